@@ -1,0 +1,90 @@
+"""Everything that dfa raises on purpose, and where in the input it points."""
+
+from __future__ import annotations
+
+_CONTEXT = 120
+"""How many characters of a long line are shown on each side of the caret."""
+
+
+class Source:
+    """A named text that positions refer to."""
+
+    def __init__(self, name: str, text: str, first_line: int = 1) -> None:
+        self.name = name
+        self.text = text
+        self.first_line = first_line
+        self._line_starts: list[int] = []
+
+    def line_and_column(self, offset: int) -> tuple[int, int]:
+        from bisect import bisect_right
+        from itertools import accumulate
+
+        if not self._line_starts:
+            lengths = (len(line) + 1 for line in self.text.split("\n")[:-1])
+            self._line_starts = list(accumulate(lengths, initial=0))
+        index = bisect_right(self._line_starts, offset) - 1
+        return index + self.first_line, offset - self._line_starts[index] + 1
+
+
+class Position:
+    """A place in a source. It prints as `file:line:col`."""
+
+    def __init__(self, source: Source, offset: int) -> None:
+        self.source = source
+        self.offset = offset
+        self.line, self.column = source.line_and_column(offset)
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}:{self.column}"
+
+    def excerpt(self) -> str:
+        """The line, and a caret under the place."""
+        text, offset = self.source.text, self.offset
+        before = text[max(offset - self.column + 1, offset - _CONTEXT) : offset]
+        after = text[offset : offset + _CONTEXT].partition("\n")[0]
+        line = "".join(c if c.isprintable() or c == "\t" else "?" for c in before + after)
+        return line + "\n" + "".join(c if c == "\t" else " " for c in before) + "^"
+
+
+class DfaError(Exception):
+    """The base of the family. `position` is the place in the input, where there is one."""
+
+    def __init__(self, message: str, position: Position | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.position = position
+
+    def __str__(self) -> str:
+        if self.position is None:
+            return f"error: {self.message}"
+        return f"{self.position}: error: {self.message}\n{self.position.excerpt()}"
+
+
+class ParseError(DfaError):
+    """The text is not MLIR that dfa can read, or is past a stated limit."""
+
+
+class VerifyError(DfaError):
+    """The IR breaks a rule of MLIR or of one of its ops."""
+
+
+class EditError(DfaError):
+    """An edit would have damaged the IR, and was refused."""
+
+
+class AnalysisError(DfaError):
+    """A rule raised, is not monotone, or never settles."""
+
+
+class StaleResultError(DfaError):
+    """A result was read after the IR that it describes had been edited."""
+
+
+class UsageError(DfaError):
+    """A name, option or declaration given by the caller is wrong."""
+
+
+def require(holds: object, message: str) -> None:
+    """For op rules: raises a `VerifyError`, which the verifier locates, unless `holds`."""
+    if not holds:
+        raise VerifyError(message)

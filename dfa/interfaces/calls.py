@@ -1,0 +1,93 @@
+"""Functions, calls and returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+
+from dfa.ir.attributes import StringAttr, SymbolRefAttr, TypeAttr
+from dfa.ir.shape import Shape
+from dfa.ir.terms import Type
+from dfa.ir.types import FunctionType
+
+
+def _plain_signature(shape: Shape) -> FunctionType:
+    type = shape.expect("function_type", TypeAttr).value
+    assert isinstance(type, FunctionType)
+    return type
+
+
+def _with_plain_signature(shape: Shape, inputs: Sequence[Type], results: Sequence[Type]) -> Shape:
+    return shape.evolve({"function_type": TypeAttr.get(FunctionType.get(inputs, results))})
+
+
+def _has_private_visibility(shape: Shape) -> bool:
+    return shape.attr("sym_visibility") is StringAttr.get("private")
+
+
+class Function:
+    """A symbol whose one region is its body, or is empty if it is defined elsewhere.
+
+    The defaults suit an op with the properties of `func.func`. All the callables take the shape.
+
+    - `signature` and `with_signature` read and replace its inputs and results.
+    - `private`: every use of it is in this module.
+    - `exact`: the body is the one that runs, and no linker can put another in its place.
+    - `rigid`: its signature must not change, for example because it is variadic.
+    - `copied`: the positions of the arguments that are not the very values which a call passes.
+    """
+
+    def __init__(
+        self,
+        signature: Callable[[Shape], FunctionType] = _plain_signature,
+        with_signature: Callable[
+            [Shape, Sequence[Type], Sequence[Type]], Shape
+        ] = _with_plain_signature,
+        private: Callable[[Shape], bool] = _has_private_visibility,
+        exact: Callable[[Shape], bool] = lambda _: True,
+        rigid: Callable[[Shape], bool] = lambda _: False,
+        copied: Callable[[Shape], Collection[int]] = lambda _: (),
+    ) -> None:
+        self.signature = signature
+        self.with_signature = with_signature
+        self.private = private
+        self.exact = exact
+        self.rigid = rigid
+        self.copied = copied
+
+
+class Call:
+    """Calls the symbol in the property `callee` with the group `arguments`.
+
+    Without that property the call is indirect. A `rigid` call ties the signatures of its caller
+    and its callee, as a guaranteed tail call does, and nothing may come between it and the return.
+    Attributes for each argument and result are in `arg_attrs` and `res_attrs`, as on functions.
+    """
+
+    def __init__(
+        self,
+        arguments: str,
+        callee: str = "callee",
+        rigid: Callable[[Shape], bool] = lambda _: False,
+    ) -> None:
+        self.arguments = arguments
+        self.callee = callee
+        self.rigid = rigid
+
+    def symbol(self, shape: Shape) -> SymbolRefAttr | None:
+        reference = shape.attr(self.callee)
+        return reference if isinstance(reference, SymbolRefAttr) else None
+
+
+class Returns:
+    """A terminator that leaves the function, with all its operands as the results."""
+
+
+class UsesSymbol:
+    """The property `name`, if present, must name a symbol. `check(shape, symbol)` may ask more.
+
+    It gets the shapes of the op and of the symbol, and raises `VerifyError`.
+    """
+
+    def __init__(self, name: str, check: Callable[[Shape, Shape], None] | None = None) -> None:
+        self.name = name
+        self.check = check

@@ -1,0 +1,64 @@
+"""Building constants and primitives in a given dialect, without naming any op."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from dfa.interfaces.primitives import Computes, MakesConstants, Primitive
+from dfa.ir.attributes import DenseAttr, FloatAttr, IntegerAttr
+from dfa.ir.builder import Builder
+from dfa.ir.definition import Dialect, OpDefinition
+from dfa.ir.nodes import Operation, Value
+from dfa.ir.shape import Shape
+from dfa.ir.terms import Attribute, Type
+from dfa.ir.types import FloatType, VectorType, bit_width, integer_width
+
+_FALLBACK: Final = "arith"
+"""Makes the constants of dialects that have none of their own."""
+_CONSTANTS: Final[dict[tuple[Dialect, object, Type], Shape | None]] = {}
+
+
+def constant_attribute(value: object, type: Type) -> Attribute | None:
+    """The attribute for the bit pattern of a number, or for a vector of them."""
+    if isinstance(value, int):
+        if isinstance(type, FloatType):
+            return FloatAttr.from_bits(value, type)
+        return IntegerAttr.get(value, type) if integer_width(type) else None
+    if isinstance(value, tuple) and isinstance(type, VectorType) and bit_width(type.element):
+        return DenseAttr.get(value, type) if all(isinstance(v, int) for v in value) else None
+    return None
+
+
+def constant_shape(dialect: Dialect, value: object, type: Type) -> Shape | None:
+    """The shape of the dialect's constant op for a concrete value, if it can have one."""
+    key = (dialect, value, type)
+    if key not in _CONSTANTS:
+        maker = dialect.interface(MakesConstants) or Dialect.get(_FALLBACK).interface(
+            MakesConstants
+        )
+        _CONSTANTS[key] = None if maker is None else maker.shape(value, type)
+    return _CONSTANTS[key]
+
+
+def build_constant(builder: Builder, dialect: Dialect, value: object, type: Type) -> Value | None:
+    shape = constant_shape(dialect, value, type)
+    return None if shape is None else builder.insert(Operation(shape, [])).result
+
+
+def primitive_op(dialect: Dialect, primitive: Primitive) -> OpDefinition | None:
+    """The first op of the dialect that declares this primitive."""
+    for definition in dialect.ops.values():
+        computes = definition.interface(Computes)
+        if computes is not None and computes.primitive is primitive:
+            return definition
+    return None
+
+
+def build_primitive(
+    builder: Builder, dialect: Dialect, primitive: Primitive, operands: Sequence[Value], type: Type
+) -> Value:
+    """Builds a primitive that needs no predicate. Ask `primitive_op` first whether there is one."""
+    definition = primitive_op(dialect, primitive)
+    assert definition is not None, f"{dialect.name} has no {primitive.name}"
+    return builder.create(definition, operands, [type]).result

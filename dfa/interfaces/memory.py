@@ -1,0 +1,176 @@
+"""How ops make, read, write and look into memory. Arguments of type `str` name operand groups."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from dfa.interfaces.layout import DataLayout
+from dfa.interfaces.primitives import POISON, Special
+from dfa.ir.builder import Builder
+from dfa.ir.nodes import Operation, Value
+from dfa.ir.shape import Shape
+from dfa.ir.terms import Type
+
+Amount = Callable[[Operation], int | None]
+"""Gives a number that is known at compile time, or else None."""
+Test = Callable[[Shape], object]
+
+
+class Allocates:
+    """The op's first result is a new object of `count(op)` elements of the type `element(shape)`.
+
+    Without `count` there is one. A `stack` object lasts until its function or allocation scope
+    ends, and is a *slot* if it has one element. It holds `initial` until it is written. `split`
+    lets passes make slots and accesses like it, and is needed only for `--sroa` and for copies.
+    """
+
+    def __init__(
+        self,
+        element: Callable[[Shape], Type],
+        count: Amount | None = None,
+        stack: bool = True,
+        initial: Special = POISON,
+        split: SlotOps | None = None,
+    ) -> None:
+        self.element = element
+        self.count = count
+        self.stack = stack
+        self.initial = initial
+        self.split = split
+
+
+class SlotOps:
+    """Builds a dialect's memory ops.
+
+    `allocate(builder, like, type)` gives a new slot. `load(builder, address, type)` and
+    `store(builder, value, address)` assume no alignment. `advance(builder, address, bytes)` gives
+    a later address, in dialects that have address arithmetic.
+    """
+
+    def __init__(
+        self,
+        allocate: Callable[[Builder, Operation, Type], Value],
+        load: Callable[[Builder, Value, Type], Value],
+        store: Callable[[Builder, Value, Value], object],
+        advance: Callable[[Builder, Value, int], Value] | None = None,
+    ) -> None:
+        self.allocate = allocate
+        self.load = load
+        self.store = store
+        self.advance = advance
+
+
+LOAD: Final = 1
+STORE: Final = 2
+VIEW: Final = 3
+FILL: Final = 4
+COPY: Final = 5
+MARK: Final = 6
+DESCRIBE: Final = 7
+
+
+class Access:
+    """The base of the declarations below. `kind` says which one it is."""
+
+    def __init__(self, kind: int, address: str, other: str = "") -> None:
+        self.kind = kind
+        self.address = address
+        self.other = other
+        self.index: Amount | None = None
+        self.length: Amount | None = None
+        self.volatile: Test | None = None
+        self.atomic: Test | None = None
+
+
+class Loads(Access):
+    """The result is read from element `index(op)` after `address`, or from the first.
+
+    Elements have the size of the result's type.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        index: Amount | None = None,
+        volatile: Test | None = None,
+        atomic: Test | None = None,
+    ) -> None:
+        super().__init__(LOAD, address)
+        self.index = index
+        self.volatile = volatile
+        self.atomic = atomic
+
+
+class Stores(Access):
+    """`value` is written, at a place given as for `Loads`."""
+
+    def __init__(
+        self,
+        value: str,
+        address: str,
+        index: Amount | None = None,
+        volatile: Test | None = None,
+        atomic: Test | None = None,
+    ) -> None:
+        super().__init__(STORE, address, value)
+        self.index = index
+        self.volatile = volatile
+        self.atomic = atomic
+
+
+class Views(Access):
+    """The first result points into the same object as `address`, `offset(op, layout)` bytes on.
+
+    Without `offset` it is the same place. The op is pure.
+    """
+
+    def __init__(
+        self, address: str, offset: Callable[[Operation, DataLayout], int | None] | None = None
+    ) -> None:
+        super().__init__(VIEW, address)
+        self.offset = offset
+
+
+class Fills(Access):
+    """`length(op)` bytes at `address` are set to the operand `byte`."""
+
+    def __init__(self, address: str, byte: str, length: Amount, volatile: Test | None) -> None:
+        super().__init__(FILL, address, byte)
+        self.length = length
+        self.volatile = volatile
+
+
+class Copies(Access):
+    """`length(op)` bytes are copied from `source` to `address`."""
+
+    def __init__(self, address: str, source: str, length: Amount, volatile: Test | None) -> None:
+        super().__init__(COPY, address, source)
+        self.length = length
+        self.volatile = volatile
+
+
+class Marks(Access):
+    """A hint about the object at `address`, such as its lifetime. It can go with the object.
+
+    If it `clears`, the contents are undefined after it. Only other marks use its results.
+    """
+
+    def __init__(self, address: str, clears: bool = False) -> None:
+        super().__init__(MARK, address)
+        self.clears = clears
+
+
+class Describes(Access):
+    """Debug information about the operand `address`.
+
+    With `as_value`, a source variable lives *at* that address, and `as_value(builder, op, value)`
+    builds the op that says that the variable now has this value. Without, the operand is itself
+    the variable's value.
+    """
+
+    def __init__(
+        self, address: str, as_value: Callable[[Builder, Operation, Value], object] | None = None
+    ) -> None:
+        super().__init__(DESCRIBE, address)
+        self.as_value = as_value

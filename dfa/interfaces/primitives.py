@@ -1,0 +1,236 @@
+"""Primitives: what an op computes, whatever its dialect calls it.
+
+Concrete values have one form throughout dfa. An integer, an index or a float is its bit pattern,
+an `int` in `[0, 2**width)`. A null pointer is 0. A vector is a flat tuple in row-major order, and
+a struct or an array is a tuple of its members. `POISON` and `UNDEF` may stand for any of them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from dfa.ir.shape import Shape
+
+
+class Special:
+    """A concrete value that is not a bit pattern."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+POISON: Final = Special("poison")
+"""Spreads through arithmetic, and is undefined behaviour to branch on. Any value refines it."""
+UNDEF: Final = Special("undef")
+"""Some bit pattern. Any value but poison refines it."""
+ZERO: Final = Special("zero")
+"""All bits clear, for the `Constant` of a vector or an aggregate that could be huge."""
+
+# Flags. A result that breaks one of the first five is poison.
+NSW: Final = 1
+NUW: Final = 2
+EXACT: Final = 4
+DISJOINT: Final = 8
+NNEG: Final = 16
+EDGE_IS_POISON: Final = 32
+"""Zero for the leading and trailing zero counts, and the most negative integer for `Abs`."""
+INEXACT: Final = 64
+"""Fast-math flags or a rounding mode apply, so the result is not the plain IEEE one."""
+
+PRIMITIVES: Final[dict[str, Primitive]] = {}
+
+
+class Primitive:
+    """A pure function of the operands, elementwise on vectors. One that `traps` is partial."""
+
+    def __init__(self, name: str, commutative: bool = False, traps: bool = False) -> None:
+        self.name = name
+        self.commutative = commutative
+        self.traps = traps
+        PRIMITIVES[name] = self
+
+    def __repr__(self) -> str:
+        return f"<primitive {self.name}>"
+
+
+Constant: Final = Primitive("constant")
+AddressOf: Final = Primitive("address-of")
+"""The address of the symbol that the op names. It takes no operands."""
+
+Add: Final = Primitive("add", commutative=True)
+Sub: Final = Primitive("sub")
+Mul: Final = Primitive("mul", commutative=True)
+DivS: Final = Primitive("divs", traps=True)
+DivU: Final = Primitive("divu", traps=True)
+CeilDivS: Final = Primitive("ceildivs", traps=True)
+CeilDivU: Final = Primitive("ceildivu", traps=True)
+FloorDivS: Final = Primitive("floordivs", traps=True)
+RemS: Final = Primitive("rems", traps=True)
+RemU: Final = Primitive("remu", traps=True)
+And: Final = Primitive("and", commutative=True)
+Or: Final = Primitive("or", commutative=True)
+Xor: Final = Primitive("xor", commutative=True)
+Shl: Final = Primitive("shl")
+ShrS: Final = Primitive("shrs")
+ShrU: Final = Primitive("shru")
+MinS: Final = Primitive("mins", commutative=True)
+MinU: Final = Primitive("minu", commutative=True)
+MaxS: Final = Primitive("maxs", commutative=True)
+MaxU: Final = Primitive("maxu", commutative=True)
+Abs: Final = Primitive("abs")
+CountOnes: Final = Primitive("ctpop")
+LeadingZeros: Final = Primitive("ctlz")
+TrailingZeros: Final = Primitive("cttz")
+Compare: Final = Primitive("compare")
+"""Of integers or pointers. The predicate is eq, ne, or s or u before lt, le, gt or ge."""
+Select: Final = Primitive("select")
+Freeze: Final = Primitive("freeze")
+Expect: Final = Primitive("expect")
+"""Its first operand, with a hint for branch prediction."""
+
+# A change of integer width. The two casts extend or truncate, as the widths demand.
+ExtS: Final = Primitive("exts")
+ExtU: Final = Primitive("extu")
+Trunc: Final = Primitive("trunc")
+CastS: Final = Primitive("casts")
+CastU: Final = Primitive("castu")
+Bitcast: Final = Primitive("bitcast")
+PtrToInt: Final = Primitive("ptrtoint")
+IntToPtr: Final = Primitive("inttoptr")
+
+FAdd: Final = Primitive("fadd", commutative=True)
+FSub: Final = Primitive("fsub")
+FMul: Final = Primitive("fmul", commutative=True)
+FDiv: Final = Primitive("fdiv")
+FRem: Final = Primitive("frem")
+FNeg: Final = Primitive("fneg")
+FCompare: Final = Primitive("fcompare")
+"""The predicate is true, false, ord, uno, or o or u before eq, ne, lt, le, gt or ge."""
+FConvert: Final = Primitive("fconvert")
+SIToFP: Final = Primitive("sitofp")
+UIToFP: Final = Primitive("uitofp")
+FPToSI: Final = Primitive("fptosi")
+FPToUI: Final = Primitive("fptoui")
+
+# These three apply the affine map in the property `map` to the operands.
+AffineApply: Final = Primitive("affine-apply")
+AffineMin: Final = Primitive("affine-min")
+AffineMax: Final = Primitive("affine-max")
+
+# These two reach into a struct or an array at the property `position`. The aggregate comes first.
+Extract: Final = Primitive("extract")
+Insert: Final = Primitive("insert")
+
+# The rest are found with `primitive(name)`. Those named add, sub or mul with a suffix give the low
+# bits and then the overflow bit or the high half: as two results, or as one struct.
+for _name in [
+    "bswap",
+    "bitreverse",
+    "fshl",
+    "fshr",
+    "ipow",
+    "scmp",
+    "ucmp",
+    "adds-sat",
+    "addu-sat",
+    "subs-sat",
+    "subu-sat",
+    "adds-overflow",
+    "addu-overflow",
+    "subs-overflow",
+    "subu-overflow",
+    "muls-overflow",
+    "mulu-overflow",
+    "muls-wide",
+    "mulu-wide",
+    "fabs",
+    "copysign",
+    "maximum",
+    "minimum",
+    "maxnum",
+    "minnum",
+    "fma",
+    "fmuladd",
+    "ceil",
+    "floor",
+    "ftrunc",
+    "round",
+    "roundeven",
+    "sqrt",
+    "rsqrt",
+    "cbrt",
+    "pow",
+    "fpowi",
+    "exp",
+    "exp2",
+    "exp10",
+    "expm1",
+    "log",
+    "log2",
+    "log10",
+    "log1p",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+    "atan2",
+    "sinh",
+    "cosh",
+    "tanh",
+    "asinh",
+    "acosh",
+    "atanh",
+    "erf",
+    "erfc",
+    "sincos",
+    "clampf",
+    "isnan",
+    "isinf",
+    "isfinite",
+    "isnormal",
+]:
+    Primitive(_name)
+
+
+def primitive(name: str) -> Primitive:
+    return PRIMITIVES[name]
+
+
+class Computes:
+    """Declares an op's primitive. The op is then pure.
+
+    `flags` and `predicate` read those from a shape. `predicate` is for the two comparisons.
+    """
+
+    def __init__(
+        self,
+        primitive: Primitive,
+        flags: Callable[[Shape], int] | None = None,
+        predicate: Callable[[Shape], str] | None = None,
+    ) -> None:
+        self.primitive = primitive
+        self.flags = flags
+        self.predicate = predicate
+
+
+class IsConstant:
+    """Declares the primitive `Constant`. `value` gives a concrete value, or None if it cannot.
+
+    Without `value`, it is read from the attribute `value`.
+    """
+
+    def __init__(self, value: Callable[[Shape], object] | None = None) -> None:
+        self.value = value
+
+
+class MakesConstants:
+    """A dialect's interface: `shape(value, type)` is its constant op for that value, or None."""
+
+    def __init__(self, shape: Callable[..., Shape | None]) -> None:
+        self.shape = shape

@@ -1,0 +1,214 @@
+"""An op's declarations, resolved once for its shape. Analyses and transforms ask these."""
+
+from __future__ import annotations
+
+from typing import Final, cast
+
+from dfa.interfaces.calls import Call, Function, Returns
+from dfa.interfaces.conditions import Counter, Counts
+from dfa.interfaces.control import (
+    OPAQUE,
+    PARALLEL,
+    SEQUENTIAL,
+    Anchored,
+    Branch,
+    Halts,
+    RegionBranch,
+    Yields,
+)
+from dfa.interfaces.effects import (
+    ALLOCATES,
+    FREES,
+    LASTING,
+    OBSERVABLE,
+    READS,
+    RECURSIVE,
+    TRAPS,
+    UNKNOWN,
+    WRITES,
+    Effects,
+)
+from dfa.interfaces.memory import (
+    COPY,
+    DESCRIBE,
+    FILL,
+    LOAD,
+    MARK,
+    STORE,
+    Access,
+    Allocates,
+    Marks,
+)
+from dfa.interfaces.primitives import Computes, Constant, IsConstant, Primitive
+from dfa.ir.attributes import DenseAttr, FloatAttr, IntegerAttr, SymbolRefAttr
+from dfa.ir.definition import TERMINATOR
+from dfa.ir.nodes import Operation, Value
+from dfa.ir.shape import Shape
+from dfa.ir.types import VectorType, bit_width, integer_width, scalar_of, signed
+
+MAX_LANES: Final = 1024
+"""A longer vector has no concrete value, so that a huge splat costs nothing."""
+
+
+class Behavior:
+    """What is declared about the ops of one shape. A field is None or 0 where nothing is.
+
+    - `primitive`, with its `flags` and `predicate`. `constant` is the value of a `Constant`.
+    - `effects` has the bits of `dfa.interfaces.effects`. `reads`, `writes` and `frees` are the
+      positions of the operands through which it does so.
+    - `access` is its memory declaration and `kind` that one's kind. `address` and `other` are
+      the positions of the address and of the stored value, fill byte or source.
+    - `execution` says how its regions run.
+    """
+
+    def __init__(self, shape: Shape) -> None:
+        self.primitive: Primitive | None = None
+        self.flags = 0
+        self.predicate = ""
+        self.constant: object = None
+        self.effects = 0
+        self.reads: list[int] = []
+        self.writes: list[int] = []
+        self.frees: list[int] = []
+        self.allocation: Allocates | None = None
+        self.access: Access | None = None
+        self.kind = 0
+        self.address = -1
+        self.other = -1
+        self.volatile = False
+        self.atomic = False
+        self.branch: Branch | None = None
+        self.region_branch: RegionBranch | None = None
+        self.execution = OPAQUE
+        self.counters: list[Counter] = []
+        self.yields: Yields | None = None
+        self.halts: Halts | None = None
+        self.anchored = False
+        self.function: Function | None = None
+        self.call: Call | None = None
+        self.callee: SymbolRefAttr | None = None
+        self.arguments = range(0)
+        self.returns = False
+        self.routing: object = None
+        self.evaluator: object = None
+        declared = [self._declare(shape, each) for each in shape.definition.interfaces]
+        if (
+            not any(declared)
+            or self.call is not None
+            or self.volatile
+            or self.atomic
+            or (shape.regions and self.execution not in (SEQUENTIAL, PARALLEL))
+        ):
+            self.effects = UNKNOWN
+        self.removable = not (self.effects & LASTING or shape.traits & TERMINATOR or self.anchored)
+        """Whether the op, its regions aside, can go when its results are unused."""
+
+    def _declare(self, shape: Shape, declaration: object) -> bool:
+        """Takes one declaration in, and says whether it tells the op's effects."""
+        if isinstance(declaration, Computes):
+            self.primitive = declaration.primitive
+            self.flags = declaration.flags(shape) if declaration.flags else 0
+            self.predicate = declaration.predicate(shape) if declaration.predicate else ""
+            self.effects |= TRAPS if declaration.primitive.traps else 0
+        elif isinstance(declaration, IsConstant):
+            self.primitive = Constant
+            self.constant = (declaration.value or attribute_value)(shape)
+        elif isinstance(declaration, Effects):
+            self._declare_effects(shape, declaration)
+        elif isinstance(declaration, Allocates):
+            self.allocation = declaration
+            self.effects |= ALLOCATES
+        elif isinstance(declaration, Access):
+            self._declare_access(shape, declaration)
+        elif isinstance(declaration, Branch):
+            self.branch = declaration
+        elif isinstance(declaration, RegionBranch):
+            self.region_branch = declaration
+            self.execution = declaration.kind
+            self.effects |= RECURSIVE
+        elif isinstance(declaration, Yields):
+            self.yields = declaration
+        else:
+            self._declare_role(shape, declaration)
+            return isinstance(declaration, Returns)
+        return True
+
+    def _declare_role(self, shape: Shape, declaration: object) -> None:
+        if isinstance(declaration, Counts):
+            self.counters = declaration.counters(shape)
+        elif isinstance(declaration, Halts):
+            self.halts = declaration
+        elif isinstance(declaration, Anchored):
+            self.anchored = True
+        elif isinstance(declaration, Function):
+            self.function = declaration
+        elif isinstance(declaration, Call):
+            self.call = declaration
+            self.callee = declaration.symbol(shape)
+            self.arguments = shape.positions(declaration.arguments)
+        elif isinstance(declaration, Returns):
+            self.returns = True
+
+    def _declare_effects(self, shape: Shape, effects: Effects) -> None:
+        self.reads += [at for name in effects.reads for at in shape.positions(name)]
+        self.writes += [at for name in effects.writes for at in shape.positions(name)]
+        self.frees += [at for name in effects.frees for at in shape.positions(name)]
+        self.effects |= (READS | TRAPS) if effects.reads else 0
+        self.effects |= (WRITES | TRAPS) if effects.writes else 0
+        self.effects |= (FREES | TRAPS) if effects.frees else 0
+        self.effects |= (OBSERVABLE if effects.observable else 0) | (TRAPS if effects.traps else 0)
+
+    def _declare_access(self, shape: Shape, access: Access) -> None:
+        kind = access.kind
+        self.access = access
+        self.kind = kind
+        self.address = shape.positions(access.address)[0]
+        self.other = shape.positions(access.other)[0] if access.other else -1
+        self.volatile = bool(access.volatile and access.volatile(shape))
+        self.atomic = bool(access.atomic and access.atomic(shape))
+        if kind == LOAD or kind == COPY:
+            self.reads.append(self.address if kind == LOAD else self.other)
+            self.effects |= READS | TRAPS
+        if kind in (STORE, FILL, COPY) or (isinstance(access, Marks) and access.clears):
+            self.writes.append(self.address)
+            self.effects |= WRITES | TRAPS
+        if kind == MARK or kind == DESCRIBE:
+            self.effects |= OBSERVABLE
+
+
+def behavior(op: Operation) -> Behavior:
+    known = op.shape.behavior
+    return shape_behavior(op.shape) if known is None else cast(Behavior, known)
+
+
+def shape_behavior(shape: Shape) -> Behavior:
+    if shape.behavior is None:
+        shape.behavior = Behavior(shape)
+    return cast(Behavior, shape.behavior)
+
+
+def attribute_value(shape: Shape) -> object:
+    """The concrete value of the attribute `value`, if it has the form of the result's type."""
+    attribute, type = shape.attr("value"), shape.result_types[0]
+    if isinstance(attribute, IntegerAttr) and integer_width(type):
+        return attribute.value % (1 << integer_width(type))
+    if isinstance(attribute, FloatAttr) and attribute.type is type:
+        return attribute.bits
+    if isinstance(attribute, DenseAttr) and isinstance(type, VectorType):
+        lanes = type.count or 0
+        fits = scalar_of(attribute.type) is type.element and bit_width(type.element)
+        values = attribute.values() if fits and 0 < lanes <= MAX_LANES else None
+        if values is not None:
+            return values * lanes if len(values) == 1 else values
+    return None
+
+
+def constant_of(value: Value) -> object:
+    """The concrete value, if a constant op defines it. Otherwise None."""
+    return None if value.op is None else behavior(value.op).constant
+
+
+def integer_of(value: Value) -> int | None:
+    """The signed value, if an integer constant op defines it."""
+    constant, width = constant_of(value), integer_width(value.type)
+    return signed(constant, width) if width and isinstance(constant, int) else None

@@ -1,0 +1,190 @@
+"""Op definitions, dialects, and the registry that finds them by name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import Any, Final, TypeVar
+
+from dfa.errors import UsageError
+from dfa.ir.constraints import ANY, Property, TypeRule
+
+SEGMENT_SIZES: Final = "operandSegmentSizes"
+
+TERMINATOR: Final = 1
+ISOLATED: Final = 2
+"""Its regions use no value from outside."""
+SYMBOL_TABLE: Final = 4
+NO_TERMINATOR: Final = 8
+"""The one block of each of its regions may end in any op."""
+GRAPH_REGIONS: Final = 16
+"""In its regions a use may come before its definition."""
+SINGLE_BLOCK: Final = 32
+"""Each of its regions has at most one block."""
+AFFINE_SCOPE: Final = 64
+"""Values defined directly in its regions are valid affine symbols."""
+EVEN_SEGMENTS: Final = 128
+"""Its variadic operand groups are equally long, so it has no `operandSegmentSizes`."""
+
+Groups = str | Mapping[str, TypeRule]
+K = TypeVar("K")
+
+
+class Group:
+    """Named operands, results, regions or successors.
+
+    `name` is exactly one, `name?` at most one, and `name*` any number. `name*sizes` is a list of
+    lists, whose lengths are in the property `sizes`.
+    """
+
+    __slots__ = ("name", "optional", "rule", "single", "sizes")
+
+    def __init__(self, spelling: str, rule: TypeRule) -> None:
+        name, star, sizes = spelling.partition("*")
+        self.name = name.removesuffix("?")
+        self.optional = name.endswith("?")
+        self.single = not star and not self.optional
+        self.sizes = sizes
+        self.rule = rule
+
+
+def _groups(groups: Groups) -> list[Group]:
+    if isinstance(groups, str):
+        return [Group(spelling, ANY) for spelling in groups.split()]
+    return [Group(spelling, rule) for spelling, rule in groups.items()]
+
+
+class OpDefinition:
+    """All that is declared about an op. `Dialect.op` makes one, and documents the fields."""
+
+    def __init__(self, name: str, dialect: Dialect, known: bool) -> None:
+        self.name = name
+        self.dialect = dialect
+        self.known = known
+        self.operands: list[Group] = []
+        self.results: list[Group] = []
+        self.regions: list[Group] = []
+        self.successors: list[Group] = []
+        self.properties: dict[str, Property] = {}
+        self.required: list[str] = []
+        self.traits = 0
+        self.segmented = False
+        self.interfaces: list[object] = []
+        self.format: object = None
+        self.default_dialect = ""
+        self.verify: Callable[[Any], None] | None = None
+        self.verify_op: Callable[[Any], None] | None = None
+
+    def interface(self, kind: type[K]) -> K | None:
+        return _first(self.interfaces, kind)
+
+    def __repr__(self) -> str:
+        return f"<definition of {self.name}>"
+
+
+def _first(interfaces: list[object], kind: type[K]) -> K | None:
+    for each in interfaces:
+        if isinstance(each, kind):
+            return each
+    return None
+
+
+_DIALECTS: Final[dict[str, Dialect]] = {}
+_DEFINITIONS: Final[dict[str, OpDefinition]] = {}
+_BUILT_IN: Final = frozenset(
+    ["affine", "arith", "builtin", "cf", "func", "index", "llvm", "math", "memref", "scf", "ub"]
+)
+
+
+class Dialect:
+    """A namespace of ops. `Dialect.get("my")` finds or starts one; built-in ones load on demand."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.ops: dict[str, OpDefinition] = {}
+        self.interfaces: list[object] = []
+
+    @staticmethod
+    def get(name: str) -> Dialect:
+        dialect = _DIALECTS.get(name)
+        if dialect is None:
+            dialect = _DIALECTS[name] = Dialect(name)
+            if name in _BUILT_IN:
+                import_module(f"dfa.dialects.{name}")
+        return dialect
+
+    def interface(self, kind: type[K]) -> K | None:
+        return _first(self.interfaces, kind)
+
+    def op(
+        self,
+        name: str,
+        *interfaces: object,
+        operands: Groups = "",
+        results: Groups = "",
+        regions: str = "",
+        successors: str = "",
+        properties: str | Mapping[str, Property] = "",
+        traits: int = 0,
+        format: object = None,
+        default_dialect: str = "",
+        verify: Callable[[Any], None] | None = None,
+        verify_op: Callable[[Any], None] | None = None,
+    ) -> OpDefinition:
+        """Defines the op `dialect.name`, with what it declares in `interfaces`.
+
+        Groups are spelled as `Group` describes: in one string, or as the keys of a dict of type
+        rules. A property is required unless it has a default or its name ends in `?`. `format` is
+        a format string or a `Syntax`; without one the op has only the generic form.
+        `verify(shape)` runs once per shape and `verify_op(op)` once per op, after the checks that
+        follow from the declaration. Both raise `VerifyError`.
+        """
+        definition = OpDefinition(f"{self.name}.{name}", self, True)
+        definition.operands = _groups(operands)
+        definition.results = _groups(results)
+        definition.regions = _groups(regions)
+        definition.successors = _groups(successors)
+        if isinstance(properties, str):
+            properties = dict.fromkeys(properties.split(), Property())
+        for spelling, kind in properties.items():
+            definition.properties[spelling.removesuffix("?")] = kind
+            if not spelling.endswith("?"):
+                definition.required.append(spelling)
+        variable = [group for group in definition.operands if not group.single]
+        definition.segmented = len(variable) > 1 and not traits & EVEN_SEGMENTS
+        for sizes in [SEGMENT_SIZES] * definition.segmented + [
+            g.sizes for g in variable if g.sizes
+        ]:
+            definition.properties[sizes] = Property()
+        definition.traits = traits
+        definition.interfaces = list(interfaces)
+        definition.format = format
+        definition.default_dialect = default_dialect
+        definition.verify = verify
+        definition.verify_op = verify_op
+        self.ops[name] = _DEFINITIONS[definition.name] = definition
+        return definition
+
+
+def lookup(name: str) -> OpDefinition:
+    """The definition of an op. An op that nobody has defined gets one that is not `known`."""
+    definition = _DEFINITIONS.get(name)
+    if definition is None:
+        dialect = Dialect.get(name.partition(".")[0])
+        definition = _DEFINITIONS.setdefault(name, OpDefinition(name, dialect, False))
+    return definition
+
+
+def find_group(groups: Sequence[Group], name: str) -> int:
+    """The position of a group among these, or -1."""
+    for at, group in enumerate(groups):
+        if group.name == name:
+            return at
+    return -1
+
+
+def expect_group(definition: OpDefinition, groups: Sequence[Group], name: str) -> int:
+    at = find_group(groups, name)
+    if at < 0:
+        raise UsageError(f"'{definition.name}' declares no '{name}' of that kind")
+    return at

@@ -1,0 +1,33 @@
+"""The top-level op of a file, with what the file holds besides ops."""
+
+from __future__ import annotations
+
+from dfa.ir.nodes import NO_BLOCKS, NO_VALUES, Block, Operation, Region
+from dfa.ir.shape import Shape
+from dfa.ir.symbols import symbols_in
+from dfa.ir.terms import Alias
+
+
+class Module(Operation):
+    """A `builtin.module` at the top of a file.
+
+    `aliases` are the file's, in order. Those that the file never used are also in `spare_aliases`,
+    and are always printed. `metadata` has each `{-# ... #-}` section as it was written.
+    """
+
+    __slots__ = ("aliases", "metadata", "spare_aliases")
+
+    def __init__(self, shape: Shape | None = None, body: Region | None = None) -> None:
+        shape = shape or Shape.get("builtin.module", regions=1)
+        super().__init__(shape, NO_VALUES, NO_BLOCKS, [body or Region([Block()])])
+        self.aliases: list[Alias] = []
+        self.spare_aliases: list[Alias] = []
+        self.metadata: list[str] = []
+
+    @property
+    def body(self) -> Block:
+        return self.regions[0].entry
+
+    def __getitem__(self, name: str) -> Operation:
+        """The symbol of this name, without its `@`."""
+        return symbols_in(self)[name]

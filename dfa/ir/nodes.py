@@ -1,0 +1,602 @@
+"""Values, ops, blocks and regions, and the edits that keep their links right.
+
+Read the fields freely, but change them only through the methods: those keep use lists, shapes,
+operand segments and versions in step, and refuse an edit before it would do damage.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Final
+
+from dfa.errors import EditError, Position, Source, VerifyError
+from dfa.ir.definition import ISOLATED, expect_group
+from dfa.ir.shape import Shape
+from dfa.ir.terms import Attribute, Type
+
+
+class Use:
+    """Operand `index` of `op`, as a link in its value's list of uses."""
+
+    __slots__ = ("index", "next", "op", "previous")
+
+    def __init__(self, op: Operation, index: int, next: Use | None) -> None:
+        self.op = op
+        self.index = index
+        self.next = next
+        self.previous: Use | None = None
+
+    @property
+    def value(self) -> Value:
+        return self.op.operands[self.index]
+
+
+class Value:
+    """Result `index` of `op`, or argument `index` of `owner`. `name` has its `%`, or is empty."""
+
+    __slots__ = ("first_use", "index", "location", "name", "op", "owner", "type")
+
+    def __init__(self, type: Type, op: Operation | None, owner: Block | None, index: int) -> None:
+        self.type = type
+        self.op = op
+        self.owner = owner
+        self.index = index
+        self.name = ""
+        self.location: Attribute | None = None
+        self.first_use: Use | None = None
+
+    @property
+    def block(self) -> Block | None:
+        """The block that defines it."""
+        return self.owner if self.op is None else self.op.parent
+
+    @property
+    def uses(self) -> list[Use]:
+        uses = []
+        use = self.first_use
+        while use is not None:
+            uses.append(use)
+            use = use.next
+        return uses
+
+    def replace_with(self, other: Value) -> None:
+        """Makes every use of this value a use of another of the same type."""
+        if other.type is not self.type:
+            raise EditError(f"cannot replace a value of type {self.type} by one of {other.type}")
+        while self.first_use is not None and other is not self:
+            use = self.first_use
+            use.op.set_operand(use.index, other)
+
+    def _link(self, use: Use) -> None:
+        first = self.first_use
+        use.previous = None
+        use.next = first
+        if first is not None:
+            first.previous = use
+        self.first_use = use
+
+    def _unlink(self, use: Use) -> None:
+        previous, following = use.previous, use.next
+        if previous is None:
+            self.first_use = following
+        else:
+            previous.next = following
+        if following is not None:
+            following.previous = previous
+
+    def __repr__(self) -> str:
+        return self.name or f"<value of type {self.type}>"
+
+
+# Most ops have none of these, and share one empty list that is never changed.
+NO_VALUES: Final[list[Value]] = []
+NO_BLOCKS: Final[list[Block]] = []
+NO_REGIONS: Final[list[Region]] = []
+_NO_USES: Final[list[Use]] = []
+
+
+class Operation:
+    """An op. `Builder.create` is the usual way to make one.
+
+    `location` is a `loc(...)` from the input. `source` and `offset` say where the op was read.
+    """
+
+    __slots__ = (
+        "location",
+        "next",
+        "offset",
+        "operands",
+        "order",
+        "parent",
+        "previous",
+        "regions",
+        "results",
+        "shape",
+        "source",
+        "successors",
+        "uses",
+    )
+
+    def __init__(
+        self,
+        shape: Shape,
+        operands: list[Value],
+        successors: list[Block] = NO_BLOCKS,
+        regions: list[Region] = NO_REGIONS,
+    ) -> None:
+        """Takes the lists over, and trusts them to agree with the shape."""
+        self.shape = shape
+        self.operands = operands
+        self.successors = successors
+        self.regions = regions
+        self.results = NO_VALUES
+        self.uses = _NO_USES
+        self.parent: Block | None = None
+        self.previous: Operation | None = None
+        self.next: Operation | None = None
+        self.order = 0
+        self.location: Attribute | None = None
+        self.source: Source | None = None
+        self.offset = 0
+        if operands:
+            self._link_operands()
+        types = shape.result_types
+        if len(types) == 1:
+            self.results = [Value(types[0], self, None, 0)]
+        elif types:
+            self.results = [Value(type, self, None, at) for at, type in enumerate(types)]
+        for region in regions:
+            region.parent = self
+
+    @property
+    def name(self) -> str:
+        return self.shape.name
+
+    @property
+    def result(self) -> Value:
+        """The first result."""
+        return self.results[0]
+
+    @property
+    def parent_op(self) -> Operation | None:
+        block = self.parent
+        return None if block is None or block.parent is None else block.parent.parent
+
+    @property
+    def position(self) -> Position | None:
+        """Where this op, or else the nearest one around it, was read."""
+        op: Operation | None = self
+        while op is not None:
+            if op.source is not None:
+                return Position(op.source, op.offset)
+            op = op.parent_op
+        return None
+
+    @property
+    def is_isolated(self) -> bool:
+        return self.shape.traits & ISOLATED != 0
+
+    @property
+    def is_used(self) -> bool:
+        for result in self.results:
+            if result.first_use is not None:
+                return True
+        return False
+
+    def attr(self, name: str) -> Attribute | None:
+        """A property, or else an attribute."""
+        return self.shape.attr(name)
+
+    def group(self, name: str) -> list[Value]:
+        """The operands of a declared group."""
+        positions = self.shape.positions(name)
+        return self.operands[positions.start : positions.stop]
+
+    def operand(self, name: str) -> Value:
+        return self.operands[self.shape.positions(name)[0]]
+
+    def region(self, name: str) -> Region:
+        return self.regions[self.shape.region_positions(name)[0]]
+
+    def walk(self) -> list[Operation]:
+        """This op and all inside it, in the order of the text. The IR may be edited meanwhile."""
+        ops = [self]
+        resume: list[Operation] = []
+        self._push_blocks(resume)
+        while resume:
+            op: Operation | None = resume.pop()
+            while op is not None:
+                ops.append(op)
+                if op.regions:
+                    if op.next is not None:
+                        resume.append(op.next)
+                    op._push_blocks(resume)
+                    break
+                op = op.next
+        return ops
+
+    def _push_blocks(self, stack: list[Operation]) -> None:
+        for region in reversed(self.regions):
+            for block in reversed(region.blocks):
+                if block.first is not None:
+                    stack.append(block.first)
+
+    def contains(self, other: Operation) -> bool:
+        """Whether `other` is this op or is inside it."""
+        op: Operation | None = other
+        while op is not None and op is not self:
+            op = op.parent_op
+        return op is self
+
+    def is_before(self, other: Operation) -> bool:
+        """The order of two ops of one block, in amortised constant time."""
+        block = self.parent
+        if block is None or block is not other.parent:
+            raise EditError("only ops of the same block have an order", self.position)
+        block.number()
+        return self.order < other.order
+
+    def inherit_location(self, other: Operation) -> None:
+        self.location = other.location
+        self.source = other.source
+        self.offset = other.offset
+
+    def _touch(self) -> None:
+        if self.parent is not None and self.parent.watched:
+            self.parent.touch()
+
+    def _reshape(self, shape: Shape) -> None:
+        self.shape = shape
+        self._touch()
+        for region in self.regions:
+            region.version += 1
+
+    def _link_operands(self) -> None:
+        uses: list[Use] = []
+        for value in self.operands:
+            first = value.first_use
+            use = Use(self, len(uses), first)
+            if first is not None:
+                first.previous = use
+            value.first_use = use
+            uses.append(use)
+        self.uses = uses
+
+    def _unlink_operands(self) -> None:
+        operands = self.operands
+        for use in self.uses:
+            operands[use.index]._unlink(use)
+        self.operands = NO_VALUES
+        self.uses = _NO_USES
+
+    def set_attrs(self, changes: Mapping[str, Attribute | None]) -> None:
+        """Sets properties or attributes. None removes one."""
+        self._reshape(self.shape.evolve(changes))
+
+    def set_operand(self, index: int, value: Value) -> None:
+        old, use = self.operands[index], self.uses[index]
+        old._unlink(use)
+        value._link(use)
+        self.operands[index] = value
+        if value.type is not old.type:
+            self.shape = self.shape.evolve(None, [operand.type for operand in self.operands])
+        self._touch()
+
+    def edit_operands(
+        self, erase: Collection[int] = (), append: Mapping[int, Sequence[Value]] | None = None
+    ) -> None:
+        """Erases the operands at some positions, and appends values to some segments.
+
+        The segment sizes follow. One call takes time in the op's operands, so batch the changes.
+        """
+        operands: list[Value] = []
+        lengths = []
+        for number, segment in enumerate(self.shape.segments):
+            start = len(operands)
+            for at in segment:
+                if at not in erase:
+                    operands.append(self.operands[at])
+            if append is not None and number in append:
+                operands.extend(append[number])
+            lengths.append(len(operands) - start)
+        try:
+            shape = self.shape.with_segments(lengths, [operand.type for operand in operands])
+        except VerifyError as error:
+            raise EditError(f"'{self.name}' op {error.message}", self.position) from None
+        self._unlink_operands()
+        self.operands = operands
+        self._link_operands()
+        self._reshape(shape)
+
+    def set_group(self, name: str, values: Sequence[Value]) -> None:
+        """Replaces the operands of a declared group."""
+        expect_group(self.shape.definition, self.shape.definition.operands, name)
+        self.edit_operands(self.shape.positions(name), {self.shape.segments_of(name)[0]: values})
+
+    def set_successor(self, index: int, block: Block) -> None:
+        self.successors[index] = block
+        self._touch()
+
+    def add_results(self, types: Sequence[Type]) -> list[Value]:
+        added = [Value(type, self, None, len(self.results) + at) for at, type in enumerate(types)]
+        self._set_results(self.results + added)
+        return added
+
+    def erase_results(self, indices: Collection[int]) -> None:
+        self._set_results(_without(self.results, indices, self))
+
+    def _set_results(self, results: list[Value]) -> None:
+        self.results = results
+        self._reshape(self.shape.evolve(None, None, [result.type for result in results]))
+
+    def detach(self) -> None:
+        """Takes the op out of its block, to be inserted elsewhere."""
+        block = self.parent
+        if block is None:
+            return
+        previous, following = self.previous, self.next
+        if previous is None:
+            block.first = following
+        else:
+            previous.next = following
+        if following is None:
+            block.last = previous
+        else:
+            following.previous = previous
+        self.parent = self.previous = self.next = None
+        if block.watched:
+            block.touch()
+
+    def erase(self) -> None:
+        """Removes the op and all inside it. Its results must be unused."""
+        if self.is_used:
+            raise EditError(f"cannot erase '{self.name}': its result is in use", self.position)
+        self.detach()
+        if self.regions:
+            for op in self.walk():
+                op._discard()
+        else:
+            self._unlink_operands()
+
+    def _discard(self) -> None:
+        self._unlink_operands()
+        self.parent = None
+
+    def replace_with(self, values: Sequence[Value]) -> None:
+        """Replaces the uses of the results by these values, and erases the op."""
+        results = self.results
+        fits = len(values) == len(results)
+        for at in range(len(results) if fits else 0):
+            fits = fits and values[at].type is results[at].type and values[at].op is not self
+        if not fits:
+            message = f"replacing '{self.name}' takes another value of each result's type"
+            raise EditError(message, self.position)
+        for at, result in enumerate(results):
+            result.replace_with(values[at])
+        self.erase()
+
+    def __str__(self) -> str:
+        return show(self)
+
+    def __repr__(self) -> str:
+        return f"<{self.name} at {self.position}>" if self.source else f"<{self.name}>"
+
+
+def show(op: Operation) -> str:
+    """The op as text. The printer sits above the IR, so it is found by name."""
+    from importlib import import_module
+
+    to_text: Callable[[Operation], str] = import_module("dfa.text").to_text
+    return to_text(op).rstrip("\n")
+
+
+def _without(values: list[Value], indices: Collection[int], near: Operation | None) -> list[Value]:
+    """The other values, renumbered. Those left out must be unused."""
+    for at in indices:
+        if values[at].first_use is not None:
+            position = None if near is None else near.position
+            raise EditError(f"cannot erase {values[at]!r}: it is in use", position)
+    kept = [value for value in values if value.index not in indices]
+    for at, value in enumerate(kept):
+        value.index = at
+    return kept
+
+
+class Block:
+    """Arguments, and a linked list of ops. `name` has its `^`, or is empty.
+
+    `watched` says that a `Snapshot` has been taken since the last edit in or below this block.
+    """
+
+    __slots__ = ("arguments", "first", "last", "name", "numbered", "parent", "watched")
+
+    def __init__(self, types: Sequence[Type] = ()) -> None:
+        self.arguments = NO_VALUES
+        self.first: Operation | None = None
+        self.last: Operation | None = None
+        self.parent: Region | None = None
+        self.name = ""
+        self.numbered = False
+        self.watched = False
+        if types:
+            self.add_arguments(types)
+
+    @property
+    def ops(self) -> list[Operation]:
+        """The ops as they are now. The block may be edited meanwhile."""
+        ops = []
+        op = self.first
+        while op is not None:
+            ops.append(op)
+            op = op.next
+        return ops
+
+    @property
+    def parent_op(self) -> Operation | None:
+        return None if self.parent is None else self.parent.parent
+
+    @property
+    def is_entry(self) -> bool:
+        return self.parent is not None and self.parent.blocks[0] is self
+
+    def number(self) -> None:
+        """Makes `order` rise along the ops."""
+        if not self.numbered:
+            order = 0
+            op = self.first
+            while op is not None:
+                op.order = order
+                order += 1
+                op = op.next
+            self.numbered = True
+
+    def touch(self) -> None:
+        """Records an edit in the regions around this block. It stops where one is recorded."""
+        block: Block | None = self
+        while block is not None and block.watched:
+            block.watched = False
+            region = block.parent
+            if region is None:
+                break
+            region.version += 1
+            block = None if region.parent is None else region.parent.parent
+
+    def append(self, op: Operation) -> None:
+        self.insert(op, None)
+
+    def insert(self, op: Operation, before: Operation | None) -> None:
+        """Puts an op before another, or at the end. An op that is in a block moves."""
+        if before is not None and (before.parent is not self or before is op):
+            raise EditError("an op can only go before another op of that block", op.position)
+        if op.regions and op.parent is not None:
+            owner = self.parent_op
+            if owner is not None and op.contains(owner):
+                raise EditError("an op cannot go inside itself", op.position)
+        if op.parent is not None:
+            op.detach()
+        previous = self.last if before is None else before.previous
+        op.parent = self
+        op.previous = previous
+        op.next = before
+        if previous is None:
+            self.first = op
+        else:
+            previous.next = op
+        if before is None:
+            self.last = op
+        else:
+            before.previous = op
+        self.numbered = False
+        if self.watched:
+            self.touch()
+
+    def add_arguments(self, types: Sequence[Type]) -> list[Value]:
+        count = len(self.arguments)
+        added = [Value(type, None, self, count + at) for at, type in enumerate(types)]
+        self.arguments = self.arguments + added
+        self.touch()
+        return added
+
+    def erase_arguments(self, indices: Collection[int]) -> None:
+        self.arguments = _without(self.arguments, indices, self.first)
+        self.touch()
+
+    def __repr__(self) -> str:
+        return self.name or "<block>"
+
+
+class Region:
+    """Blocks, of which the first is the entry. `version` rises when anything inside is edited."""
+
+    __slots__ = ("blocks", "parent", "version")
+
+    def __init__(self, blocks: Sequence[Block] = ()) -> None:
+        self.blocks: list[Block] = []
+        self.parent: Operation | None = None
+        self.version = 0
+        for block in blocks:
+            self.append(block)
+
+    @property
+    def entry(self) -> Block:
+        return self.blocks[0]
+
+    def _touch(self) -> None:
+        self.version += 1
+        if self.parent is not None:
+            self.parent._touch()
+
+    def append(self, block: Block) -> Block:
+        if block.parent is not None:
+            raise EditError("the block is already in a region")
+        block.parent = self
+        self.blocks.append(block)
+        self._touch()
+        return block
+
+    def take_blocks(self) -> list[Block]:
+        """Empties the region, and returns its blocks to be put in another."""
+        blocks, self.blocks = self.blocks, []
+        for block in blocks:
+            block.parent = None
+        self._touch()
+        return blocks
+
+    def erase_blocks(self, blocks: Collection[Block]) -> None:
+        """Erases blocks together. What stays must not branch to them or use their values."""
+        doomed = set(blocks)
+        kept = [block for block in self.blocks if block not in doomed]
+        for block in kept:
+            if block.last is not None:
+                for successor in block.last.successors:
+                    if successor in doomed:
+                        message = f"cannot erase {successor!r}: this op branches to it"
+                        raise EditError(message, block.last.position)
+        ops: set[Operation] = set()
+        values: list[Value] = []
+        for block in doomed:
+            values += block.arguments
+            for op in block.ops:
+                values += op.results
+                ops.update(op.walk())
+        for value in values:
+            for use in value.uses:
+                if use.op not in ops:
+                    raise EditError(f"cannot erase {value!r}: it is in use", use.op.position)
+        for op in ops:
+            op._discard()
+        for block in doomed:
+            block.parent = None
+        self.blocks = kept
+        self._touch()
+
+
+class Snapshot:
+    """Remembers the state of everything inside an op, to tell later whether it was edited."""
+
+    __slots__ = ("_op", "_version")
+
+    def __init__(self, op: Operation) -> None:
+        self._op = op
+        self._version = _version(op)
+        pending = [op]
+        while pending:
+            for region in pending.pop().regions:
+                for block in region.blocks:
+                    inner = None if block.watched else block.first
+                    block.watched = True
+                    while inner is not None:
+                        if inner.regions:
+                            pending.append(inner)
+                        inner = inner.next
+
+    @property
+    def stale(self) -> bool:
+        return self._version != _version(self._op)
+
+
+def _version(op: Operation) -> int:
+    version = 0
+    for region in op.regions:
+        version += region.version
+    return version

@@ -1,0 +1,258 @@
+"""The shape of an op: all of it but which values, blocks and regions it refers to.
+
+A large program has few distinct shapes. They are interned, so that reading, verifying, printing
+and asking an op's interfaces are each done once per shape instead of once per op.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Final, TypeVar
+
+from dfa.errors import VerifyError
+from dfa.ir.attributes import DenseArrayAttr
+from dfa.ir.definition import SEGMENT_SIZES, Group, OpDefinition, expect_group, lookup
+from dfa.ir.terms import Attribute, Type
+from dfa.ir.types import I32
+
+A = TypeVar("A", bound=Attribute)
+_SHAPES: Final[dict[object, Shape]] = {}
+_NOTHING: Final[dict[str, Attribute]] = {}
+
+
+class Shape:
+    """Immutable. `properties` are the op's inherent attributes, and `attributes` the others.
+
+    A *segment* is a run of operands that can grow and shrink: one group, or one list of a group
+    of lists. Segments are numbered in order.
+    """
+
+    __slots__ = (
+        "_edits",
+        "_first_segments",
+        "_segments",
+        "attributes",
+        "behavior",
+        "definition",
+        "name",
+        "operand_types",
+        "properties",
+        "regions",
+        "result_types",
+        "successors",
+        "traits",
+        "verified",
+    )
+
+    def __init__(
+        self,
+        definition: OpDefinition,
+        operand_types: tuple[Type, ...],
+        result_types: tuple[Type, ...],
+        properties: dict[str, Attribute],
+        attributes: dict[str, Attribute],
+        successors: int,
+        regions: int,
+    ) -> None:
+        self.definition = definition
+        self.name = definition.name
+        self.traits = definition.traits
+        self.operand_types = operand_types
+        self.result_types = result_types
+        self.properties = properties
+        self.attributes = attributes
+        self.successors = successors
+        self.regions = regions
+        self.verified = False
+        self.behavior: object = None
+        self._segments: list[range] | None = None
+        self._first_segments: list[int] | None = None
+        self._edits: dict[object, Shape] | None = None
+
+    @staticmethod
+    def get(
+        op: str | OpDefinition,
+        operand_types: Sequence[Type] = (),
+        result_types: Sequence[Type] = (),
+        attributes: Mapping[str, Attribute] | None = None,
+        successors: int = 0,
+        regions: int = 0,
+        properties: Mapping[str, Attribute] | None = None,
+    ) -> Shape:
+        """Attributes that the op declares become properties, and defaults are filled in."""
+        definition = lookup(op) if isinstance(op, str) else op
+        declared = definition.properties
+        inherent = dict(properties) if properties else {}
+        others: dict[str, Attribute] = {}
+        if attributes:
+            for name, value in attributes.items():
+                if name in declared:
+                    inherent[name] = value
+                else:
+                    others[name] = value
+        for name in definition.required:
+            default = declared[name].default
+            if default is not None and name not in inherent:
+                inherent[name] = default
+        operands, results = tuple(operand_types), tuple(result_types)
+        own, rest = _sorted(inherent), _sorted(others)
+        key = (definition, operands, results, own, rest, successors, regions)
+        shape = _SHAPES.get(key)
+        if shape is None:
+            inherent = dict(own) if own else _NOTHING
+            others = dict(rest) if rest else _NOTHING
+            shape = Shape(definition, operands, results, inherent, others, successors, regions)
+            _SHAPES[key] = shape
+        return shape
+
+    def attr(self, name: str) -> Attribute | None:
+        """A property, or else an attribute."""
+        found = self.properties.get(name)
+        return self.attributes.get(name) if found is None else found
+
+    def expect(self, name: str, kind: type[A]) -> A:
+        """A property or attribute that must be there, and of this class."""
+        found = self.attr(name)
+        if not isinstance(found, kind):
+            raise VerifyError(f"needs '{name}' to be a {kind.__name__}")
+        return found
+
+    def evolve(
+        self,
+        changes: Mapping[str, Attribute | None] | None = None,
+        operand_types: Sequence[Type] | None = None,
+        result_types: Sequence[Type] | None = None,
+        successors: int = -1,
+        regions: int = -1,
+    ) -> Shape:
+        """This shape with some parts replaced. A change to None removes that attribute."""
+        properties, attributes = dict(self.properties), dict(self.attributes)
+        for name, value in (changes or {}).items():
+            table = properties if name in properties else attributes
+            if value is None:
+                table.pop(name, None)
+            else:
+                table[name] = value
+        return Shape.get(
+            self.definition,
+            self.operand_types if operand_types is None else operand_types,
+            self.result_types if result_types is None else result_types,
+            attributes,
+            self.successors if successors < 0 else successors,
+            self.regions if regions < 0 else regions,
+            properties,
+        )
+
+    @property
+    def segments(self) -> list[range]:
+        """The operand positions of each segment. Raises `VerifyError` if the sizes are wrong."""
+        if self._segments is None:
+            self._split_operands()
+            assert self._segments is not None
+        return self._segments
+
+    def segments_of(self, group: str) -> range:
+        """The numbers of the segments that make up an operand group."""
+        if self._first_segments is None:
+            self._split_operands()
+            assert self._first_segments is not None
+        at = expect_group(self.definition, self.definition.operands, group)
+        return range(self._first_segments[at], self._first_segments[at + 1])
+
+    def positions(self, group: str) -> range:
+        """The positions of an operand group's operands."""
+        numbers, segments = self.segments_of(group), self.segments
+        if not numbers:
+            return range(0)
+        return range(segments[numbers[0]].start, segments[numbers[-1]].stop)
+
+    def result_positions(self, group: str) -> range:
+        return self._share(self.definition.results, group, len(self.result_types), "result")
+
+    def region_positions(self, group: str) -> range:
+        return self._share(self.definition.regions, group, self.regions, "region")
+
+    def successor_positions(self, group: str) -> range:
+        return self._share(self.definition.successors, group, self.successors, "successor")
+
+    def _share(self, groups: list[Group], name: str, total: int, noun: str) -> range:
+        at = expect_group(self.definition, groups, name)
+        sizes = even_sizes(groups, total, noun)
+        start = sum(sizes[:at])
+        return range(start, start + sizes[at])
+
+    def _sizes(self, name: str, total: int) -> Sequence[int]:
+        sizes = self.expect(name, DenseArrayAttr)
+        if sizes.element is not I32 or sum(sizes.values) != total or min([0, *sizes.values]) < 0:
+            raise VerifyError(f"needs '{name}' to be i32 sizes that add up to {total}")
+        return sizes.values
+
+    def _split_operands(self) -> None:
+        groups, total = self.definition.operands, len(self.operand_types)
+        if not self.definition.known:
+            self._segments, self._first_segments = [range(total)], [0]
+            return
+        if self.definition.segmented:
+            sizes = self._sizes(SEGMENT_SIZES, total)
+            if len(sizes) != len(groups):
+                raise VerifyError(f"needs {len(groups)} sizes in '{SEGMENT_SIZES}'")
+        else:
+            sizes = even_sizes(groups, total, "operand")
+        segments: list[range] = []
+        firsts = [0]
+        start = 0
+        for at, group in enumerate(groups):
+            size = sizes[at]
+            if (group.single and size != 1) or (group.optional and size > 1):
+                raise VerifyError(f"cannot have {size} operands as '{group.name}'")
+            for length in self._sizes(group.sizes, size) if group.sizes else [size]:
+                segments.append(range(start, start + length))
+                start += length
+            firsts.append(len(segments))
+        self._segments, self._first_segments = segments, firsts
+
+    def with_segments(self, lengths: Sequence[int], operand_types: Sequence[Type]) -> Shape:
+        """This shape with other operands, `lengths[n]` of them in segment n."""
+        key = (tuple(lengths), tuple(operand_types))
+        if self._edits is None:
+            self._edits = {}
+        shape = self._edits.get(key)
+        if shape is None:
+            groups = self.definition.operands
+            by_group = [[lengths[n] for n in self.segments_of(group.name)] for group in groups]
+            shape = self.evolve(segment_sizes(self.definition, by_group), operand_types)
+            shape._split_operands()
+            self._edits[key] = shape
+        return shape
+
+    def __repr__(self) -> str:
+        return f"<shape of {self.name}>"
+
+
+def _sorted(entries: dict[str, Attribute]) -> tuple[tuple[str, Attribute], ...]:
+    return tuple(sorted(entries.items()) if len(entries) > 1 else entries.items())
+
+
+def segment_sizes(
+    definition: OpDefinition, lengths: Sequence[Sequence[int]]
+) -> dict[str, Attribute]:
+    """The properties that record the segments, given their lengths for each operand group."""
+    sizes: dict[str, Attribute] = {}
+    if definition.segmented:
+        sizes[SEGMENT_SIZES] = DenseArrayAttr.get([sum(each) for each in lengths], I32)
+    for at, group in enumerate(definition.operands):
+        if group.sizes:
+            sizes[group.sizes] = DenseArrayAttr.get(lengths[at], I32)
+    return sizes
+
+
+def even_sizes(groups: list[Group], total: int, noun: str) -> list[int]:
+    """The size of each group, where the variadic ones share what the others leave."""
+    fixed = len([group for group in groups if group.single])
+    variable = len(groups) - fixed
+    share = (total - fixed) // variable if variable else 0
+    too_many = share > 1 and any(group.optional for group in groups)
+    if share < 0 or fixed + share * variable != total or too_many:
+        wanted = "" if variable and total > fixed else f", but needs {fixed}"
+        raise VerifyError(f"cannot have {total} {noun}{'' if total == 1 else 's'}{wanted}")
+    return [1 if group.single else share for group in groups]

@@ -1,0 +1,139 @@
+"""What types and attributes share: a spelling made of parts, and interning by that spelling.
+
+Terms are immutable and unique, so `is` compares them. Make them with each class's `get`. Like
+those of an MLIR context, they last as long as the process.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Final, TypeVar, cast
+
+from mypy_extensions import mypyc_attr
+
+_TOO_HEAVY_TO_SHOW: Final = 1_000_000
+_HEAVIEST: Final = 1 << 40
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Term:
+    """A type or an attribute.
+
+    `parts` is its spelling, as strings and nested terms. `depth` is how deep those nest, and
+    `weight` is the length of the text with every alias expanded.
+    """
+
+    __slots__ = ("depth", "parts", "weight")
+
+    def __init__(self, parts: tuple[str | Term, ...]) -> None:
+        depth = weight = 0
+        for part in parts:
+            if isinstance(part, str):
+                weight += len(part)
+            else:
+                weight += part.weight
+                depth = max(depth, part.depth)
+        self.parts = parts
+        self.depth: int = depth + 1
+        self.weight: int = min(weight, _HEAVIEST)
+
+    def spell(self, speller: Speller) -> str:
+        return "".join([p if isinstance(p, str) else speller.text(p) for p in self.parts])
+
+    def __str__(self) -> str:
+        return Speller().text(self)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Type(Term):
+    """The type of a value."""
+
+    __slots__ = ()
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Attribute(Term):
+    """Constant data on an op."""
+
+    __slots__ = ()
+
+
+class Alias(Attribute):
+    """`#name` or `!name` where it must stay a name: in a location or in a dialect's own syntax."""
+
+    __slots__ = ("name", "target")
+
+    def __init__(self, name: str, target: Term) -> None:
+        super().__init__((name,))
+        self.name = name
+        self.target = target
+
+    @staticmethod
+    def get(name: str, target: Term) -> Alias:
+        return intern(Alias(name, target), (name, target))
+
+
+class Speller:
+    """Turns terms into text. The printer's own speller puts aliases in."""
+
+    def text(self, term: Term) -> str:
+        return "..." if term.weight > _TOO_HEAVY_TO_SHOW else term.spell(self)
+
+
+T = TypeVar("T", bound=Term)
+_TYPES: Final[dict[object, Term]] = {}
+_ATTRIBUTES: Final[dict[object, Term]] = {}
+
+
+def intern(term: T, key: object = None) -> T:
+    """The one term that is spelled like this one, or that was interned under the same `key`."""
+    table = _TYPES if isinstance(term, Type) else _ATTRIBUTES
+    return cast(T, table.setdefault((type(term), term.parts if key is None else key), term))
+
+
+def separated(items: Iterable[str | Term], separator: str = ", ") -> list[str | Term]:
+    """The items with a separator between them, as parts of a term."""
+    parts: list[str | Term] = []
+    for item in items:
+        if parts:
+            parts.append(separator)
+        parts.append(item)
+    return parts
+
+
+_BARE: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
+_ESCAPES: Final = {c: f"\\{c:02X}" for c in range(256) if not 32 <= c < 127 or c == 34}
+_ESCAPES[92] = "\\\\"
+
+
+def encode(text: str) -> bytes:
+    """The bytes of an MLIR string. Bytes that are not UTF-8 are held as lone surrogates."""
+    return text.encode("utf-8", "surrogateescape")
+
+
+def quote(text: str) -> str:
+    return '"' + encode(text).decode("latin-1").translate(_ESCAPES) + '"'
+
+
+def quote_if_needed(name: str) -> str:
+    return name if _BARE.fullmatch(name) else quote(name)
+
+
+_ESCAPE: Final = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_NAMED_ESCAPES: Final = {b"n": b"\n", b"t": b"\t"}
+
+
+def _unescape(match: re.Match[bytes]) -> bytes:
+    code = match.group(1)
+    return bytes([int(code, 16)]) if len(code) == 2 else _NAMED_ESCAPES.get(code, code)
+
+
+def unquote(literal: str) -> str:
+    """The value of a string literal, given with its quotes."""
+    if "\\" not in literal:
+        return literal[1:-1]
+    return _ESCAPE.sub(_unescape, encode(literal[1:-1])).decode("utf-8", "surrogateescape")

@@ -1,0 +1,86 @@
+"""Which concrete results a compiler may put in place of the op."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from dfa.arithmetic.evaluation import STRUCTURAL, evaluator, result_parts
+from dfa.arithmetic.floats import TARGET_DEPENDENT, is_nan
+from dfa.arithmetic.values import UndefinedBehavior, contains, member_count
+from dfa.interfaces.layout import PointerLike
+from dfa.interfaces.primitives import INEXACT, POISON, UNDEF
+from dfa.interfaces.resolved import MAX_LANES, shape_behavior
+from dfa.ir.shape import Shape
+from dfa.ir.terms import Type
+from dfa.ir.types import FloatType, VectorType, scalar_of
+
+_CARRIES: Final = frozenset(["expect", "extract", "insert"])
+
+
+def fold(shape: Shape, operands: Sequence[object]) -> object | None:
+    """The op's result, or a tuple of its results, if that is the same on every target.
+
+    It is None for undefined behaviour, fast-math, a computed NaN, a function of the maths library,
+    a use of `UNDEF` and a pointer other than null. It is `POISON` where the op is sure to give that.
+    """
+    evaluate, behavior = evaluator(shape), shape_behavior(shape)
+    if evaluate is None or behavior.primitive is None or behavior.flags & INEXACT:
+        return None
+    name = behavior.primitive.name
+    if not _is_determined(name, shape, operands):
+        return None
+    try:
+        result = evaluate(*operands)
+    except UndefinedBehavior:
+        return None
+    if not operands or name in _CARRIES or name == "select":
+        return result
+    if _is_address(result, shape.result_types[0]):
+        return None
+    return None if name not in STRUCTURAL and _has_nan(result, result_parts(shape)[0]) else result
+
+
+def _is_determined(name: str, shape: Shape, operands: Sequence[object]) -> bool:
+    types = shape.operand_types
+    for at, operand in enumerate(operands):
+        if operand is None or (isinstance(types[at], VectorType) and _lanes(types[at]) > MAX_LANES):
+            return False
+        carried = name in _CARRIES or (name == "select" and at > 0)
+        if not carried and (contains(operand, UNDEF) or _is_address(operand, types[at])):
+            return False
+    if name == "freeze":
+        return not contains(operands[0], POISON)
+    if name == "bitcast":
+        # Cutting lanes anew depends on the byte order.
+        return _lanes(types[0]) == _lanes(shape.result_types[0])
+    if name == "maxnum" or name == "minnum":
+        # Targets differ on zeros of opposite sign and on signalling NaNs.
+        left, right = operands
+        type = types[0]
+        if not (isinstance(left, int) and isinstance(right, int) and isinstance(type, FloatType)):
+            return False
+        zeros = left != right and left | right == 1 << type.width - 1
+        return not (zeros or is_nan(left, type) or is_nan(right, type))
+    return name not in TARGET_DEPENDENT
+
+
+def _lanes(type: Type) -> int:
+    return member_count(type) or 1
+
+
+def _is_address(value: object, type: Type) -> bool:
+    if not isinstance(scalar_of(type), PointerLike):
+        return False
+    if isinstance(value, tuple):
+        return any(_is_address(lane, type) for lane in value)
+    return isinstance(value, int) and value != 0
+
+
+def _has_nan(value: object, type: Type) -> bool:
+    element = scalar_of(type)
+    if not isinstance(element, FloatType):
+        return False
+    if isinstance(value, tuple):
+        return any(_has_nan(lane, element) for lane in value)
+    return isinstance(value, int) and is_nan(value, element)

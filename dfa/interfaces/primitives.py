@@ -127,74 +127,14 @@ Insert: Final = Primitive("insert")
 
 # The rest are found with `primitive(name)`. Those named add, sub or mul with a suffix give the low
 # bits and then the overflow bit or the high half: as two results, or as one struct.
-for _name in [
-    "bswap",
-    "bitreverse",
-    "fshl",
-    "fshr",
-    "ipow",
-    "scmp",
-    "ucmp",
-    "adds-sat",
-    "addu-sat",
-    "subs-sat",
-    "subu-sat",
-    "adds-overflow",
-    "addu-overflow",
-    "subs-overflow",
-    "subu-overflow",
-    "muls-overflow",
-    "mulu-overflow",
-    "muls-wide",
-    "mulu-wide",
-    "fabs",
-    "copysign",
-    "maximum",
-    "minimum",
-    "maxnum",
-    "minnum",
-    "fma",
-    "fmuladd",
-    "ceil",
-    "floor",
-    "ftrunc",
-    "round",
-    "roundeven",
-    "sqrt",
-    "rsqrt",
-    "cbrt",
-    "pow",
-    "fpowi",
-    "exp",
-    "exp2",
-    "exp10",
-    "expm1",
-    "log",
-    "log2",
-    "log10",
-    "log1p",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "atan2",
-    "sinh",
-    "cosh",
-    "tanh",
-    "asinh",
-    "acosh",
-    "atanh",
-    "erf",
-    "erfc",
-    "sincos",
-    "clampf",
-    "isnan",
-    "isinf",
-    "isfinite",
-    "isnormal",
-]:
+_OTHERS: Final = """
+    bswap bitreverse fshl fshr ipow scmp ucmp adds-sat addu-sat subs-sat subu-sat adds-overflow
+    addu-overflow subs-overflow subu-overflow muls-overflow mulu-overflow muls-wide mulu-wide fabs
+    copysign maximum minimum maxnum minnum fma fmuladd ceil floor ftrunc round roundeven sqrt
+    rsqrt cbrt pow fpowi exp exp2 exp10 expm1 log log2 log10 log1p sin cos tan asin acos atan
+    atan2 sinh cosh tanh asinh acosh atanh erf erfc sincos clampf isnan isinf isfinite isnormal
+"""
+for _name in _OTHERS.split():
     Primitive(_name)
 
 

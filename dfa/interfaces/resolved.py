@@ -92,13 +92,8 @@ class Behavior:
         self.routing: object = None
         self.evaluator: object = None
         declared = [self._declare(shape, each) for each in shape.definition.interfaces]
-        if (
-            not any(declared)
-            or self.call is not None
-            or self.volatile
-            or self.atomic
-            or (shape.regions and self.execution not in (SEQUENTIAL, PARALLEL))
-        ):
+        opaque = shape.regions and self.execution not in (SEQUENTIAL, PARALLEL)
+        if not any(declared) or opaque or self.call is not None or self.volatile or self.atomic:
             self.effects = UNKNOWN
         self.removable = not (self.effects & LASTING or shape.traits & TERMINATOR or self.anchored)
         """Whether the op, its regions aside, can go when its results are unused."""

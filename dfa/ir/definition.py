@@ -72,6 +72,8 @@ class OpDefinition:
         self.interfaces: list[object] = []
         self.format: object = None
         self.default_dialect = ""
+        self.implicit_terminator = ""
+        self.result_name: Callable[[Any], str] | None = None
         self.verify: Callable[[Any], None] | None = None
         self.verify_op: Callable[[Any], None] | None = None
 
@@ -128,6 +130,8 @@ class Dialect:
         traits: int = 0,
         format: object = None,
         default_dialect: str = "",
+        implicit_terminator: str = "",
+        result_name: Callable[[Any], str] | None = None,
         verify: Callable[[Any], None] | None = None,
         verify_op: Callable[[Any], None] | None = None,
     ) -> OpDefinition:
@@ -135,7 +139,9 @@ class Dialect:
 
         Groups are spelled as `Group` describes: in one string, or as the keys of a dict of type
         rules. A property is required unless it has a default or its name ends in `?`. `format` is
-        a format string or a `Syntax`; without one the op has only the generic form.
+        a format string or a `Syntax`; without one the op has only the generic form. In its regions
+        the prefix `default_dialect` and a bare `implicit_terminator` may be left out.
+        `result_name(shape)` suggests a name, without `%`, for a result that has none.
         `verify(shape)` runs once per shape and `verify_op(op)` once per op, after the checks that
         follow from the declaration. Both raise `VerifyError`.
         """
@@ -152,14 +158,15 @@ class Dialect:
                 definition.required.append(spelling)
         variable = [group for group in definition.operands if not group.single]
         definition.segmented = len(variable) > 1 and not traits & EVEN_SEGMENTS
-        for sizes in [SEGMENT_SIZES] * definition.segmented + [
-            g.sizes for g in variable if g.sizes
-        ]:
+        nested = [group.sizes for group in variable if group.sizes]
+        for sizes in [SEGMENT_SIZES] * definition.segmented + nested:
             definition.properties[sizes] = Property()
         definition.traits = traits
         definition.interfaces = list(interfaces)
         definition.format = format
         definition.default_dialect = default_dialect
+        definition.implicit_terminator = implicit_terminator
+        definition.result_name = result_name
         definition.verify = verify
         definition.verify_op = verify_op
         self.ops[name] = _DEFINITIONS[definition.name] = definition

@@ -11,7 +11,7 @@ from typing import Final, TypeVar
 
 from dfa.errors import VerifyError
 from dfa.ir.attributes import DenseArrayAttr
-from dfa.ir.definition import SEGMENT_SIZES, Group, OpDefinition, expect_group, lookup
+from dfa.ir.definition import SEGMENT_SIZES, TERMINATOR, Group, OpDefinition, expect_group, lookup
 from dfa.ir.terms import Attribute, Type
 from dfa.ir.types import I32
 
@@ -104,6 +104,11 @@ class Shape:
             shape = Shape(definition, operands, results, inherent, others, successors, regions)
             _SHAPES[key] = shape
         return shape
+
+    @property
+    def may_terminate(self) -> bool:
+        """Whether the op may end a block: it is a terminator, or nobody has said that it is not."""
+        return self.traits & TERMINATOR != 0 or not self.definition.known
 
     def attr(self, name: str) -> Attribute | None:
         """A property, or else an attribute."""

@@ -1,0 +1,135 @@
+"""The rules that follow from an op's declaration: checking them, and inferring types by them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from dfa.errors import VerifyError
+from dfa.ir.constraints import Constraint, Derived, Same
+from dfa.ir.definition import Group, OpDefinition, find_group
+from dfa.ir.shape import Shape, even_sizes
+from dfa.ir.terms import Attribute, Type
+
+Types = dict[str, list[Type]]
+"""The types of an op's operand and result groups, by name."""
+
+
+def check_shape(shape: Shape) -> None:
+    """Raises `VerifyError` unless the shape follows its op's declaration. It remembers success."""
+    if shape.verified:
+        return
+    definition = shape.definition
+    if definition.known:
+        _check_properties(shape)
+        even_sizes(definition.regions, shape.regions, "region")
+        even_sizes(definition.successors, shape.successors, "successor")
+        _check_types(shape)
+        if definition.verify is not None:
+            definition.verify(shape)
+    shape.verified = True
+
+
+def _check_properties(shape: Shape) -> None:
+    definition = shape.definition
+    for name in definition.required:
+        if name not in shape.properties:
+            raise VerifyError(f"needs the attribute '{name}'")
+    for name, value in shape.properties.items():
+        kind = definition.properties.get(name)
+        if kind is not None and not kind.accepts(value):
+            raise VerifyError(f"needs '{name}' to be {kind.summary}, not {value}")
+
+
+def group_types(shape: Shape) -> Types:
+    definition = shape.definition
+    types: Types = {}
+    if not definition.operands:
+        even_sizes([], len(shape.operand_types), "operand")
+    for group in definition.operands:
+        positions = shape.positions(group.name)
+        types[group.name] = list(shape.operand_types[positions.start : positions.stop])
+    start = 0
+    for at, size in enumerate(even_sizes(definition.results, len(shape.result_types), "result")):
+        types[definition.results[at].name] = list(shape.result_types[start : start + size])
+        start += size
+    return types
+
+
+def _check_types(shape: Shape) -> None:
+    definition = shape.definition
+    types = group_types(shape)
+    groups = definition.operands + definition.results
+    for group in groups:
+        rule = group.rule
+        constraint = rule.constraint if isinstance(rule, Same) else rule
+        if isinstance(constraint, Constraint):
+            for type in types[group.name]:
+                if not constraint.accepts(type):
+                    raise VerifyError(
+                        f"needs '{group.name}' to be {constraint.summary}, not {type}"
+                    )
+    for group in groups:
+        given = types[group.name]
+        if isinstance(group.rule, Constraint) or (group.optional and not given):
+            continue
+        wanted = _infer(definition, group, len(given), types, shape.properties)
+        if wanted is None and given:
+            raise VerifyError(f"has no possible type for '{group.name}'")
+        if wanted is not None and wanted != given:
+            raise VerifyError(
+                f"needs '{group.name}' to have type {_listed(wanted)}, not {_listed(given)}"
+            )
+
+
+def _listed(types: Sequence[Type]) -> str:
+    return str(types[0]) if len(types) == 1 else f"({', '.join([str(each) for each in types])})"
+
+
+def infer_types(
+    definition: OpDefinition,
+    types: Types,
+    counts: Mapping[str, int],
+    attributes: Mapping[str, Attribute],
+) -> None:
+    """Adds to `types` the groups that follow from the rules. `counts` has the operands' sizes."""
+    missing = [g for g in definition.operands + definition.results if g.name not in types]
+    while missing:
+        left = []
+        for group in missing:
+            count = counts.get(group.name, int(group.single))
+            inferred = _infer(definition, group, count, types, attributes)
+            if inferred is None:
+                left.append(group)
+            else:
+                types[group.name] = [] if group.optional and not count else inferred
+        if len(left) == len(missing):
+            return
+        missing = left
+
+
+def _infer(
+    definition: OpDefinition,
+    group: Group,
+    count: int,
+    types: Types,
+    attributes: Mapping[str, Attribute],
+) -> list[Type] | None:
+    rule = group.rule
+    if isinstance(rule, Type):
+        return [rule] * count
+    groups = definition.operands + definition.results
+    if isinstance(rule, Same):
+        for other in groups:
+            if other.rule is rule and types.get(other.name):
+                return [types[other.name][0]] * count
+    elif isinstance(rule, Derived):
+        at = find_group(groups, rule.source)
+        source: object = attributes.get(rule.source)
+        if at >= 0 and rule.source in types:
+            known = types[rule.source]
+            variadic = not groups[at].single and not groups[at].optional
+            source = known if variadic else known[0] if known else None
+        derived = None if source is None else rule.derive(source)
+        if derived is not None:
+            return [derived] * count if isinstance(derived, Type) else list(derived)
+    return None

@@ -1,0 +1,47 @@
+"""From text to a module, and back."""
+
+from __future__ import annotations
+
+from dfa.errors import Source
+from dfa.ir.module import Module
+from dfa.ir.nodes import Block, Operation, Value
+from dfa.limits import BulkWork
+from dfa.text.formats import DeclaredSyntaxes
+from dfa.text.printer import Printer
+from dfa.text.reader import Reader
+
+
+def parse(text: str, name: str = "<string>", first_line: int = 1) -> Module:
+    """Reads MLIR without verifying it. Raises `ParseError`."""
+    text = text.removeprefix("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    with BulkWork():
+        return Reader(Source(name, text, first_line), DeclaredSyntaxes()).module()
+
+
+def to_text(op: Operation, *, generic: bool = False, debuginfo: bool = False) -> str:
+    """Prints an op. With `debuginfo`, one that has no location shows where it was read."""
+    with BulkWork():
+        return Printer(op, generic, debuginfo).text()
+
+
+class Listing:
+    """An op's text by lines. `owners` has the op or the block label that starts a line, if any."""
+
+    def __init__(self, op: Operation, generic: bool = False) -> None:
+        printer = Printer(op, generic, marks=True)
+        with BulkWork():
+            self.lines = printer.text().split("\n")[:-1]
+        self._names = printer.names
+        self.owners: dict[int, Operation | Block] = {}
+        marks = printer.marks or {}
+        line = 0
+        for at, piece in enumerate(printer.pieces):
+            if at in marks:
+                self.owners[line] = marks[at]
+            line += piece.count("\n")
+
+    def name(self, item: Value | Block) -> str:
+        """The name that a value or a block has in this text."""
+        return self._names.block(item) if isinstance(item, Block) else self._names.printed(item)

@@ -1,0 +1,248 @@
+"""A cache of what the reader made of each line, keyed by the line with its names cut out.
+
+The lines of a large program differ mostly in their `%value`, `^block` and `#loc` names. The reader
+parses each distinct remainder once, and this module repeats the result with other names. It never
+parses: a line that it has not seen, or has any doubt about, goes back to the reader.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from dfa.ir.nodes import NO_BLOCKS, NO_VALUES, Block, Operation, Value
+from dfa.ir.shape import Shape
+from dfa.ir.terms import Attribute
+from dfa.text.scanner import SUFFIX, Scanner
+from dfa.text.scopes import Name, Scopes
+
+_NAME: Final = re.compile(rf"(%{SUFFIX}(?:#[0-9]+)?|\^{SUFFIX}|#loc[0-9]+)")
+_CUT: Final = "\r"
+"""Stands for a name. The text itself has none, since its line ends are all `\\n`."""
+_OPENING: Final = re.compile(
+    r"[ \t]*(?:(?P<blank>//|$)|\}|\r(?::\d+)?(?:, \r(?::\d+)?)* = |\r:(?:\s*//|\s*$)|\r\(\r:"
+    r'|"[\w.$]+"\(|\w+\.[\w.]+(?:\s|\(|$)|return\b)'
+)
+"""Lines that cannot be the continuation of a complete op: a blank, or the start of something."""
+
+
+class Reading:
+    """What the reader made of a line: an op, or without a `shape`, a block's label.
+
+    The lists give the place of each name among the line's names. `counts` has the N of each
+    result's `%name:N`. `location` is a place too, or -1 where `fixed_location` applies.
+    """
+
+    __slots__ = (
+        "column",
+        "counts",
+        "dialect",
+        "fixed_location",
+        "location",
+        "operands",
+        "results",
+        "shape",
+        "successors",
+    )
+
+    def __init__(self, shape: Shape | None) -> None:
+        self.shape = shape
+        self.results: list[int] = []
+        self.counts: list[int] = []
+        self.operands: list[int] = []
+        self.successors: list[int] = []
+        self.location = -1
+        self.fixed_location: Attribute | None = None
+        self.dialect: str | None = None
+        """The default dialect that the op's name relied on, if it did."""
+        self.column = 0
+        """Where the op's name starts, not counting the names of its results."""
+
+
+class Line:
+    """A distinct line. If its meaning depends on which names are equal, it has `variants`."""
+
+    __slots__ = ("blank", "count", "indent", "opens", "reading", "variants")
+
+    def __init__(self, skeleton: str) -> None:
+        opening = _OPENING.match(skeleton)
+        self.count = skeleton.count(_CUT)
+        self.indent = len(skeleton) - len(skeleton.lstrip(" \t"))
+        self.opens = opening is not None
+        self.blank = opening is not None and opening.lastgroup is not None
+        self.reading: Reading | None = None
+        self.variants: dict[tuple[int, ...], Reading] | None = None
+
+
+class LineCache:
+    """Walks the lines in step with the reader. `block` is the one that ops are added to."""
+
+    def __init__(self, scanner: Scanner, scopes: Scopes) -> None:
+        pieces: list[str] = _NAME.split(scanner.source.text)
+        self._names = pieces[1::2]
+        self._skeletons = _CUT.join(pieces[::2]).split("\n")
+        self._lines: dict[str, Line] = {}
+        self._scanner = scanner
+        self._scopes = scopes
+        self._index = 0
+        self._start = 0
+        self._first_name = 0
+        self.located: list[Operation | Value] = []
+        self.location_names: list[str] = []
+        """The aliases of the locations of `located`, which the file may define later."""
+
+    def _line(self, index: int) -> Line:
+        skeleton = self._skeletons[index]
+        line = self._lines.get(skeleton)
+        if line is None:
+            line = self._lines[skeleton] = Line(skeleton)
+        return line
+
+    def _seek(self, position: int) -> None:
+        """Moves to the line that has this position."""
+        text = self._scanner.text
+        passed = text.count("\n", self._start, position)
+        if passed:
+            for index in range(self._index, self._index + passed):
+                self._first_name += self._skeletons[index].count(_CUT)
+            self._index += passed
+            self._start = text.rfind("\n", 0, position) + 1
+
+    def _starts_line(self, position: int) -> bool:
+        before = position - 1
+        text = self._scanner.text
+        while before >= 0 and (text[before] == " " or text[before] == "\t"):
+            before -= 1
+        if before >= 0 and text[before] != "\n":
+            return False
+        self._seek(position)
+        return True
+
+    def _equalities(self, count: int) -> tuple[int, ...]:
+        seen: dict[str, int] = {}
+        names = self._names[self._first_name : self._first_name + count]
+        return tuple([seen.setdefault(name, len(seen)) for name in names])
+
+    def replay(self, block: Block, dialect: str) -> Block:
+        """Takes in lines for as long as they are known, and returns the block that it ends in."""
+        scanner = self._scanner
+        if not self._starts_line(scanner.position):
+            return block
+        text, names, last = scanner.text, self._names, len(self._skeletons) - 1
+        began = self._index
+        line = self._line(began)
+        while self._index < last:
+            following = self._line(self._index + 1)
+            if not line.blank:
+                reading = line.reading
+                if line.variants is not None:
+                    reading = line.variants.get(self._equalities(line.count))
+                if reading is None or not following.opens:
+                    break
+                if following.blank and not self._opens_after_blanks():
+                    break
+                if reading.shape is not None:
+                    if not self._add_op(reading, reading.shape, block, dialect):
+                        break
+                elif names[self._first_name][0] == "^":
+                    label = names[self._first_name]
+                    block = self._scopes.define_block(label, self._start + line.indent)
+                else:
+                    break
+            self._index += 1
+            self._first_name += line.count
+            self._start = text.find("\n", self._start) + 1
+            line = following
+        if self._index != began:
+            scanner.advance_to(self._start)
+        return block
+
+    def _opens_after_blanks(self) -> bool:
+        for index in range(self._index + 1, len(self._skeletons)):
+            line = self._line(index)
+            if not line.blank:
+                return line.opens
+        return True
+
+    def _add_op(self, reading: Reading, shape: Shape, block: Block, dialect: str) -> bool:
+        names, first, scopes = self._names, self._first_name, self._scopes
+        if reading.dialect is not None and reading.dialect != dialect:
+            return False
+        operands = NO_VALUES
+        if reading.operands:
+            operands = []
+            values, types = scopes.values, shape.operand_types
+            for place in reading.operands:
+                value = values.get(names[first + place])
+                if value is None or value.type is not types[len(operands)]:
+                    return False
+                operands.append(value)
+        offset = self._start + reading.column
+        for place in reading.results:
+            name = names[first + place]
+            if name[0] != "%" or "#" in name or name in scopes.values:
+                return False
+            offset += len(name)
+        successors = NO_BLOCKS
+        if reading.successors:
+            successors = []
+            for place in reading.successors:
+                if names[first + place][0] != "^":
+                    return False
+                successors.append(scopes.block(names[first + place], offset))
+        op = Operation(shape, operands, successors)
+        op.source = self._scanner.source
+        op.offset = offset
+        block.insert(op, None)
+        if len(reading.results) == len(op.results):
+            for result in op.results:
+                scopes.define(names[first + reading.results[result.index]], result, offset)
+        else:
+            taken = 0
+            for at, place in enumerate(reading.results):
+                group = op.results[taken : taken + reading.counts[at]]
+                scopes.define_group(names[first + place], group, offset)
+                taken += len(group)
+        if reading.location >= 0:
+            self.located.append(op)
+            self.location_names.append(names[first + reading.location])
+        else:
+            op.location = reading.fixed_location
+        return True
+
+    def places(self, start: int) -> dict[int, int] | None:
+        """If what was read since `start` fills one line, the place of each name by its position."""
+        scanner = self._scanner
+        text, end = scanner.text, scanner.end
+        if text.find("\n", start, end) >= 0 or text.find("\n", end, scanner.position) < 0:
+            return None
+        if not self._starts_line(start):
+            return None
+        places = {}
+        position = self._start
+        for place, piece in enumerate(self._skeletons[self._index].split(_CUT)[:-1]):
+            position += len(piece)
+            if position < end:
+                places[position] = place
+            position += len(self._names[self._first_name + place])
+        return places
+
+    def locate(self, names: list[Name], places: dict[int, int]) -> list[int] | None:
+        """The places of these names, if each is just what was cut out there."""
+        found = []
+        for name in names:
+            place = places.get(name.position, -1)
+            if place < 0 or self._names[self._first_name + place] != name.text:
+                return None
+            found.append(place)
+        return found
+
+    def remember(self, reading: Reading, by_equality: bool = False) -> None:
+        """Keeps a reading for the line that `places` was last asked about."""
+        line = self._line(self._index)
+        reading.column += line.indent
+        if by_equality:
+            line.variants = line.variants or {}
+            line.variants[self._equalities(line.count)] = reading
+        else:
+            line.reading = reading

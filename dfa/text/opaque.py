@@ -1,0 +1,76 @@
+"""Text that dfa keeps without understanding it: it only matches brackets and finds aliases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Final
+
+from dfa.ir.terms import Alias, Term
+from dfa.limits import MAX_TERM_DEPTH
+from dfa.text.scanner import STRING, SUFFIX, Scanner
+
+_SIGNIFICANT: Final = re.compile(rf'{STRING}|->|[#!]{SUFFIX}|[<>()\[\]{{}}"]')
+_CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
+_UNTIDY: Final = re.compile(r"[\n\t]| [ >)\],]|[<(\[] ")
+_STRING_OR_BLANK: Final = re.compile(rf"({STRING})|(?:\s|//[^\n]*)+")
+_STRING_OR_PADDING: Final = re.compile(rf"({STRING})|(?<=[<(\[]) | (?=[>)\],])")
+_LONGEST_KEY: Final = 10_000
+
+
+def read_body(
+    scanner: Scanner, head: str, tidy: bool, alias: Callable[[str, int], Alias]
+) -> list[str | Term]:
+    """The text up to the bracket that matches the next one. If `tidy`, layout is dropped."""
+    text, start = scanner.text, scanner.position
+    parts: list[str | Term] = []
+    closers: list[str] = []
+    copied = position = start
+    while True:
+        match = _SIGNIFICANT.search(text, position)
+        if match is None:
+            raise scanner.error(f"this '{text[start]}' is never closed", start)
+        token: str = match.group()
+        position = match.end()
+        first = token[0]
+        if first in _CLOSERS:
+            closers.append(_CLOSERS[first])
+            if len(closers) > MAX_TERM_DEPTH:
+                message = f"types and attributes nest at most {MAX_TERM_DEPTH} deep"
+                raise scanner.error(message, position - 1)
+        elif first == "#" or first == "!":
+            if "." not in token and text[position] != "<" and not token[1].isdigit():
+                parts.append(_piece(head + text[copied : position - len(token)], tidy))
+                parts.append(alias(token, position - len(token)))
+                head, copied = "", position
+        elif first == closers[-1]:
+            closers.pop()
+            if not closers:
+                break
+        elif len(token) == 1 and not (first == ">" and text[position] == "="):
+            raise scanner.error(f"expected '{closers[-1]}'", position - 1)
+    parts.append(_piece(head + text[copied:position], tidy))
+    scanner.advance_to(position)
+    return parts
+
+
+def _piece(text: str, tidy: bool) -> str:
+    if not tidy or _UNTIDY.search(text) is None:
+        return text
+    spaced = _STRING_OR_BLANK.sub(lambda match: match.group(1) or " ", text)
+    return _STRING_OR_PADDING.sub(r"\1", spaced)
+
+
+def spelling_key(term: Term) -> object:
+    """Equal for two opaque terms that differ only in layout or in their use of aliases."""
+    pieces = []
+    pending: list[str | Term] = [term]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, str):
+            pieces.append(part)
+        else:
+            pending += (part.target,) if isinstance(part, Alias) else reversed(part.parts)
+        if len(pieces) > _LONGEST_KEY:
+            return term
+    return _STRING_OR_BLANK.sub(r"\1", "".join(pieces))

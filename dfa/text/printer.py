@@ -1,0 +1,189 @@
+"""Printing ops, blocks and regions."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.errors import VerifyError
+from dfa.ir.definition import NO_TERMINATOR
+from dfa.ir.module import Module
+from dfa.ir.nodes import Block, Operation, Region, Value
+from dfa.ir.rules import check_shape
+from dfa.ir.shape import Shape
+from dfa.ir.terms import Alias, Attribute, quote
+from dfa.text.aliases import AliasSpeller
+from dfa.text.formats import syntax_of
+from dfa.text.names import Names
+from dfa.text.writer import (
+    ARGUMENT,
+    KEEP_BLOCKS,
+    NEWLINE,
+    OPERAND,
+    REGION,
+    SHOW_ARGUMENTS,
+    SUCCESSOR,
+    Hole,
+    Inexpressible,
+    Layout,
+    Writer,
+)
+
+_INDENTS: Final = ["\n" + "  " * depth for depth in range(64)]
+"""Deeper regions are indented no further, so that the text stays linear in the IR."""
+
+
+def _indent(depth: int) -> str:
+    return _INDENTS[depth if depth < len(_INDENTS) else -1]
+
+
+class Printer:
+    """Prints one op. With `marks`, it notes the piece at which each op and each label starts."""
+
+    def __init__(
+        self, root: Operation, generic: bool = False, debuginfo: bool = False, marks: bool = False
+    ) -> None:
+        self._root = root
+        self._generic = generic
+        self._debuginfo = debuginfo
+        top = root
+        while (around := top.parent_op) is not None:
+            top = around
+        self.speller = AliasSpeller(top.aliases if isinstance(top, Module) else [], top is root)
+        self.names = Names(root)
+        self.pieces: list[str] = []
+        self.marks: dict[int, Operation | Block] | None = {} if marks else None
+        self._layouts: dict[str, dict[Shape, Layout]] = {}
+
+    def text(self) -> str:
+        """The whole text. The first piece holds the definitions of the aliases."""
+        root, pieces = self._root, self.pieces
+        pieces.append("")
+        self._op(root, 0, "builtin", {})
+        pieces.append("\n")
+        if isinstance(root, Module):
+            for alias in root.spare_aliases:
+                self.speller.text(alias)
+            pieces += [f"\n{section}\n" for section in root.metadata]
+        if root.parent is None:
+            pieces[0] = self.speller.definitions()
+        return "".join(pieces)
+
+    def _layout(self, op: Operation, dialect: str) -> Layout:
+        definition = op.shape.definition
+        if definition.format is not None and not self._generic:
+            short = definition.name.removeprefix(dialect + ".")
+            writer = Writer(op, self.speller, definition.name if "." in short else short)
+            try:
+                check_shape(op.shape)
+                syntax_of(definition).write(writer)
+                return writer.finish_custom()
+            except (Inexpressible, VerifyError, IndexError):
+                pass
+        return Writer(op, self.speller, "").finish_generic()
+
+    def _op(self, op: Operation, depth: int, dialect: str, layouts: dict[Shape, Layout]) -> None:
+        pieces, names = self.pieces, self.names
+        layout = layouts.get(op.shape)
+        if layout is None:
+            layout = self._layout(op, dialect)
+            if not op.regions:
+                layouts[op.shape] = layout
+        head = len(pieces)
+        if self.marks is not None:
+            self.marks[head] = op
+        if op.results:
+            pieces.append("")
+            pieces.append(" = ")
+        pieces.append(layout.text)
+        function = names.function
+        if op.regions and op.is_isolated and depth < 3:
+            names.function = op
+        for hole in layout.holes:
+            if hole.kind == OPERAND:
+                pieces.append(names.use(op.operands[hole.index]))
+            elif hole.kind == SUCCESSOR:
+                pieces.append(names.block(op.successors[hole.index]))
+            else:
+                self._fill(op, hole, depth, dialect)
+            pieces.append(hole.text)
+        names.function = function
+        if op.results:
+            pieces[head] = names.define_results(op)
+        if op.location is not None or self._debuginfo:
+            self._location(op.location, op)
+
+    def _fill(self, op: Operation, hole: Hole, depth: int, dialect: str) -> None:
+        if hole.kind == NEWLINE:
+            self.pieces.append(_indent(depth + hole.index))
+        elif hole.kind == REGION:
+            # A custom form's ops rely on a default dialect only where this op itself sets one.
+            inner = "" if hole.detail & KEEP_BLOCKS else op.shape.definition.default_dialect
+            self._region(op, op.regions[hole.index], hole.detail, depth, inner)
+        else:
+            argument = op.regions[hole.index].entry.arguments[hole.detail]
+            if hole.kind == ARGUMENT:
+                self.pieces.append(self.names.use(argument))
+            else:
+                self._location(argument.location, op)
+
+    def _location(self, location: Attribute | None, near: Operation) -> None:
+        if isinstance(location, Alias):
+            self.pieces.append(f" loc({self.speller.text(location)})")
+        elif location is not None:
+            self.pieces.append(" " + location.spell(self.speller))
+        elif self._debuginfo:
+            at = near.position
+            place = "unknown" if at is None else f"{quote(at.source.name)}:{at.line}:{at.column}"
+            self.pieces.append(f" loc({place})")
+
+    def _region(self, owner: Operation, region: Region, how: int, depth: int, dialect: str) -> None:
+        pieces = self.pieces
+        layouts = self._layouts.setdefault(dialect, {})
+        indent = _indent(depth + 1)
+        hidden = None if how & KEEP_BLOCKS else _implicit_terminator(owner, region)
+        outer = self.names.enter(region)
+        pieces.append("{")
+        for block in region.blocks:
+            if block is not region.blocks[0] or _needs_label(owner, block, how):
+                self._label(owner, block, depth)
+            else:
+                for argument in block.arguments:
+                    self.names.define(argument)
+            op = block.first
+            while op is not None and op is not hidden:
+                pieces.append(indent)
+                self._op(op, depth + 1, dialect, layouts)
+                op = op.next
+        pieces.append(_indent(depth) + "}")
+        self.names.leave(outer)
+
+    def _label(self, owner: Operation, block: Block, depth: int) -> None:
+        pieces = self.pieces
+        pieces.append(_indent(depth))
+        if self.marks is not None:
+            self.marks[len(pieces)] = block
+        pieces.append(self.names.block(block))
+        for argument in block.arguments:
+            pieces.append(", " if argument.index else "(")
+            self._argument(argument, owner)
+        pieces.append("):" if block.arguments else ":")
+
+    def _argument(self, argument: Value, owner: Operation) -> None:
+        self.pieces.append(f"{self.names.define(argument)}: {self.speller.text(argument.type)}")
+        self._location(argument.location, owner)
+
+
+def _needs_label(owner: Operation, entry: Block, how: int) -> bool:
+    if not how & SHOW_ARGUMENTS:
+        return False
+    implied = owner.shape.traits & NO_TERMINATOR and not how & KEEP_BLOCKS
+    return bool(entry.arguments) or (entry.first is None and not implied)
+
+
+def _implicit_terminator(owner: Operation, region: Region) -> Operation | None:
+    """The terminator that the reader would put back just as it is."""
+    name = owner.shape.definition.implicit_terminator
+    last = region.entry.last if name and len(region.blocks) == 1 else None
+    if last is None or last.location is not None or last.shape is not Shape.get(name):
+        return None
+    return None if last.previous is not None and last.previous.shape.may_terminate else last

@@ -1,0 +1,392 @@
+"""Reading ops, blocks and regions. A custom syntax reads through the public methods here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from mypy_extensions import mypyc_attr
+
+from dfa.errors import Source, VerifyError
+from dfa.ir.attributes import DictAttr, LocationAttr
+from dfa.ir.definition import OpDefinition, lookup
+from dfa.ir.module import Module
+from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, Block, Operation, Region, Value
+from dfa.ir.rules import infer_types
+from dfa.ir.shape import Shape, segment_sizes
+from dfa.ir.terms import Attribute, Type
+from dfa.limits import MAX_REGION_DEPTH
+from dfa.text.draft import Argument, Draft
+from dfa.text.lines import LineCache, Reading
+from dfa.text.scanner import STRING, SUFFIX
+from dfa.text.scopes import Name, Scopes
+from dfa.text.terms import TermReader
+
+_VALUE: Final = re.compile(rf"%{SUFFIX}(?:\s*#[0-9]+)?")
+_LOCATION_ALIAS: Final = re.compile(r"\((?:\s|//.*)*+(#[\w$-]+)(?:\s|//.*)*+\)")
+_METADATA: Final = re.compile(rf'\{{-#(?:{STRING}|//.*|[^"#/]++|#(?!-\}}))*+#-\}}')
+OTHER_PROPERTIES: Final = ""
+"""The key of an unknown op's properties when they are not a dictionary."""
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Syntaxes:
+    """Reads an op's custom form. The formats sit above the reader, which gets them this way."""
+
+    def read(self, reader: Reader, draft: Draft) -> None:
+        raise NotImplementedError
+
+
+class _Parsed:
+    """An op whose names are not resolved yet."""
+
+    def __init__(
+        self, shape: Shape, operands: list[Name], successors: list[Name], regions: list[Region]
+    ) -> None:
+        self.shape = shape
+        self.operands = operands
+        self.successors = successors
+        self.regions = regions
+        self.merged: list[Name] | None = None
+
+
+class Reader(TermReader):
+    def __init__(self, source: Source, syntaxes: Syntaxes) -> None:
+        super().__init__(source)
+        self._syntaxes = syntaxes
+        self._scopes = Scopes(self)
+        self._lines = LineCache(self, self._scopes)
+        self._dialect = "builtin"
+        self._definition = lookup("builtin.module")
+
+    def module(self) -> Module:
+        self._scopes.enter(False)
+        block = self._scopes.current.region.append(Block())
+        metadata = []
+        while not self.at_end:
+            if self.char == "#" or self.char == "!":
+                self.alias_definition()
+            elif self.sees("{-#"):
+                metadata.append(self.take_match(_METADATA))
+                if not metadata[-1]:
+                    raise self.error("this '{-#' is never closed by '#-}'")
+            else:
+                self._operation(block)
+        body = self._scopes.leave()
+        self._scopes.finish()
+        self._resolve_locations()
+        module = self._top_level(block.first, body)
+        module.aliases = list(self.aliases.values())
+        module.spare_aliases = [each for each in module.aliases if each not in self.used_aliases]
+        module.metadata = metadata
+        return module
+
+    def _top_level(self, first: Operation | None, body: Region) -> Module:
+        """The file's one module, or else a new one around its ops."""
+        if first is not None and first.next is None and _is_module(first):
+            module = Module(first.shape, first.regions[0])
+            module.inherit_location(first)
+            return module
+        module = Module(None, body)
+        module.source = self.source
+        return module
+
+    def _resolve_locations(self) -> None:
+        for at, name in enumerate(self._lines.location_names):
+            alias, holder = self.aliases.get(name), self._lines.located[at]
+            if alias is None or not isinstance(alias.target, LocationAttr):
+                mention = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text)
+                message = f"'{name}' is not defined as a location"
+                raise self.error(message, 0 if mention is None else mention.start())
+            self.used_aliases.add(alias)
+            holder.location = alias
+
+    def operand(self) -> Name:
+        start = self.position
+        text = self.take_match(_VALUE)
+        if not text:
+            raise self.expected("a value, such as '%x'")
+        return Name("".join(text.split()) if "#" in text else text, start)
+
+    def operands(self) -> list[Name]:
+        """Any number of values, with commas between. A comma before something else is left."""
+        names: list[Name] = []
+        while self.char == "%":
+            names.append(self.operand())
+            comma = self.position
+            if not self.take(","):
+                break
+            if self.char != "%":
+                self.advance_to(comma)
+        return names
+
+    def successor(self) -> Name:
+        start = self.position
+        return Name(self.prefixed("^", "a block, such as '^bb1'"), start)
+
+    def new_name(self) -> Name:
+        """The name of a value that is being defined."""
+        start = self.position
+        return Name(self.prefixed("%", "a value's name, such as '%x'"), start)
+
+    def argument(self) -> Argument:
+        """`%name: type`, and its location if it has one."""
+        name = self.new_name()
+        self.expect(":")
+        return Argument(name, self.type(), self.location())
+
+    def location(self) -> Attribute | Name | None:
+        """A trailing `loc(...)`, if there is one. An alias stays a name until the file ends."""
+        if not self.take_keyword("loc"):
+            return None
+        match = _LOCATION_ALIAS.match(self.text, self.position)
+        if match is None:
+            return self.location_body()
+        self.advance_to(match.end())
+        return Name(match.group(1), match.start(1))
+
+    def _locate(self, holder: Operation | Value, location: Attribute | Name | None) -> None:
+        if isinstance(location, Name):
+            self._lines.located.append(holder)
+            self._lines.location_names.append(location.text)
+        else:
+            holder.location = location
+
+    def attr_dict(self, draft: Draft, keyword: bool = False) -> None:
+        """An optional `{...}`, or with `keyword`, an optional `attributes {...}`."""
+        if (
+            self.take_keyword("attributes")
+            if keyword
+            else self.char == "{" and not self.sees("{-#")
+        ):
+            start = self.position
+            for name, value in self.dictionary().items():
+                if name in draft.attributes:
+                    raise self.error(f"the attribute '{name}' is given twice", start)
+                draft.attributes[name] = value
+
+    def region(
+        self, arguments: Sequence[Argument] = (), shadows: bool = False, block: bool = False
+    ) -> Region:
+        """Reads a region of the op, and adds the op's implicit terminator if it is left out.
+
+        A region that `shadows` may reuse names from outside. With `block`, `{}` is one empty block.
+        """
+        definition, start = self._definition, self.position
+        region = self._region(arguments, shadows)
+        if not region.blocks and (block or definition.implicit_terminator):
+            region.append(Block())
+        if definition.implicit_terminator:
+            last = region.blocks[-1].last
+            if last is None or not last.shape.may_terminate:
+                terminator = Operation(Shape.get(definition.implicit_terminator), [])
+                terminator.source, terminator.offset = self.source, start
+                region.blocks[-1].append(terminator)
+        return region
+
+    def _region(self, arguments: Sequence[Argument] = (), shadows: bool = False) -> Region:
+        scopes, definition, dialect = self._scopes, self._definition, self._dialect
+        if scopes.depth > MAX_REGION_DEPTH:
+            raise self.error(f"regions nest at most {MAX_REGION_DEPTH} deep")
+        self.expect("{")
+        scopes.enter(shadows)
+        if arguments and self.char == "^":
+            raise self.error("the entry block's arguments are already named, so it takes no label")
+        if self.char != "}" or arguments:
+            block = self._label() if self.char == "^" else scopes.current.region.append(Block())
+            self._define_arguments(block, arguments)
+            while True:
+                block = self._lines.replay(block, self._dialect)
+                if self.char == "}":
+                    break
+                if self.char == "^":
+                    block = self._label()
+                else:
+                    self._operation(block)
+        self.expect("}")
+        self._definition, self._dialect = definition, dialect
+        return scopes.leave()
+
+    def _define_arguments(self, block: Block, arguments: Sequence[Argument]) -> None:
+        for at, value in enumerate(block.add_arguments([each.type for each in arguments])):
+            self._scopes.define(arguments[at].name.text, value, arguments[at].name.position)
+            self._locate(value, arguments[at].location)
+
+    def _label(self) -> Block:
+        name = self.successor()
+        block = self._scopes.define_block(name.text, name.position)
+        arguments = self.enclosed("()", self.argument) if self.char == "(" else []
+        self.expect(":")
+        if arguments:
+            self._define_arguments(block, arguments)
+        elif self._lines.places(name.position) is not None:
+            self._lines.remember(Reading(None))
+        return block
+
+    def _result_group(self) -> tuple[Name, int]:
+        name = self.new_name()
+        count = self.integer() if self.take(":") else 1
+        if count < 1:
+            raise self.error("a name stands for at least one result", name.position)
+        return name, count
+
+    def _operation(self, block: Block) -> None:
+        start, dialect = self.position, self._dialect
+        results: list[tuple[Name, int]] = []
+        if self.char == "%":
+            results = self.separated(self._result_group)
+            self.expect("=")
+        offset = self.position
+        generic = self.char == '"'
+        name = self.word_or_string("an op" if self._scopes.depth == 1 else "an op or '}'")
+        self._definition = lookup(name) if generic else self._custom_definition(name, offset)
+        if not name:
+            raise self.error("an op's name cannot be empty", offset)
+        self._dialect = dialect if generic else self._definition.default_dialect or dialect
+        parsed = self._generic() if generic else self._custom(offset)
+        self._dialect = dialect
+        location = self.location()
+        op = self._build(parsed, results, offset)
+        self._locate(op, location)
+        block.insert(op, None)
+        if not op.regions and self._scopes.depth > 1:
+            relied_on = None if generic or name == op.name else dialect
+            self._remember(op, parsed, results, location, start, relied_on)
+
+    def _build(self, parsed: _Parsed, results: list[tuple[Name, int]], offset: int) -> Operation:
+        scopes, shape = self._scopes, parsed.shape
+        named = sum([count for _, count in results])
+        if results and named != len(shape.result_types):
+            message = f"'{shape.name}' has {len(shape.result_types)} results, but {named} are named"
+            raise self.error(message, results[0][0].position)
+        types = shape.operand_types
+        operands = [scopes.use(name, types[at]) for at, name in enumerate(parsed.operands)]
+        successors = [scopes.block(name.text, name.position) for name in parsed.successors]
+        op = Operation(shape, operands, successors or NO_BLOCKS, parsed.regions or NO_REGIONS)
+        op.source, op.offset = self.source, offset
+        taken = 0
+        for name, count in results:
+            scopes.define_group(name.text, op.results[taken : taken + count], name.position)
+            taken += count
+        return op
+
+    def _remember(
+        self,
+        op: Operation,
+        parsed: _Parsed,
+        results: list[tuple[Name, int]],
+        location: Attribute | Name | None,
+        start: int,
+        dialect: str | None,
+    ) -> None:
+        """Caches the op's line, if each name that was cut out of it played a known part."""
+        places = self._lines.places(start)
+        if places is None:
+            return
+        defined = [name for name, _ in results]
+        aliases = [location] if isinstance(location, Name) else []
+        names = defined + parsed.operands + parsed.successors + aliases + (parsed.merged or [])
+        found = self._lines.locate(names, places)
+        if found is None or len(set(found)) != len(places):
+            return
+        reading = Reading(op.shape)
+        reading.results = [places[name.position] for name in defined]
+        reading.counts = [count for _, count in results]
+        reading.operands = [places[name.position] for name in parsed.operands]
+        reading.successors = [places[name.position] for name in parsed.successors]
+        reading.location = places[aliases[0].position] if aliases else -1
+        reading.fixed_location = op.location
+        reading.dialect = dialect
+        reading.column = op.offset - start - sum([len(name.text) for name in defined])
+        self._lines.remember(reading, parsed.merged is not None)
+
+    def _generic(self) -> _Parsed:
+        definition = self._definition
+        operands = self.enclosed("()", self.operand)
+        successors = self.enclosed("[]", self.successor) if self.char == "[" else []
+        properties: dict[str, Attribute] = {}
+        if self.take("<"):
+            given = self.attribute()
+            self.expect(">")
+            plain = isinstance(given, DictAttr) and (given.entries or definition.known)
+            properties = given.entries if isinstance(given, DictAttr) and plain else {}
+            properties = properties if plain else {OTHER_PROPERTIES: given}
+        regions = self.enclosed("()", self._region) if self.char == "(" else []
+        attributes = self.dictionary() if self.char == "{" else {}
+        self.expect(":")
+        start = self.position
+        inputs, outputs = self.signature()
+        if len(inputs) != len(operands):
+            raise self.error(f"expected {len(operands)} operand types, not {len(inputs)}", start)
+        counts = len(successors), len(regions)
+        shape = Shape.get(definition, inputs, outputs, attributes, *counts, properties)
+        return _Parsed(shape, operands, successors, regions)
+
+    def signature(self) -> tuple[list[Type], list[Type]]:
+        """The inputs and the results of a function type."""
+        if self.char != "(":
+            type = self.function_type()
+            return list(type.inputs), list(type.results)
+        inputs = self.enclosed("()", self.type)
+        self.expect("->")
+        return inputs, self.result_types()
+
+    def _custom_definition(self, name: str, offset: int) -> OpDefinition:
+        candidates = [name] if "." in name else [f"{self._dialect}.{name}", f"builtin.{name}"]
+        for candidate in candidates:
+            definition = lookup(candidate)
+            if definition.format is not None:
+                return definition
+        raise self.error(
+            f"the custom form of '{name}' is unknown; give it in the generic form, which "
+            "`mlir-opt --mlir-print-op-generic` prints, or define the op and use --load",
+            offset,
+        )
+
+    def _custom(self, offset: int) -> _Parsed:
+        definition = self._definition
+        draft = Draft(definition)
+        try:
+            self._syntaxes.read(self, draft)
+            return _assemble(draft)
+        except VerifyError as error:
+            raise self.error(f"'{definition.name}' op {error.message}", offset) from None
+
+
+def _is_module(op: Operation) -> bool:
+    return op.name == "builtin.module" and len(op.regions) == 1 and not op.operands + op.results
+
+
+def _assemble(draft: Draft) -> _Parsed:
+    definition = draft.definition
+    counts = {name: len(names) for name, names in draft.operands.items()}
+    infer_types(definition, draft.types, counts, draft.attributes)
+    operands: list[Name] = []
+    operand_types: list[Type] = []
+    lengths = []
+    for group in definition.operands:
+        names, types = draft.operands.get(group.name, []), draft.types.get(group.name, [])
+        if len(names) != len(types):
+            raise VerifyError(f"has {len(names)} values but {len(types)} types as '{group.name}'")
+        operands += names
+        operand_types += types
+        lengths.append(draft.lengths.get(group.name, []) if group.sizes else [len(names)])
+    result_types: list[Type] = []
+    for group in definition.results:
+        if group.single and group.name not in draft.types:
+            raise VerifyError(f"has no possible type for '{group.name}'")
+        result_types += draft.types.get(group.name, [])
+    successors = [
+        n for group in definition.successors for n in draft.successors.get(group.name, [])
+    ]
+    regions: list[Region] = []
+    for group in definition.regions:
+        regions += draft.regions.get(group.name) or ([Region()] if group.single else [])
+    draft.attributes.update(segment_sizes(definition, lengths))
+    shape = Shape.get(
+        definition, operand_types, result_types, draft.attributes, len(successors), len(regions)
+    )
+    parsed = _Parsed(shape, operands, successors, regions)
+    parsed.merged = draft.merged
+    return parsed

@@ -1,0 +1,189 @@
+"""Tokens, read on demand. `position` is always at the start of the next one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Final, TypeVar
+
+from dfa.errors import ParseError, Position, Source
+from dfa.ir.terms import unquote
+
+T = TypeVar("T")
+
+SUFFIX: Final = r"(?:[0-9]+|[A-Za-z$._-][A-Za-z0-9$._-]*)"
+"""What follows `%`, `^`, `#` or `!`."""
+STRING: Final = r'"(?:[^"\\\n]++|\\(?:["\\nt]|[0-9A-Fa-f]{2}))*+"'
+
+_BLANK: Final = re.compile(r"(?:[ \t\n]++|//[^\n]*+)*+")
+_WORD: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
+_NUMBER: Final = re.compile(r"0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?")
+_STRING: Final = re.compile(STRING)
+_PREFIXED: Final = re.compile(rf"[%^#!]{SUFFIX}")
+_LONGEST_NUMBER: Final = 20_000
+"""The digits of the widest integer."""
+
+
+class Scanner:
+    """`take...` methods consume a token if it is there. The others demand it."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.text + "\0\0"
+        self.size = len(source.text)
+        self.position = 0
+        self.end = 0
+        """Where the previous token ended."""
+        self.char = ""
+        """The first character of the next token."""
+        self._word = ""
+        self._word_position = -1
+        self.advance_to(0)
+
+    def advance_to(self, position: int) -> None:
+        """Moves past a token that ends here, and past the blanks and comments after it."""
+        self.end = position
+        text = self.text
+        char = text[position]
+        if char == " ":
+            position += 1
+            char = text[position]
+        if char == " " or char == "\n" or char == "/" or char == "\t":
+            blank = _BLANK.match(text, position)
+            assert blank is not None
+            position = blank.end()
+            char = text[position]
+        self.position = position
+        self.char = char
+
+    @property
+    def at_end(self) -> bool:
+        return self.position >= self.size
+
+    def error(self, message: str, position: int = -1) -> ParseError:
+        offset = min(self.position if position < 0 else position, self.size)
+        return ParseError(message, Position(self.source, offset))
+
+    def expected(self, what: str) -> ParseError:
+        if self.at_end:
+            return self.error(f"expected {what}, but the input ends", self.end)
+        return self.error(f"expected {what}")
+
+    def sees(self, punctuation: str) -> bool:
+        return self.char == punctuation[0] and (
+            len(punctuation) == 1 or self.text.startswith(punctuation, self.position)
+        )
+
+    def take(self, punctuation: str) -> bool:
+        if not self.sees(punctuation):
+            return False
+        self.advance_to(self.position + len(punctuation))
+        return True
+
+    def expect(self, token: str) -> None:
+        """Demands punctuation or a keyword."""
+        if not (self.take_keyword(token) if token[0].isalpha() else self.take(token)):
+            raise self.expected(f"'{token}'")
+
+    def take_match(self, pattern: re.Pattern[str]) -> str:
+        match = pattern.match(self.text, self.position)
+        if match is None:
+            return ""
+        self.advance_to(match.end())
+        return match.group()
+
+    def peek_word(self) -> str:
+        """The bare identifier that comes next, or the empty string."""
+        if self._word_position != self.position:
+            match = _WORD.match(self.text, self.position)
+            self._word = "" if match is None else match.group()
+            self._word_position = self.position
+        return self._word
+
+    def take_keyword(self, keyword: str) -> bool:
+        if self.char != keyword[0] or self.peek_word() != keyword:
+            return False
+        self.advance_to(self.position + len(keyword))
+        return True
+
+    def word(self, what: str = "a name") -> str:
+        word = self.peek_word()
+        if not word:
+            raise self.expected(what)
+        self.advance_to(self.position + len(word))
+        return word
+
+    def prefixed(self, sigil: str, what: str) -> str:
+        """A name that starts with `%`, `^`, `#` or `!`, with that character."""
+        name = self.take_match(_PREFIXED) if self.char == sigil else ""
+        if not name:
+            raise self.expected(what)
+        return name
+
+    def string(self) -> str:
+        literal = self.take_match(_STRING)
+        if literal:
+            return unquote(literal)
+        if self.char == '"':
+            raise self.error("this string does not end on its line, or has an unknown escape")
+        raise self.expected("a string")
+
+    def word_or_string(self, what: str = "a name") -> str:
+        return self.string() if self.char == '"' else self.word(what)
+
+    def symbol(self) -> str:
+        """`@name` or `@"name"`, without the `@`."""
+        self.expect("@")
+        if self.end != self.position:
+            raise self.error("expected a name after '@'", self.end)
+        return self.word_or_string("a name after '@'")
+
+    def sees_number(self) -> bool:
+        return "0" <= self.char <= "9" or (self.char == "-" and not self.sees("->"))
+
+    def number(self) -> str:
+        """The literal of an integer or a float, with its sign."""
+        sign = "-" if self.take("-") else ""
+        start = self.position
+        literal = self.take_match(_NUMBER)
+        if not literal:
+            raise self.expected("a number")
+        if len(literal) > _LONGEST_NUMBER:
+            raise self.error("this number has too many digits", start)
+        return sign + literal
+
+    def integer_value(self, literal: str, position: int) -> int:
+        if "." in literal:
+            raise self.error("expected an integer", position)
+        if "x" in literal:
+            return int(literal, 16)
+        if len(literal) < 4000:
+            return int(literal)
+        from decimal import Decimal  # `int` refuses so many digits
+
+        return int(Decimal(literal))
+
+    def integer(self) -> int:
+        """An integer that fits in 64 signed bits."""
+        start = self.position
+        value = self.integer_value(self.number(), start)
+        if not -(1 << 63) <= value < 1 << 63:
+            raise self.error("this integer does not fit in 64 bits", start)
+        return value
+
+    def separated(self, read: Callable[[], T]) -> list[T]:
+        """One or more items, with commas between."""
+        items = [read()]
+        while self.take(","):
+            items.append(read())
+        return items
+
+    def enclosed(self, brackets: str, read: Callable[[], T]) -> list[T]:
+        """Any number of items between two brackets, such as "()"."""
+        self.expect(brackets[0])
+        if self.take(brackets[1]):
+            return []
+        items = self.separated(read)
+        if not self.take(brackets[1]):
+            raise self.expected(f"',' or '{brackets[1]}'")
+        return items

@@ -1,0 +1,391 @@
+"""Reading types, attributes, locations and their aliases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Final
+
+from dfa.errors import Source
+from dfa.ir.affine import AffineMap
+from dfa.ir.attributes import (
+    FALSE,
+    TRUE,
+    UNIT,
+    ArrayAttr,
+    DenseArrayAttr,
+    DictAttr,
+    IntegerAttr,
+    LocationAttr,
+    OpaqueAttr,
+    StridedLayoutAttr,
+    StringAttr,
+    SymbolRefAttr,
+    TypeAttr,
+)
+from dfa.ir.definition import Dialect
+from dfa.ir.terms import Alias, Attribute, Term, Type
+from dfa.ir.types import (
+    DYNAMIC,
+    F64,
+    I64,
+    KEYWORD_TYPES,
+    ComplexType,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    MemRefType,
+    OpaqueType,
+    TensorType,
+    TupleType,
+    VectorType,
+    bit_width,
+)
+from dfa.limits import MAX_INTEGER_WIDTH, MAX_TERM_DEPTH
+from dfa.text.affine import read_affine
+from dfa.text.numbers import DenseLiteral, number_attribute, number_value, scalar_literal
+from dfa.text.opaque import read_body, spelling_key
+from dfa.text.scanner import Scanner
+
+_INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]+)")
+_FLAT_TYPE: Final = re.compile(r'!?[\w.$-]++(?:<[^<>"\n]*+>)?')
+_DIGITS: Final = re.compile(r"[0-9]{1,18}(?![0-9])")
+_COMPOUND_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
+_PREFIX_LENGTH: Final = 40
+_SPELLINGS_PER_PREFIX: Final = 16
+
+
+class TypeSyntax:
+    """A dialect's interface: `read(reader, name)` reads what follows `!dialect.name`.
+
+    It returns None, having read nothing, to leave that type opaque.
+    """
+
+    def __init__(self, read: Callable[[TermReader, str], Type | None]) -> None:
+        self.read = read
+
+
+class TermReader(Scanner):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.aliases: dict[str, Alias] = {}
+        self.used_aliases: set[Alias] = set()
+        self._depth = 0
+        self._flat_types: dict[str, Type] = {}
+        self._long_types: dict[str, list[tuple[str, Type]]] = {}
+        self._opaque_types: dict[object, Type] = {}
+
+    def descend(self) -> None:
+        """Call before reading a nested term by other means than `type` or `attribute`."""
+        self._depth += 1
+        self._limit(self._depth)
+
+    def ascend(self, term: Term) -> None:
+        self._depth -= 1
+        self._limit(term.depth // 2)
+
+    def _limit(self, depth: int) -> None:
+        if depth > MAX_TERM_DEPTH:
+            raise self.error(f"types and attributes nest at most {MAX_TERM_DEPTH} deep")
+
+    def alias(self, name: str, position: int) -> Alias:
+        alias = self.aliases.get(name)
+        if alias is None:
+            raise self.error(f"the alias '{name}' is not defined", position)
+        self.used_aliases.add(alias)
+        return alias
+
+    def alias_definition(self) -> None:
+        start = self.position
+        name = self.prefixed(self.char, "an alias")
+        if "." in name or name in self.aliases:
+            raise self.error(f"'{name}' is already defined, or has a '.' in it", start)
+        self.expect("=")
+        target: Term = self.type() if name[0] == "!" else self.attribute()
+        self.aliases[name] = Alias.get(name, target)
+
+    def sees_type(self) -> bool:
+        if self.char == "!" or self.char == "(":
+            return True
+        word = self.peek_word()
+        return (
+            word in KEYWORD_TYPES or word in _COMPOUND_TYPES or bool(_INTEGER_TYPE.fullmatch(word))
+        )
+
+    def type(self) -> Type:
+        """Reads a type. A spelling that was read before is only looked up."""
+        start, text = self.position, self.text
+        match = _FLAT_TYPE.match(text, start)
+        flat = "" if match is None else match.group()
+        type = self._flat_types.get(flat)
+        if type is not None:
+            self.advance_to(start + len(flat))
+            if self.char != "<":
+                return type
+            self.advance_to(start)
+        prefix = text[start : start + _PREFIX_LENGTH]
+        for spelling, type in self._long_types.get(prefix, []):
+            if text.startswith(spelling, start):
+                self.advance_to(start + len(spelling))
+                return type
+        self.descend()
+        type = self._new_type()
+        self.ascend(type)
+        if self.end == start + len(flat):
+            self._flat_types[flat] = type
+        elif flat and self.end >= start + _PREFIX_LENGTH and text[self.end - 1] == ">":
+            known = self._long_types.get(prefix, [])[:_SPELLINGS_PER_PREFIX]
+            self._long_types[prefix] = [(text[start : self.end], type), *known]
+        return type
+
+    def types(self) -> list[Type]:
+        """One or more types, with commas between."""
+        return self.separated(self.type)
+
+    def result_types(self) -> list[Type]:
+        """What follows an arrow: one type, or a list in parentheses."""
+        return self.enclosed("()", self.type) if self.char == "(" else [self.type()]
+
+    def function_type(self) -> FunctionType:
+        start = self.position
+        type = self.type()
+        if not isinstance(type, FunctionType):
+            raise self.error("expected a function type", start)
+        return type
+
+    def _new_type(self) -> Type:
+        start = self.position
+        if self.char == "(":
+            inputs = self.enclosed("()", self.type)
+            self.expect("->")
+            return FunctionType.get(inputs, self.result_types())
+        if self.char == "!":
+            return self._dialect_type()
+        word = self.word("a type")
+        if word in KEYWORD_TYPES:
+            return KEYWORD_TYPES[word]
+        integer = _INTEGER_TYPE.fullmatch(word)
+        if integer is not None:
+            if len(word) > 12 or int(integer.group(2)) > MAX_INTEGER_WIDTH:
+                raise self.error(f"an integer has at most {MAX_INTEGER_WIDTH} bits", start)
+            return IntegerType.get(int(integer.group(2)), integer.group(1))
+        if word == "tuple":
+            return TupleType.get(self.enclosed("<>", self.type))
+        if word not in _COMPOUND_TYPES:
+            raise self.error("expected a type", start)
+        self.expect("<")
+        type = ComplexType.get(self._number_type()) if word == "complex" else self._shaped(word)
+        self.expect(">")
+        return type
+
+    def _number_type(self) -> Type:
+        start = self.position
+        type = self.type()
+        if not isinstance(type, (IntegerType, FloatType)):
+            raise self.error("expected an integer or a float type", start)
+        return type
+
+    def _dialect_type(self) -> Type:
+        start = self.position
+        name = self.prefixed("!", "a type")
+        if "." not in name and self.text[self.end] != "<":
+            target = self.alias(name, start).target
+            assert isinstance(target, Type)
+            return target
+        dialect, _, own_name = name[1:].partition(".")
+        syntax = Dialect.get(dialect).interface(TypeSyntax)
+        type = None if syntax is None else syntax.read(self, own_name)
+        if type is not None:
+            return type
+        opaque = OpaqueType.get(*self._opaque(name))
+        return self._opaque_types.setdefault(spelling_key(opaque), opaque)
+
+    def _opaque(self, name: str) -> list[str | Term]:
+        if self.text[self.end] != "<":
+            return [name]
+        return self.body(name, bool(Dialect.get(name[1:].partition(".")[0]).ops))
+
+    def body(self, head: str, tidy: bool = True) -> list[str | Term]:
+        """`head` and the bracketed text that comes next, as the parts of an opaque term."""
+        return read_body(self, head, tidy, self.alias)
+
+    def dimension(self) -> int:
+        """The decimal size of a dimension, which an `x` may follow without a space."""
+        digits = self.take_match(_DIGITS)
+        if not digits:
+            raise self.expected("a size of at most 18 digits")
+        return int(digits)
+
+    def times(self) -> None:
+        """The `x` after a dimension."""
+        if not self.take("x"):
+            raise self.expected("'x'")
+
+    def _shaped(self, kind: str) -> Type:
+        start = self.position
+        sizes: list[int] = []
+        scalable: list[int] = []
+        ranked = kind == "vector" or not self.take("*")
+        if not ranked:
+            self.times()
+        while ranked and (self.char in "?[" or "0" <= self.char <= "9"):
+            if kind == "vector" and self.take("["):
+                scalable.append(len(sizes))
+                sizes.append(self.dimension())
+                self.expect("]")
+            else:
+                sizes.append(DYNAMIC if self.take("?") else self.dimension())
+            self.times()
+        element = self.type()
+        if isinstance(element, (FunctionType, TupleType, TensorType)):
+            raise self.error(f"a {kind} cannot have elements of type {element}", start)
+        if kind == "vector":
+            if min(sizes, default=1) <= 0 or isinstance(element, (VectorType, MemRefType)):
+                raise self.error("a vector has positive static sizes and scalar elements", start)
+            return VectorType.get(sizes, element, scalable)
+        extra = self.attribute() if self.take(",") else None
+        if kind == "tensor":
+            return TensorType.get(sizes if ranked else None, element, extra)
+        return self._memref(sizes if ranked else None, element, extra, start)
+
+    def _memref(
+        self, shape: list[int] | None, element: Type, extra: Attribute | None, start: int
+    ) -> Type:
+        layout: Attribute | None = None
+        space = extra
+        if extra is not None and self.take(","):
+            layout, space = extra, self.attribute()
+        elif isinstance(extra, (AffineMap, StridedLayoutAttr)):
+            layout, space = extra, None
+        if isinstance(layout, (AffineMap, StridedLayoutAttr)):
+            rank = layout.dims if isinstance(layout, AffineMap) else len(layout.strides)
+            if shape is None or rank != len(shape):
+                raise self.error("the layout does not have the rank of the memref", start)
+            if layout is AffineMap.identity(rank):
+                layout = None
+        if isinstance(space, IntegerAttr) and not space.value:
+            space = None
+        return MemRefType.get(shape, element, layout, space)
+
+    def attribute(self, type: Type | None = None) -> Attribute:
+        """Reads an attribute. Given a `type`, it has that one and no `: type` follows."""
+        self.descend()
+        attribute = self._attribute(type)
+        self.ascend(attribute)
+        return attribute
+
+    def _trailing_type(self, given: Type | None) -> Type | None:
+        return self.type() if given is None and self.take(":") else given
+
+    def _attribute(self, type: Type | None) -> Attribute:
+        start, char = self.position, self.char
+        if self.sees_number():
+            literal = self.number()
+            type = self._trailing_type(type) or (F64 if "." in literal else I64)
+            return number_attribute(self, literal, type, start)
+        if char == '"':
+            return StringAttr.get(self.string(), self._trailing_type(type))
+        if char == "[":
+            return ArrayAttr.get(self.enclosed("[]", self.attribute))
+        if char == "{":
+            return DictAttr.get(self.dictionary())
+        if char == "@":
+            return self.symbol_reference()
+        if char == "#":
+            name = self.prefixed("#", "an attribute")
+            if "." in name or self.text[self.end] == "<":
+                return self._typed_opaque(self._opaque(name), type)
+            target = self.alias(name, start).target
+            assert isinstance(target, Attribute)
+            return target
+        if self.sees_type():
+            return TypeAttr.get(self.type())
+        return self._keyword_attribute(type)
+
+    def _typed_opaque(self, parts: list[str | Term], given: Type | None) -> Attribute:
+        type = self._trailing_type(given)
+        return OpaqueAttr.get(*parts) if type is None else OpaqueAttr.get(*parts, " : ", type)
+
+    def _keyword_attribute(self, type: Type | None) -> Attribute:
+        start = self.position
+        word = self.word("an attribute")
+        if word == "true" or word == "false" or word == "unit":
+            return UNIT if word == "unit" else TRUE if word == "true" else FALSE
+        if word == "affine_map" or word == "affine_set":
+            return read_affine(self, word == "affine_set")
+        if word == "loc":
+            return self.location_body()
+        if word == "dense":
+            self.expect("<")
+            literal = DenseLiteral(self)
+            self.expect(">")
+            if type is None:
+                self.expect(":")
+            return literal.attribute(type or self.type())
+        if word == "array":
+            return self._dense_array()
+        if word == "strided":
+            return self._strided()
+        if word == "distinct":
+            self.expect("[")
+            head = f"distinct[{self.integer()}]<"
+            self.expect("]")
+            inner = self.enclosed("<>", self.attribute)
+            return OpaqueAttr.get(head, *[each for each in inner if each is not UNIT], ">")
+        if (word == "sparse" or word == "dense_resource") and self.char == "<":
+            return self._typed_opaque(self.body(word), type)
+        raise self.error("expected an attribute", start)
+
+    def location_body(self) -> LocationAttr:
+        """What follows `loc`."""
+        if self.char != "(":
+            raise self.expected("'('")
+        return LocationAttr.get(*self.body("loc"))
+
+    def symbol_reference(self) -> SymbolRefAttr:
+        path = [self.symbol()]
+        while self.take("::"):
+            path.append(self.symbol())
+        return SymbolRefAttr.get(*path)
+
+    def dictionary(self) -> dict[str, Attribute]:
+        entries: dict[str, Attribute] = {}
+        self.expect("{")
+        while not self.take("}"):
+            if entries and not self.take(","):
+                raise self.expected("',' or '}'")
+            start = self.position
+            name = self.word_or_string("an attribute's name")
+            if name in entries or not name:
+                raise self.error(f"the name '{name}' is empty, or is given twice", start)
+            entries[name] = self.attribute() if self.take("=") else UNIT
+        return entries
+
+    def scalar(self, type: Type) -> int:
+        """A number or a boolean of a given type: the integer, or the float's bit pattern."""
+        start = self.position
+        return number_value(self, scalar_literal(self), type, start)
+
+    def _dense_array(self) -> Attribute:
+        self.expect("<")
+        start = self.position
+        element = self._number_type()
+        if bit_width(element) != 1 and bit_width(element) % 8:
+            raise self.error("an array's elements are booleans or whole bytes", start)
+        values = self.separated(lambda: self.scalar(element)) if self.take(":") else []
+        self.expect(">")
+        return DenseArrayAttr.get(values, element)
+
+    def _static_or_dynamic(self) -> int:
+        return DYNAMIC if self.take("?") else self.integer()
+
+    def _strided(self) -> Attribute:
+        self.expect("<")
+        strides = self.enclosed("[]", self._static_or_dynamic)
+        offset = 0
+        if self.take(","):
+            self.expect("offset")
+            self.expect(":")
+            offset = self._static_or_dynamic()
+        self.expect(">")
+        return StridedLayoutAttr.get(strides, offset)

@@ -1,0 +1,227 @@
+"""Laying out one op's text, with holes for its values, blocks and regions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from dfa.ir.attributes import DictAttr
+from dfa.ir.definition import SEGMENT_SIZES
+from dfa.ir.nodes import Operation
+from dfa.ir.rules import Types, group_types
+from dfa.ir.terms import Attribute, Speller, Term, Type, quote, quote_if_needed, separated
+from dfa.ir.types import result_list
+from dfa.text.reader import OTHER_PROPERTIES
+
+OPERAND: Final = 0
+SUCCESSOR: Final = 1
+NEWLINE: Final = 2
+REGION: Final = 3
+ARGUMENT: Final = 4
+ARGUMENT_LOCATION: Final = 5
+_ATTRIBUTES: Final = 6
+
+SHOW_ARGUMENTS: Final = 1
+KEEP_BLOCKS: Final = 2
+"""A region is printed as it is: with its implicit terminator, and a label on an empty block."""
+
+
+class Inexpressible(Exception):
+    """Raised by a syntax that cannot say all about an op, which is then printed generically."""
+
+
+class Hole:
+    """A place in a layout, and the text after it."""
+
+    __slots__ = ("detail", "index", "kind", "text")
+
+    def __init__(self, kind: int, index: int, detail: int = 0) -> None:
+        self.kind = kind
+        self.index = index
+        self.detail = detail
+        self.text = ""
+
+
+class Layout:
+    """An op's text after its results. For an op without regions it serves the whole shape."""
+
+    __slots__ = ("holes", "text")
+
+    def __init__(self, text: str, holes: list[Hole]) -> None:
+        self.text = text
+        self.holes = holes
+
+
+class Writer:
+    """What a custom syntax writes to, after the op's name.
+
+    For an op without regions, what is written must depend on `shape` alone. Nothing can get lost:
+    `attr_dict` shows each attribute that was not fetched with `take`, and if an attribute, operand,
+    successor or region is still missing at the end, the op is printed generically.
+
+    `text` writes exactly what it is given. `literal` and `space` space as MLIR's formats do.
+    """
+
+    def __init__(self, op: Operation, speller: Speller, start: str) -> None:
+        self.op = op
+        self.shape = op.shape
+        self.speller = speller
+        self._pieces: list[str | Hole] = [start]
+        self._taken: set[str] = set()
+        self._types: Types = {}
+        self._spaced = True
+        self._after_punctuation = False
+
+    def text(self, text: str) -> None:
+        self._pieces.append(text)
+
+    def literal(self, token: str) -> None:
+        closers = ">)}]," if self._after_punctuation else "<>(){}[],"
+        self.text(" " + token if self._spaced and token not in closers else token)
+        self._spaced = token not in "<({["
+        self._after_punctuation = not token[0].isalpha()
+
+    def space(self) -> None:
+        """Call before a value, a type or an attribute."""
+        if self._spaced or not self._after_punctuation:
+            self.text(" ")
+        self._spaced, self._after_punctuation = True, False
+
+    def glue(self) -> None:
+        """No space comes before the next item."""
+        self._spaced, self._after_punctuation = False, True
+
+    def newline(self, indent: int = 0) -> None:
+        """A new line, `indent` levels further in than the op."""
+        self._pieces.append(Hole(NEWLINE, indent))
+
+    def parts(self, parts: Iterable[str | Term]) -> None:
+        for part in parts:
+            self.text(part if isinstance(part, str) else self.speller.text(part))
+
+    def term(self, term: Term) -> None:
+        """A type or an attribute."""
+        self.text(self.speller.text(term))
+
+    def types(self, types: Sequence[Type]) -> None:
+        self.parts(separated(types))
+
+    def result_types(self, types: Sequence[Type]) -> None:
+        """What follows an arrow."""
+        self.parts(result_list(types))
+
+    def signature(self, inputs: Sequence[Type], results: Sequence[Type]) -> None:
+        self.parts(["(", *separated(inputs), ") -> ", *result_list(results)])
+
+    def types_of(self, group: str) -> list[Type]:
+        """The types of an operand or result group."""
+        self._types = self._types or group_types(self.shape)
+        return self._types[group]
+
+    def symbol(self, name: str) -> None:
+        self.text("@" + quote_if_needed(name))
+
+    def operand(self, position: int) -> None:
+        self._pieces.append(Hole(OPERAND, position))
+
+    def operands(self, positions: Iterable[int]) -> None:
+        self._listed(OPERAND, positions)
+
+    def successor(self, index: int) -> None:
+        self._pieces.append(Hole(SUCCESSOR, index))
+
+    def successors(self, indices: Iterable[int]) -> None:
+        self._listed(SUCCESSOR, indices)
+
+    def _listed(self, kind: int, indices: Iterable[int]) -> None:
+        for count, index in enumerate(indices):
+            if count:
+                self.text(", ")
+            self._pieces.append(Hole(kind, index))
+
+    def argument(self, region: int, index: int) -> None:
+        """The name of an entry argument."""
+        self._pieces.append(Hole(ARGUMENT, region, index))
+
+    def argument_location(self, region: int, index: int) -> None:
+        """` loc(...)`, if the entry argument has one to show."""
+        self._pieces.append(Hole(ARGUMENT_LOCATION, region, index))
+
+    def region(self, index: int, arguments: bool = True) -> None:
+        """`{ ... }`. Without `arguments`, the syntax has already named the entry block's."""
+        self._pieces.append(Hole(REGION, index, SHOW_ARGUMENTS if arguments else 0))
+
+    def take(self, name: str) -> Attribute | None:
+        """An attribute or a property that the syntax shows itself, so `attr_dict` leaves it out."""
+        self._taken.add(name)
+        return self.shape.attr(name)
+
+    def attr_dict(self, keyword: bool = False) -> None:
+        """` {...}` or ` attributes {...}`, unless nothing is left to show."""
+        self._pieces.append(Hole(_ATTRIBUTES, int(keyword)))
+        self._after_punctuation = False
+
+    def _leftovers(self) -> dict[str, Attribute]:
+        shape, definition = self.shape, self.shape.definition
+        hidden = self._taken | {group.sizes for group in definition.operands}
+        left = {name: value for name, value in shape.attributes.items() if name not in hidden}
+        for name, value in shape.properties.items():
+            kind = definition.properties.get(name)
+            if kind is None:
+                raise Inexpressible
+            if name not in hidden and name != SEGMENT_SIZES and value is not kind.default:
+                left[name] = value
+        return left
+
+    def finish_custom(self) -> Layout:
+        left = self._leftovers()
+        shown: set[tuple[int, int]] = set()
+        for at, piece in enumerate(self._pieces):
+            if isinstance(piece, Hole) and piece.kind == _ATTRIBUTES:
+                start = " attributes " if piece.index else " "
+                self._pieces[at] = start + DictAttr.get(left).spell(self.speller) if left else ""
+                left = {}
+            elif isinstance(piece, Hole):
+                shown.add((piece.kind, piece.index))
+        needed = [(OPERAND, at) for at in range(len(self.shape.operand_types))]
+        needed += [(SUCCESSOR, at) for at in range(self.shape.successors)]
+        needed += [(REGION, at) for at, region in enumerate(self.op.regions) if region.blocks]
+        if left or not shown.issuperset(needed):
+            raise Inexpressible
+        return self._finish()
+
+    def _finish(self) -> Layout:
+        holes = [Hole(NEWLINE, 0)]
+        run: list[str] = []
+        for piece in self._pieces:
+            if isinstance(piece, str):
+                run.append(piece)
+            else:
+                holes[-1].text = "".join(run)
+                holes.append(piece)
+                run = []
+        holes[-1].text = "".join(run)
+        return Layout(holes[0].text, holes[1:])
+
+    def finish_generic(self) -> Layout:
+        shape = self.shape
+        self.text(quote(shape.name) + "(")
+        self.operands(range(len(shape.operand_types)))
+        self.text(")")
+        if shape.successors:
+            self.text("[")
+            self.successors(range(shape.successors))
+            self.text("]")
+        if OTHER_PROPERTIES in shape.properties:
+            self.parts([" <", shape.properties[OTHER_PROPERTIES], ">"])
+        elif shape.properties:
+            self.text(f" <{DictAttr.get(shape.properties).spell(self.speller)}>")
+        for index in range(shape.regions):
+            self.text(", " if index else " (")
+            self._pieces.append(Hole(REGION, index, SHOW_ARGUMENTS | KEEP_BLOCKS))
+        self.text(")" if shape.regions else "")
+        if shape.attributes:
+            self.text(" " + DictAttr.get(shape.attributes).spell(self.speller))
+        self.text(" : ")
+        self.signature(shape.operand_types, shape.result_types)
+        return self._finish()

@@ -1,0 +1,35 @@
+"""The reference semantics: runs a function, and says whether one run refines another."""
+
+from dfa.arithmetic import UndefinedBehavior
+from dfa.interpreter.code import Exit, Jump, rule
+from dfa.interpreter.frames import Frame, Observer
+from dfa.interpreter.inputs import Buffer
+from dfa.interpreter.memory import Allocation, MemRef, Pointer
+from dfa.interpreter.outcomes import Event, Outcome, Status, show
+from dfa.interpreter.refinement import difference, refines
+from dfa.interpreter.running import DEFAULT_FUEL, Interpreter, run
+from dfa.interpreter.stops import Aborted, Unsupported
+
+__all__ = [
+    "DEFAULT_FUEL",
+    "Aborted",
+    "Allocation",
+    "Buffer",
+    "Event",
+    "Exit",
+    "Frame",
+    "Interpreter",
+    "Jump",
+    "MemRef",
+    "Observer",
+    "Outcome",
+    "Pointer",
+    "Status",
+    "UndefinedBehavior",
+    "Unsupported",
+    "difference",
+    "refines",
+    "rule",
+    "run",
+    "show",
+]

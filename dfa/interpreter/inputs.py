@@ -1,0 +1,166 @@
+"""The values that come from outside a program: its arguments, and what external functions give."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from hashlib import shake_128
+from math import prod
+
+import attrs
+
+from dfa.arithmetic.values import MAX_MEMBERS, member_count, member_type, scalar_width
+from dfa.errors import UsageError
+from dfa.interfaces import PointerLike, Special
+from dfa.interpreter.memory import Allocation, Encoding, MemRef, Pointer
+from dfa.interpreter.stops import Unsupported
+from dfa.ir.attributes import StridedLayoutAttr
+from dfa.ir.floats import float_bits
+from dfa.ir.terms import Type
+from dfa.ir.types import DYNAMIC, I8, FloatType, MemRefType
+
+_EXTERNAL_SIZE = 1 << 24
+"""The bytes behind a pointer, or the length of a dynamic dimension, from an external function."""
+
+
+@attrs.frozen(eq=False)
+class Buffer:
+    """Fresh memory for a memref or pointer argument. One buffer passed twice is one object.
+
+    `contents` is a flat or nested list, a function from an element's row-major number to its value,
+    or one value for all. `sizes` has the dynamic dimensions, or one number for each of them; a list
+    implies them. Behind a pointer lies one dynamic dimension of `element`.
+    """
+
+    contents: object = 0
+    sizes: int | Sequence[int] | None = None
+    element: Type = I8
+
+
+def concrete(value: object, type: Type) -> object:
+    """A Python value as a concrete one. Integers wrap, and a `float` is rounded to the type.
+
+    An `int` for a float type is its bit pattern.
+    """
+    width = scalar_width(type)
+    if isinstance(value, Special):
+        return value
+    if isinstance(value, int) and width:
+        return value % (1 << width)
+    if isinstance(value, float) and isinstance(type, FloatType) and type.fraction:
+        return float_bits(value, type)
+    if isinstance(value, (tuple, list)) and len(value) == member_count(type):
+        return tuple(concrete(part, member_type(type, at)) for at, part in enumerate(value))
+    if isinstance(value, MemRef if isinstance(type, MemRefType) else Pointer):
+        return value
+    raise UsageError(f"{value!r} is not a value of type {type}")
+
+
+def row_major(sizes: Sequence[int]) -> tuple[int, ...]:
+    strides = [1] * len(sizes)
+    for at in range(len(sizes) - 1, 0, -1):
+        strides[at - 1] = strides[at] * sizes[at]
+    return tuple(strides)
+
+
+def filled(static: Sequence[int], dynamic: Sequence[int]) -> tuple[int, ...]:
+    """The static numbers, with the next dynamic one in place of each `?`."""
+    rest = iter(dynamic)
+    return tuple([next(rest) if number == DYNAMIC else number for number in static])
+
+
+def new_memref(
+    type: MemRefType, sizes: tuple[int, ...], allocate: Callable[[int], Allocation]
+) -> MemRef:
+    """A view of a new object, which `allocate` makes for a number of elements."""
+    offset, strides = 0, row_major(sizes)
+    if isinstance(type.layout, StridedLayoutAttr):
+        offset = 0 if type.layout.offset == DYNAMIC else type.layout.offset
+        pairs = zip(type.layout.strides, strides, strict=True)
+        strides = tuple(plain if stride == DYNAMIC else stride for stride, plain in pairs)
+    last = sum((size - 1) * max(stride, 0) for size, stride in zip(sizes, strides, strict=True))
+    target = allocate(offset + last + 1 if all(sizes) else 0)
+    return MemRef(target, 0, target.scale, offset, sizes, strides)
+
+
+def buffer_argument(buffer: Buffer, type: Type, name: str, encoding: Encoding) -> Pointer | MemRef:
+    if not isinstance(type, (MemRefType, PointerLike)):
+        raise UsageError(f"a buffer is not a value of type {type}")
+    shaped = type if isinstance(type, MemRefType) else MemRefType.get([DYNAMIC], buffer.element)
+    contents, element = buffer.contents, shaped.element
+    items, extents = _flatten(contents) if isinstance(contents, (list, bytes)) else (None, [])
+    sizes = _sizes(buffer.sizes, shaped, extents)
+    if items is not None and len(items) != prod(sizes):
+        raise UsageError(f"{len(items)} elements do not fill {type}")
+    listed = [concrete(item, element) for item in items or ()]
+
+    def initial(number: int) -> object:
+        if items is not None:
+            return listed[number % len(listed)]
+        return concrete(contents(number) if callable(contents) else contents, element)
+
+    view = new_memref(
+        shaped, sizes, lambda count: Allocation(encoding, name, "argument", element, count, initial)
+    )
+    if shaped.layout is not None and items is not None:
+        view.target.cells.update(zip(view.offsets(), listed, strict=True))
+    return view if isinstance(type, MemRefType) else Pointer(view.target)
+
+
+def _flatten(nested: Sequence[object]) -> tuple[list[object], list[int]]:
+    items, extents = list(nested), [len(nested)]
+    while items and isinstance(items[0], list):
+        extents.append(len(items[0]))
+        rows = [row for row in items if isinstance(row, list) and len(row) == extents[-1]]
+        if len(rows) != len(items):
+            raise UsageError("the rows of a buffer differ in length")
+        items = [item for row in rows for item in row]
+    return items, extents
+
+
+def _sizes(
+    given: int | Sequence[int] | None, type: MemRefType, extents: list[int]
+) -> tuple[int, ...]:
+    shape = (DYNAMIC,) * max(len(extents), 1) if type.shape is None else type.shape
+    wanted = shape.count(DYNAMIC)
+    if given is None and len(extents) == len(shape):
+        given = [extent for extent, size in zip(extents, shape, strict=True) if size == DYNAMIC]
+    elif given is None and extents and wanted == 1:
+        given = prod(extents) // (prod(size for size in shape if size != DYNAMIC) or 1)
+    dynamic = [given] * wanted if isinstance(given, int) else given or []
+    if len(dynamic) != wanted or min(dynamic, default=0) < 0:
+        raise UsageError(f"a buffer for {type} needs {wanted} dynamic sizes")
+    return filled(shape, dynamic)
+
+
+def external_value(seed: str, type: Type, encoding: Encoding) -> object:
+    """A value that depends only on the seed. Half of the integers are small."""
+    if isinstance(type, PointerLike):
+        return Pointer(external_object(seed, "external", I8, _EXTERNAL_SIZE, encoding))
+    if isinstance(type, MemRefType) and type.shape is not None:
+        sizes = filled(type.shape, [_EXTERNAL_SIZE] * len(type.shape))
+        return new_memref(
+            type, sizes, lambda n: external_object(seed, "external", type.element, n, encoding)
+        )
+    count, width = member_count(type), scalar_width(type)
+    if count is not None and count <= MAX_MEMBERS:
+        parts = [(f"{seed}.{at}", member_type(type, at)) for at in range(count)]
+        return tuple(external_value(name, part, encoding) for name, part in parts)
+    if not width:
+        raise Unsupported(f"cannot make up a value of type {type}")
+    choice, *noise = shake_128(ascii(seed).encode()).digest(width // 8 + 2)
+    if isinstance(type, FloatType) and type.fraction:
+        return float_bits((choice - 128) / 4, type)
+    return (int.from_bytes(noise) if choice & 1 else choice // 16 - 4) % (1 << width)
+
+
+def external_object(
+    name: str, kind: str, element: Type, count: int, encoding: Encoding
+) -> Allocation:
+    made: dict[int, object] = {}
+
+    def initial(number: int) -> object:
+        if number not in made:
+            made[number] = external_value(f"{name}[{number}]", element, encoding)
+        return made[number]
+
+    return Allocation(encoding, name, kind, element, count, initial)

@@ -1,0 +1,325 @@
+"""Memory objects, and the two kinds of value that point into them.
+
+An object is addressed in bytes. As long as it is accessed in whole elements of one type, its cells
+hold whole values. The first access of another kind breaks them into bytes for good. Only cells that
+were written take room.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import attrs
+
+from dfa.arithmetic import UndefinedBehavior
+from dfa.arithmetic.floats import is_computed_nan
+from dfa.arithmetic.values import (
+    ARBITRARY_BYTE,
+    MAX_MEMBERS,
+    POINTER_WIDTH,
+    member_count,
+    member_type,
+    members,
+    scalar_width,
+)
+from dfa.interfaces import POISON, UNDEF, ZERO, Aggregate, DataLayout, PointerLike, Special
+from dfa.interpreter.stops import Unsupported, defined_index
+from dfa.ir.nodes import Operation
+from dfa.ir.terms import Type
+from dfa.ir.types import I8, FloatType, VectorType, signed
+
+_OPAQUE_SIZE = 8
+_PAGE = 4096
+
+
+@attrs.frozen(repr=False)
+class Pointer:
+    """`offset` bytes into an object. A pointer into no object is a plain address, such as 0."""
+
+    target: Allocation
+    offset: int = 0
+
+    def __repr__(self) -> str:
+        return f"&{self.target.name}" + (f"{self.offset:+}" if self.offset else "")
+
+
+@attrs.frozen(repr=False)
+class MemRef:
+    """A strided view. `offset` and `strides` count elements of `scale` bytes, from byte `base`."""
+
+    target: Allocation
+    base: int
+    scale: int
+    offset: int
+    sizes: tuple[int, ...]
+    strides: tuple[int, ...]
+
+    def locate(self, indices: Sequence[Any]) -> int:
+        """The byte offset of an element."""
+        offset, sizes, strides = self.offset, self.sizes, self.strides
+        for at, index in enumerate(indices):
+            if type(index) is not int or not 0 <= index < sizes[at]:
+                index = defined_index(index, "an index")
+                raise UndefinedBehavior(f"index {index} is out of bounds for size {sizes[at]}")
+            offset += index * strides[at]
+        return self.base + offset * self.scale
+
+    def offsets(self) -> Iterator[int]:
+        """The byte offset of each element, in row-major order."""
+        return map(self.locate, product(*map(range, self.sizes)) if all(self.sizes) else ())
+
+    def __repr__(self) -> str:
+        start = Pointer(self.target, self.base + self.offset * self.scale)
+        return f"memref({start}, sizes {list(self.sizes)}, strides {list(self.strides)})"
+
+
+class Fragment(NamedTuple):
+    """One byte of a stored value that is not a bit pattern, such as a pointer."""
+
+    whole: object
+    position: int
+
+
+class Encoding:
+    """How values lie in bytes during one run, and which addresses its objects have.
+
+    `arbitrary` is set once the run has depended on a choice that the program leaves open.
+    """
+
+    def __init__(self, layout: DataLayout) -> None:
+        self.layout = layout
+        self.arbitrary = False
+        self._addresses: dict[Allocation, int] = {}
+        self._placed: list[Allocation] = []
+        self._free_address = 1 << 28
+
+    def size(self, type: Type) -> int:
+        size = self.layout.size(type)
+        return _OPAQUE_SIZE if size is None else size
+
+    def stride(self, type: Type) -> int:
+        stride = self.layout.stride(type)
+        return _OPAQUE_SIZE if stride is None else stride
+
+    def address(self, pointer: Pointer) -> int:
+        target = pointer.target
+        if target not in self._addresses:
+            self._addresses[target] = self._free_address
+            self._placed.append(target)
+            self._free_address += (target.size // _PAGE + 2) * _PAGE
+        return (self._addresses[target] + pointer.offset) % (1 << POINTER_WIDTH)
+
+    def pointer_at(self, address: int) -> Pointer | int:
+        """The pointer with this address, if an object whose address was taken lies there."""
+        at = bisect_right(self._placed, address, key=self._addresses.__getitem__)
+        if at:
+            target = self._placed[at - 1]
+            if address - self._addresses[target] <= target.size:
+                return Pointer(target, address - self._addresses[target])
+        return address
+
+    def encode(self, value: object, type: Type) -> list[object]:
+        size = self.size(type)
+        if size > 16 * MAX_MEMBERS:
+            raise Unsupported(f"a value of type {type} is too large to take apart")
+        if isinstance(value, Special):
+            return [0 if value is ZERO else value] * size
+        if isinstance(value, int):
+            if isinstance(type, FloatType) and is_computed_nan(value, type):
+                self.arbitrary = True
+            return list(value.to_bytes(size, "big" if self.layout.big_endian else "little"))
+        if not isinstance(value, tuple):
+            return [Fragment(value, at) for at in range(size)]
+        data: list[object] = [UNDEF] * size
+        for at, part in enumerate(members(value, type)):
+            data[self._span(type, at)] = self.encode(part, member_type(type, at))
+        return data
+
+    def decode(self, data: list[object], type: Type) -> object:
+        count = member_count(type)
+        if count is not None:
+            spans = [(self._span(type, at), member_type(type, at)) for at in range(count)]
+            return tuple([self.decode(data[span], part) for span, part in spans])
+        if POISON in data:
+            return POISON
+        if data.count(UNDEF) == len(data):
+            return UNDEF
+        first, width = data[0], scalar_width(type)
+        pointer = isinstance(type, PointerLike)
+        if isinstance(first, Fragment) and (pointer or not width):
+            if data == self.encode(first.whole, type):
+                return first.whole
+        if not width:
+            raise Unsupported(f"cannot read bytes as {type}")
+        raw = bytes(map(self._byte, data))
+        bits = int.from_bytes(raw, "big" if self.layout.big_endian else "little") % (1 << width)
+        return self.pointer_at(bits) if pointer else bits
+
+    def _byte(self, byte: object) -> int:
+        if isinstance(byte, int):
+            return byte
+        self.arbitrary = True
+        if isinstance(byte, Fragment) and isinstance(byte.whole, Pointer):
+            at = 7 - byte.position if self.layout.big_endian else byte.position
+            return self.address(byte.whole) >> 8 * at & 0xFF
+        return ARBITRARY_BYTE
+
+    def _span(self, type: Type, index: int) -> slice:
+        part = member_type(type, index)
+        size = self.size(part)
+        if isinstance(type, VectorType) and not scalar_width(part) % 8 and self.layout.size(type):
+            return slice(index * size, (index + 1) * size)
+        start = self.layout.offset(type, index) if isinstance(type, Aggregate) else None
+        if start is None:
+            raise Unsupported(f"the bytes of {type} are not known")
+        return slice(start, start + size)
+
+
+class Allocation:
+    """A memory object of `size` bytes, made by `op`.
+
+    `kind` is "stack", "heap", "argument", "global", "external" or "function". The `name` of a stack
+    or heap object is a serial number after `#`. Any other name is the same in every run.
+    """
+
+    __slots__ = (
+        "alive",
+        "cell_type",
+        "cells",
+        "element",
+        "encoding",
+        "frozen",
+        "initial",
+        "kind",
+        "name",
+        "op",
+        "scale",
+        "size",
+        "writable",
+    )
+
+    def __init__(
+        self,
+        encoding: Encoding,
+        name: str,
+        kind: str,
+        element: Type,
+        count: int,
+        initial: Special | Callable[[int], object],
+        op: Operation | None = None,
+    ) -> None:
+        """`initial` is what unwritten memory holds, or gives that for an element's number."""
+        self.encoding = encoding
+        self.name = name
+        self.kind = kind
+        self.element = element
+        self.scale = encoding.stride(element) or 1
+        self.size = count * encoding.stride(element)
+        self.initial = initial
+        self.op = op
+        self.alive = True
+        self.writable = True
+        self.cells: dict[int, object] = {}
+        self.cell_type: Type | None = element
+        """None once the cells are bytes."""
+        self.frozen: tuple[Allocation, list[Allocation]] | None = None
+        """The last snapshot, until the next write."""
+
+    def read(self, offset: int, type: Type) -> object:
+        size = self.encoding.size(type)
+        self.check(offset, size, "read")
+        if type is self.cell_type and not offset % self.scale:
+            value = self.cells.get(offset)
+            return self._initial_element(offset // self.scale) if value is None else value
+        if size > 16 * MAX_MEMBERS:
+            raise Unsupported(f"a value of type {type} is too large to read")
+        return self.encoding.decode(self.read_bytes(offset, size), type)
+
+    def write(self, offset: int, type: Type, value: object) -> None:
+        self.check(offset, self.encoding.size(type), "write")
+        if type is self.cell_type and not offset % self.scale:
+            self.cells[offset] = value
+            self.frozen = None
+        else:
+            self.write_bytes(offset, self.encoding.encode(value, type))
+
+    def read_bytes(self, offset: int, size: int) -> list[object]:
+        """Each is a number, `POISON`, `UNDEF` or a `Fragment`. The bounds are not checked."""
+        cells, scale = self.cells, self.scale
+        if self.cell_type is None:
+            found = [cells.get(at) for at in range(offset, offset + size)]
+            if None not in found:
+                return found
+        if isinstance(self.initial, Special) and (self.cell_type is None or not cells):
+            data: list[object] = [0 if self.initial is ZERO else self.initial] * size
+        else:
+            data = []
+            for start in range(offset - offset % scale, offset + size, scale):
+                whole = None if self.cell_type is None else cells.get(start)
+                value = self._initial_element(start // scale) if whole is None else whole
+                part = self.encoding.encode(value, self.element)
+                data += part + [UNDEF] * (scale - len(part))
+            data = data[offset % scale :][:size]
+        if self.cell_type is None:
+            return [old if new is None else new for old, new in zip(data, found, strict=True)]
+        return data
+
+    def write_bytes(self, offset: int, data: Sequence[object]) -> None:
+        if self.cell_type is not None:
+            wholes, self.cells, self.cell_type = self.cells, {}, None
+            for start, value in wholes.items():
+                self.cells.update(enumerate(self.encoding.encode(value, self.element), start))
+        self.cells.update(enumerate(data, offset))
+        self.frozen = None
+
+    def check(self, offset: int, size: int, action: str) -> None:
+        """Raises `UndefinedBehavior` unless the program may "read" or "write" these bytes."""
+        if not self.alive:
+            raise UndefinedBehavior(f"{action} of {self.kind} memory whose lifetime has ended")
+        if offset < 0 or offset + size > self.size:
+            place = f"{size} bytes at offset {signed(offset % (1 << 64), 64)}"
+            raise UndefinedBehavior(f"{action} of {place} is outside an object of {self.size}")
+        if action == "write" and not self.writable:
+            raise UndefinedBehavior(f"write to the constant {self.name}")
+
+    def clear(self, initial: Special) -> None:
+        self.cells, self.cell_type, self.initial, self.frozen = {}, self.element, initial, None
+
+    def values(self, type: Type | None = None) -> list[object]:
+        """The whole object as an array, of its own elements or of this type."""
+        type = type or self.element
+        stride = self.encoding.stride(type)
+        return [self.read(at, type) for at in range(0, self.size - stride + 1, stride or 1)]
+
+    def snapshot(self) -> tuple[Allocation, list[Allocation]]:
+        """A copy that later writes leave alone, and the objects that it points to."""
+        if self.frozen is None:
+            copy = Allocation(self.encoding, self.name, self.kind, I8, self.size, self.initial)
+            copy.element, copy.scale, copy.op = self.element, self.scale, self.op
+            copy.cell_type, copy.cells = self.cell_type, dict(self.cells)
+            self.frozen = copy, targets(list(self.cells.values()))
+        return self.frozen
+
+    def _initial_element(self, number: int) -> object:
+        if not isinstance(self.initial, Special):
+            return self.initial(number)
+        return 0 if self.initial is ZERO and scalar_width(self.element) else self.initial
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} object {self.name} of {self.size} bytes>"
+
+
+def targets(values: Sequence[object]) -> list[Allocation]:
+    """The objects that these values point into."""
+    found: dict[Allocation, None] = {}
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        if isinstance(value, (Pointer, MemRef)):
+            found[value.target] = None
+        elif isinstance(value, tuple):
+            pending += value
+    return list(found)

@@ -1,0 +1,172 @@
+"""Whether one value or one run may stand in for another (Lopes et al., "Alive2").
+
+Anything refines poison, and anything but poison refines undef. Stack and heap objects are matched
+one to one as they are met, so the order of allocation does not matter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from dfa.arithmetic.floats import is_computed_nan, is_nan
+from dfa.arithmetic.values import contains, member_type, members
+from dfa.interfaces import POISON, UNDEF, ZERO, Special
+from dfa.interpreter.memory import Allocation, Fragment, MemRef, Pointer
+from dfa.interpreter.outcomes import Event, Outcome, Status, show
+from dfa.ir.terms import Type
+from dfa.ir.types import I8, FloatType
+
+Memory = Mapping[str, Allocation]
+
+
+def refines(after: object, before: object, type: Type | None = None) -> bool:
+    """For two outcomes, see `difference`. For two values, only `type` can tell that one is NaN."""
+    if isinstance(after, Outcome) and isinstance(before, Outcome):
+        return difference(after, before) is None
+    return _Matching().value(after, before, type)
+
+
+def difference(after: Outcome, before: Outcome) -> str | None:
+    """The first way in which `after` fails to refine `before`, or None if it refines it.
+
+    A run that ends in undefined behaviour binds only the trace up to its last call, since a call
+    need not return. One that is cut short binds only the trace that both runs have. Where `before`
+    ends and `after` runs out of fuel, that is a difference, so give `after` more fuel. Trust a
+    difference only if `before.conclusive`, and if `after` is not unsupported.
+    """
+    matching = _Matching()
+    bound = list(before.trace)
+    while before.status is Status.UNDEFINED and bound and bound[-1].kind != "call":
+        bound.pop()
+    for at, (new, old) in enumerate(zip(after.trace, bound, strict=False)):
+        found = matching.event(new, old)
+        if found is not None:
+            return f"event {at} of the trace: {found}"
+    finished = before.status in (Status.RETURNED, Status.ABORTED)
+    if finished and after.status is not before.status:
+        return f"{after}, but before it {before}"
+    if len(after.trace) < len(bound) and after.status is not Status.OUT_OF_FUEL:
+        return f"{after} without the event {bound[len(after.trace)]}"
+    if not finished:
+        return None
+    if len(after.trace) > len(bound):
+        return f"the trace has the extra event {after.trace[len(bound)]}"
+    if after.result_types != before.result_types or not matching.values(
+        after.results, before.results, before.result_types
+    ):
+        return f"{after}, but before it {before}"
+    return matching.memory(after.memory, before.memory)
+
+
+class _Matching:
+    def __init__(self) -> None:
+        self._partners: dict[str, str] = {}
+        self._taken: set[str] = set()
+        self._newly_matched: list[str] = []
+        self._compared: set[tuple[Allocation, Allocation]] = set()
+
+    def event(self, after: Event, before: Event) -> str | None:
+        same = (after.kind, after.name, after.types) == (before.kind, before.name, before.types)
+        if not same or not self.values(after.values, before.values, before.types):
+            return f"{after}, but before it was {before}"
+        found = self.memory(after.memory, before.memory)
+        return None if found is None else f"at {before}, {found}"
+
+    def values(
+        self, after: Sequence[object], before: Sequence[object], types: Sequence[Type | None]
+    ) -> bool:
+        return len(after) == len(before) and all(map(self.value, after, before, types))
+
+    def value(self, after: object, before: object, type: Type | None) -> bool:
+        if before is POISON or before is UNDEF:
+            return before is POISON or not contains(after, POISON)
+        if isinstance(after, Fragment) or isinstance(before, Fragment):
+            return (
+                isinstance(after, Fragment)
+                and isinstance(before, Fragment)
+                and after.position == before.position
+                and self.value(after.whole, before.whole, None)
+            )
+        if isinstance(after, tuple) or isinstance(before, tuple):
+            return self._members(after, before, type)
+        if isinstance(after, Pointer) and isinstance(before, Pointer):
+            return after.offset == before.offset and self._object(after.target, before.target)
+        if isinstance(after, MemRef) and isinstance(before, MemRef):
+            return _geometry(after) == _geometry(before) and self._object(
+                after.target, before.target
+            )
+        if isinstance(type, FloatType) and isinstance(after, int) and isinstance(before, int):
+            return after == before or (is_computed_nan(before, type) and is_nan(after, type))
+        return (0 if after is ZERO else after) == (0 if before is ZERO else before)
+
+    def _members(self, after: object, before: object, type: Type | None) -> bool:
+        if type is not None:
+            new, old = members(after, type), members(before, type)
+            return self.values(new, old, [member_type(type, at) for at in range(len(old))])
+        count = max(len(each) for each in (after, before) if isinstance(each, tuple))
+        new, old = (
+            each if isinstance(each, tuple) else (each,) * count for each in (after, before)
+        )
+        return self.values(new, old, [None] * count)
+
+    def _object(self, after: Allocation, before: Allocation) -> bool:
+        if not (_is_anonymous(after.name) and _is_anonymous(before.name)):
+            return after.name == before.name
+        if before.name not in self._partners and after.name not in self._taken:
+            self._partners[before.name] = after.name
+            self._taken.add(after.name)
+            self._newly_matched.append(before.name)
+        return self._partners.get(before.name) == after.name
+
+    def memory(self, after: Memory, before: Memory) -> str | None:
+        pending = [name for name in before if name in self._partners or not _is_anonymous(name)]
+        for name in pending:
+            old, new = before[name], after.get(self._partners.get(name, name))
+            if new is None and old.kind != "global":
+                return f"the object {name} is no longer alive"
+            if new is not None and (new, old) not in self._compared:
+                self._compared.add((new, old))
+                self._newly_matched = []
+                found = self._contents(new, old)
+                if found is not None:
+                    return found
+                pending += [each for each in self._newly_matched if each in before]
+        return None
+
+    def _contents(self, after: Allocation, before: Allocation) -> str | None:
+        if after.size < before.size:
+            return f"the object {before.name} has {after.size} bytes, but before had {before.size}"
+        whole = before.cell_type is not None and after.cell_type is before.cell_type
+        offsets = {
+            at
+            for each in (after, before)
+            for start in each.cells
+            for at in range(start, start + (1 if whole or each.cell_type is None else each.scale))
+        }
+        # Memory that neither run wrote is alike throughout, or is a global's initial value.
+        step = before.scale if whole else 1
+        unwritten = (at for at in range(0, before.size, step) if at not in offsets)
+        alike = isinstance(before.initial, Special) or before.kind != "global"
+        sample = [at for at, _ in zip(unwritten, range(1 if alike else 256), strict=False)]
+        type = before.element if whole else I8
+        for at in sorted(at for at in [*offsets, *sample] if at < before.size):
+            new, old = (
+                each.read(at, type) if whole else each.read_bytes(at, 1)[0]
+                for each in (after, before)
+            )
+            if not self.value(new, old, type):
+                now, then = (
+                    "part of a pointer" if isinstance(each, Fragment) else show(each, type)
+                    for each in (new, old)
+                )
+                return f"{before.name} holds {now} at byte {at}, but before it held {then}"
+        return None
+
+
+def _is_anonymous(name: str) -> bool:
+    return name.startswith("#")
+
+
+def _geometry(view: MemRef) -> tuple[object, ...]:
+    strides = [stride for stride, size in zip(view.strides, view.sizes, strict=True) if size > 1]
+    return view.base + view.offset * view.scale, view.sizes, strides

@@ -1,0 +1,1 @@
+"""The meaning of the built-in ops. Importing a module registers its rules."""

@@ -1,0 +1,128 @@
+"""Running a function of a module."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+
+import dfa.interpreter.rules  # noqa: F401
+from dfa.arithmetic import UndefinedBehavior
+from dfa.errors import DfaError, UsageError
+from dfa.interfaces import PointerLike
+from dfa.interpreter.frames import Observer
+from dfa.interpreter.inputs import Buffer, buffer_argument, concrete
+from dfa.interpreter.machine import Externals, Machine, signature
+from dfa.interpreter.memory import MemRef, Pointer, targets
+from dfa.interpreter.outcomes import Outcome, Status
+from dfa.interpreter.stops import STOPS, Aborted, OutOfFuel, Unsupported
+from dfa.ir.attributes import SymbolRefAttr
+from dfa.ir.nodes import Operation
+from dfa.ir.terms import Type
+from dfa.ir.types import FunctionType, MemRefType
+from dfa.limits import BulkWork
+
+DEFAULT_FUEL = 50_000_000
+
+_STATUSES: dict[type[DfaError], Status] = {
+    UndefinedBehavior: Status.UNDEFINED,
+    Aborted: Status.ABORTED,
+    OutOfFuel: Status.OUT_OF_FUEL,
+    Unsupported: Status.UNSUPPORTED,
+}
+
+
+class Interpreter:
+    """Runs the functions of a valid module, one run at a time. Make a new one after an edit.
+
+    Code is translated once, and each run starts with fresh memory.
+    """
+
+    def __init__(self, module: Operation) -> None:
+        self._machine = Machine(module)
+
+    def signature(self, entry: str = "main") -> FunctionType:
+        """The type of a function that can be run."""
+        return self._find(entry)[1]
+
+    def run(
+        self,
+        entry: str = "main",
+        args: Sequence[object] = (),
+        *,
+        fuel: int = DEFAULT_FUEL,
+        observer: Observer | None = None,
+        externals: Externals | None = None,
+    ) -> Outcome:
+        """Calls the function `entry`. Each op uses one unit of fuel.
+
+        An argument is a concrete value, a Python number, or for a memref or a pointer a `Buffer` or
+        a list. `externals` has, by name, `function(frame, *arguments)` for functions that have no
+        body. The others return values that depend only on their name and their place in the trace.
+        """
+        machine = self._machine
+        function, type = self._find(entry)
+        if len(args) != len(type.inputs):
+            raise UsageError(f"@{entry} takes {len(type.inputs)} arguments, not {len(args)}")
+        machine.start(fuel, observer, externals or {})
+        arguments = self._arguments(args, type.inputs)
+        with BulkWork():
+            try:
+                shared = [*targets(arguments), *machine.statics.mutable(only_public=True)]
+                machine.escaped = dict.fromkeys(shared)
+                results = tuple(machine.invoke(function, arguments, None))
+                steps = fuel - machine.fuel
+                machine.fuel, machine.observed = DEFAULT_FUEL, False
+                machine.escaped.update(dict.fromkeys(machine.statics.mutable(only_public=False)))
+                memory = machine.visible_memory(results)
+                outcome = Outcome(Status.RETURNED, results, memory=memory, steps=steps)
+            except RecursionError:
+                outcome = self._stopped(OutOfFuel("calls and regions are nested too deep"), fuel)
+            except STOPS as stop:
+                outcome = self._stopped(stop, fuel)
+        return attrs.evolve(
+            outcome,
+            result_types=type.results,
+            trace=tuple(machine.trace),
+            arbitrary=machine.encoding.arbitrary,
+        )
+
+    def _stopped(self, stop: DfaError, fuel: int) -> Outcome:
+        status = next(status for kind, status in _STATUSES.items() if isinstance(stop, kind))
+        steps = fuel - max(self._machine.fuel, 0)
+        return Outcome(status, message=stop.message, op=self._machine.culprit, steps=steps)
+
+    def _find(self, entry: str) -> tuple[Operation, FunctionType]:
+        machine = self._machine
+        function = machine.symbols.resolve_in(machine.module, SymbolRefAttr.get(entry))
+        type = None if function is None else signature(function)
+        if function is None or type is None:
+            raise UsageError(f"there is no function @{entry}")
+        if not function.regions or not function.regions[0].blocks:
+            raise UsageError(f"@{entry} has no body", function.position)
+        return function, type
+
+    def _arguments(self, args: Sequence[object], types: Sequence[Type]) -> list[object]:
+        made: dict[Buffer, Pointer | MemRef] = {}
+        arguments: list[object] = []
+        for at, (given, type) in enumerate(zip(args, types, strict=True)):
+            if isinstance(given, (list, bytes)) and isinstance(type, (MemRefType, PointerLike)):
+                given = Buffer(given)
+            if isinstance(given, Buffer):
+                view = buffer_argument(given, type, f"arg{at}", self._machine.encoding)
+                given = attrs.evolve(view, target=made.setdefault(given, view).target)
+            arguments.append(concrete(given, type))
+        return arguments
+
+
+def run(
+    module: Operation,
+    entry: str = "main",
+    args: Sequence[object] = (),
+    *,
+    fuel: int = DEFAULT_FUEL,
+    observer: Observer | None = None,
+    externals: Externals | None = None,
+) -> Outcome:
+    """One run of a function. See `Interpreter.run`."""
+    return Interpreter(module).run(entry, args, fuel=fuel, observer=observer, externals=externals)

@@ -76,6 +76,14 @@ class AnalysisError(DfaError):
     """A rule raised, is not monotone, or never settles."""
 
 
+class PassError(DfaError):
+    """A pass raised, or left IR that does not verify."""
+
+
+class LoadError(DfaError):
+    """A user's Python file or plugin could not be loaded."""
+
+
 class StaleResultError(DfaError):
     """A result was read after the IR that it describes had been edited."""
 

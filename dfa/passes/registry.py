@@ -1,0 +1,85 @@
+"""Passes by name. A built-in one is imported when it is first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Final, TypeVar
+
+from dfa.errors import UsageError
+from dfa.passes.definition import Pass, PassFunction
+from dfa.plugins import load_plugins
+from dfa.suggestions import did_you_mean
+
+F = TypeVar("F", bound=PassFunction)
+
+_BUILT_IN: Final = (
+    "affine-simplify-structures",
+    "canonicalize",
+    "cse",
+    "dce",
+    "int-range-optimizations",
+    "lower-affine",
+    "mem2reg",
+    "optimize",
+    "propagate-conditions",
+    "remove-dead-stores",
+    "remove-dead-successor-inputs",
+    "remove-dead-values",
+    "sccp",
+    "sroa",
+)
+"""Each is defined in the module of dfa.transforms that has its name."""
+
+_passes: Final[dict[str, Pass]] = {}
+
+
+def scope_pass(
+    name: str, summary: str, options: Mapping[str, str] | None = None
+) -> Callable[[F], F]:
+    """Registers `function(scope, context)`, to run on the root and each isolated op under it."""
+    return _registrar(name, summary, True, options or {})
+
+
+def module_pass(
+    name: str, summary: str, options: Mapping[str, str] | None = None
+) -> Callable[[F], F]:
+    """Registers `function(root, context)`, to run once on the op that the pipeline is on."""
+    return _registrar(name, summary, False, options or {})
+
+
+def _registrar(
+    name: str, summary: str, per_scope: bool, options: Mapping[str, str]
+) -> Callable[[F], F]:
+    if not name[:1].isalpha() or not name.replace("-", "_").isidentifier():
+        raise UsageError(f"'{name}' cannot name a pass: use letters, digits and dashes")
+
+    def register(function: F) -> F:
+        if name in _BUILT_IN and function.__module__ != _home(name):
+            raise UsageError(f"'{name}' is the name of a built-in pass")
+        _passes[name] = Pass(name, summary, function, per_scope, options)
+        return function
+
+    return register
+
+
+def _home(name: str) -> str:
+    return "dfa.transforms." + name.replace("-", "_")
+
+
+def pass_names() -> list[str]:
+    load_plugins()
+    return sorted({*_BUILT_IN, *_passes})
+
+
+def find_pass(name: str) -> Pass:
+    if name in _BUILT_IN:
+        import_module(_home(name))
+    elif name not in pass_names():
+        raise UsageError(f"there is no pass '{name}'{did_you_mean(name, pass_names())}")
+    return _passes[name]
+
+
+def summaries() -> dict[str, str]:
+    """A line on every pass. This imports them all."""
+    return {name: find_pass(name).summary for name in pass_names()}

@@ -1,0 +1,140 @@
+"""Running a pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dfa.errors import DfaError, PassError, UsageError, VerifyError
+from dfa.ir import Operation, Rewriter, lookup
+from dfa.limits import BulkWork
+from dfa.passes.definition import Pass, PassContext
+from dfa.passes.pipeline import ANY_OP, Invocation, Nest, Step
+from dfa.plugins import blame, describe
+from dfa.suggestions import did_you_mean
+from dfa.verifier import verify
+
+
+class Instrument:
+    """Is told before and after each pass runs on an op."""
+
+    def before(self, name: str, op: Operation) -> None:
+        pass
+
+    def after(self, name: str, op: Operation) -> None:
+        pass
+
+
+def run_passes(
+    root: Operation,
+    passes: str | Sequence[str | Pass | Step],
+    *,
+    rewriter: Rewriter | None = None,
+    instruments: Sequence[Instrument] = (),
+    verify_each: bool = False,
+) -> Rewriter:
+    """Runs passes on an op, in place, and returns the rewriter, which has counted the rewrites.
+
+    `passes` is a list of names, or a pipeline as MLIR spells it. Only `verify_each` verifies.
+    """
+    steps = [step for each in _listed(passes) for step in _resolve(each, root)]
+    rewriter = Rewriter() if rewriter is None else rewriter
+    if steps:
+        with BulkWork():
+            _Runner(rewriter, instruments, verify_each).run(steps, root)
+    return rewriter
+
+
+def _listed(passes: str | Sequence[str | Pass | Step]) -> Sequence[str | Pass | Step]:
+    if not isinstance(passes, str):
+        return passes
+    if passes.replace("-", "_").isidentifier():
+        return [passes]
+    from dfa.passes.grammar import parse_pipeline
+
+    return parse_pipeline(passes)
+
+
+def _resolve(step: str | Pass | Step, root: Operation) -> Sequence[Step]:
+    """An outermost anchor may name the root itself, as it must in MLIR."""
+    if isinstance(step, Nest):
+        _check_anchors(step)
+        return step.steps if step.anchor in (root.name, ANY_OP) else [step]
+    return [step if isinstance(step, Invocation) else Invocation(step)]
+
+
+def _check_anchors(nest: Nest) -> None:
+    """A mistyped anchor would match nothing, and the pipeline would silently do nothing."""
+    if nest.anchor != ANY_OP:
+        definition = lookup(nest.anchor)
+        ops = [op.name for op in definition.dialect.ops.values()]
+        if not definition.known and (ops or "." not in nest.anchor):
+            hint = did_you_mean(nest.anchor, ops or [ANY_OP, "builtin.module", "func.func"])
+            raise UsageError(f"there is no op '{nest.anchor}' to run a pipeline on{hint}")
+    for step in nest.steps:
+        if isinstance(step, Nest):
+            _check_anchors(step)
+
+
+def anchors(root: Operation, anchor: str) -> list[Operation]:
+    """The ops with a body, directly inside `root`, that a nested pipeline runs on."""
+    found = [
+        op
+        for region in root.regions
+        for block in region.blocks
+        for op in block.ops
+        if (op.is_isolated if anchor == ANY_OP else op.name == anchor)
+        and any(inner.blocks for inner in op.regions)
+    ]
+    for op in found:
+        if not op.is_isolated and (op.shape.definition.known or _captures(op)):
+            message = f"a pipeline cannot run on '{anchor}', which is not isolated from above"
+            raise UsageError(message, op.position)
+    return found
+
+
+def _captures(op: Operation) -> bool:
+    inside = op.walk()[1:]
+    blocks = {block for each in [op, *inside] for region in each.regions for block in region.blocks}
+    return any(value.block not in blocks for inner in inside for value in inner.operands)
+
+
+class _Runner:
+    def __init__(
+        self, rewriter: Rewriter, instruments: Sequence[Instrument], verify_each: bool
+    ) -> None:
+        self._rewriter = rewriter
+        self._instruments = instruments
+        self._verify_each = verify_each
+
+    def run(self, steps: Sequence[Step], root: Operation) -> None:
+        """Each anchor has its own analyses, so anchors share nothing but the rewriter."""
+        analyses = PassContext().analyses
+        for step in steps:
+            if isinstance(step, Nest):
+                for op in anchors(root, step.anchor):
+                    self.run(step.steps, op)
+            else:
+                self._invoke(step, root, PassContext(self._rewriter, analyses, step.options))
+
+    def _invoke(self, step: Invocation, root: Operation, context: PassContext) -> None:
+        for instrument in self._instruments:
+            instrument.before(step.name, root)
+        try:
+            step.definition.run(root, context)
+        except (DfaError, BrokenPipeError, MemoryError):
+            raise
+        except Exception as error:
+            message = f"the pass '{step.name}' raised {describe(error)}"
+            raise PassError(message, blame(error)) from error
+        for instrument in reversed(self._instruments):
+            instrument.after(step.name, root)
+        if self._verify_each:
+            verify_result(root, f"the pass '{step.name}'")
+
+
+def verify_result(root: Operation, author: str) -> None:
+    """Verifies IR that was valid before `author` worked on it."""
+    try:
+        verify(root)
+    except VerifyError as error:
+        raise PassError(f"{author} left invalid IR: {error.message}", error.position) from error

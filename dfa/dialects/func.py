@@ -1,0 +1,156 @@
+"""The func dialect."""
+
+from __future__ import annotations
+
+from dfa.dialects.functions import (
+    SIGNATURE_ATTRIBUTES,
+    VISIBILITY,
+    check_signature_attributes,
+    read_body,
+    read_signature,
+    write_body,
+    write_signature,
+)
+from dfa.errors import require
+from dfa.interfaces import AddressOf, Call, Computes, Function, Returns, UsesSymbol
+from dfa.ir import (
+    AFFINE_SCOPE,
+    ISOLATED,
+    TERMINATOR,
+    Constraint,
+    Derived,
+    Dialect,
+    FunctionType,
+    Operation,
+    Property,
+    Shape,
+    TypeAttr,
+)
+from dfa.text import (
+    FLAG,
+    FLAT_SYMBOL_REF,
+    STRING,
+    SYMBOL_NAME,
+    Draft,
+    Format,
+    Reader,
+    Syntax,
+    Writer,
+)
+
+func = Dialect.get("func")
+_FUNCTION = Function()
+
+
+def _read_definition(reader: Reader, draft: Draft) -> None:
+    signature = read_signature(reader, draft)
+    type = FunctionType.get(signature.inputs, signature.results)
+    draft.attributes["function_type"] = TypeAttr.get(type)
+    reader.attr_dict(draft, keyword=True)
+    read_body(reader, draft, signature)
+
+
+def _write_definition(out: Writer) -> None:
+    out.take("function_type")
+    type = _FUNCTION.signature(out.shape)
+    write_signature(out, type.inputs, type.results)
+    out.attr_dict(keyword=True)
+    write_body(out)
+
+
+def _verify_signature(shape: Shape) -> None:
+    type = _FUNCTION.signature(shape)
+    check_signature_attributes(shape, len(type.inputs), len(type.results))
+
+
+def _verify_declaration(op: Operation) -> None:
+    public = str(op.attr("sym_visibility") or '"public"') == '"public"'
+    require(op.regions[0].blocks or not public, "has no body, so it cannot be public")
+
+
+_DEFINITION = func.op(
+    "func",
+    _FUNCTION,
+    regions="body",
+    properties={
+        "sym_name": SYMBOL_NAME,
+        "function_type": Property(
+            "a function type",
+            lambda type: isinstance(type, TypeAttr) and isinstance(type.value, FunctionType),
+        ),
+        "sym_visibility?": STRING,
+        "no_inline?": FLAG,
+        **SIGNATURE_ATTRIBUTES,
+    },
+    traits=ISOLATED | AFFINE_SCOPE,
+    format=Format(
+        "custom<Visibility> $sym_name custom<Definition>",
+        Visibility=VISIBILITY,
+        Definition=Syntax(_read_definition, _write_definition),
+    ),
+    default_dialect="func",
+    verify=_verify_signature,
+    verify_op=_verify_declaration,
+)
+
+
+def _verify_return(op: Operation) -> None:
+    parent = op.parent_op
+    require(
+        parent is not None and parent.shape.definition is _DEFINITION,
+        "must be directly inside a 'func.func'",
+    )
+
+
+func.op(
+    "return",
+    Returns(),
+    operands="operands*",
+    traits=TERMINATOR,
+    format="attr-dict ($operands^ `:` type($operands))?",
+    verify_op=_verify_return,
+)
+
+
+def _check_callee(_: Shape, symbol: Shape) -> None:
+    require(symbol.definition is _DEFINITION, f"must name a 'func.func', not a '{symbol.name}'")
+
+
+func.op(
+    "call",
+    Call("operands"),
+    UsesSymbol("callee", _check_callee),
+    operands="operands*",
+    results="results*",
+    properties={"callee": FLAT_SYMBOL_REF, "no_inline?": FLAG, **SIGNATURE_ATTRIBUTES},
+    format="$callee `(` $operands `)` attr-dict `:` functional-type($operands, results)",
+)
+
+func.op(
+    "call_indirect",
+    Call("callee_operands", callee=""),
+    operands={
+        "callee": Constraint("a function", lambda type: isinstance(type, FunctionType)),
+        "callee_operands*": Derived("callee", lambda type: getattr(type, "inputs", None)),
+    },
+    results={"results*": Derived("callee", lambda type: getattr(type, "results", None))},
+    properties=SIGNATURE_ATTRIBUTES,
+    format="$callee `(` $callee_operands `)` attr-dict `:` type($callee)",
+)
+
+
+def _check_address(shape: Shape, symbol: Shape) -> None:
+    _check_callee(shape, symbol)
+    type = symbol.expect("function_type", TypeAttr).value
+    require(shape.result_types[0] is type, f"must have the type of its function, {type}")
+
+
+func.op(
+    "constant",
+    Computes(AddressOf),
+    UsesSymbol("value", _check_address),
+    results="result",
+    properties={"value": FLAT_SYMBOL_REF},
+    format="attr-dict $value `:` type(results)",
+    result_name=lambda _: "f",
+)

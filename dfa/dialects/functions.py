@@ -1,0 +1,185 @@
+"""The syntax that functions and calls have in every dialect.
+
+Attributes on arguments and results live in the properties `arg_attrs` and `res_attrs`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dfa.errors import require
+from dfa.ir import ArrayAttr, DictAttr, FunctionType, Property, Shape, StringAttr, Type
+from dfa.text import Argument, Draft, Inexpressible, Reader, Syntax, Writer
+
+DICTIONARIES = Property(
+    "an array of dictionaries",
+    lambda array: (
+        isinstance(array, ArrayAttr) and all(isinstance(each, DictAttr) for each in array.items)
+    ),
+)
+SIGNATURE_ATTRIBUTES = {"arg_attrs?": DICTIONARIES, "res_attrs?": DICTIONARIES}
+"""For the `properties` of a function or a call."""
+
+_VISIBILITIES = ("public", "private", "nested")
+_Entry = tuple[Type, DictAttr | None]
+
+
+class Signature:
+    """A function's signature as it was read. `arguments` is empty unless the inputs have names."""
+
+    def __init__(self) -> None:
+        self.arguments: list[Argument] = []
+        self.inputs: list[Type] = []
+        self.results: list[Type] = []
+        self.variadic = False
+
+
+def _read_entry(reader: Reader) -> _Entry:
+    type = reader.type()
+    return type, DictAttr.get(reader.dictionary()) if reader.char == "{" else None
+
+
+def _record(draft: Draft, name: str, entries: Sequence[_Entry]) -> list[Type]:
+    if any(each is not None and each.entries for _, each in entries):
+        empty = DictAttr.get({})
+        draft.attributes[name] = ArrayAttr.get([each or empty for _, each in entries])
+    return [type for type, _ in entries]
+
+
+def _read_results(reader: Reader, draft: Draft) -> list[Type]:
+    if reader.char != "(":
+        return [reader.type()]
+    return _record(draft, "res_attrs", reader.enclosed("()", lambda: _read_entry(reader)))
+
+
+def read_signature(reader: Reader, draft: Draft, variadic: bool = False) -> Signature:
+    """`(%a: i32 {...} loc(...), ...) -> (i32 {...})`. The attributes go into the draft."""
+    signature = Signature()
+    entries: list[_Entry] = []
+
+    def read_input() -> None:
+        if signature.variadic:
+            raise reader.error("nothing can follow '...'")
+        if variadic and reader.take("..."):
+            signature.variadic = True
+            return
+        if entries and (reader.char == "%") != bool(signature.arguments):
+            raise reader.error("either all arguments have names, or none has")
+        name = reader.new_name() if reader.char == "%" else None
+        if name is not None:
+            reader.expect(":")
+        entries.append(_read_entry(reader))
+        location = reader.location()
+        if name is not None:
+            signature.arguments.append(Argument(name, entries[-1][0], location))
+
+    reader.enclosed("()", read_input)
+    signature.inputs = _record(draft, "arg_attrs", entries)
+    if reader.take("->"):
+        signature.results = _read_results(reader, draft)
+    return signature
+
+
+def read_body(reader: Reader, draft: Draft, signature: Signature) -> None:
+    """The function's one region, if it is there."""
+    if reader.char == "{" and not reader.sees("{-#"):
+        start = reader.position
+        body = reader.region(signature.arguments)
+        if not body.blocks:
+            raise reader.error("a function's body cannot be empty", start)
+        draft.regions[draft.definition.regions[0].name] = [body]
+
+
+def _take_dictionaries(out: Writer, name: str, count: int) -> list[str]:
+    """The text after each type. An array that this cannot stand for is left to `attr_dict`."""
+    array = out.shape.attr(name)
+    items = array.items if isinstance(array, ArrayAttr) else ()
+    empty = DictAttr.get({})
+    if len(items) != count or all(each is empty for each in items):
+        return [""] * count
+    out.take(name)
+    return ["" if each is empty else " " + each.spell(out.speller) for each in items]
+
+
+def _write_inputs(out: Writer, types: Sequence[Type], named: bool) -> None:
+    for at, dictionary in enumerate(_take_dictionaries(out, "arg_attrs", len(types))):
+        out.text(", " if at else "")
+        if named:
+            out.argument(0, at)
+            out.text(": ")
+        out.parts([types[at], dictionary])
+        if named:
+            out.argument_location(0, at)
+
+
+def _write_results(out: Writer, types: Sequence[Type]) -> None:
+    dictionaries = _take_dictionaries(out, "res_attrs", len(types))
+    bare = len(types) == 1 and not dictionaries[0] and not isinstance(types[0], FunctionType)
+    out.text(" -> " if bare else " -> (")
+    for at, type in enumerate(types):
+        out.parts([", " if at else "", type, dictionaries[at]])
+    out.text("" if bare else ")")
+
+
+def write_signature(
+    out: Writer, inputs: Sequence[Type], results: Sequence[Type], variadic: bool = False
+) -> None:
+    """What `read_signature` reads. The inputs have names if the function has a body."""
+    blocks = out.op.regions[0].blocks
+    if blocks and [argument.type for argument in blocks[0].arguments] != list(inputs):
+        raise Inexpressible
+    out.text("(")
+    _write_inputs(out, inputs, bool(blocks))
+    out.text(")" if not variadic else ", ...)" if inputs else "...)")
+    if results:
+        _write_results(out, results)
+
+
+def write_body(out: Writer) -> None:
+    if out.op.regions[0].blocks:
+        out.text(" ")
+        out.region(0, arguments=False)
+
+
+def read_call_signature(reader: Reader, draft: Draft) -> tuple[list[Type], list[Type]]:
+    """`(i32 {...}) -> (i32 {...})`: the inputs and the results. Attributes go into the draft."""
+    if reader.char != "(":
+        return reader.signature()
+    inputs = _record(draft, "arg_attrs", reader.enclosed("()", lambda: _read_entry(reader)))
+    reader.expect("->")
+    return inputs, _read_results(reader, draft)
+
+
+def write_call_signature(out: Writer, inputs: Sequence[Type], results: Sequence[Type]) -> None:
+    out.text("(")
+    _write_inputs(out, inputs, False)
+    out.text(")")
+    _write_results(out, results)
+
+
+def _read_visibility(reader: Reader, draft: Draft) -> None:
+    if reader.peek_word() in _VISIBILITIES:
+        draft.attributes["sym_visibility"] = StringAttr.get(reader.word())
+
+
+def _write_visibility(out: Writer) -> None:
+    visibility = out.take("sym_visibility")
+    if visibility is not None:
+        if not isinstance(visibility, StringAttr) or visibility.value not in _VISIBILITIES:
+            raise Inexpressible
+        out.literal(visibility.value)
+
+
+VISIBILITY = Syntax(_read_visibility, _write_visibility)
+"""The property `sym_visibility`, as an optional word."""
+
+
+def check_signature_attributes(shape: Shape, inputs: int, results: int) -> None:
+    """A function's rule: one dictionary for each input and result, with names of dialects."""
+    for name, count in (("arg_attrs", inputs), ("res_attrs", results)):
+        array = shape.attr(name)
+        if isinstance(array, ArrayAttr):
+            require(len(array.items) == count, f"needs {count} dictionaries in '{name}'")
+            for each in array.items:
+                for key in each.entries if isinstance(each, DictAttr) else ():
+                    require("." in key, f"needs a dialect's prefix on '{key}' in '{name}'")

@@ -1,0 +1,5 @@
+"""`python -m dfa`."""
+
+from dfa.cli import main
+
+main()

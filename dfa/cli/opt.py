@@ -1,0 +1,209 @@
+"""`dfa opt`: runs passes, and stands in for `mlir-opt` in a lit test."""
+
+from __future__ import annotations
+
+import re
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Final
+
+from dfa.cli.arguments import count
+from dfa.cli.failures import report
+from dfa.cli.files import add_input, add_output, is_stream, read_input, write_output
+from dfa.cli.progress import Progress
+from dfa.errors import DfaError, Source, UsageError
+from dfa.ir import Operation, Rewriter
+from dfa.passes import Instrument, Invocation, Step, pass_names, run_passes
+from dfa.passes.instruments import Diffs, Dumps, Statistics, Timing
+from dfa.passes.runner import verify_result
+from dfa.suggestions import did_you_mean
+from dfa.text import parse, to_text
+from dfa.verifier import verify
+
+if TYPE_CHECKING:
+    from dfa.cli.expectations import Expectations
+
+_MARKER: Final = "// -----"
+_FLAGS: Final = {
+    "--mlir-print-op-generic": "print every op in the generic form",
+    "--mlir-print-debuginfo": "print a location for every op",
+    "--verify-each": "verify after every pass, not only the input and the output",
+    "--diff": "show what each pass changed",
+    "--remarks": "say what was rewritten, and why something was not",
+    "--mlir-print-ir-after-all": "show the IR after each pass",
+    "--mlir-pass-statistics": "count each pass's rewrites",
+    "--mlir-timing": "time each stage",
+    "--mlir-disable-threading": "work in one process",
+    "--allow-unregistered-dialect": "accepted, and always so",
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "dfa opt [FILE|-] [--PASS[=OPTIONS]...] [-O] [-o OUT] [option...]"
+    parser.set_defaults(unknown_options="--pass", steps=[])
+    add_input(parser)
+    add_output(parser)
+    add = parser.add_argument
+    add("--pass", dest="steps", action="append", type=lambda text: ("pass", text), help=SUPPRESS)
+    add(
+        "-O",
+        dest="steps",
+        action="append_const",
+        const=("pass", "optimize"),
+        help="run the recommended pipeline",
+    )
+    add(
+        "--pass-pipeline",
+        dest="steps",
+        action="append",
+        type=lambda text: ("pipeline", text),
+        metavar="TEXT",
+        help="run a pipeline such as 'builtin.module(func.func(cse))'",
+    )
+    add("--max-rewrites", type=count, metavar="N", help="stop rewriting after N rewrites")
+    add(
+        "--split-input-file",
+        nargs="?",
+        const=_MARKER,
+        metavar="=MARKER",
+        help=f"treat the parts between '{_MARKER}' lines as separate files",
+    )
+    add(
+        "--verify-diagnostics",
+        nargs="?",
+        const="all",
+        choices=["all", "only-expected"],
+        metavar="=only-expected",
+        help="check diagnostics against the input's 'expected-error' comments",
+    )
+    for flag, explanation in _FLAGS.items():
+        add(flag, action="store_true", help=explanation)
+
+
+def execute(arguments: Namespace) -> int:
+    steps = [step for kind, text in arguments.steps for step in _steps(kind, text, arguments)]
+    marker = arguments.split_input_file
+    source = read_input(arguments.input)
+    cases = _split(source, marker) if marker else [source]
+    talkative = arguments.remarks or arguments.diff or arguments.mlir_print_ir_after_all
+    with Progress(enabled=not talkative) as progress:
+        job = _Job(arguments, steps, progress)
+        texts = [job.process(case) for case in cases]
+    if not job.failed or is_stream(arguments.output):
+        write_output(arguments.output, f"{marker}\n".join(texts))
+    if arguments.mlir_pass_statistics:
+        sys.stderr.write(job.statistics.report())
+    if arguments.mlir_timing:
+        sys.stderr.write(job.timing.report())
+    return int(job.failed)
+
+
+def _steps(kind: str, text: str, arguments: Namespace) -> list[Step]:
+    name, _, options = text.partition("=")
+    if kind == "pass":
+        if name not in pass_names():
+            known = [*arguments.option_names, *("--" + each for each in pass_names())]
+            hint = did_you_mean("--" + name, known) or " (see 'dfa opt --help')"
+            raise UsageError(f"there is no pass or option '--{name}'{hint}")
+        if not options:
+            return [Invocation(name)]
+    from dfa.passes.grammar import parse_options, parse_pipeline
+
+    return [Invocation(name, parse_options(options))] if kind == "pass" else parse_pipeline(text)
+
+
+def _split(source: Source, marker: str) -> list[Source]:
+    text = source.text.replace("\r\n", "\n").replace("\r", "\n")
+    cases, line = [], 1
+    for part in re.split(rf"(?m)^[ \t]*{re.escape(marker)}[ \t]*$", text):
+        cases.append(Source(source.name, part, line))
+        line += part.count("\n")
+    return cases
+
+
+class _Job(Instrument):
+    """The work on the cases of one input, which share the limit on rewrites and the reports."""
+
+    def __init__(self, arguments: Namespace, steps: list[Step], progress: Progress) -> None:
+        self._arguments = arguments
+        self._steps = steps
+        self._progress = progress
+        self._expectations: Expectations | None = None
+        self._rewriter = Rewriter(
+            arguments.max_rewrites, self._remark if arguments.remarks else None
+        )
+        self.failed = False
+        self.timing = Timing()
+        self.statistics = Statistics(self._rewriter)
+        wanted = [
+            (self, sys.stderr.isatty()),
+            (Diffs(self._print, sys.stderr), arguments.diff),
+            (Dumps(self._print, sys.stderr), arguments.mlir_print_ir_after_all),
+            (self.statistics, arguments.mlir_pass_statistics),
+            (self.timing, arguments.mlir_timing),
+        ]
+        self._instruments = [instrument for instrument, on in wanted if on]
+
+    def process(self, case: Source) -> str:
+        """The output for one case, which is empty if the case is bad."""
+        mode = self._arguments.verify_diagnostics
+        if mode:
+            from dfa.cli.expectations import Expectations
+
+            self._expectations = Expectations(case, only_expected=mode == "only-expected")
+        text = ""
+        try:
+            text = self._transform(case)
+        except UsageError:
+            raise
+        except DfaError as error:
+            if self._expectations is None:
+                self._fail(error)
+            else:
+                self._expectations.meet("error", error.message, error.position)
+        for problem in self._expectations.problems() if self._expectations else ():
+            self._fail(problem)
+        return text
+
+    def _transform(self, case: Source) -> str:
+        self._stage("read")
+        module = parse(case.text, case.name, case.first_line)
+        self._stage("verify")
+        verify(module)
+        if self._steps:
+            self._stage("(between passes)")
+            run_passes(
+                module,
+                self._steps,
+                rewriter=self._rewriter,
+                instruments=self._instruments,
+                verify_each=self._arguments.verify_each,
+            )
+            self._stage("verify")
+            verify_result(module, "the passes")
+        self._stage("print")
+        return self._print(module)
+
+    def _stage(self, name: str) -> None:
+        self._progress.show(name)
+        self.timing.switch(name)
+
+    def before(self, name: str, op: Operation) -> None:
+        self._progress.show(name)
+
+    def _print(self, op: Operation) -> str:
+        generic = self._arguments.mlir_print_op_generic
+        return to_text(op, generic=generic, debuginfo=self._arguments.mlir_print_debuginfo)
+
+    def _remark(self, op: Operation, message: str) -> None:
+        position = op.position
+        if self._expectations is not None:
+            self._expectations.meet("remark", message, position)
+        elif position is None:
+            print(f"remark: {message}", file=sys.stderr)
+        else:
+            print(f"{position}: remark: {message}\n{position.excerpt()}", file=sys.stderr)
+
+    def _fail(self, error: DfaError) -> None:
+        self.failed = True
+        report(error)

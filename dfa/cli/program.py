@@ -1,0 +1,110 @@
+"""Choosing the subcommand, and turning the way that it ends into an exit status."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Final, NoReturn
+
+from dfa.cli.arguments import Parser
+from dfa.cli.failures import report
+from dfa.cli.files import write_output
+from dfa.errors import UsageError
+from dfa.limits import BulkWork
+from dfa.plugins import load_file, load_plugins
+from dfa.suggestions import did_you_mean
+
+COMMANDS: Final = {
+    "opt": "Run passes on MLIR and print the result",
+    "analyze": "Show the facts that analyses find",
+    "run": "Run a function in the reference interpreter",
+    "check": "Look for a program that refutes a pass or an analysis",
+}
+_INTERRUPTED: Final = 128 + 2
+_PIPE_CLOSED: Final = 128 + 13
+
+
+def main() -> NoReturn:
+    """Runs `sys.argv` and ends the process."""
+    words = sys.argv[1:]
+    # A check makes garbage and child processes to clear away. The others work on one module.
+    if words[:1] != ["check"]:
+        gc.disable()
+        # Compiled code does not stop to run Python's own handler.
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+    status = execute(words)
+    # The collection at exit would spend longer on freeing the IR than printing it took.
+    gc.freeze()
+    sys.exit(status)
+
+
+def execute(words: Sequence[str]) -> int:
+    """Runs a command line, without the program's name, and returns its exit status."""
+    try:
+        status = _dispatch(words)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes these once more as it exits, and would complain.
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return _PIPE_CLOSED
+    except Exception as error:
+        report(error)
+        return 2 if isinstance(error, UsageError) else 1
+
+
+def _dispatch(words: Sequence[str]) -> int:
+    name = words[0] if words else ""
+    if name not in COMMANDS:
+        return _without_command(name)
+    command = import_module(f"dfa.cli.{name}")
+    parser = Parser(f"dfa {name}", COMMANDS[name] + ".")
+    command.add_arguments(parser)
+    parser.add_argument(
+        "--load",
+        action="append",
+        default=[],
+        metavar="FILE.py",
+        help="run a file that defines dialects, analyses or passes",
+    )
+    arguments = parser.read(words[1:])
+    load_plugins()
+    for path in arguments.load:
+        load_file(path)
+    if arguments.help:
+        from dfa.cli.catalogue import catalogue
+
+        write_output("-", parser.format_help() + catalogue(name))
+        return 0
+    if name == "check":
+        return int(command.execute(arguments))
+    with BulkWork():
+        return int(command.execute(arguments))
+
+
+def _without_command(word: str) -> int:
+    from dfa.cli.catalogue import catalogue, table
+
+    if word.lstrip("-") == "version":
+        from importlib.metadata import version
+
+        from dfa.ir import nodes
+
+        build = "plain Python" if nodes.__file__.endswith(".py") else "compiled"
+        write_output("-", f"dfa {version('mlir-dfa')} ({build})\n")
+    elif word.lstrip("-") in ("h", "help"):
+        usage = "usage: dfa COMMAND [--help] ...\n\nDataflow analysis for MLIR.\n"
+        write_output("-", usage + table("commands", COMMANDS) + catalogue(""))
+    else:
+        problem = f"there is no command '{word}'" if word else "a command is needed"
+        hint = did_you_mean(word, COMMANDS) or f"; choose from {', '.join(COMMANDS)}, or --help"
+        raise UsageError(problem + hint)
+    return 0

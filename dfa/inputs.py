@@ -1,0 +1,58 @@
+"""Getting MLIR's text from a file, and recognising what is often mistaken for it."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Final
+
+from dfa.errors import ParseError, Position, Source
+
+_IMPORT: Final = "convert it with 'mlir-translate --import-llvm'"
+_LLVM_IR: Final = (
+    r"\s*(;|source_filename\s*=|target\s+(datalayout|triple)|define\s|declare\s"
+    r"|[@$]\S+\s+=\s|%\S+\s+=\s+type\s)"
+)
+_MAGIC: Final = {
+    b"ML\xefR": "this is MLIR bytecode, and dfa reads text; convert it with 'mlir-opt FILE'",
+    b"BC\xc0\xde": f"this is LLVM bitcode, not MLIR; {_IMPORT}",
+    b"\xde\xc0\x17\x0b": f"this is LLVM bitcode, not MLIR; {_IMPORT}",
+    b"\xff\xfe": "this text is in UTF-16; save it as UTF-8",
+    b"\xfe\xff": "this text is in UTF-16; save it as UTF-8",
+}
+
+
+def read_source(path: str | os.PathLike[str]) -> Source:
+    """A file's text. Raises `ParseError` if it cannot be read, or is plainly something else."""
+    name = os.fspath(path)
+    try:
+        with open(name, "rb") as file:
+            return decode(file.read(), name)
+    except OSError as error:
+        raise ParseError(f"cannot read '{name}': {error.strerror}{_way_out(name)}") from None
+
+
+def _way_out(name: str) -> str:
+    from dfa.suggestions import did_you_mean
+
+    if os.path.exists(name):
+        return "; give a readable file of MLIR"
+    folder = os.path.dirname(name)
+    try:
+        beside = [os.path.join(folder, each) for each in os.listdir(folder or ".")]
+    except OSError:
+        beside = []
+    return did_you_mean(name, beside) or "; check the path"
+
+
+def decode(data: bytes, name: str) -> Source:
+    """Bytes that are not UTF-8 become surrogates, which are written back as they came."""
+    for magic, message in _MAGIC.items():
+        if data.startswith(magic):
+            raise ParseError(message, Position(Source(name, data[:4].decode("latin-1")), 0))
+    source = Source(name, data.decode("utf-8-sig", "surrogateescape"))
+    # Most MLIR is told by its first word, which saves compiling the pattern.
+    plainly_mlir = source.text.startswith(("//", "#", "module", "func.", '"'))
+    if not plainly_mlir and (match := re.match(_LLVM_IR, source.text)):
+        raise ParseError(f"this is LLVM IR, not MLIR; {_IMPORT}", Position(source, match.start(1)))
+    return source

@@ -108,7 +108,7 @@ def _power(a: float, b: float) -> float:
 
 
 def _fused(a: float, b: float, c: float, narrow: bool) -> float:
-    """`a * b + c`, rounded once. For a `narrow` format it is rounded to odd, to be rounded again."""
+    """`a * b + c`, rounded once. For a `narrow` format it rounds to odd, to be rounded again."""
     if not (math.isfinite(a) and math.isfinite(b) and a and b):
         return a * b + c
     if not math.isfinite(c):

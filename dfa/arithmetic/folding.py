@@ -22,7 +22,7 @@ def fold(shape: Shape, operands: Sequence[object]) -> object | None:
     """The op's result, or a tuple of its results, if that is the same on every target.
 
     It is None for undefined behaviour, fast-math, a computed NaN, a function of the maths library,
-    a use of `UNDEF` and a pointer other than null. It is `POISON` where the op is sure to give that.
+    a use of `UNDEF` and a pointer other than null. It is `POISON` where the op surely gives that.
     """
     evaluate, behavior = evaluator(shape), shape_behavior(shape)
     if evaluate is None or behavior.primitive is None or behavior.flags & INEXACT:

@@ -1,0 +1,209 @@
+"""Ops that declare a primitive, whatever their dialect, and the other ops on plain values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from dfa.arithmetic import evaluator, kernel
+from dfa.arithmetic.floats import is_computed_nan
+from dfa.arithmetic.values import MAX_MEMBERS, contains, member_count, members, scalar_width
+from dfa.interfaces import INEXACT, POISON, UNDEF, Constant, PointerLike, behavior, shape_behavior
+from dfa.interpreter.code import ANY_PRIMITIVE, Code, Step, Values, translates
+from dfa.interpreter.machine import Machine
+from dfa.interpreter.memory import Pointer, targets
+from dfa.interpreter.statics import attribute_constant
+from dfa.interpreter.stops import Unsupported
+from dfa.ir.attributes import DenseArrayAttr
+from dfa.ir.nodes import Operation
+from dfa.ir.shape import Shape
+from dfa.ir.terms import Type
+from dfa.ir.types import FloatType, ShapedType, scalar_of
+
+Computation = Callable[..., Any]
+_CARRIES = ("expect", "extract", "insert")
+
+
+@translates(ANY_PRIMITIVE)
+def _primitive(op: Operation, code: Code) -> Step:
+    declared, result = behavior(op), code.slot(op.results[0])
+    if declared.primitive is Constant:
+        return _constant(op, result)
+    general, slots = computation(op.shape, code.machine), [code.slot(x) for x in op.operands]
+    operands, results = code.reader(op.operands), code.span(op.results)
+
+    def several(v: Values) -> None:
+        v[results] = general(*operands(v))
+
+    def single(v: Values) -> None:
+        v[result] = general(*operands(v))
+
+    if len(op.results) > 1:
+        return several
+    plain = kernel(op.shape)
+    if (
+        plain is None
+        or declared.flags & INEXACT
+        or len(slots) not in (1, 2)
+        or _reads_nan(op.shape)
+    ):
+        return single
+    if any(isinstance(t, (PointerLike, ShapedType)) for t in [op.result.type, op.operands[0].type]):
+        return single
+    first, second = slots[0], slots[-1]
+
+    def unary(v: Values) -> None:
+        a = v[first]
+        v[result] = plain(a) if type(a) is int else general(a)
+
+    def binary(v: Values) -> None:
+        a, b = v[first], v[second]
+        v[result] = plain(a, b) if type(a) is int and type(b) is int else general(a, b)
+
+    return unary if len(slots) == 1 else binary
+
+
+def _constant(op: Operation, result: int) -> Step:
+    value = behavior(op).constant
+    if value is None:
+        value = attribute_constant(op.attr("value"), op.result.type)
+
+    def step(v: Values) -> None:
+        v[result] = value
+
+    return step
+
+
+def _name(shape: Shape) -> str:
+    primitive = shape_behavior(shape).primitive
+    return "" if primitive is None else primitive.name
+
+
+def _reads_nan(shape: Shape) -> bool:
+    """Whether the op can tell one NaN from another."""
+    return _name(shape) in ("bitcast", "copysign")
+
+
+def _lanewise(function: Callable[[Any], object], value: object) -> object:
+    return tuple(map(function, value)) if isinstance(value, tuple) else function(value)
+
+
+def computation(shape: Shape, machine: Machine) -> Computation:
+    """The shape's evaluator, which also takes pointers, and notes when its result is a choice."""
+    evaluate, name = evaluator(shape), _name(shape)
+    if evaluate is None:
+        raise Unsupported(f"cannot compute '{shape.name}' on these types")
+    if name in _CARRIES:
+        return evaluate
+    inexact, reads_nan = shape_behavior(shape).flags & INEXACT, _reads_nan(shape)
+    used = 1 if name == "select" else len(shape.operand_types)
+
+    def compute(*operands: object) -> object:
+        encoding = machine.encoding
+        for operand in operands[:used]:
+            if type(operand) is not int and (
+                contains(operand, UNDEF) or (name == "freeze" and contains(operand, POISON))
+            ):
+                encoding.arbitrary = True
+        if inexact or (reads_nan and _has_computed_nan(operands[-1], shape.operand_types[-1])):
+            encoding.arbitrary = True
+        return evaluate(*operands)
+
+    if name == "inttoptr":
+        return lambda a: _lanewise(
+            lambda lane: machine.encoding.pointer_at(lane) if type(lane) is int else lane,
+            compute(a),
+        )
+    if name in ("compare", "ptrtoint"):
+        return _on_addresses(compute, shape_behavior(shape).predicate, machine)
+    return compute
+
+
+def _has_computed_nan(value: object, type: Type) -> bool:
+    element, lanes = scalar_of(type), value if isinstance(value, tuple) else (value,)
+    return isinstance(element, FloatType) and any(
+        isinstance(lane, int) and is_computed_nan(lane, element) for lane in lanes
+    )
+
+
+def _on_addresses(compute: Computation, predicate: str, machine: Machine) -> Computation:
+    def address(lane: object) -> object:
+        return machine.encoding.address(lane) if isinstance(lane, Pointer) else lane
+
+    def on_addresses(*operands: object) -> object:
+        if targets(operands) and not (predicate and _placement_is_moot(operands, predicate)):
+            machine.encoding.arbitrary = True
+        return compute(*[_lanewise(address, operand) for operand in operands])
+
+    return on_addresses
+
+
+def _placement_is_moot(operands: Sequence[object], predicate: str) -> bool:
+    """Whether two pointers compare the same wherever their objects lie."""
+    left, right = operands
+    if isinstance(left, Pointer) and isinstance(right, Pointer) and left.target is right.target:
+        return True
+    return predicate in ("eq", "ne") and all(
+        each.target.alive and 0 <= each.offset < max(each.target.size, 1)
+        if isinstance(each, Pointer)
+        else each == 0
+        for each in operands
+    )
+
+
+def binary(name: str, type: Type, machine: Machine) -> Computation:
+    """What the op of this name computes from two values of one type."""
+    return computation(Shape.get(name, [type, type], [type]), machine)
+
+
+def pure_step(op: Operation, code: Code, function: Computation) -> Step:
+    """Sets the op's one result to `function(*operands)`."""
+    operands, result = code.reader(op.operands), code.slot(op.result)
+
+    def step(v: Values) -> None:
+        v[result] = function(*operands(v))
+
+    return step
+
+
+@translates("builtin.unrealized_conversion_cast")
+def _conversion(op: Operation, code: Code) -> Step:
+    if len(op.operands) == len(op.results) == 1:
+        source, target = op.operands[0].type, op.result.type
+        if source is target or scalar_width(source) == scalar_width(target) > 0:
+            return pure_step(op, code, lambda value: value)
+    raise Unsupported("cannot convert between these types")
+
+
+def _vector(op: Operation) -> tuple[Type, int]:
+    type = op.operands[0].type
+    count = member_count(type)
+    if count is None or count > MAX_MEMBERS:
+        raise Unsupported(f"cannot take {type} apart")
+    return type, count
+
+
+@translates("llvm.extractelement", "llvm.insertelement")
+def _element(op: Operation, code: Code) -> Step:
+    type, count = _vector(op)
+
+    def element(vector: object, *rest: object) -> object:
+        *inserted, at = rest
+        if not isinstance(at, int) or at >= count:
+            code.machine.encoding.arbitrary |= at is UNDEF
+            return POISON
+        lanes = members(vector, type)
+        return (*lanes[:at], *inserted, *lanes[at + 1 :]) if inserted else lanes[at]
+
+    return pure_step(op, code, element)
+
+
+@translates("llvm.shufflevector")
+def _shuffle(op: Operation, code: Code) -> Step:
+    type, mask = _vector(op)[0], op.shape.expect("mask", DenseArrayAttr).values
+
+    def shuffle(first: object, second: object) -> object:
+        lanes = members(first, type) + members(second, type)
+        return tuple([lanes[at] if 0 <= at < len(lanes) else POISON for at in mask])
+
+    return pure_step(op, code, shuffle)

@@ -43,6 +43,18 @@ class Names:
                 del self._visible[name]
         self._scope = outer
 
+    def shadow(self, arguments: list[Value], namesakes: list[Value]) -> dict[str, Value | None]:
+        """Hides all names, and names arguments after other values. Ends with `unshadow`."""
+        names = [self.use(value) for value in namesakes]
+        outside, self._visible = self._visible, {}
+        for at, argument in enumerate(arguments):
+            self._visible[names[at]] = argument
+            self._labels[argument] = names[at]
+        return outside
+
+    def unshadow(self, outside: dict[str, Value | None]) -> None:
+        self._visible = outside
+
     def _name_blocks(self, region: Region, names: set[str]) -> None:
         seen = {""}
         number = 0

@@ -15,6 +15,7 @@ _CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
 _UNTIDY: Final = re.compile(r"[\n\t]| [ >)\],]|[<(\[] ")
 _STRING_OR_BLANK: Final = re.compile(rf"({STRING})|(?:\s|//[^\n]*)+")
 _STRING_OR_PADDING: Final = re.compile(rf"({STRING})|(?<=[<(\[]) | (?=[>)\],])")
+_MNEMONIC: Final = re.compile(r"<[A-Za-z][A-Za-z0-9._]*([<>])")
 _LONGEST_KEY: Final = 10_000
 
 
@@ -52,6 +53,31 @@ def read_body(
     parts.append(_piece(head + text[copied:position], tidy))
     scanner.advance_to(position)
     return parts
+
+
+def shortened(dialect: str, parts: list[str | Term]) -> list[str | Term]:
+    """`!dialect<name<...>>` as `!dialect.name<...>`, which means the same, if it has that form."""
+    first, last = parts[0], parts[-1]
+    assert isinstance(first, str) and isinstance(last, str)
+    match = _MNEMONIC.match(first, len(dialect))
+    if match is None or not (match.group(1) == ">" or _is_one_body(parts, match.end())):
+        return parts
+    shorter: list[str | Term] = [f"{dialect}.{first[len(dialect) + 1 :]}", *parts[1:]]
+    shorter[-1] = str(shorter[-1])[:-1]
+    return shorter
+
+
+def _is_one_body(parts: list[str | Term], start: int) -> bool:
+    """Whether the `<` before `start` is closed just before the last character."""
+    text = "".join([part if isinstance(part, str) else " " for part in parts])
+    depth = 1
+    for match in _SIGNIFICANT.finditer(text, start):
+        token: str = match.group()
+        if token == "<" or (token == ">" and text[match.end() : match.end() + 1] != "="):
+            depth += 1 if token == "<" else -1
+            if not depth:
+                return match.end() == len(text) - 1
+    return False
 
 
 def _piece(text: str, tidy: bool) -> str:

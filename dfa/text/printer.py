@@ -20,6 +20,7 @@ from dfa.text.writer import (
     NEWLINE,
     OPERAND,
     REGION,
+    SHADOWS,
     SHOW_ARGUMENTS,
     SUCCESSOR,
     Hole,
@@ -118,7 +119,13 @@ class Printer:
         elif hole.kind == REGION:
             # A custom form's ops rely on a default dialect only where this op itself sets one.
             inner = "" if hole.detail & KEEP_BLOCKS else op.shape.definition.default_dialect
-            self._region(op, op.regions[hole.index], hole.detail, depth, inner)
+            region = op.regions[hole.index]
+            if hole.detail & SHADOWS:
+                outside = self.names.shadow(region.entry.arguments, op.operands)
+                self._region(op, region, hole.detail, depth, inner)
+                self.names.unshadow(outside)
+            else:
+                self._region(op, region, hole.detail, depth, inner)
         else:
             argument = op.regions[hole.index].entry.arguments[hole.detail]
             if hole.kind == ARGUMENT:

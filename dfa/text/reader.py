@@ -9,7 +9,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from dfa.errors import Source, VerifyError
-from dfa.ir.attributes import DictAttr, LocationAttr
+from dfa.ir.attributes import DictAttr
 from dfa.ir.definition import OpDefinition, lookup
 from dfa.ir.module import Module
 from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, Block, Operation, Region, Value
@@ -19,6 +19,7 @@ from dfa.ir.terms import Attribute, Type
 from dfa.limits import MAX_REGION_DEPTH
 from dfa.text.draft import Argument, Draft
 from dfa.text.lines import LineCache, Reading
+from dfa.text.locations import is_location
 from dfa.text.scanner import STRING, SUFFIX
 from dfa.text.scopes import Name, Scopes
 from dfa.text.terms import TermReader
@@ -95,7 +96,7 @@ class Reader(TermReader):
     def _resolve_locations(self) -> None:
         for at, name in enumerate(self._lines.location_names):
             alias, holder = self.aliases.get(name), self._lines.located[at]
-            if alias is None or not isinstance(alias.target, LocationAttr):
+            if alias is None or not is_location(alias.target):
                 mention = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text)
                 message = f"'{name}' is not defined as a location"
                 raise self.error(message, 0 if mention is None else mention.start())

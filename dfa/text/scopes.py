@@ -20,7 +20,7 @@ class Name:
 class RegionScope:
     """A region that is being read. `blocks` also has those that are only mentioned so far."""
 
-    __slots__ = ("blocks", "defined", "mentions", "outer_values", "region")
+    __slots__ = ("blocks", "defined", "mentions", "outer_awaited", "outer_values", "region")
 
     def __init__(self, outer_values: dict[str, Value] | None) -> None:
         self.region = Region()
@@ -28,6 +28,7 @@ class RegionScope:
         self.mentions: list[int] = []
         self.defined: list[str] = []
         self.outer_values = outer_values
+        self.outer_awaited: dict[str, tuple[Value, int]] | None = None
 
 
 class Scopes:
@@ -48,6 +49,8 @@ class Scopes:
         self.current = RegionScope(self.values if shadows or not self.values else None)
         if self.current.outer_values is not None:
             self.values = {}
+        if shadows:
+            self.current.outer_awaited, self._awaited = self._awaited, {}
 
     def leave(self) -> Region:
         scope = self.current
@@ -55,6 +58,9 @@ class Scopes:
             if block.parent is None:
                 message = f"the block '{block.name}' is not defined in this region"
                 raise self._scanner.error(message, scope.mentions[at])
+        if scope.outer_awaited is not None:
+            self.finish()
+            self._awaited = scope.outer_awaited
         if scope.outer_values is not None:
             self.values = scope.outer_values
         else:

@@ -43,8 +43,9 @@ from dfa.ir.types import (
 )
 from dfa.limits import MAX_INTEGER_WIDTH, MAX_TERM_DEPTH
 from dfa.text.affine import read_affine
+from dfa.text.locations import LocationReader
 from dfa.text.numbers import DenseLiteral, number_attribute, number_value, scalar_literal
-from dfa.text.opaque import read_body, spelling_key
+from dfa.text.opaque import read_body, shortened, spelling_key
 from dfa.text.scanner import Scanner
 
 _INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]+)")
@@ -74,6 +75,7 @@ class TermReader(Scanner):
         self._flat_types: dict[str, Type] = {}
         self._long_types: dict[str, list[tuple[str, Type]]] = {}
         self._opaque_types: dict[object, Type] = {}
+        self._locations = LocationReader(self, self.attribute, self.alias)
 
     def descend(self) -> None:
         """Call before reading a nested term by other means than `type` or `attribute`."""
@@ -203,7 +205,8 @@ class TermReader(Scanner):
     def _opaque(self, name: str) -> list[str | Term]:
         if self.text[self.end] != "<":
             return [name]
-        return self.body(name, bool(Dialect.get(name[1:].partition(".")[0]).ops))
+        parts = self.body(name, bool(Dialect.get(name[1:].partition(".")[0]).ops))
+        return parts if "." in name else shortened(name, parts)
 
     def body(self, head: str, tidy: bool = True) -> list[str | Term]:
         """`head` and the bracketed text that comes next, as the parts of an opaque term."""
@@ -338,9 +341,7 @@ class TermReader(Scanner):
 
     def location_body(self) -> LocationAttr:
         """What follows `loc`."""
-        if self.char != "(":
-            raise self.expected("'('")
-        return LocationAttr.get(*self.body("loc"))
+        return self._locations.read()
 
     def symbol_reference(self) -> SymbolRefAttr:
         path = [self.symbol()]

@@ -24,6 +24,8 @@ _ATTRIBUTES: Final = 6
 SHOW_ARGUMENTS: Final = 1
 KEEP_BLOCKS: Final = 2
 """A region is printed as it is: with its implicit terminator, and a label on an empty block."""
+SHADOWS: Final = 4
+"""A region sees no name from outside, and its entry arguments have the names of the operands."""
 
 
 class Inexpressible(Exception):
@@ -150,6 +152,17 @@ class Writer:
     def region(self, index: int, arguments: bool = True) -> None:
         """`{ ... }`. Without `arguments`, the syntax has already named the entry block's."""
         self._pieces.append(Hole(REGION, index, SHOW_ARGUMENTS if arguments else 0))
+
+    def shadowing_region(self, index: int) -> None:
+        """The region of an isolated op, whose entry arguments take the names of the operands."""
+        operands, blocks = self.op.operands, self.op.regions[index].blocks
+        arguments = blocks[0].arguments if blocks else []
+        alike = [each.type for each in arguments] == [each.type for each in operands]
+        grouped = any(each.op is not None and len(each.op.results) > 1 for each in operands)
+        located = any(each.location is not None for each in arguments)
+        if not alike or grouped or located or len(set(operands)) < len(operands):
+            raise Inexpressible
+        self._pieces.append(Hole(REGION, index, SHADOWS))
 
     def take(self, name: str) -> Attribute | None:
         """An attribute or a property that the syntax shows itself, so `attr_dict` leaves it out."""

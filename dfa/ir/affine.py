@@ -132,6 +132,10 @@ class AffineMap(AffineAttr):
     def identity(dims: int) -> AffineMap:
         return AffineMap.get(dims, 0, [AffineExpr(DIM, at) for at in range(dims)])
 
+    @staticmethod
+    def constant(value: int) -> AffineMap:
+        return AffineMap.get(0, 0, [AffineExpr(NUMBER, value)])
+
 
 class IntegerSet(AffineAttr):
     """The points where each expression is `>= 0`, or `== 0` where `equalities` says so."""

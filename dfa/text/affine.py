@@ -92,16 +92,24 @@ class _Variables:
         return self._by_name[name]
 
 
+def read_bare_map(scanner: Scanner) -> AffineMap:
+    """`(d0)[s0] -> (d0 + s0)`."""
+    variables = _Variables(scanner)
+    scanner.expect("->")
+    results = scanner.enclosed("()", ExpressionReader(scanner, variables.read).expression)
+    return AffineMap.get(variables.dims, variables.symbols, results)
+
+
 def read_affine(scanner: Scanner, is_set: bool) -> AffineAttr:
     """What follows `affine_map` or `affine_set`."""
     scanner.expect("<")
+    if not is_set:
+        map = read_bare_map(scanner)
+        scanner.expect(">")
+        return map
     variables = _Variables(scanner)
     reader = ExpressionReader(scanner, variables.read)
-    scanner.expect(":" if is_set else "->")
-    if not is_set:
-        results = scanner.enclosed("()", reader.expression)
-        scanner.expect(">")
-        return AffineMap.get(variables.dims, variables.symbols, results)
+    scanner.expect(":")
     constraints = scanner.enclosed("()", lambda: _constraint(scanner, reader))
     constraints = constraints or [(AffineExpr(NUMBER, 0), True)]
     scanner.expect(">")

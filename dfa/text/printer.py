@@ -14,6 +14,7 @@ from dfa.ir.terms import Alias, Attribute, quote
 from dfa.text.aliases import AliasSpeller
 from dfa.text.formats import syntax_of
 from dfa.text.names import Names
+from dfa.text.reader import bare_terminator
 from dfa.text.writer import (
     ARGUMENT,
     KEEP_BLOCKS,
@@ -191,6 +192,9 @@ def _implicit_terminator(owner: Operation, region: Region) -> Operation | None:
     """The terminator that the reader would put back just as it is."""
     name = owner.shape.definition.implicit_terminator
     last = region.entry.last if name and len(region.blocks) == 1 else None
-    if last is None or last.location is not None or last.shape is not Shape.get(name):
+    if last is None or last.location is not None or last.shape is not bare_terminator(name).shape:
         return None
+    for inner in last.regions:
+        if len(inner.blocks) != 1 or inner.entry.first is not None or inner.entry.arguments:
+            return None
     return None if last.previous is not None and last.previous.shape.may_terminate else last

@@ -181,7 +181,7 @@ class Reader(TermReader):
         if definition.implicit_terminator:
             last = region.blocks[-1].last
             if last is None or not last.shape.may_terminate:
-                terminator = Operation(Shape.get(definition.implicit_terminator), [])
+                terminator = bare_terminator(definition.implicit_terminator)
                 terminator.source, terminator.offset = self.source, start
                 region.blocks[-1].append(terminator)
         return region
@@ -353,6 +353,12 @@ class Reader(TermReader):
             return _assemble(draft)
         except VerifyError as error:
             raise self.error(f"'{definition.name}' op {error.message}", offset) from None
+
+
+def bare_terminator(name: str) -> Operation:
+    """The op that stands for a terminator which is left out. Any region has one empty block."""
+    regions = [Region([Block()]) for group in lookup(name).regions if group.single]
+    return Operation(Shape.get(name, regions=len(regions)), [], NO_BLOCKS, regions or NO_REGIONS)
 
 
 def _is_module(op: Operation) -> bool:

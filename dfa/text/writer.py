@@ -149,9 +149,13 @@ class Writer:
         """` loc(...)`, if the entry argument has one to show."""
         self._pieces.append(Hole(ARGUMENT_LOCATION, region, index))
 
-    def region(self, index: int, arguments: bool = True) -> None:
-        """`{ ... }`. Without `arguments`, the syntax has already named the entry block's."""
-        self._pieces.append(Hole(REGION, index, SHOW_ARGUMENTS if arguments else 0))
+    def region(self, index: int, arguments: bool = True, terminator: bool = False) -> None:
+        """`{ ... }`. Without `arguments`, the syntax has already named the entry block's.
+
+        With `terminator`, even an implicit one is shown.
+        """
+        how = (SHOW_ARGUMENTS if arguments else 0) | (KEEP_BLOCKS if terminator else 0)
+        self._pieces.append(Hole(REGION, index, how))
 
     def shadowing_region(self, index: int) -> None:
         """The region of an isolated op, whose entry arguments take the names of the operands."""

@@ -1,0 +1,5 @@
+"""The memref dialect."""
+
+from dfa.dialects.memref import accesses, objects, views
+
+__all__ = ["accesses", "objects", "views"]

@@ -1,0 +1,98 @@
+"""Memref types as the ops see them: their kinds, and where each element lies.
+
+The *place* of a memref is that of its element at index zero, whatever its layout's offset.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dfa.errors import require
+from dfa.ir import (
+    DYNAMIC,
+    AffineExpr,
+    AffineMap,
+    Constraint,
+    Derived,
+    MemRefType,
+    StridedLayoutAttr,
+    Type,
+)
+
+
+def _is_ranked(type: Type) -> bool:
+    return isinstance(type, MemRefType) and type.shape is not None
+
+
+def _may_be_strided(type: Type) -> bool:
+    layout = type.layout if isinstance(type, MemRefType) else None
+    return _is_ranked(type) and not (isinstance(layout, AffineMap) and len(layout.expressions) > 1)
+
+
+MEMREF = Constraint("a memref", lambda type: isinstance(type, MemRefType))
+RANKED = Constraint("a ranked memref", _is_ranked)
+STRIDED = Constraint("a strided memref", _may_be_strided)
+ELEMENT = Derived("memref", lambda type: type.element if isinstance(type, MemRefType) else None)
+"""The element type of the operand `memref`."""
+
+
+def as_memref(type: Type) -> MemRefType:
+    assert isinstance(type, MemRefType)
+    return type
+
+
+def sizes_of(type: Type) -> tuple[int, ...]:
+    """The sizes of a ranked memref."""
+    return as_memref(type).shape or ()
+
+
+def check_subscripts(type: Type, count: int) -> None:
+    rank = len(sizes_of(type))
+    require(count == rank, f"needs {rank} subscripts for {type}, not {count}")
+
+
+def times(left: int, right: int) -> int:
+    """The product of two numbers that may be `DYNAMIC`."""
+    return DYNAMIC if left and right and DYNAMIC in (left, right) else left * right
+
+
+def agree(left: int, right: int) -> bool:
+    """Whether two numbers that may be `DYNAMIC` can be equal at run time."""
+    return left == right or DYNAMIC in (left, right)
+
+
+def _is_linear(expression: AffineExpr) -> bool:
+    return expression.kind in ("+", "*", "d", "number") and all(map(_is_linear, expression.sides))
+
+
+def strided(type: Type) -> StridedLayoutAttr | None:
+    """The strides and the offset of a memref, or None where they are not plain to see."""
+    memref = as_memref(type)
+    layout, sizes = memref.layout, memref.shape
+    if sizes is None:
+        return None
+    if layout is None:
+        strides = [1]
+        for size in reversed(sizes):
+            strides.append(times(strides[-1], size or DYNAMIC))
+        return StridedLayoutAttr.get(strides[-2::-1])
+    if isinstance(layout, AffineMap):
+        if len(layout.expressions) != 1 or not _is_linear(layout.expressions[0]):
+            return None
+        offset = layout.evaluate([0] * len(sizes))[0]
+        units = [[int(at == axis) for at in range(len(sizes))] for axis in range(len(sizes))]
+        return StridedLayoutAttr.get([layout.evaluate(u)[0] - offset for u in units], offset)
+    return layout if isinstance(layout, StridedLayoutAttr) else None
+
+
+def element_index(type: MemRefType, subscripts: Sequence[int | None]) -> int | None:
+    """How many elements after the memref's place this one lies, if it is surely in bounds."""
+    if type.layout is not None:
+        return None
+    index = 0
+    for size, given in zip(type.shape or (), subscripts, strict=True):
+        subscript = 0 if size == 1 and given is None else given
+        if subscript is None or not 0 <= subscript < size:
+            return None
+        index = index * size + subscript
+    return index

@@ -88,6 +88,9 @@ class RegionBranch:
     declares `Effects`. `terminator` names the op that ends a region which a pass has to fill. An
     op that `scopes_allocations` frees the stack objects made inside it when it ends.
 
+    The verifier lets a route leave unfed only the induction variables that `Counts` declares, or
+    else up to `leading` inputs.
+
     Passes add and erase forwarded values by editing operands, arguments and results in step. An
     op that records their number elsewhere mends that in `resized(op)`.
     """
@@ -97,12 +100,14 @@ class RegionBranch:
         *routes: Route,
         kind: str = SEQUENTIAL,
         terminator: str = "",
+        leading: int = 0,
         scopes_allocations: bool = False,
         resized: Callable[[Operation], None] | None = None,
     ) -> None:
         self.routes = list(routes)
         self.kind = kind
         self.terminator = terminator
+        self.leading = leading
         self.scopes_allocations = scopes_allocations
         self.resized = resized
 

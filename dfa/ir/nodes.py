@@ -405,16 +405,18 @@ def _without(values: list[Value], indices: Collection[int], near: Operation | No
 class Block:
     """Arguments, and a linked list of ops. `name` has its `^`, or is empty.
 
-    `watched` says that a `Snapshot` has been taken since the last edit in or below this block.
+    `index` is its place in the region. `watched` says that a `Snapshot` has been taken since the
+    last edit in or below this block.
     """
 
-    __slots__ = ("arguments", "first", "last", "name", "numbered", "parent", "watched")
+    __slots__ = ("arguments", "first", "index", "last", "name", "numbered", "parent", "watched")
 
     def __init__(self, types: Sequence[Type] = ()) -> None:
         self.arguments = NO_VALUES
         self.first: Operation | None = None
         self.last: Operation | None = None
         self.parent: Region | None = None
+        self.index = 0
         self.name = ""
         self.numbered = False
         self.watched = False
@@ -530,6 +532,7 @@ class Region:
         if block.parent is not None:
             raise EditError("the block is already in a region")
         block.parent = self
+        block.index = len(self.blocks)
         self.blocks.append(block)
         self._touch()
         return block
@@ -567,6 +570,8 @@ class Region:
             op._discard()
         for block in doomed:
             block.parent = None
+        for index, block in enumerate(kept):
+            block.index = index
         self.blocks = kept
         self._touch()
 

@@ -1,0 +1,133 @@
+"""The call graph: who calls whom, and which functions can be entered in other ways."""
+
+from __future__ import annotations
+
+from dfa.graph.flow import FlowGraph
+from dfa.graph.order import WeakOrder
+from dfa.interfaces.resolved import behavior, shape_behavior
+from dfa.ir.definition import SYMBOL_TABLE
+from dfa.ir.nodes import Operation
+from dfa.ir.shape import Shape
+from dfa.ir.symbols import Mentions, SymbolTables, nearest_table, symbol_name
+
+
+class References:
+    """A scope's direct calls, and the shapes of all its ops."""
+
+    def __init__(self, graph: FlowGraph) -> None:
+        self.calls: list[Operation] = []
+        self.stray_calls: list[Operation] = []
+        """Those under an unknown op, which may be a symbol table and so give names a meaning."""
+        self.shapes: set[Shape] = {graph.scope.shape}
+        for node in graph.nodes:
+            plain = node.border.parent is graph.scope
+            op = node.first
+            while op is not None:
+                self.shapes.add(op.shape)
+                if behavior(op).callee is not None:
+                    (self.calls if plain else self.stray_calls).append(op)
+                op = None if op is node.last else op.next
+
+
+class Procedure:
+    """A scope as the call graph sees it.
+
+    `calls` are the calls to it that analyses may follow. If it is `closed`, there are no others.
+    `group` is equal for two scopes that may call each other.
+    """
+
+    def __init__(self, graph: FlowGraph) -> None:
+        self.graph = graph
+        self.op = graph.scope
+        self.calls: list[tuple[Operation, Procedure]] = []
+        self.callees: list[Procedure] = []
+        self.closed = False
+        self.group = -1
+        self.recursive = False
+
+
+class CallGraph:
+    """Of these scopes, the first of which contains the others. `order` has callees first."""
+
+    def __init__(self, graphs: list[FlowGraph]) -> None:
+        self.scopes = {graph.scope: Procedure(graph) for graph in graphs}
+        self.targets: dict[Operation, Procedure] = {}
+        """The callee of each call that can be followed."""
+        self._tables = SymbolTables()
+        self._unfollowed: set[str] = set()
+        shapes: set[Shape] = set()
+        for caller in self.scopes.values():
+            self._add_calls(caller)
+            shapes |= caller.graph.derived(References).shapes
+        mentions = Mentions()
+        for shape in shapes:
+            call = shape_behavior(shape).call
+            mentions.add_shape(shape, "" if call is None else call.callee)
+        root = graphs[0].scope
+        for scope in self.scopes.values():
+            function, name = behavior(scope.op).function, symbol_name(scope.op)
+            if function is not None and scope.op is not root and root.shape.traits & SYMBOL_TABLE:
+                used = name in mentions.names or name in self._unfollowed
+                owner = scope.op.parent_op
+                scoped = owner is not None and owner.shape.traits & SYMBOL_TABLE != 0
+                scope.closed = scoped and not used and function.private(scope.op.shape)
+        self.order = self._sort()
+
+    def _add_calls(self, caller: Procedure) -> None:
+        references = caller.graph.derived(References)
+        scope = caller.op
+        table = scope if scope.shape.traits & SYMBOL_TABLE else nearest_table(scope)
+        for op in references.calls + references.stray_calls:
+            reference = behavior(op).callee
+            assert reference is not None
+            inner = table
+            if references.stray_calls and table is not None:
+                inner = nearest_table(op)
+            symbol = self._tables.resolve_in(inner, reference)
+            callee = None if symbol is None else self.scopes.get(symbol)
+            if callee is not None and _fits(op, callee.op):
+                self.targets[op] = callee
+                callee.calls.append((op, caller))
+                caller.callees.append(callee)
+            else:
+                self._unfollowed.update(reference.path)
+
+    def _sort(self) -> list[Procedure]:
+        scopes = list(self.scopes.values())
+        numbers = {scope: number for number, scope in enumerate(scopes)}
+        successors = [[numbers[callee] for callee in scope.callees] for scope in scopes]
+        order = WeakOrder(successors, range(len(scopes)))
+        end = -1
+        for position, number in enumerate(order.nodes):
+            scopes[number].recursive = position <= end or order.ends[position] >= 0
+            end = max(end, order.ends[position], position)
+            scopes[number].group = end
+        return [scopes[number] for number in reversed(order.nodes)]
+
+    def components(self) -> list[list[Procedure]]:
+        """The sets of scopes that calls connect, each with its callees first."""
+        homes: dict[Procedure, list[Procedure]] = {}
+        components = []
+        for scope in self.order:
+            if scope not in homes:
+                components.append(homes.setdefault(scope, []))
+                pending = [scope]
+                while pending:
+                    current = pending.pop()
+                    for other in current.callees + [caller for _, caller in current.calls]:
+                        if other not in homes:
+                            homes[other] = homes[scope]
+                            pending.append(other)
+            homes[scope].append(scope)
+        return components
+
+
+def _fits(call: Operation, callee: Operation) -> bool:
+    """Whether the body that is here is the one that runs, with the call's own types."""
+    function = behavior(callee).function
+    if function is None or not function.exact(callee.shape):
+        return False
+    signature, positions = function.signature(callee.shape), behavior(call).arguments
+    given = call.shape.operand_types[positions.start : positions.stop]
+    inputs = signature.inputs
+    return given[: len(inputs)] == inputs and call.shape.result_types == signature.results

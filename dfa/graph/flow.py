@@ -1,0 +1,339 @@
+"""The successor graph: blocks and regions in one multigraph, for one isolated scope."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final, TypeVar, cast
+
+from dfa.graph.dominance import Dominators
+from dfa.graph.links import BARE, Link, RegionLink, branch_links, exits, region_links
+from dfa.graph.order import WeakOrder
+from dfa.interfaces.conditions import Condition
+from dfa.interfaces.control import PARALLEL
+from dfa.interfaces.resolved import behavior
+from dfa.ir.nodes import NO_VALUES, Block, Operation, Region, Snapshot, Value
+
+T = TypeVar("T")
+
+
+def scopes(root: Operation) -> list[Operation]:
+    """The op itself and each isolated op with a body inside it, in the order of the text."""
+    found = []
+    pending = [root]
+    while pending:
+        op = pending.pop()
+        inner = []
+        has_body = False
+        for region in op.regions:
+            for block in region.blocks:
+                has_body = True
+                each = block.first
+                while each is not None:
+                    if each.regions:
+                        inner.append(each)
+                    each = each.next
+        if op is root or (has_body and op.is_isolated):
+            found.append(op)
+        pending.extend(reversed(inner))
+    return found
+
+
+class Node:
+    """A run of ops that control enters only at the top: a block, or a part of one.
+
+    A block is split after each op whose regions are in the graph. `after` is that op, for the part
+    that follows it. `inputs` are what the incoming edges feed: the block's arguments, or the
+    results of a sequential `after`. If `steers`, the node's `last` op is such a sequential op.
+
+    `zone` is the nearest region around it that is not run by a sequential op, and `border` the
+    nearest that is not run by a parallel one either. Nothing may be carried across a border.
+    """
+
+    __slots__ = (
+        "after",
+        "block",
+        "border",
+        "first",
+        "graph",
+        "incoming",
+        "index",
+        "inputs",
+        "last",
+        "outgoing",
+        "steers",
+        "zone",
+    )
+
+    def __init__(
+        self, graph: FlowGraph, block: Block, after: Operation | None, zone: Region, border: Region
+    ) -> None:
+        self.graph = graph
+        self.block = block
+        self.after = after
+        self.zone = zone
+        self.border = border
+        self.index = 0
+        self.first: Operation | None = block.first if after is None else after.next
+        self.last: Operation | None = None if self.first is None else block.last
+        self.inputs = block.arguments if after is None else NO_VALUES
+        self.steers = False
+        self.incoming: list[Edge] = []
+        self.outgoing: list[Edge] = []
+
+    @property
+    def ops(self) -> list[Operation]:
+        ops = []
+        op = self.first
+        while op is not None:
+            ops.append(op)
+            op = None if op is self.last else op.next
+        return ops
+
+    def __repr__(self) -> str:
+        return f"<node {self.index}>"
+
+
+class Edge:
+    """`op` takes it, and hands `count` operands from `start` to the target's inputs from `first`.
+
+    A `foreign` edge enters or leaves a region that is not sequential, and forwards nothing.
+    `skips` is the empty region that the edge stands for, if any.
+    """
+
+    __slots__ = (
+        "condition",
+        "count",
+        "first",
+        "foreign",
+        "op",
+        "segment",
+        "skips",
+        "source",
+        "start",
+        "target",
+    )
+
+    def __init__(self, source: Node, target: Node, op: Operation, link: Link) -> None:
+        self.source = source
+        self.target = target
+        self.op = op
+        self.segment = link.segment
+        self.start = link.start
+        self.count = link.count
+        self.first = len(target.inputs) - link.count
+        self.condition: Condition | None = link.condition
+        self.foreign = False
+        self.skips: Region | None = None
+
+    @property
+    def operands(self) -> list[Value]:
+        return self.op.operands[self.start : self.start + self.count]
+
+    @property
+    def goes_back(self) -> bool:
+        """Whether it closes a cycle. Every cycle has such an edge, into a component's head."""
+        return self.target.index <= self.source.index
+
+    @property
+    def leaves_region(self) -> bool:
+        return not self.op.successors and not self.op.regions
+
+    def operand_for(self, input: Value) -> int:
+        """The position of the operand that feeds an input of the target, or -1 if none does."""
+        return -1 if input.index < self.first else self.start + input.index - self.first
+
+    def __repr__(self) -> str:
+        return f"<edge {self.source.index} -> {self.target.index}>"
+
+
+_NO_NODES: Final[list[Node]] = []
+
+
+class FlowGraph:
+    """The graph of a verified op's regions. An isolated op inside it counts as an ordinary op.
+
+    `nodes` are in weak topological order, and `ends` is as in `WeakOrder`. The first `reachable`
+    of them are those that a path from `entries` leads to. The graph describes the IR as it was
+    when it was made: `stale` says whether that has changed.
+    """
+
+    def __init__(self, scope: Operation) -> None:
+        self.scope = scope
+        self.nodes: list[Node] = []
+        self.ends: list[int] = []
+        self.reachable = 0
+        self.conditional = False
+        """Whether any edge has a condition."""
+        self._starts: dict[Block, Node] = {}
+        self._parts: dict[Block, list[Node]] = {}
+        self._derived: dict[object, object] = {}
+        self._snapshot = Snapshot(scope)
+        self._following: dict[Operation, Node] = {}
+        self._regions: list[tuple[Node, Node, Operation, list[RegionLink] | None]] = []
+        pending = [(region, region, region) for region in reversed(scope.regions)]
+        while pending:
+            region, zone, border = pending.pop()
+            self._add_region(region, zone, border, pending)
+        for before, after, op, links in self._regions:
+            if links is None:
+                self._connect_foreign(before, after, op)
+            else:
+                self._connect_routes(before, after, links)
+        self.entries = [self._starts[region.entry] for region in scope.regions if region.blocks]
+        self._sort()
+
+    @property
+    def stale(self) -> bool:
+        return self._snapshot.stale
+
+    def _add_region(
+        self,
+        region: Region,
+        zone: Region,
+        border: Region,
+        pending: list[tuple[Region, Region, Region]],
+    ) -> None:
+        """Adds a region's nodes and the edges between its blocks, and queues the regions in it."""
+        starts, tails = [], []
+        for block in region.blocks:
+            node = self._starts[block] = Node(self, block, None, zone, border)
+            starts.append(node)
+            self.nodes.append(node)
+            op = block.first
+            while op is not None:
+                if op.regions and not op.is_isolated:
+                    node = self._split_after(node, op, pending)
+                op = op.next
+            tails.append(node)
+        for tail in tails:
+            last = tail.block.last
+            if last is not None and last.successors:
+                links = branch_links(last.shape)
+                for at, successor in enumerate(last.successors):
+                    self._connect(tail, starts[successor.index], last, links[at])
+
+    def _split_after(
+        self, node: Node, op: Operation, pending: list[tuple[Region, Region, Region]]
+    ) -> Node:
+        following = Node(self, node.block, op, node.zone, node.border)
+        node.last = op
+        self.nodes.append(following)
+        self._parts.setdefault(node.block, [node]).append(following)
+        links = region_links(op)
+        if links is not None:
+            node.steers = True
+            following.inputs = op.results
+            self._following[op] = following
+        self._regions.append((node, following, op, links))
+        parallel = behavior(op).execution == PARALLEL
+        for region in reversed(op.regions):
+            zone = node.zone if node.steers else region
+            pending.append((region, zone, node.border if node.steers or parallel else region))
+        return following
+
+    def _connect(self, source: Node, target: Node, op: Operation, link: Link) -> Edge:
+        edge = Edge(source, target, op, link)
+        source.outgoing.append(edge)
+        target.incoming.append(edge)
+        if link.condition is not None:
+            self.conditional = True
+        return edge
+
+    def _connect_routes(self, before: Node, after: Node, links: list[RegionLink]) -> None:
+        for each in links:
+            source = before if each.source is before.last else self._tail(each.source)
+            region = each.region
+            if region is None or region.blocks:
+                target = after if region is None else self._starts[region.entry]
+                self._connect(source, target, each.source, each.link)
+            else:
+                bare = Link(-1, 0, 0, each.link.condition)
+                self._connect(source, after, each.source, bare).skips = region
+
+    def _connect_foreign(self, before: Node, after: Node, op: Operation) -> None:
+        """Each region may run any number of times. No fact may rely on an order among them."""
+        for region in op.regions:
+            if region.blocks:
+                entry = self._starts[region.entry]
+                self._connect(before, entry, op, BARE).foreign = True
+                for terminator in exits(region):
+                    self._connect(self._tail(terminator), entry, terminator, BARE).foreign = True
+                    self._connect(self._tail(terminator), after, terminator, BARE).foreign = True
+        self._connect(before, after, op, BARE).foreign = True
+
+    def _tail(self, terminator: Operation) -> Node:
+        assert terminator.parent is not None
+        return self.nodes_of(terminator.parent)[-1]
+
+    def _sort(self) -> None:
+        nodes = self.nodes
+        for index, node in enumerate(nodes):
+            node.index = index
+        if len(nodes) == 1 and not nodes[0].outgoing:
+            self.ends, self.reachable = [-1], 1
+            return
+        successors = self.successors()
+        order = WeakOrder(successors, [entry.index for entry in self.entries])
+        self.nodes = [nodes[index] for index in order.nodes]
+        self.ends = order.ends
+        self.reachable = len(order.nodes)
+        if self.reachable < len(nodes):
+            reached = set(order.nodes)
+            rest = [index for index in range(len(nodes)) if index not in reached]
+            order = WeakOrder([[t for t in each if t not in reached] for each in successors], rest)
+            self.nodes += [nodes[index] for index in order.nodes]
+            self.ends += [end + self.reachable if end >= 0 else -1 for end in order.ends]
+        for index, node in enumerate(self.nodes):
+            node.index = index
+
+    def successors(self) -> list[list[int]]:
+        """The graph by node indices."""
+        return [[edge.target.index for edge in node.outgoing] for node in self.nodes]
+
+    def nodes_of(self, block: Block) -> list[Node]:
+        """The parts of a block, in order. There are none if it is not in this graph."""
+        start = self._starts.get(block)
+        return _NO_NODES if start is None else self._parts.get(block) or [start]
+
+    def node_of(self, op: Operation) -> Node:
+        block = op.parent
+        assert block is not None
+        parts = self._parts.get(block) if self._parts else None
+        if parts is None:
+            return self._starts[block]
+        block.number()
+        low, high = 0, len(parts) - 1
+        while low < high:
+            middle = (low + high) // 2
+            last = parts[middle].last
+            if last is not None and last.order < op.order:
+                low = middle + 1
+            else:
+                high = middle
+        return parts[low]
+
+    def node_fed(self, value: Value) -> Node | None:
+        """The node of which this value is an input. None for the result of an ordinary op."""
+        op = value.op
+        if op is None:
+            assert value.owner is not None
+            return self._starts[value.owner]
+        return self._following.get(op) if op.regions else None
+
+    def contains(self, op: Operation) -> bool:
+        return op.parent in self._starts
+
+    def derived(self, make: Callable[[FlowGraph], T]) -> T:
+        """`make(graph)`, computed once for this graph."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(T, self._derived[make])
+
+    @property
+    def dominators(self) -> Dominators:
+        """By node indices. A value in a region may dominate a node where it is out of scope."""
+        return self.derived(_dominators)
+
+
+def _dominators(graph: FlowGraph) -> Dominators:
+    return Dominators(graph.successors(), [entry.index for entry in graph.entries])

@@ -1,0 +1,124 @@
+"""Adding and erasing the values that edges forward, for any op that declares its edges.
+
+One operand can feed several inputs, as a loop's `yield` feeds both the next iteration and the
+results. That *ties* them: none can be added or erased without the others.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dfa.graph.flow import Edge, Node
+from dfa.interfaces.resolved import behavior
+from dfa.ir.builder import Builder
+from dfa.ir.nodes import Block, Operation, Value
+from dfa.ir.terms import Type
+
+
+class Bundle:
+    """Nodes whose lists of inputs are tied, and `feeds`: one edge for each operand list.
+
+    The lists line up from their ends. `erasable` is how many inputs at the end every edge feeds.
+    It is `extensible` if every edge has a place for one more operand.
+    """
+
+    def __init__(self, node: Node) -> None:
+        self.nodes = [node]
+        self.feeds: list[Edge] = []
+        self.extensible = True
+        self.erasable = len(node.inputs)
+        if node.after is None and not node.block.is_entry:
+            self.feeds = node.incoming
+        else:
+            self._close()
+        for member in self.nodes:
+            if member in member.graph.entries or (member.after and not _is_sequential(member)):
+                self.extensible, self.erasable = False, 0
+            for edge in member.incoming:
+                if edge.segment < 0:
+                    self.extensible = self.extensible and _filler(edge) != ""
+                self.erasable = min(self.erasable, 0 if edge.segment < 0 else edge.count)
+
+    def _close(self) -> None:
+        seen: set[tuple[Operation, int]] = set()
+        members = set(self.nodes)
+        for member in self.nodes:
+            for edge in member.incoming:
+                if edge.segment < 0:
+                    self.feeds.append(edge)
+                elif (edge.op, edge.segment) not in seen:
+                    seen.add((edge.op, edge.segment))
+                    self.feeds.append(edge)
+                    for twin in edge.source.outgoing:
+                        if twin.segment == edge.segment and twin.target not in members:
+                            members.add(twin.target)
+                            self.nodes.append(twin.target)
+
+
+def _is_sequential(node: Node) -> bool:
+    """Whether the op before a node hands it inputs."""
+    return not any(edge.foreign for edge in node.incoming)
+
+
+def _filler(edge: Edge) -> str:
+    """The terminator that can fill the empty region which this edge skips, if there is one."""
+    declared = None if edge.skips is None else behavior(edge.op).region_branch
+    return "" if declared is None else declared.terminator
+
+
+class Forwarding:
+    """Collects changes to forwarded values, and makes them with one edit to each op.
+
+    The graph is stale from the first change on, but its nodes and edges still serve until `apply`.
+    """
+
+    def __init__(self) -> None:
+        self._appended: dict[Operation, dict[int, list[Value]]] = {}
+        self._erased: dict[Operation, set[int]] = {}
+        self._inputs: dict[Node, set[int]] = {}
+        self._resized: dict[Operation, None] = {}
+
+    def add_inputs(self, node: Node, types: Sequence[Type]) -> list[Value]:
+        """Adds inputs now. Do it for each node of the bundle, and `feed` each of its feeds."""
+        self._note(node)
+        return (node.block.add_arguments if node.after is None else node.after.add_results)(types)
+
+    def feed(self, edge: Edge, values: list[Value]) -> None:
+        if edge.skips is None:
+            self._appended.setdefault(edge.op, {})[edge.segment] = values
+        else:
+            Builder(edge.skips.append(Block()), None, edge.op).create(_filler(edge), values)
+
+    def erase(self, bundle: Bundle, from_end: int) -> None:
+        """Erases one tie class: the inputs and the operands that are this far from the end (1 is
+        the last). By the time of `apply`, only erased operands may use those inputs."""
+        for node in bundle.nodes:
+            self._inputs.setdefault(node, set()).add(len(node.inputs) - from_end)
+            self._note(node)
+        for edge in bundle.feeds:
+            self._erased.setdefault(edge.op, set()).add(edge.start + edge.count - from_end)
+
+    def _note(self, node: Node) -> None:
+        owner = node.after or (node.block.parent_op if node.block.is_entry else None)
+        if owner is not None:
+            self._resized[owner] = None
+
+    def apply_operands(self) -> None:
+        """The first half of `apply`, after which the ops that only fed erased inputs can go."""
+        for op, appended in self._appended.items():
+            op.edit_operands(self._erased.pop(op, ()), appended)
+        for op, erased in self._erased.items():
+            op.edit_operands(erased)
+        self._appended, self._erased = {}, {}
+
+    def apply(self) -> None:
+        self.apply_operands()
+        for node, indices in self._inputs.items():
+            if node.after is None:
+                node.block.erase_arguments(indices)
+            else:
+                node.after.erase_results(indices)
+        for op in self._resized:
+            declared = behavior(op).region_branch
+            if declared is not None and declared.resized is not None:
+                declared.resized(op)

@@ -1,0 +1,101 @@
+"""What an edge's condition says about values, through comparisons, and, or and not."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.graph.flow import Edge
+from dfa.interfaces.conditions import Differs, Equals
+from dfa.interfaces.primitives import And, Compare, Expect, ExtU, Or, Select, Xor
+from dfa.interfaces.resolved import behavior, constant_of
+from dfa.ir.nodes import Value
+from dfa.ir.types import I1, integer_width
+
+_PAIRS: Final = [("lt", "ge", "gt"), ("le", "gt", "ge"), ("gt", "le", "lt"), ("ge", "lt", "le")]
+NEGATED: Final = {"eq": "ne", "ne": "eq"} | {s + a: s + b for s in "su" for a, b, _ in _PAIRS}
+SWAPPED: Final = {"eq": "eq", "ne": "ne"} | {s + a: s + b for s in "su" for a, _, b in _PAIRS}
+_MOST: Final = 64
+"""Relations for one edge. A bound keeps long chains of `and` from taking quadratic time."""
+
+
+class Relation:
+    """`value predicate other`, on integers or pointers.
+
+    `constant` is the bit pattern of the right side where that is known. `other` is None where no
+    value holds it, as for a switch's case.
+    """
+
+    __slots__ = ("constant", "other", "predicate", "value")
+
+    def __init__(
+        self, value: Value, predicate: str, other: Value | None, constant: int | None
+    ) -> None:
+        self.value = value
+        self.predicate = predicate
+        self.other = other
+        self.constant = constant
+
+    def __repr__(self) -> str:
+        return f"{self.value!r} {self.predicate} {self.other or self.constant!r}"
+
+
+def relations(edge: Edge) -> list[Relation]:
+    """What holds when the edge is taken. A boolean is always `eq` to 0 or 1. No left side is a
+    constant, and a comparison of two other values is listed both ways round."""
+    condition = edge.condition
+    found: list[Relation] = []
+    if isinstance(condition, Equals):
+        _relate(found, edge.op.operands[condition.operand], "eq", None, condition.constant)
+    elif isinstance(condition, Differs) and len(condition.constants) < _MOST:
+        for constant in sorted(condition.constants):
+            _relate(found, edge.op.operands[condition.operand], "ne", None, constant)
+    at = 0
+    while at < len(found) < _MOST:
+        _expand(found, found[at])
+        at += 1
+    return found
+
+
+def _relate(
+    found: list[Relation], value: Value, predicate: str, other: Value | None, constant: object
+) -> None:
+    if constant_of(value) is not None:
+        return
+    if not isinstance(constant, int):
+        found.append(Relation(value, predicate, other, None))
+    elif value.type is I1 and predicate == "ne":
+        found.append(Relation(value, "eq", None, 1 - constant))
+    else:
+        found.append(Relation(value, predicate, other, constant))
+
+
+def _expand(found: list[Relation], relation: Relation) -> None:
+    op, truth = relation.value.op, relation.constant
+    if op is None or truth is None or not integer_width(relation.value.type):
+        return
+    known, operands = behavior(op), op.operands
+    primitive, predicate = known.primitive, relation.predicate
+    if primitive is Expect:
+        _relate(found, operands[0], predicate, None, truth)
+    elif primitive is ExtU and (predicate == "eq" or predicate == "ne"):
+        if not truth >> integer_width(operands[0].type):
+            _relate(found, operands[0], predicate, None, truth)
+    elif relation.value.type is not I1 or predicate != "eq":
+        return
+    elif primitive is Compare:
+        holds = known.predicate if truth else NEGATED[known.predicate]
+        _relate(found, operands[0], holds, operands[1], constant_of(operands[1]))
+        _relate(found, operands[1], SWAPPED[holds], operands[0], constant_of(operands[0]))
+    elif primitive is (And if truth else Or):
+        for operand in operands:
+            _relate(found, operand, "eq", None, truth)
+    elif primitive is Xor:
+        for at in (0, 1):
+            other = constant_of(operands[1 - at])
+            if isinstance(other, int):
+                _relate(found, operands[at], "eq", None, truth ^ other)
+    elif primitive is Select:
+        for arm in (1, 2):
+            if constant_of(operands[3 - arm]) == 1 - truth:
+                _relate(found, operands[0], "eq", None, 2 - arm)
+                _relate(found, operands[arm], "eq", None, truth)

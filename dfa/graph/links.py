@@ -1,0 +1,123 @@
+"""From an op's declarations to its edges: which operands go where, and under what condition."""
+
+from __future__ import annotations
+
+from typing import Final, cast
+
+from dfa.errors import VerifyError
+from dfa.interfaces.conditions import Condition, Guard
+from dfa.interfaces.control import OP, SEQUENTIAL, YIELDED, RegionBranch
+from dfa.interfaces.resolved import behavior, shape_behavior
+from dfa.ir.definition import find_group
+from dfa.ir.nodes import Operation, Region
+from dfa.ir.shape import Shape
+
+
+class Link:
+    """The `count` operands from `start`, which are the op's `segment`, go along an edge.
+
+    `segment` is -1 if the edge has no place for operands.
+    """
+
+    __slots__ = ("condition", "count", "segment", "start")
+
+    def __init__(self, segment: int, start: int, count: int, condition: Condition | None) -> None:
+        self.segment = segment
+        self.start = start
+        self.count = count
+        self.condition = condition
+
+
+BARE: Final = Link(-1, 0, 0, None)
+
+
+def _link(shape: Shape, group: str, guard: Guard | None, index: int) -> Link:
+    condition = None if guard is None else guard(shape, index)
+    if not group:
+        return Link(-1, 0, 0, condition)
+    at = find_group(shape.definition.operands, group)
+    if at < 0:
+        raise VerifyError(f"needs '{shape.name}' to have the operands '{group}'")
+    numbers = shape.segments_of(group)
+    nested = shape.definition.operands[at].sizes
+    if nested and index >= len(numbers):
+        raise VerifyError(f"needs one list of '{group}' for each successor")
+    segment = numbers[index if nested else 0]
+    positions = shape.segments[segment]
+    fixed = shape.definition.operands[at].single
+    return Link(-1 if fixed else segment, positions.start, len(positions), condition)
+
+
+def branch_links(shape: Shape) -> list[Link]:
+    """One link for each successor."""
+    known = shape_behavior(shape)
+    if known.routing is None:
+        links: list[Link] = []
+        if known.branch is None or shape.regions:
+            links = [BARE] * shape.successors
+        else:
+            for at, goes in enumerate(known.branch.successors):
+                count = len(shape.successor_positions(shape.definition.successors[at].name))
+                links += [_link(shape, goes.operands, goes.when, index) for index in range(count)]
+        known.routing = links
+    return cast(list[Link], known.routing)
+
+
+class RegionLink:
+    """An edge that `source`, the op or a terminator in it, takes to a region or to the results.
+
+    If the region is empty, the edge leads to the results too.
+    """
+
+    __slots__ = ("link", "region", "source")
+
+    def __init__(self, source: Operation, region: Region | None, link: Link) -> None:
+        self.source = source
+        self.region = region
+        self.link = link
+
+
+def exits(region: Region) -> list[Operation]:
+    """The terminators that may hand control back to the op around a region."""
+    found = []
+    for block in region.blocks:
+        last = block.last
+        if last is not None and not last.successors and behavior(last).halts is None:
+            found.append(last)
+    return found
+
+
+def region_links(op: Operation) -> list[RegionLink] | None:
+    """The edges of a sequential op. None if it is not one, or has a terminator that is unknown."""
+    declared = behavior(op).region_branch
+    if declared is None or declared.kind != SEQUENTIAL:
+        return None
+    leaving = [exits(region) for region in op.regions]
+    for terminators in leaving:
+        for terminator in terminators:
+            if behavior(terminator).yields is None or terminator.regions:
+                return None
+    return _routes(op, declared, leaving)
+
+
+def _routes(
+    op: Operation, declared: RegionBranch, leaving: list[list[Operation]]
+) -> list[RegionLink]:
+    links = []
+    for route in declared.routes:
+        sources = [op]
+        if route.source != OP:
+            sources = [
+                each for at in op.shape.region_positions(route.source) for each in leaving[at]
+            ]
+        targets: list[Region | None] = [None]
+        if route.target != OP:
+            targets = [op.regions[at] for at in op.shape.region_positions(route.target)]
+        for source in sources:
+            yields = behavior(source).yields
+            group = yields.operands if yields and route.operands == YIELDED else route.operands
+            for index, region in enumerate(targets):
+                links.append(
+                    RegionLink(source, region, _link(source.shape, group, route.when, index))
+                )
+    return links

@@ -1,0 +1,132 @@
+"""Weak topological order (Bourdoncle, "Efficient chaotic iteration strategies with widenings").
+
+Bourdoncle's own algorithm is quadratic in the nesting of loops. This one finds the loops with
+union-find (Havlak, "Nesting of reducible and irreducible loops"), and then makes each of them
+contiguous within the reverse postorder.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+class Search:
+    """A depth-first search of a graph on `0..n-1`, from each root in turn.
+
+    A node that it does not reach has the `number` -1.
+    """
+
+    def __init__(self, successors: list[list[int]], roots: Sequence[int]) -> None:
+        size = len(successors)
+        number = [-1] * size
+        parent = [-1] * size
+        last = [-1] * size
+        waiting = [0] * size
+        preorder: list[int] = []
+        order: list[int] = []
+        cyclic = False
+        for root in roots:
+            if number[root] >= 0:
+                continue
+            node = root
+            number[node] = len(preorder)
+            preorder.append(node)
+            while node >= 0:
+                targets = successors[node]
+                if waiting[node] == len(targets):
+                    last[node] = len(preorder) - 1
+                    order.append(node)
+                    node = parent[node]
+                    continue
+                # Taking the last successor first keeps the reverse postorder close to the text.
+                waiting[node] += 1
+                target = targets[len(targets) - waiting[node]]
+                if number[target] < 0:
+                    number[target] = len(preorder)
+                    preorder.append(target)
+                    parent[target] = node
+                    node = target
+                elif last[target] < 0:
+                    cyclic = True
+        order.reverse()
+        self.number = number
+        self.parent = parent
+        self.last = last
+        """The greatest number in each node's subtree."""
+        self.preorder = preorder
+        self.reverse_postorder = order
+        self.cyclic = cyclic
+
+    def encloses(self, ancestor: int, node: int) -> bool:
+        return self.number[ancestor] <= self.number[node] <= self.last[ancestor]
+
+
+def predecessors_of(successors: list[list[int]]) -> list[list[int]]:
+    predecessors: list[list[int]] = [[] for _ in successors]
+    for source, targets in enumerate(successors):
+        for target in targets:
+            predecessors[target].append(source)
+    return predecessors
+
+
+class WeakOrder:
+    """The nodes that the roots reach, so that every edge goes forward or to a component's head.
+
+    `ends[p]` is the last position of the component whose head is at position `p`, or else -1.
+    """
+
+    def __init__(self, successors: list[list[int]], roots: Sequence[int]) -> None:
+        search = Search(successors, roots)
+        self.nodes = search.reverse_postorder
+        self.ends = [-1] * len(self.nodes)
+        if search.cyclic:
+            self._nest(search, predecessors_of(successors))
+
+    def _nest(self, search: Search, entries: list[list[int]]) -> None:
+        count = len(entries)
+        head = [-1] * count
+        outermost = list(range(count))
+        sizes = [1] * count
+        is_head = [False] * count
+        for node in reversed(search.preorder):
+            pending: list[int] = []
+            for source in entries[node]:
+                if search.encloses(node, source):
+                    pending.append(source)
+            if not pending:
+                continue
+            is_head[node] = True
+            outside = [source for source in entries[node] if not search.encloses(node, source)]
+            while pending:
+                source = pending.pop()
+                if not search.encloses(node, source):
+                    outside.append(source)
+                    continue
+                member = _find(outermost, source)
+                if member != node:
+                    head[member] = outermost[member] = node
+                    sizes[node] += sizes[member]
+                    pending.extend(entries[member])
+            entries[node] = outside
+        free = [0] * count
+        top = 0
+        nodes = [0] * len(self.nodes)
+        for node in self.nodes:
+            if head[node] < 0:
+                position = top
+                top += sizes[node]
+            else:
+                position = free[head[node]]
+                free[head[node]] += sizes[node]
+            nodes[position] = node
+            free[node] = position + 1
+            if is_head[node]:
+                self.ends[position] = position + sizes[node] - 1
+        self.nodes = nodes
+
+
+def _find(links: list[int], node: int) -> int:
+    while links[node] != node:
+        links[node] = links[links[node]]
+        node = links[node]
+    return node

@@ -1,0 +1,5 @@
+"""The verifier."""
+
+from dfa.verifier.walk import verify
+
+__all__ = ["verify"]

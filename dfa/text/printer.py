@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.errors import VerifyError
-from dfa.ir.definition import NO_TERMINATOR
+from dfa.ir.definition import NO_TERMINATOR, TERMINATOR
 from dfa.ir.module import Module
 from dfa.ir.nodes import Block, Operation, Region, Value
 from dfa.ir.rules import check_shape
@@ -197,4 +197,4 @@ def _implicit_terminator(owner: Operation, region: Region) -> Operation | None:
     for inner in last.regions:
         if len(inner.blocks) != 1 or inner.entry.first is not None or inner.entry.arguments:
             return None
-    return None if last.previous is not None and last.previous.shape.may_terminate else last
+    return None if last.previous is not None and last.previous.shape.traits & TERMINATOR else last

@@ -10,7 +10,7 @@ from mypy_extensions import mypyc_attr
 
 from dfa.errors import Source, VerifyError
 from dfa.ir.attributes import DictAttr
-from dfa.ir.definition import OpDefinition, lookup
+from dfa.ir.definition import TERMINATOR, OpDefinition, lookup
 from dfa.ir.module import Module
 from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, Block, Operation, Region, Value
 from dfa.ir.rules import infer_types
@@ -180,7 +180,7 @@ class Reader(TermReader):
             region.append(Block())
         if definition.implicit_terminator:
             last = region.blocks[-1].last
-            if last is None or not last.shape.may_terminate:
+            if last is None or not last.shape.traits & TERMINATOR:
                 terminator = bare_terminator(definition.implicit_terminator)
                 terminator.source, terminator.offset = self.source, start
                 region.blocks[-1].append(terminator)

@@ -55,8 +55,11 @@ def _registrar(
         raise UsageError(f"'{name}' cannot name a pass: use letters, digits and dashes")
 
     def register(function: F) -> F:
-        if name in _BUILT_IN and function.__module__ != _home(name):
-            raise UsageError(f"'{name}' is the name of a built-in pass")
+        if name in _BUILT_IN:
+            # This does nothing when it is the built-in pass itself that is being imported.
+            import_module(_home(name))
+            if name in _passes:
+                raise UsageError(f"'{name}' is the name of a built-in pass")
         _passes[name] = Pass(name, summary, function, per_scope, options)
         return function
 

@@ -148,7 +148,14 @@ from dfa.interfaces.primitives import (
     Xor,
     primitive,
 )
-from dfa.interfaces.resolved import Behavior, behavior, constant_of, integer_of, shape_behavior
+from dfa.interfaces.resolved import (
+    Behavior,
+    When,
+    behavior,
+    constant_of,
+    integer_of,
+    shape_behavior,
+)
 
 __all__ = [
     "ALLOCATES",
@@ -285,6 +292,7 @@ __all__ = [
     "Unless",
     "UsesSymbol",
     "Views",
+    "When",
     "Xor",
     "Yields",
     "behavior",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final, cast
 
 from dfa.interfaces.calls import Call, Function, Returns
@@ -48,6 +49,14 @@ from dfa.ir.types import VectorType, bit_width, integer_width, scalar_of, signed
 
 MAX_LANES: Final = 1024
 """A longer vector has no concrete value, so that a huge splat costs nothing."""
+
+
+class When:
+    """A declaration that holds only for the shapes that pass a test."""
+
+    def __init__(self, test: Callable[[Shape], object], declaration: object) -> None:
+        self.test = test
+        self.declaration = declaration
 
 
 class Behavior:
@@ -100,6 +109,8 @@ class Behavior:
 
     def _declare(self, shape: Shape, declaration: object) -> bool:
         """Takes one declaration in, and says whether it tells the op's effects."""
+        if isinstance(declaration, When):
+            return bool(declaration.test(shape)) and self._declare(shape, declaration.declaration)
         if isinstance(declaration, Computes):
             self.primitive = declaration.primitive
             self.flags = declaration.flags(shape) if declaration.flags else 0

@@ -1,0 +1,148 @@
+"""`getelementptr`: its indices, and the byte offset that they come to."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dfa.dialects.llvm.properties import Bits
+from dfa.dialects.llvm.types import INTS, POINTERS, StructType, is_pointer, llvm
+from dfa.errors import VerifyError, require
+from dfa.interfaces import Aggregate, DataLayout, Pure, Views, When, integer_of
+from dfa.ir import (
+    I8,
+    I32,
+    I64,
+    Builder,
+    DenseArrayAttr,
+    IntegerAttr,
+    Operation,
+    Shape,
+    Type,
+    TypeAttr,
+    Value,
+    VectorType,
+    bit_width,
+)
+from dfa.text import TYPE, Draft, Format, Integers, Name, Reader, Syntax, Writer
+
+_DYNAMIC = -(1 << 31)
+"""Among the constant indices, it stands for the next operand."""
+_CONSTANT_LIMIT = 1 << 28
+"""MLIR keeps a constant index in 29 bits."""
+
+
+def element_type(shape: Shape) -> Type:
+    return shape.expect("elem_type", TypeAttr).value
+
+
+def _indices(shape: Shape) -> Sequence[int]:
+    return shape.expect("rawConstantIndices", DenseArrayAttr).values
+
+
+def _read_indices(reader: Reader, draft: Draft) -> None:
+    operands: list[Name] = []
+
+    def index() -> int:
+        if reader.char != "%":
+            return reader.scalar(I32)
+        operands.append(reader.operand())
+        return _DYNAMIC
+
+    draft.attributes["rawConstantIndices"] = DenseArrayAttr.get(reader.enclosed("[]", index), I32)
+    draft.operands["dynamicIndices"] = operands
+
+
+def _write_indices(out: Writer) -> None:
+    out.take("rawConstantIndices")
+    operands = iter(out.shape.positions("dynamicIndices"))
+    out.text("[")
+    for count, index in enumerate(_indices(out.shape)):
+        out.text(", " if count else "")
+        if index == _DYNAMIC:
+            out.operand(next(operands))
+        else:
+            out.text(str(index))
+    out.text("]")
+
+
+def _inside(type: Type, index: int) -> Type:
+    if isinstance(type, StructType) and not 0 <= index < type.count:
+        raise VerifyError(f"needs a constant index that is within {type}")
+    if isinstance(type, Aggregate):
+        return type.member(index)
+    if isinstance(type, VectorType):
+        return type.element
+    raise VerifyError(f"cannot index into {type}")
+
+
+def _verify(shape: Shape) -> None:
+    indices, type = _indices(shape), element_type(shape)
+    dynamic = len(shape.operand_types) - 1
+    require(indices.count(_DYNAMIC) == dynamic, "needs one operand for each dynamic index")
+    for index in indices[1:]:
+        type = _inside(type, index)
+
+
+def _step(type: Type, index: int, layout: DataLayout) -> int | None:
+    """Where a member or a lane starts."""
+    if isinstance(type, Aggregate):
+        return layout.offset(type, index)
+    element = _inside(type, index)
+    stride = layout.stride(element)
+    # Lanes are packed, so LLVM gives no meaning to the index of one that an array would pad.
+    return index * stride if stride and bit_width(element) in (0, 8 * stride) else None
+
+
+def _offset(op: Operation, layout: DataLayout) -> int | None:
+    type, operands = element_type(op.shape), iter(op.operands[1:])
+    total = 0
+    for depth, raw in enumerate(_indices(op.shape)):
+        index = integer_of(next(operands)) if raw == _DYNAMIC else raw
+        if index is None:
+            return None
+        if depth:
+            step, type = _step(type, index, layout), _inside(type, index)
+        else:
+            stride = layout.stride(type) if index else 0
+            step = None if stride is None else index * stride
+        if step is None:
+            return None
+        total += step
+    # Address arithmetic wraps, so a larger sum does not say where the result points.
+    return total if total.bit_length() < 8 * (layout.size(op.result.type) or 0) else None
+
+
+def _is_scalar(shape: Shape) -> bool:
+    return is_pointer(shape.operand_types[0]) and is_pointer(shape.result_types[0])
+
+
+_GEP = llvm.op(
+    "getelementptr",
+    Pure,
+    When(_is_scalar, Views("base", _offset)),
+    operands={"base": POINTERS, "dynamicIndices*": INTS},
+    results={"res": POINTERS},
+    properties={
+        "rawConstantIndices": Integers(I32),
+        "elem_type": TYPE,
+        "noWrapFlags": Bits({"inbounds": 3, "nusw": 2, "nuw": 4}, "|"),
+    },
+    format=Format(
+        "($noWrapFlags^)? $base custom<Indices> attr-dict"
+        " `:` functional-type(operands, results) `,` $elem_type",
+        Indices=Syntax(_read_indices, _write_indices),
+    ),
+    verify=_verify,
+)
+
+
+def advance(builder: Builder, address: Value, offset: int) -> Value:
+    """The address `offset` bytes on."""
+    operands = [address]
+    if abs(offset) >= _CONSTANT_LIMIT:
+        value = {"value": IntegerAttr.get(offset)}
+        operands.append(builder.create("llvm.mlir.constant", [], [I64], value).result)
+        offset = _DYNAMIC
+    indices = DenseArrayAttr.get([offset], I32)
+    properties = {"rawConstantIndices": indices, "elem_type": TypeAttr.get(I8)}
+    return builder.create(_GEP, operands, [address.type], properties).result

@@ -1,0 +1,41 @@
+import pytest
+
+PROGRAM = """func.func private @log(f32)
+func.func @f(%a: i8, %b: i8, %x: f32, %m: memref<?xi8>) -> (i8, f32, i8) {
+  call @log(%x) : (f32) -> ()
+  %q = arith.divsi %a, %b : i8
+  %v = affine.load %m[1] : memref<?xi8>
+  return %q, %x, %v : i8, f32, i8
+}
+"""
+
+
+def test_results_are_printed_one_a_line_in_signed_decimal(dfa_cli):
+    done = dfa_cli(
+        "run", "-", "--entry=f", "--args", "-0x10", 2, "-1e-1", "[0, 255]", stdin=PROGRAM
+    )
+    assert (done.returncode, done.stdout) == (0, "-8\n-0.1\n-1\n")
+
+
+def test_undefined_behaviour_is_a_located_error_after_the_trace(dfa_cli):
+    done = dfa_cli("run", "--entry=f", "--trace", "--args", 1, 0, 2, "[]", stdin=PROGRAM)
+    assert (done.returncode, done.stdout) == (1, "call @log(2.0)\n")
+    assert done.stderr.startswith("<stdin>:4:")
+    assert "error: undefined behaviour: division by zero" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        ([], 1, "there is no function @main"),
+        (["--entry=log"], 1, "has no body"),
+        (["--entry=f"], 2, "takes (i8, i8, f32, memref<?xi8>)"),
+        (["--entry=f", "--args", "256", "1", "1", "[]"], 2, "'256' is not a value of type i8"),
+        (["--entry=f", "--args", "1", "1", "1", "[{}]"], 2, "is not a value of type memref"),
+        (["--entry=f", "--fuel=2", "--args", "1", "1", "1", "[]"], 1, "ran out of fuel"),
+    ],
+)
+def test_a_run_that_cannot_finish_says_why(words, status, message, dfa_cli):
+    done = dfa_cli("run", *words, stdin=PROGRAM)
+    assert done.returncode == status
+    assert message in done.stderr

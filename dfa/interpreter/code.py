@@ -176,7 +176,7 @@ class Code:
                 v[body.arguments] = values
                 try:
                     for step in steps:
-                        transfer = step(v)
+                        transfer: tuple[int, Sequence[Any]] | None = step(v)
                 except STOPS:
                     if machine.culprit is None and body.ops:
                         machine.culprit = body.ops[max(steps.index(step) - self.observed, 0)]

@@ -149,9 +149,9 @@ class Encoding:
             return UNDEF
         first, width = data[0], scalar_width(type)
         pointer = isinstance(type, PointerLike)
-        if isinstance(first, Fragment) and (pointer or not width):
-            if data == self.encode(first.whole, type):
-                return first.whole
+        whole = first.whole if isinstance(first, Fragment) and (pointer or not width) else None
+        if whole is not None and data == self.encode(whole, type):
+            return whole
         if not width:
             raise Unsupported(f"cannot read bytes as {type}")
         raw = bytes(map(self._byte, data))

@@ -157,9 +157,9 @@ def attribute_constant(attribute: Attribute | None, type: Type) -> object:
     if isinstance(attribute, ArrayAttr) and len(attribute.items) == member_count(type):
         items = enumerate(attribute.items)
         return tuple(attribute_constant(item, member_type(type, at)) for at, item in items)
-    if isinstance(attribute, (DenseAttr, StringAttr)) and member_count(type):
-        if _as_array(type)[1] <= MAX_MEMBERS:
-            return _nested(_elements(attribute), type, 0)
+    small_array = member_count(type) and _as_array(type)[1] <= MAX_MEMBERS
+    if isinstance(attribute, (DenseAttr, StringAttr)) and small_array:
+        return _nested(_elements(attribute), type, 0)
     special = _SPECIAL_ATTRIBUTES.get(str(attribute))
     if special is None:
         raise Unsupported(f"cannot compute with this constant of type {type}")

@@ -17,7 +17,7 @@ from dfa.interpreter.rules.memref import KINDS, access_step, combiner
 from dfa.interpreter.rules.scf import INDEX_MASK, indices, points, trips
 from dfa.interpreter.stops import Unsupported, defined
 from dfa.ir.affine import DIM, AffineAttr, AffineMap, IntegerSet
-from dfa.ir.attributes import ArrayAttr, DenseArrayAttr, DenseAttr, IntegerAttr
+from dfa.ir.attributes import UNIT, ArrayAttr, DenseArrayAttr, DenseAttr, IntegerAttr
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.terms import Type
 from dfa.ir.types import signed
@@ -143,7 +143,7 @@ def _mixed_radix(op: Operation, code: Code) -> Step:
     static, results = op.shape.expect("static_basis", DenseArrayAttr).values, code.span(op.results)
     (inputs, dynamic), splits = code.segments(op), op.name == "affine.delinearize_index"
     rank = len(op.results) if splits else len(op.shape.segments[0])
-    disjoint = op.attr("disjoint") is not None
+    disjoint = op.attr("disjoint") is UNIT
 
     def step(v: Values) -> None:
         given: Sequence[Any] = inputs(v)

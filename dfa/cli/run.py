@@ -1,0 +1,84 @@
+"""`dfa run`: runs a function in the interpreter, and prints one result a line."""
+
+from __future__ import annotations
+
+import json
+import re
+from argparse import ArgumentParser, Namespace
+
+from dfa.cli.arguments import count
+from dfa.cli.files import add_input, read_module, write_output
+from dfa.errors import DfaError, UsageError
+from dfa.interfaces import PointerLike
+from dfa.interpreter import DEFAULT_FUEL, Interpreter, Status, show
+from dfa.ir.terms import Type
+from dfa.ir.types import I8, FloatType, integer_width, scalar_of
+
+_PREFIXES = {Status.UNDEFINED: "undefined behaviour: ", Status.UNSUPPORTED: "cannot run this: "}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_input(parser)
+    parser.add_argument("--entry", default="main", metavar="NAME", help="the function to run")
+    parser.add_argument(
+        "--args",
+        nargs="*",
+        default=[],
+        metavar="V",
+        help="its arguments: numbers, true, false, or '[1, 2]' for a vector, a memref or bytes",
+    )
+    parser.add_argument(
+        "--fuel", type=count, default=DEFAULT_FUEL, metavar="N", help="stop after this many ops"
+    )
+    parser.add_argument(
+        "--trace", action="store_true", help="first print external calls and volatile accesses"
+    )
+    # argparse would take -0x10, -1e3 and -inf for options.
+    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
+
+
+def execute(arguments: Namespace) -> int:
+    interpreter, entry = Interpreter(read_module(arguments.input)), arguments.entry.lstrip("@")
+    try:
+        types = interpreter.signature(entry).inputs
+    except UsageError as error:
+        raise DfaError(error.message, error.position) from None
+    if len(arguments.args) != len(types):
+        listed = ", ".join(map(str, types))
+        raise UsageError(f"@{entry} takes ({listed}), but --args gives {len(arguments.args)}")
+    outcome = interpreter.run(
+        entry, list(map(_argument, arguments.args, types)), fuel=arguments.fuel
+    )
+    lines = [*map(str, outcome.trace if arguments.trace else ())]
+    lines += map(show, outcome.results, outcome.result_types)
+    write_output("-", "".join(line + "\n" for line in lines))
+    if outcome.status is not Status.RETURNED:
+        hint = f" (--fuel is {arguments.fuel})" if outcome.steps == arguments.fuel else ""
+        message = _PREFIXES.get(outcome.status, "") + outcome.message + hint
+        raise DfaError(message, outcome.position)
+    return 0
+
+
+def _argument(word: str, type: Type) -> object:
+    try:
+        if not word.startswith("["):
+            return _numbers(word, type)
+        listed = json.loads(word, parse_int=str, parse_float=str, parse_constant=str)
+        return _numbers(listed, I8 if isinstance(type, PointerLike) else scalar_of(type))
+    except (ValueError, RecursionError):
+        raise UsageError(f"'{word}' is not a value of type {type}") from None
+
+
+def _numbers(item: object, type: Type) -> object:
+    if isinstance(item, list):
+        return [_numbers(each, type) for each in item]
+    word = str(item).lower()
+    if isinstance(type, FloatType):
+        return int(word, 16) if word.startswith("0x") else float(word)
+    number = (
+        int(word == "true") if word in ("true", "false") else int(word, 16 if "x" in word else 10)
+    )
+    width = integer_width(type)
+    if not -(1 << width >> 1) <= number < 1 << width:
+        raise ValueError
+    return number

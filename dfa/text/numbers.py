@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
+from math import prod
 from typing import Final
 
-from dfa.ir.attributes import DenseAttr, FloatAttr, IntegerAttr
+from dfa.ir.attributes import DenseArrayAttr, DenseAttr, FloatAttr, IntegerAttr, OpaqueAttr
 from dfa.ir.floats import float_bits
 from dfa.ir.terms import Attribute, Type, quote
 from dfa.ir.types import (
     DYNAMIC,
-    I1,
+    I64,
     INDEX,
     ComplexType,
     FloatType,
     IntegerType,
     ShapedType,
+    TensorType,
     bit_width,
     integer_width,
 )
@@ -33,6 +35,8 @@ def number_value(scanner: Scanner, literal: str, type: Type, position: int) -> i
         return int(literal == "true")
     if not bit_width(type) and not isinstance(type, IntegerType):
         raise scanner.error(f"a number cannot have the type {type}", position)
+    if literal[0] in '"(':
+        raise scanner.error(f"expected a number of type {type}", position)
     if isinstance(type, FloatType):
         if "." in literal and type.fraction:
             return float_bits(float(literal), type)
@@ -42,7 +46,8 @@ def number_value(scanner: Scanner, literal: str, type: Type, position: int) -> i
     value, width = scanner.integer_value(literal, position), bit_width(type)
     sign = type.signedness if isinstance(type, IntegerType) else "s" if type is INDEX else "u"
     least = 0 if sign == "u" else -((1 << width) >> 1)
-    if not least <= value < (-least if sign == "s" and width else 1 << width):
+    limit = -least if sign == "s" and width else 1 << width
+    if not least <= value < limit or (sign == "u" and literal[0] == "-"):
         raise scanner.error(f"this number does not fit in {type}", position)
     return value
 
@@ -50,9 +55,13 @@ def number_value(scanner: Scanner, literal: str, type: Type, position: int) -> i
 def number_attribute(scanner: Scanner, literal: str, type: Type, position: int) -> Attribute:
     if not isinstance(type, FloatType):
         return IntegerAttr.get(number_value(scanner, literal, type, position), type)
-    if "." in literal and not type.fraction:
+    if "." in literal and not type.fraction and literal[0] not in '"(':
         return FloatAttr.verbatim(literal, type)
     return FloatAttr.from_bits(number_value(scanner, literal, type, position), type)
+
+
+def _is_computable(type: Type) -> bool:
+    return bool(type.fraction if isinstance(type, FloatType) else bit_width(type))
 
 
 def scalar_literal(scanner: Scanner) -> str:
@@ -67,10 +76,14 @@ class DenseLiteral:
         self._start = scanner.position
         self._elements: list[str] = []
         self._pieces: list[str] = []
-        self._shape: list[int] = []
+        self.shape: list[int] = []
         self._data = scanner.take_match(_HEX_DATA)
         if not self._data and scanner.char != ">":
-            self._shape = self._nest(0)
+            self.shape = self._nest(0)
+
+    @property
+    def text(self) -> str:
+        return self._data or "".join(self._pieces)
 
     def _nest(self, depth: int) -> list[int]:
         scanner = self._scanner
@@ -101,31 +114,82 @@ class DenseLiteral:
         if scanner.char == '"':
             return quote(scanner.string())
         if scanner.char == "(":
-            return f"({','.join(scanner.enclosed('()', lambda: scalar_literal(scanner)))})"
+            scanner.expect("(")
+            pair = scanner.separated(lambda: scalar_literal(scanner))
+            scanner.expect(")")
+            return f"({','.join(pair)})"
         return scalar_literal(scanner)
 
-    def attribute(self, type: Type) -> DenseAttr:
-        scanner, start = self._scanner, self._start
-        if not isinstance(type, ShapedType) or type.shape is None or DYNAMIC in type.shape:
-            raise scanner.error(f"dense elements need a type of static shape, not {type}", start)
-        element = type.element
+    def attribute(self, type: ShapedType) -> DenseAttr:
+        scanner, start, element = self._scanner, self._start, type.element
+        if type.shape is None or DYNAMIC in type.shape:
+            raise scanner.error(f"elements need a type of static shape, not {type}", start)
         if self._data:
-            self._check_data(type)
+            self._check_data(element, prod(type.shape))
             return DenseAttr.verbatim(self._data, type)
-        if (self._shape and tuple(self._shape) != type.shape) or (
+        if (self.shape and tuple(self.shape) != type.shape) or (
             not self._pieces and 0 not in type.shape
         ):
             raise scanner.error(f"these elements do not have the shape of {type}", start)
-        if not bit_width(element) or (isinstance(element, FloatType) and not element.fraction):
-            return DenseAttr.verbatim("".join(self._pieces), type)
-        if any(each[0] in '"(' for each in self._elements):
-            raise scanner.error(f"expected elements of type {element}", start)
-        values = [number_value(scanner, each, element, start) for each in self._elements]
-        return DenseAttr.get(values, type)
+        if _is_computable(element):
+            values = [number_value(scanner, each, element, start) for each in self._elements]
+            return DenseAttr.get(values, type)
+        for each in self._elements:
+            self._check_element(each, element)
+        return DenseAttr.verbatim(self.text, type)
 
-    def _check_data(self, type: ShapedType) -> None:
-        element = type.element
+    def _check_element(self, literal: str, type: Type) -> None:
+        scanner, start = self._scanner, self._start
+        if isinstance(type, ComplexType):
+            parts = literal[1:-1].split(",")
+            if literal[0] != "(" or len(parts) != 2:
+                raise scanner.error(f"expected pairs, such as (1, 2), for {type}", start)
+            for part in parts:
+                number_attribute(scanner, part, type.element, start)
+        elif isinstance(type, (IntegerType, FloatType)):
+            number_attribute(scanner, literal, type, start)
+        elif literal[0] != '"':
+            raise scanner.error(f"expected strings as the elements of type {type}", start)
+
+    def _check_data(self, element: Type, count: int) -> None:
+        """Hexadecimal data has one element or all. Booleans are packed into bits."""
         parts, part = (2, element.element) if isinstance(element, ComplexType) else (1, element)
         digits, each = len(self._data) - 4, 2 * parts * ((bit_width(part) + 7) // 8)
-        if each and part is not I1 and digits not in (each, each * (type.count or 1)):
-            raise self._scanner.error(f"this data does not have the size of {type}", self._start)
+        whole = 2 * ((count + 7) // 8) if bit_width(element) == 1 else each * count
+        if each and digits != each and digits != whole:
+            message = f"this data is not {count} elements of type {element}, nor one"
+            raise self._scanner.error(message, self._start)
+
+
+def sparse_attribute(
+    scanner: Scanner, literals: list[DenseLiteral], type: ShapedType, position: int
+) -> Attribute:
+    """`sparse<indices, values>`, or `sparse<>`."""
+    sizes = type.shape
+    if sizes is None or DYNAMIC in sizes or len(literals) not in (0, 2):
+        raise scanner.error("expected indices and values, for a type of static shape", position)
+    if not literals:
+        return OpaqueAttr.get("sparse<>", " : ", type)
+    listed = literals[0].shape or [1, len(sizes)]
+    if listed[1:] != [len(sizes)] and not len(listed) == len(sizes) == 1:
+        raise scanner.error(f"these indices do not have the rank of {type}", position)
+    indices = literals[0].attribute(TensorType.get(listed, I64))
+    literals[1].attribute(TensorType.get(listed[:1], type.element))
+    numbers = indices.values() or ()
+    for at in range(max(len(numbers), len(sizes)) if numbers and sizes else 0):
+        if numbers[at % len(numbers)] >= sizes[at % len(sizes)]:
+            raise scanner.error(f"an index lies outside {type}", position)
+    return OpaqueAttr.get(f"sparse<{literals[0].text}, {literals[1].text}>", " : ", type)
+
+
+def array_attribute(scanner: Scanner, element: Type) -> Attribute:
+    """What follows the type in `array<type: 1, 2>`."""
+    if not scanner.take(":"):
+        return DenseArrayAttr.get([], element)
+    literals = scanner.separated(lambda: (scanner.position, scalar_literal(scanner)))
+    if _is_computable(element):
+        values = [number_value(scanner, each, element, start) for start, each in literals]
+        return DenseArrayAttr.get(values, element)
+    for start, each in literals:
+        number_attribute(scanner, each, element, start)
+    return OpaqueAttr.get("array<", element, f": {', '.join([each for _, each in literals])}>")

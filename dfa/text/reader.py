@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from mypy_extensions import mypyc_attr
 
 from dfa.errors import Source, VerifyError
 from dfa.ir.attributes import DictAttr
-from dfa.ir.definition import TERMINATOR, OpDefinition, lookup
+from dfa.ir.definition import SEGMENT_SIZES, TERMINATOR, OpDefinition, lookup
 from dfa.ir.module import Module
 from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, Block, Operation, Region, Value
 from dfa.ir.rules import infer_types
@@ -20,13 +20,15 @@ from dfa.limits import MAX_REGION_DEPTH
 from dfa.text.draft import Argument, Draft
 from dfa.text.lines import LineCache, Reading
 from dfa.text.locations import is_location
-from dfa.text.scanner import STRING, SUFFIX
+from dfa.text.metadata import read_metadata
+from dfa.text.scanner import BLANK, SUFFIX, T
 from dfa.text.scopes import Name, Scopes
 from dfa.text.terms import TermReader
 
-_VALUE: Final = re.compile(rf"%{SUFFIX}(?:\s*#[0-9]+)?")
-_LOCATION_ALIAS: Final = re.compile(r"\((?:\s|//.*)*+(#[\w$-]+)(?:\s|//.*)*+\)")
-_METADATA: Final = re.compile(rf'\{{-#(?:{STRING}|//.*|[^"#/]++|#(?!-\}}))*+#-\}}')
+_VALUE: Final = re.compile(rf"%{SUFFIX}(?:{BLANK}#[0-9]++(?![ \t]*=))?")
+_RESULT_NUMBER: Final = re.compile(r"[\s/#]")
+_LOCATION_ALIAS: Final = re.compile(rf"\({BLANK}(#[A-Za-z0-9_$-]+){BLANK}\)")
+_OLD_SEGMENT_SIZES: Final = "operand_segment_sizes"
 OTHER_PROPERTIES: Final = ""
 """The key of an unknown op's properties when they are not a dictionary."""
 
@@ -69,9 +71,7 @@ class Reader(TermReader):
             if self.char == "#" or self.char == "!":
                 self.alias_definition()
             elif self.sees("{-#"):
-                metadata.append(self.take_match(_METADATA))
-                if not metadata[-1]:
-                    raise self.error("this '{-#' is never closed by '#-}'")
+                metadata.append(read_metadata(self))
             else:
                 self._operation(block)
         body = self._scopes.leave()
@@ -108,7 +108,10 @@ class Reader(TermReader):
         text = self.take_match(_VALUE)
         if not text:
             raise self.expected("a value, such as '%x'")
-        return Name("".join(text.split()) if "#" in text else text, start)
+        if "#" in text:
+            number = text.rpartition("#")[2].lstrip("0") or "0"
+            text = f"{_RESULT_NUMBER.split(text)[0]}#{number}"
+        return Name(text, start)
 
     def operands(self) -> list[Name]:
         """Any number of values, with commas between. A comma before something else is left."""
@@ -305,24 +308,41 @@ class Reader(TermReader):
     def _generic(self) -> _Parsed:
         definition = self._definition
         operands = self.enclosed("()", self.operand)
-        successors = self.enclosed("[]", self.successor) if self.char == "[" else []
+        successors = self._optional_list("[]", self.successor)
         properties: dict[str, Attribute] = {}
         if self.take("<"):
+            start = self.position
             given = self.attribute()
             self.expect(">")
-            plain = isinstance(given, DictAttr) and (given.entries or definition.known)
-            properties = given.entries if isinstance(given, DictAttr) and plain else {}
-            properties = properties if plain else {OTHER_PROPERTIES: given}
-        regions = self.enclosed("()", self._region) if self.char == "(" else []
+            if isinstance(given, DictAttr) and (given.entries or definition.known):
+                properties = dict(given.entries)
+            elif definition.known:
+                raise self.error("expected a dictionary of properties", start)
+            else:
+                properties = {OTHER_PROPERTIES: given}
+        regions = self._optional_list("()", self._region)
         attributes = self.dictionary() if self.char == "{" else {}
         self.expect(":")
         start = self.position
         inputs, outputs = self.signature()
         if len(inputs) != len(operands):
             raise self.error(f"expected {len(operands)} operand types, not {len(inputs)}", start)
+        if definition.segmented:
+            for table in (properties, attributes):
+                if _OLD_SEGMENT_SIZES in table:
+                    attributes.setdefault(SEGMENT_SIZES, table[_OLD_SEGMENT_SIZES])
+                    del table[_OLD_SEGMENT_SIZES]
         counts = len(successors), len(regions)
         shape = Shape.get(definition, inputs, outputs, attributes, *counts, properties)
         return _Parsed(shape, operands, successors, regions)
+
+    def _optional_list(self, brackets: str, read: Callable[[], T]) -> list[T]:
+        """One or more items between brackets, or nothing at all."""
+        if not self.take(brackets[0]):
+            return []
+        items = self.separated(read)
+        self.expect(brackets[1])
+        return items
 
     def signature(self) -> tuple[list[Type], list[Type]]:
         """The inputs and the results of a function type."""

@@ -14,8 +14,9 @@ T = TypeVar("T")
 SUFFIX: Final = r"(?:[0-9]+|[A-Za-z$._-][A-Za-z0-9$._-]*)"
 """What follows `%`, `^`, `#` or `!`."""
 STRING: Final = r'"(?:[^"\\\n]++|\\(?:["\\nt]|[0-9A-Fa-f]{2}))*+"'
+BLANK: Final = r"(?:[ \t\n]++|//[^\n]*+)*+"
 
-_BLANK: Final = re.compile(r"(?:[ \t\n]++|//[^\n]*+)*+")
+_BLANK: Final = re.compile(BLANK)
 _WORD: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 _NUMBER: Final = re.compile(r"0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?")
 _STRING: Final = re.compile(STRING)
@@ -29,7 +30,8 @@ class Scanner:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.text = source.text + "\0\0"
+        # The line end stops a last comment from running over the two marks.
+        self.text = source.text + "\n\0\0"
         self.size = len(source.text)
         self.position = 0
         self.end = 0

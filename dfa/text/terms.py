@@ -13,7 +13,6 @@ from dfa.ir.attributes import (
     TRUE,
     UNIT,
     ArrayAttr,
-    DenseArrayAttr,
     DictAttr,
     IntegerAttr,
     LocationAttr,
@@ -24,18 +23,20 @@ from dfa.ir.attributes import (
     TypeAttr,
 )
 from dfa.ir.definition import Dialect
-from dfa.ir.terms import Alias, Attribute, Term, Type
+from dfa.ir.terms import Alias, Attribute, Term, Type, quote_if_needed
 from dfa.ir.types import (
     DYNAMIC,
     F64,
     I64,
     KEYWORD_TYPES,
+    NONE,
     ComplexType,
     FloatType,
     FunctionType,
     IntegerType,
     MemRefType,
     OpaqueType,
+    ShapedType,
     TensorType,
     TupleType,
     VectorType,
@@ -44,14 +45,23 @@ from dfa.ir.types import (
 from dfa.limits import MAX_INTEGER_WIDTH, MAX_TERM_DEPTH
 from dfa.text.affine import read_affine
 from dfa.text.locations import LocationReader
-from dfa.text.numbers import DenseLiteral, number_attribute, number_value, scalar_literal
+from dfa.text.numbers import (
+    DenseLiteral,
+    array_attribute,
+    number_attribute,
+    number_value,
+    scalar_literal,
+    sparse_attribute,
+)
 from dfa.text.opaque import read_body, shortened, spelling_key
-from dfa.text.scanner import Scanner
+from dfa.text.scanner import BLANK, Scanner
 
 _INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]+)")
 _FLAT_TYPE: Final = re.compile(r'!?[\w.$-]++(?:<[^<>"\n]*+>)?')
-_DIGITS: Final = re.compile(r"[0-9]{1,18}(?![0-9])")
+_DIGITS: Final = re.compile(r"0*[0-9]{1,19}(?![0-9])")
+_NESTING: Final = re.compile(f":{BLANK}:")
 _COMPOUND_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
+_MEMORY_SPACES: Final = (IntegerAttr, StringAttr, DictAttr, OpaqueAttr)
 _PREFIX_LENGTH: Final = 40
 _SPELLINGS_PER_PREFIX: Final = 16
 
@@ -66,6 +76,14 @@ class TypeSyntax:
         self.read = read
 
 
+def _can_hold(kind: str, element: Type) -> bool:
+    if isinstance(element, MemRefType):
+        return kind == "memref"
+    if isinstance(element, (VectorType, ComplexType)):
+        return kind != "vector"
+    return element is not NONE and not isinstance(element, (FunctionType, TupleType, TensorType))
+
+
 class TermReader(Scanner):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
@@ -75,6 +93,7 @@ class TermReader(Scanner):
         self._flat_types: dict[str, Type] = {}
         self._long_types: dict[str, list[tuple[str, Type]]] = {}
         self._opaque_types: dict[object, Type] = {}
+        self._distincts: dict[int, Attribute] = {}
         self._locations = LocationReader(self, self.attribute, self.alias)
 
     def descend(self) -> None:
@@ -214,9 +233,10 @@ class TermReader(Scanner):
 
     def dimension(self) -> int:
         """The decimal size of a dimension, which an `x` may follow without a space."""
-        digits = self.take_match(_DIGITS)
-        if not digits:
-            raise self.expected("a size of at most 18 digits")
+        start = self.position
+        digits = self.take_match(_DIGITS)[-19:]
+        if not digits or int(digits) >> 63:
+            raise self.error("expected a size that fits in 63 bits", start)
         return int(digits)
 
     def times(self) -> None:
@@ -240,14 +260,16 @@ class TermReader(Scanner):
                 sizes.append(DYNAMIC if self.take("?") else self.dimension())
             self.times()
         element = self.type()
-        if isinstance(element, (FunctionType, TupleType, TensorType)):
+        if not _can_hold(kind, element):
             raise self.error(f"a {kind} cannot have elements of type {element}", start)
         if kind == "vector":
-            if min(sizes, default=1) <= 0 or isinstance(element, (VectorType, MemRefType)):
-                raise self.error("a vector has positive static sizes and scalar elements", start)
+            if min(sizes, default=1) <= 0:
+                raise self.error("a vector has positive static sizes", start)
             return VectorType.get(sizes, element, scalable)
         extra = self.attribute() if self.take(",") else None
         if kind == "tensor":
+            if extra is not None and not ranked:
+                raise self.error("an unranked tensor cannot have an encoding", start)
             return TensorType.get(sizes if ranked else None, element, extra)
         return self._memref(sizes if ranked else None, element, extra, start)
 
@@ -266,6 +288,10 @@ class TermReader(Scanner):
                 raise self.error("the layout does not have the rank of the memref", start)
             if layout is AffineMap.identity(rank):
                 layout = None
+        elif layout is not None and not isinstance(layout, OpaqueAttr):
+            raise self.error(f"{layout} is not a layout", start)
+        if space is not None and not isinstance(space, _MEMORY_SPACES):
+            raise self.error(f"{space} is not a memory space", start)
         if isinstance(space, IntegerAttr) and not space.value:
             space = None
         return MemRefType.get(shape, element, layout, space)
@@ -322,22 +348,43 @@ class TermReader(Scanner):
             self.expect("<")
             literal = DenseLiteral(self)
             self.expect(">")
-            if type is None:
-                self.expect(":")
-            return literal.attribute(type or self.type())
+            return literal.attribute(self._elements_type(type))
+        if word == "sparse":
+            literals = self.enclosed("<>", lambda: DenseLiteral(self))
+            return sparse_attribute(self, literals, self._elements_type(type), start)
+        if word == "dense_resource":
+            self.expect("<")
+            name = quote_if_needed(self.word_or_string("a resource's name"))
+            self.expect(">")
+            return OpaqueAttr.get(f"dense_resource<{name}>", " : ", self._elements_type(type))
         if word == "array":
             return self._dense_array()
         if word == "strided":
             return self._strided()
         if word == "distinct":
-            self.expect("[")
-            head = f"distinct[{self.integer()}]<"
-            self.expect("]")
-            inner = self.enclosed("<>", self.attribute)
-            return OpaqueAttr.get(head, *[each for each in inner if each is not UNIT], ">")
-        if (word == "sparse" or word == "dense_resource") and self.char == "<":
-            return self._typed_opaque(self.body(word), type)
+            return self._distinct(start)
         raise self.error("expected an attribute", start)
+
+    def _elements_type(self, type: Type | None) -> ShapedType:
+        if type is None:
+            self.expect(":")
+        start = self.position
+        type = type or self.type()
+        if not isinstance(type, ShapedType):
+            raise self.error(f"elements need a vector, tensor or memref type, not {type}", start)
+        return type
+
+    def _distinct(self, start: int) -> Attribute:
+        self.expect("[")
+        number = self.integer()
+        self.expect("]")
+        self.expect("<")
+        inner = UNIT if self.char == ">" else self.attribute()
+        self.expect(">")
+        if number < 0 or self._distincts.setdefault(number, inner) is not inner:
+            raise self.error(f"{number} is negative, or stands for another attribute", start)
+        head = f"distinct[{number}]<"
+        return OpaqueAttr.get(head, ">") if inner is UNIT else OpaqueAttr.get(head, inner, ">")
 
     def location_body(self) -> LocationAttr:
         """What follows `loc`."""
@@ -345,7 +392,7 @@ class TermReader(Scanner):
 
     def symbol_reference(self) -> SymbolRefAttr:
         path = [self.symbol()]
-        while self.take("::"):
+        while self.char == ":" and self.take_match(_NESTING):
             path.append(self.symbol())
         return SymbolRefAttr.get(*path)
 
@@ -373,9 +420,9 @@ class TermReader(Scanner):
         element = self._number_type()
         if bit_width(element) != 1 and bit_width(element) % 8:
             raise self.error("an array's elements are booleans or whole bytes", start)
-        values = self.separated(lambda: self.scalar(element)) if self.take(":") else []
+        array = array_attribute(self, element)
         self.expect(">")
-        return DenseArrayAttr.get(values, element)
+        return array
 
     def _static_or_dynamic(self) -> int:
         return DYNAMIC if self.take("?") else self.integer()

@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).resolve().parent.parent
 LLVM_VERSION = 22
+SPLIT = "// -----"
 LOWERING = (
     "--lower-affine",
     "--convert-scf-to-cf",
@@ -85,6 +86,33 @@ def mlir_opt(tool):
     """`mlir_opt(text, *flags)` is what mlir-opt prints. It must accept the text."""
     program = tool("mlir-opt")
     return lambda text, *flags: _output([program, "--allow-unregistered-dialect", *flags], text)
+
+
+@pytest.fixture(scope="session")
+def mlir_each(tool):
+    """`mlir_each(texts, *flags)` has what mlir-opt prints for each text, or "" if it refuses it."""
+    command = [tool("mlir-opt"), "--allow-unregistered-dialect", "--split-input-file"]
+    command += ["--mlir-disable-threading", "--mlir-print-op-on-diagnostic=false"]
+
+    def run(texts, *flags):
+        if len(texts) <= 64:
+            done = subprocess.run(
+                [*command, *flags],
+                input=f"\n{SPLIT}\n".join(texts),
+                capture_output=True,
+                encoding="utf-8",
+                errors="surrogateescape",
+                env={"LLVM_DISABLE_SYMBOLIZATION": "1"},
+            )
+            outputs = [each.strip() for each in done.stdout.split(SPLIT + "\n")]
+            if done.returncode >= 0 and len(outputs) == len(texts):
+                return outputs
+            if len(texts) <= 1:  # mlir-opt crashed
+                return [""] * len(texts)
+        half = len(texts) // 2
+        return run(texts[:half], *flags) + run(texts[half:], *flags)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -99,7 +99,8 @@ class _Verifier:
         symbols = SymbolTables()
         for table in self._tables:
             for shape, op in table.users.items():
-                if behavior(op).callee is not None or shape.definition.interface(UsesSymbol):
+                declared = shape.definition.interface(UsesSymbol)
+                if behavior(op).callee is not None or declared is not None:
                     self._current = op
                     check_symbol_uses(op, table.op, symbols)
 

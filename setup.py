@@ -88,8 +88,9 @@ def compiled_modules(work):
             group_name="dfa.compiled",
             target_dir=str(work / "c"),
         )
-    if os.name == "posix":
-        for extension in extensions:
+    for extension in extensions:
+        extension.include_dirs = [*extension.include_dirs, str(work / "c" / "dfa")]
+        if os.name == "posix":
             # Calls between modules become direct, and another compiler's new warning is no failure.
             extension.extra_compile_args = [
                 *extension.extra_compile_args,

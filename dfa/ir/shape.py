@@ -153,14 +153,14 @@ class Shape:
         """The operand positions of each segment. Raises `VerifyError` if the sizes are wrong."""
         if self._segments is None:
             self._split_operands()
-            assert self._segments is not None
+        assert self._segments is not None
         return self._segments
 
     def segments_of(self, group: str) -> range:
         """The numbers of the segments that make up an operand group."""
         if self._first_segments is None:
             self._split_operands()
-            assert self._first_segments is not None
+        assert self._first_segments is not None
         at = expect_group(self.definition, self.definition.operands, group)
         return range(self._first_segments[at], self._first_segments[at + 1])
 

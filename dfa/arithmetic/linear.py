@@ -302,26 +302,27 @@ def terms_in(forms: Sequence[Linear]) -> list[Term]:
 
 
 def _definition(term: Term) -> list[Constraint]:
-    """Linear constraints that hold of a term."""
+    """Linear constraints that hold of a term.
+
+    A divisor that is not constant gives none. They would imply that it is positive, and so would
+    do away with the very constraint that guards it.
+    """
     own = Linear({term: 1})
     facts: list[Constraint] = []
     if not term.sides:
         facts += [(own.shifted(-term.low), False)] if term.low > LEAST else []
         facts += [(number(term.high).plus(own, -1), False)] if term.high < GREATEST else []
-    elif term.kind != "*":
-        dividend, divisor = term.sides
-        size = 0 if divisor.terms else divisor.constant
-        if term.kind == "mod":
-            remainder = own
-            if size > 0:
-                quotient = _local("floordiv", dividend, divisor)
-                facts.append((dividend.plus(quotient, -size).plus(own, -1), True))
-        elif size > 0:
-            remainder = dividend.plus(own, -size).scaled(1 if term.kind == "floordiv" else -1)
-        else:
-            return facts
-        facts += [(remainder, False), (divisor.plus(remainder, -1).shifted(-1), False)]
-    return facts
+        return facts
+    dividend, divisor = term.sides
+    size = divisor.constant
+    if term.kind == "*" or divisor.terms or size <= 0:
+        return facts
+    if term.kind == "mod":
+        remainder, quotient = own, _local("floordiv", dividend, divisor)
+        facts.append((dividend.plus(quotient, -size).plus(own, -1), True))
+    else:
+        remainder = dividend.plus(own, -size).scaled(1 if term.kind == "floordiv" else -1)
+    return [*facts, (remainder, False), (number(size - 1).plus(remainder, -1), False)]
 
 
 def is_empty(constraints: Sequence[Constraint]) -> bool:

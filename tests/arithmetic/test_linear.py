@@ -117,7 +117,7 @@ def test_flattening_keeps_every_value_even_at_the_ends_of_the_range():
         ("d0 mod 2 == 0, d0 mod 4 == 1", True),
         ("d0 floordiv 4 >= 2, d0 <= 7", True),
         ("d0 ceildiv 4 <= 1, d0 >= 5", True),
-        ("d0 mod s0 >= s0", True),
+        ("d0 mod s0 == 0, s0 <= 0", False),
         ("d0 * 3 + d1 * 5 == 1", False),
         ("d0 floordiv 4 >= 2, d0 <= 8", False),
         ("d0 * s0 == 6", False),

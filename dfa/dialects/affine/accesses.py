@@ -159,7 +159,8 @@ def _read_transfer(reader: Reader, draft: Draft) -> None:
         places.append(len(names))
         names += [reader.operand(), *read_subscripts(reader, draft, map)]
         reader.expect(",")
-    draft.operands["operands"] = names = names + reader.separated(reader.operand)
+    names.append(reader.operand())
+    draft.operands["operands"] = names = names + (reader.operands() if reader.take(",") else [])
     draft.types["operands"] = read_memref_types(reader, len(names), places)
 
 

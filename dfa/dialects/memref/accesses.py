@@ -140,10 +140,10 @@ def check_combiner(combiner: Attribute, type: Type) -> None:
 
 
 def _verify_atomic(shape: Shape) -> None:
-    _verify_subscripts(shape)
     type = shape.result_types[0]
     require(is_float(type) or is_signless(type), "needs a memref of signless integers or of floats")
     if "kind" in shape.properties:
+        _verify_subscripts(shape)
         check_combiner(shape.properties["kind"], type)
 
 
@@ -226,7 +226,7 @@ def _read_transfer(reader: Reader, draft: Draft) -> None:
     size = reader.operand()
     reader.expect(",")
     tag = element()
-    strides = reader.separated(reader.operand) if reader.take(",") else []
+    strides = reader.operands() if reader.take(",") else []
     names = draft.operands["operands"] = [*source, *target, size, *tag, *strides]
     places = [0, len(source), len(source) + len(target) + 1]
     draft.types["operands"] = read_memref_types(reader, len(names), places)

@@ -38,7 +38,9 @@ lint: $(VENV)/.dev
 # Builds into dist/ and installs into $(COMPILED). DFA_OPT_LEVEL=0 makes it quicker.
 wheel: $(COMPILED)/.base
 
+# The plain build gets its bytecode beforehand, as an installed one would.
 bench: $(VENV)/.dev $(COMPILED)/.base
+	"$(BIN)/python" -m compileall -q dfa analyses transforms
 	"$(BIN)/python" benchmarks/run.py --compiled $(COMPILED) --plain $(VENV) $(ARGS)
 
 clean:

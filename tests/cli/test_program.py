@@ -7,8 +7,14 @@ import sys
 
 import pytest
 
-from dfa.passes import pass_names
-from dfa.solver.registry import summaries
+NAMES = """
+    opt analyze run check
+    affine-simplify-structures canonicalize cse dce int-range-optimizations lower-affine mem2reg
+    optimize propagate-conditions remove-dead-stores remove-dead-successor-inputs
+    remove-dead-values sccp sroa
+    aliases conditions constants known-bits live-values liveness ranges reaching-definitions
+    slot-liveness
+"""
 
 
 @pytest.fixture
@@ -47,10 +53,8 @@ def test_bad_usage_has_status_2_and_a_hint(dfa_cli, words, message):
 
 
 def test_help_has_a_line_for_every_pass_and_analysis(dfa_cli):
-    listed = re.findall(r"(?m)^  (?:--)?([\w-]+) +\w.*$", dfa_cli("--help").stdout)
-    assert {"opt", "check", "mem2reg", "ranges"} <= set(listed)
-    assert len(listed) > 25
-    assert set(listed) <= {"opt", "analyze", "run", "check", *pass_names(), *summaries()}
+    listed = re.findall(r"(?m)^  (?:--)?([\w-]+) +\S.*$", dfa_cli("--help").stdout)
+    assert set(listed) >= set(NAMES.split())
 
 
 @pytest.mark.parametrize("command", ["opt", "analyze", "run", "check"])

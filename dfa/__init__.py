@@ -8,12 +8,16 @@ from dfa.errors import (
     AnalysisError,
     DfaError,
     EditError,
+    LoadError,
     ParseError,
+    PassError,
     StaleResultError,
     UsageError,
     VerifyError,
 )
+from dfa.inputs import read_source
 from dfa.ir import Module
+from dfa.plugins import load_plugins
 from dfa.text import parse as _parse
 from dfa.text import to_text
 from dfa.verifier import verify
@@ -22,7 +26,9 @@ __all__ = [
     "AnalysisError",
     "DfaError",
     "EditError",
+    "LoadError",
     "ParseError",
+    "PassError",
     "StaleResultError",
     "UsageError",
     "VerifyError",
@@ -36,6 +42,7 @@ __all__ = [
 
 def parse(text: str, name: str = "<string>") -> Module:
     """Reads and verifies MLIR text. `name` is the file name that errors show."""
+    load_plugins()
     module = _parse(text, name)
     verify(module)
     return module
@@ -43,8 +50,8 @@ def parse(text: str, name: str = "<string>") -> Module:
 
 def read(path: str | os.PathLike[str]) -> Module:
     """Reads and verifies a file."""
-    with open(path, encoding="utf-8", errors="surrogateescape") as file:
-        return parse(file.read(), os.fspath(path))
+    source = read_source(path)
+    return parse(source.text, source.name)
 
 
 def optimize(module: Module, *passes: str) -> Module:

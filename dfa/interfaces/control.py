@@ -44,7 +44,11 @@ class Anchored:
     """The op must stay first in its own block, as a landing pad must, or its block must stay.
 
     Passes never erase it from a block that can run, insert before it, or merge or bypass its block.
+    A `label` is named from elsewhere, so it and its block stay even if that block cannot run.
     """
+
+    def __init__(self, label: bool = False) -> None:
+        self.label = label
 
 
 OP: Final = "<op>"

@@ -93,6 +93,7 @@ class Behavior:
         self.yields: Yields | None = None
         self.halts: Halts | None = None
         self.anchored = False
+        self.label = False
         self.function: Function | None = None
         self.call: Call | None = None
         self.callee: SymbolRefAttr | None = None
@@ -146,6 +147,7 @@ class Behavior:
             self.halts = declaration
         elif isinstance(declaration, Anchored):
             self.anchored = True
+            self.label = declaration.label
         elif isinstance(declaration, Function):
             self.function = declaration
         elif isinstance(declaration, Call):

@@ -127,7 +127,12 @@ llvm.op(
         "needs operands for each successor",
     ),
 )
-llvm.op("blocktag", Anchored(), properties={"tag": Stripped("blocktag")}, format="$tag attr-dict")
+llvm.op(
+    "blocktag",
+    Anchored(label=True),
+    properties={"tag": Stripped("blocktag")},
+    format="$tag attr-dict",
+)
 llvm.op(
     "blockaddress",
     Pure,

@@ -26,7 +26,7 @@ from dfa.arithmetic.values import (
     scalar_width,
 )
 from dfa.interfaces import POISON, UNDEF, ZERO, Aggregate, DataLayout, PointerLike, Special
-from dfa.interpreter.stops import Unsupported, defined_index
+from dfa.interpreter.stops import Unsupported, defined
 from dfa.ir.nodes import Operation
 from dfa.ir.terms import Type
 from dfa.ir.types import I8, FloatType, VectorType, signed
@@ -62,8 +62,8 @@ class MemRef:
         offset, sizes, strides = self.offset, self.sizes, self.strides
         for at, index in enumerate(indices):
             if type(index) is not int or not 0 <= index < sizes[at]:
-                index = defined_index(index, "an index")
-                raise UndefinedBehavior(f"index {index} is out of bounds for size {sizes[at]}")
+                shown = signed(defined(index, "an index") % (1 << 64), 64)
+                raise UndefinedBehavior(f"index {shown} is out of bounds for size {sizes[at]}")
             offset += index * strides[at]
         return self.base + offset * self.scale
 
@@ -236,6 +236,9 @@ class Allocation:
             return self._initial_element(offset // self.scale) if value is None else value
         if size > 16 * MAX_MEMBERS:
             raise Unsupported(f"a value of type {type} is too large to read")
+        if self.cells and isinstance(self.cell_type, Aggregate):
+            # Or else each read of a member would take the whole aggregate apart again.
+            self.write_bytes(0, ())
         return self.encoding.decode(self.read_bytes(offset, size), type)
 
     def write(self, offset: int, type: Type, value: object) -> None:

@@ -22,7 +22,7 @@ from dfa.ir.terms import Type
 from dfa.ir.types import FunctionType, MemRefType
 from dfa.limits import BulkWork
 
-DEFAULT_FUEL = 100_000_000
+DEFAULT_FUEL = 250_000_000
 
 _STATUSES: dict[type[DfaError], Status] = {
     UndefinedBehavior: Status.UNDEFINED,

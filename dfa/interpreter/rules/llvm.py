@@ -127,11 +127,6 @@ def _element_pointer(op: Operation, code: Code) -> Step:
     return step
 
 
-@translates("llvm.addrspacecast", "llvm.intr.threadlocal.address", "llvm.intr.invariant.start")
-def _same_pointer(op: Operation, code: Code) -> Step:
-    return pure_step(op, code, lambda pointer: pointer)
-
-
 @translates(
     "llvm.intr.memset",
     "llvm.intr.memset.inline",

@@ -18,7 +18,7 @@ from dfa.ir.attributes import DenseArrayAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
-from dfa.ir.types import FloatType, ShapedType, scalar_of
+from dfa.ir.types import INDEX_WIDTH, FloatType, ShapedType, scalar_of
 
 Computation = Callable[..., Any]
 _CARRIES = ("expect", "extract", "insert")
@@ -171,8 +171,31 @@ def _conversion(op: Operation, code: Code) -> Step:
     if len(op.operands) == len(op.results) == 1:
         source, target = op.operands[0].type, op.result.type
         if source is target or scalar_width(source) == scalar_width(target) > 0:
-            return pure_step(op, code, lambda value: value)
+            return _unchanged(op, code)
     raise Unsupported("cannot convert between these types")
+
+
+@translates("index.sizeof")
+def _index_width(op: Operation, code: Code) -> Step:
+    return pure_step(op, code, lambda: INDEX_WIDTH)
+
+
+@translates(
+    "llvm.addrspacecast",
+    "llvm.intr.invariant.start",
+    "llvm.intr.launder.invariant.group",
+    "llvm.intr.ssa.copy",
+    "llvm.intr.strip.invariant.group",
+    "llvm.intr.threadlocal.address",
+    "memref.distinct_objects",
+)
+def _unchanged(op: Operation, code: Code) -> Step:
+    operands, results = code.reader(op.operands), code.span(op.results)
+
+    def step(v: Values) -> None:
+        v[results] = operands(v)
+
+    return step
 
 
 def _vector(op: Operation) -> tuple[Type, int]:

@@ -79,7 +79,7 @@ class MemRef:
 class Fragment(NamedTuple):
     """One byte of a stored value that is not a bit pattern, such as a pointer."""
 
-    whole: object
+    whole: Any
     position: int
 
 

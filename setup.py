@@ -25,14 +25,14 @@ HOT = (
     "interfaces",
     "interpreter",
     "ir",
-    "lattices",
     "solver",
     "text",
     "transforms",
     "verifier",
 )
-# Modules of those packages that need Python's own classes and functions, or that are never hot.
-PLAIN = ()
+# Users subclass what these define, as they do the lattices, and set attributes in the class body,
+# which a compiled base class would not see.
+PLAIN = ("dfa/solver/analysis.py",)
 
 
 class ParallelBuild(build_ext):
@@ -78,7 +78,7 @@ def compiled_modules(work):
             for path in sorted(Path("dfa").rglob("*.py"))
             if path.parts[1].removesuffix(".py") in HOT
             and path.stem != "__init__"
-            and path.as_posix() not in PLAIN
+            and not path.as_posix().startswith(PLAIN)
         ]
         extensions = mypycify(
             ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent", *paths],

@@ -1,0 +1,1 @@
+"""The transforms. Each is imported when its pass is first asked for."""

@@ -53,7 +53,7 @@ def read_cases(reader: Reader, draft: Draft) -> None:
     def read_case() -> int:
         start = reader.position
         value = reader.integer_value(reader.number(), start)
-        if not -(1 << 63) <= value < 1 << 64:
+        if not -(1 << 63) <= value < 1 << (64 if integer_width(type) == 64 else 63):
             raise reader.error("this integer does not fit in 64 bits", start)
         reader.expect(":")
         lengths.append(read_destination(reader, draft, "caseDestinations", "caseOperands"))
@@ -77,6 +77,7 @@ def write_cases(out: Writer, unsigned: bool = False) -> None:
         raise Inexpressible
     first = shape.successor_positions("caseDestinations").start
     for at, number in enumerate(shape.segments_of("caseOperands")):
+        # MLIR cannot read the unsigned spelling of a negative i64, though it prints it.
         value = values[at] if unsigned and width < 64 else signed(values[at], width)
         if not -(1 << 63) <= value < 1 << 63:
             raise Inexpressible
@@ -102,3 +103,4 @@ def check_weights(shape: Shape) -> None:
     weights = shape.attr("branch_weights")
     if isinstance(weights, DenseArrayAttr) and weights.values:
         require(len(weights.values) == shape.successors, "needs one weight for each successor")
+        require(any(weights.values), "needs a weight that is not zero")

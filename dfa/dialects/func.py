@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dfa.dialects.functions import (
     SIGNATURE_ATTRIBUTES,
-    VISIBILITY,
     check_signature_attributes,
     read_body,
     read_signature,
@@ -24,15 +23,16 @@ from dfa.ir import (
     Operation,
     Property,
     Shape,
+    StringAttr,
     TypeAttr,
 )
 from dfa.text import (
     FLAG,
     FLAT_SYMBOL_REF,
-    STRING,
     SYMBOL_NAME,
     Draft,
     Format,
+    Keywords,
     Reader,
     Syntax,
     Writer,
@@ -40,13 +40,17 @@ from dfa.text import (
 
 func = Dialect.get("func")
 _FUNCTION = Function()
+_VISIBILITY = Keywords({word: StringAttr.get(word) for word in ("public", "private", "nested")})
 
 
 def _read_definition(reader: Reader, draft: Draft) -> None:
     signature = read_signature(reader, draft)
     type = FunctionType.get(signature.inputs, signature.results)
     draft.attributes["function_type"] = TypeAttr.get(type)
+    visibility = draft.attributes.get("sym_visibility")
     reader.attr_dict(draft, keyword=True)
+    stated = draft.attributes.get("sym_visibility") is visibility
+    require(stated, "takes its visibility before its name")
     read_body(reader, draft, signature)
 
 
@@ -64,7 +68,7 @@ def _verify_signature(shape: Shape) -> None:
 
 
 def _verify_declaration(op: Operation) -> None:
-    public = str(op.attr("sym_visibility") or '"public"') == '"public"'
+    public = op.attr("sym_visibility") in (None, _VISIBILITY.choices["public"])
     require(op.regions[0].blocks or not public, "has no body, so it cannot be public")
 
 
@@ -78,14 +82,13 @@ _DEFINITION = func.op(
             "a function type",
             lambda type: isinstance(type, TypeAttr) and isinstance(type.value, FunctionType),
         ),
-        "sym_visibility?": STRING,
+        "sym_visibility?": _VISIBILITY,
         "no_inline?": FLAG,
         **SIGNATURE_ATTRIBUTES,
     },
     traits=ISOLATED | AFFINE_SCOPE,
     format=Format(
-        "custom<Visibility> $sym_name custom<Definition>",
-        Visibility=VISIBILITY,
+        "($sym_visibility^)? $sym_name custom<Definition>",
         Definition=Syntax(_read_definition, _write_definition),
     ),
     default_dialect="func",

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from dfa.errors import require
-from dfa.ir import ArrayAttr, DictAttr, FunctionType, Property, Shape, StringAttr, Type
-from dfa.text import Argument, Draft, Inexpressible, Reader, Syntax, Writer
+from dfa.ir import ArrayAttr, DictAttr, FunctionType, Property, Shape, Type
+from dfa.text import Argument, Draft, Inexpressible, Reader, Writer
 
 DICTIONARIES = Property(
     "an array of dictionaries",
@@ -20,7 +20,6 @@ DICTIONARIES = Property(
 SIGNATURE_ATTRIBUTES = {"arg_attrs?": DICTIONARIES, "res_attrs?": DICTIONARIES}
 """For the `properties` of a function or a call."""
 
-_VISIBILITIES = ("public", "private", "nested")
 _Entry = tuple[Type, DictAttr | None]
 
 
@@ -155,23 +154,6 @@ def write_call_signature(out: Writer, inputs: Sequence[Type], results: Sequence[
     _write_inputs(out, inputs, False)
     out.text(")")
     _write_results(out, results)
-
-
-def _read_visibility(reader: Reader, draft: Draft) -> None:
-    if reader.peek_word() in _VISIBILITIES:
-        draft.attributes["sym_visibility"] = StringAttr.get(reader.word())
-
-
-def _write_visibility(out: Writer) -> None:
-    visibility = out.take("sym_visibility")
-    if visibility is not None:
-        if not isinstance(visibility, StringAttr) or visibility.value not in _VISIBILITIES:
-            raise Inexpressible
-        out.literal(visibility.value)
-
-
-VISIBILITY = Syntax(_read_visibility, _write_visibility)
-"""The property `sym_visibility`, as an optional word."""
 
 
 def check_signature_attributes(shape: Shape, inputs: int, results: int) -> None:

@@ -62,3 +62,7 @@ class Property:
 
     def accepts(self, attribute: Attribute) -> bool:
         return self.test is None or bool(self.test(attribute))
+
+    def canonical(self, attribute: Attribute) -> Attribute:
+        """The one spelling of an attribute that may be written in several ways."""
+        return attribute

@@ -470,7 +470,7 @@ class Block:
         """Puts an op before another, or at the end. An op that is in a block moves."""
         if before is not None and (before.parent is not self or before is op):
             raise EditError("an op can only go before another op of that block", op.position)
-        if op.regions and op.parent is not None:
+        if op.regions:
             owner = self.parent_op
             if owner is not None and op.contains(owner):
                 raise EditError("an op cannot go inside itself", op.position)

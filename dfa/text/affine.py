@@ -51,7 +51,9 @@ class ExpressionReader:
 
     def _operand(self) -> AffineExpr:
         scanner = self._scanner
-        self._depth += 1
+        # A negation is printed as `-(...)`, which must count as one level.
+        levels = 0 if scanner.sees("-(") else 1
+        self._depth += levels
         self._limit(self._depth)
         if scanner.take("("):
             operand = self.expression()
@@ -62,7 +64,8 @@ class ExpressionReader:
             operand = AffineExpr(NUMBER, scanner.integer())
         else:
             operand = self._variable()
-        self._depth -= 1
+        self._depth -= levels
+        self._limit(operand.depth)
         return operand
 
 

@@ -112,6 +112,8 @@ class _Compiler:
         group, anchor = self._sequence()
         if anchor is None:
             raise self._error("an optional group needs an anchor, marked '^'")
+        if isinstance(anchor, PropertyValue):
+            anchor.required = True  # once the group has begun
         return Choice(group, anchor, Sequence([]))
 
     def _element(self) -> Element:

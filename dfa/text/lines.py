@@ -20,10 +20,13 @@ _NAME: Final = re.compile(rf"(%{SUFFIX}(?:#[0-9]+)?|\^{SUFFIX}|#loc[0-9]+)")
 _CUT: Final = "\r"
 """Stands for a name. The text itself has none, since its line ends are all `\\n`."""
 _OPENING: Final = re.compile(
-    r"[ \t]*(?:(?P<blank>//|$)|\}|\r(?::\d+)?(?:, \r(?::\d+)?)* = |\r:(?:\s*//|\s*$)|\r\(\r:"
-    r'|"[\w.$]+"\(|\w+\.[\w.]+(?:\s|\(|$)|return\b)'
+    r"[ \t]*(?:(?P<blank>//|$)|\}|\r(?::\d+)?(?:, \r(?::\d+)?)* = |(?P<label>\r:|\r\(\r:)"
+    r'|"[\w.$]+"\(|[a-z]\w*\.[\w.]+(?:\s|\(|$)|return\b)'
 )
-"""Lines that cannot be the continuation of a complete op: a blank, or the start of something."""
+"""Lines that cannot be the continuation of a complete op: a blank, or the start of something.
+
+A `label` is one only if its first name is a block's.
+"""
 
 
 class Reading:
@@ -62,14 +65,15 @@ class Reading:
 class Line:
     """A distinct line. If its meaning depends on which names are equal, it has `variants`."""
 
-    __slots__ = ("blank", "count", "indent", "opens", "reading", "variants")
+    __slots__ = ("blank", "count", "indent", "label", "opens", "reading", "variants")
 
     def __init__(self, skeleton: str) -> None:
         opening = _OPENING.match(skeleton)
         self.count = skeleton.count(_CUT)
         self.indent = len(skeleton) - len(skeleton.lstrip(" \t"))
         self.opens = opening is not None
-        self.blank = opening is not None and opening.lastgroup is not None
+        self.blank = opening is not None and opening.lastgroup == "blank"
+        self.label = opening is not None and opening.lastgroup == "label"
         self.reading: Reading | None = None
         self.variants: dict[tuple[int, ...], Reading] | None = None
 
@@ -126,7 +130,7 @@ class LineCache:
     def replay(self, block: Block, dialect: str) -> Block:
         """Takes in lines for as long as they are known, and returns the block that it ends in."""
         scanner = self._scanner
-        if not self._starts_line(scanner.position):
+        if scanner.at_end or not self._starts_line(scanner.position):
             return block
         text, names, last = scanner.text, self._names, len(self._skeletons) - 1
         began = self._index
@@ -139,7 +143,7 @@ class LineCache:
                     reading = line.variants.get(self._equalities(line.count))
                 if reading is None or not following.opens:
                     break
-                if following.blank and not self._opens_after_blanks():
+                if (following.blank or following.label) and not self._is_followed_by_opening(line):
                     break
                 if reading.shape is not None:
                     if not self._add_op(reading, reading.shape, block, dialect):
@@ -157,11 +161,13 @@ class LineCache:
             scanner.advance_to(self._start)
         return block
 
-    def _opens_after_blanks(self) -> bool:
+    def _is_followed_by_opening(self, line: Line) -> bool:
+        first_name = self._first_name
         for index in range(self._index + 1, len(self._skeletons)):
+            first_name += line.count
             line = self._line(index)
             if not line.blank:
-                return line.opens
+                return self._names[first_name][0] == "^" if line.label else line.opens
         return True
 
     def _add_op(self, reading: Reading, shape: Shape, block: Block, dialect: str) -> bool:

@@ -115,15 +115,19 @@ class Flags(Spelled):
         return OpaqueAttr.get(f"{self._start}{self._spelling(self._chosen(flags))}>")
 
     def accepts(self, attribute: Attribute) -> bool:
-        named = str(attribute).startswith(self._start)
+        text = str(attribute)
+        named = text.startswith(self._start) and text.endswith(">")
         return named and all(self._is_word(word) for word in self._given(attribute))
+
+    def canonical(self, attribute: Attribute) -> Attribute:
+        return self.attribute(self._given(attribute)) if self.accepts(attribute) else attribute
 
     def read(self, reader: Reader) -> Attribute | None:
         if reader.char != "<":
             return reader.attribute() if reader.char == "#" else None
         start = reader.position
         given = reader.enclosed("<>", reader.word)
-        if not all(self._is_word(word) for word in given):
+        if not given or not all(self._is_word(word) for word in given):
             raise reader.error(f"expected {self.summary}", start)
         return self.attribute(given)
 

@@ -165,7 +165,7 @@ class Reader(TermReader):
             else self.char == "{" and not self.sees("{-#")
         ):
             start = self.position
-            for name, value in self.dictionary().items():
+            for name, value in _canonical(draft.definition, self.dictionary()).items():
                 if name in draft.attributes:
                     raise self.error(f"the attribute '{name}' is given twice", start)
                 draft.attributes[name] = value
@@ -333,6 +333,10 @@ class Reader(TermReader):
                     attributes.setdefault(SEGMENT_SIZES, table[_OLD_SEGMENT_SIZES])
                     del table[_OLD_SEGMENT_SIZES]
         counts = len(successors), len(regions)
+        attributes, properties = (
+            _canonical(definition, attributes),
+            _canonical(definition, properties),
+        )
         shape = Shape.get(definition, inputs, outputs, attributes, *counts, properties)
         return _Parsed(shape, operands, successors, regions)
 
@@ -379,6 +383,14 @@ def bare_terminator(name: str) -> Operation:
     """The op that stands for a terminator which is left out. Any region has one empty block."""
     regions = [Region([Block()]) for group in lookup(name).regions if group.single]
     return Operation(Shape.get(name, regions=len(regions)), [], NO_BLOCKS, regions or NO_REGIONS)
+
+
+def _canonical(definition: OpDefinition, attributes: dict[str, Attribute]) -> dict[str, Attribute]:
+    for name, value in attributes.items():
+        kind = definition.properties.get(name)
+        if kind is not None:
+            attributes[name] = kind.canonical(value)
+    return attributes
 
 
 def _is_module(op: Operation) -> bool:

@@ -1,0 +1,143 @@
+"""A seeded mutation fuzzer for reading, verifying and printing.
+
+`python tests/text/test_fuzz.py SECONDS [SEED] [FILE...]` runs it for longer, also on other files.
+"""
+
+import random
+import re
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import pytest
+
+from dfa.errors import DfaError
+from dfa.text import parse, to_text
+from dfa.verifier import verify
+
+INPUTS = Path(__file__).parent / "inputs"
+OPS = INPUTS.parent.parent / "dialects" / "inputs"
+TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|[%^#!@]?[\w$.]+|->|\s+|.', re.ASCII)
+ODD = [*'()[]{}<>,:=?*-+"\\%^#!@x\n\0é٣²\udcff', "0", "-1", "0x", "1.", "9" * 20, "i0", "//", "..."]
+
+
+def accepted(text):
+    """The module, or None. An error must be one of dfa's, and must say where it is."""
+    try:
+        module = parse(text)
+        verify(module)
+    except DfaError as error:
+        assert error.position is not None and str(error).endswith("^"), f"unlocated: {error}"
+        return None
+    return module
+
+
+def check(text):
+    module = accepted(text)
+    # A number in a comment makes each line distinct, so that the line cache never answers.
+    lines = [f"{line} // {number}" for number, line in enumerate(text.split("\n"))]
+    uncached = accepted("\n".join(lines))
+    if module is None or uncached is None:
+        spans_lines = re.search(r"[!#][\w.$-]+<.*$", text, re.MULTILINE)
+        assert module is uncached or spans_lines, "the line cache changes what is accepted"
+        return False
+    custom, generic = to_text(module), to_text(module, generic=True)
+    other = to_text(uncached)
+    assert other == custom or "// " in other, "the line cache changes the IR"
+    for printed in (custom, generic):
+        again = parse(printed)
+        verify(again)
+        assert to_text(again) == custom, "the printed text reads as other IR"
+        assert to_text(again, generic=True) == generic, "the printed text reads as other IR"
+    return True
+
+
+def groups_of_seeds():
+    def lines(path):
+        return path.read_text(encoding="utf-8").splitlines()
+
+    program = (INPUTS / "program.mlir").read_text()
+    around = (OPS / "around-basic.mlir").read_text()
+    ops = [around.replace("// CASE", line) for line in lines(OPS / "basic.txt")]
+    terms = lines(INPUTS / "attributes.txt") + lines(INPUTS / "types.txt")
+    return [
+        [program, to_text(parse(program), generic=True)],
+        ops + [to_text(parse(text), generic=True) for text in ops],
+        [f'"my.op"() {{a = {term}}} : () -> ()' for term in terms],
+        (INPUTS / "files.mlir").read_text(encoding="utf-8").split("// -----\n"),
+    ]
+
+
+def kind(token):
+    return "0" if token[0].isdigit() else "a" if token[0].isalpha() else token[0]
+
+
+def mutate(chance, text, donor):
+    tokens, others = TOKEN.findall(text), TOKEN.findall(donor + text)
+    for _ in range(chance.choice([1, 1, 1, 2, 3])):
+        at, span = chance.randrange(len(tokens) + 1), chance.choice([1, 1, 2, 5, 20])
+        start, choice = chance.randrange(len(others)), chance.randrange(10)
+        if choice < 4 and at < len(tokens):
+            alike = [each for each in others if kind(each) == kind(tokens[at])]
+            tokens[at] = chance.choice(alike or ODD)
+        elif choice < 6:
+            del tokens[at : at + span]
+        elif choice < 7:
+            tokens[at : at + chance.randrange(2)] = [chance.choice(ODD)]
+        elif choice < 8:
+            tokens[at : at + chance.choice([0, span])] = others[start : start + span]
+        else:
+            lines = "".join(tokens).split("\n")
+            line = chance.choice(lines) if choice < 9 else lines.pop(chance.randrange(len(lines)))
+            lines.insert(chance.randrange(len(lines) + 1), line)
+            tokens = TOKEN.findall("\n".join(lines))
+    return "".join(tokens)
+
+
+def mutants(seed, groups):
+    chance = random.Random(seed)
+    while True:
+        group = chance.choice(groups)
+        yield mutate(chance, chance.choice(group), chance.choice(group))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_damaged_file_is_refused_or_else_survives_printing(seed):
+    texts = mutants(seed, groups_of_seeds())
+    outcomes = [check(next(texts)) for _ in range(500)]
+    assert 25 < sum(outcomes) < 475
+
+
+def test_a_file_may_end_anywhere():
+    text = (INPUTS / "program.mlir").read_text()
+    assert not any(check(text[:end]) for end in range(100, len(text) - 40, 37))
+
+
+def main(seconds, seed="0", *paths):
+    """Shows the shortest input for each kind of failure, and returns how many kinds there are."""
+    files = [re.sub(r"//(?! -----).*", "", Path(path).read_text("utf-8")) for path in paths]
+    cases = [case for file in files for case in file.split("// -----") if len(case) < 3000]
+    cases = [case for case in cases if case.strip() and accepted(case)]
+    groups = [cases, [to_text(parse(case), generic=True) for case in cases]] if cases else []
+    failures = {}
+    deadline, runs = time.monotonic() + float(seconds), 0
+    for text in mutants(seed, groups or groups_of_seeds()):
+        if time.monotonic() > deadline:
+            break
+        runs += 1
+        try:
+            check(text)
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{frame.filename}:{frame.lineno}: {type(error).__name__}"
+            if place not in failures or len(text) < len(failures[place][0]):
+                failures[place] = text, error
+    for place, (text, error) in failures.items():
+        print(f"{place}: {error}\n{text!a}\n")
+    print(f"{runs} inputs, {len(failures)} kinds of failure")
+    return len(failures)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]) > 0)

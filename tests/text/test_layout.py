@@ -1,0 +1,107 @@
+"""The same tokens give the same IR in any layout. The line cache must never show through."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from dfa.errors import ParseError
+from dfa.text import parse, to_text
+
+PROGRAM = (Path(__file__).parent / "inputs" / "program.mlir").read_text()
+GAP = re.compile(r'("(?:[^"\\]|\\.)*")|\s+|(?=[,:()\]])|(?<=[(\[])')
+BLANKS = [" ", "\t", "\n", "\n\n", "\n\t", ' // %a ^use #loc1 é "\n', "\n// return\n  "]
+
+
+def printed(text):
+    return to_text(parse(text))
+
+
+def test_a_printed_program_keeps_its_names_and_locations():
+    typed = PROGRAM.replace("constant 1\n", "constant 1 : i64\n")
+    assert sorted(printed(PROGRAM).splitlines()) == sorted(typed.splitlines())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("  ", "\t"),
+        lambda text: text.rstrip(),
+        lambda text: text + "// no newline",
+        lambda text: text.replace("\n", " "),
+        lambda text: text.replace("\n", " // 漢字 \x0c \u2028 \udcff %0 ^end\n"),
+    ],
+)
+def test_line_ends_marks_and_comments_change_nothing(change):
+    assert printed(change(PROGRAM)) == printed(PROGRAM)
+
+
+@pytest.mark.parametrize("generic", [False, True])
+@pytest.mark.parametrize("rate", [0.02, 0.1, 0.9])
+def test_any_layout_of_the_same_tokens_gives_the_same_ir(rate, generic):
+    text = to_text(parse(PROGRAM), generic=generic)
+    wanted = printed(text)
+    chance = random.Random(rate)
+
+    def respace(match):
+        return match[0] if match[1] or chance.random() > rate else chance.choice(BLANKS)
+
+    for _ in range(25):
+        assert printed(GAP.sub(respace, text)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("line", "rest"),
+    [
+        ("arith.constant 1", ": i8"),
+        ("arith.constant 1", "\n// a comment\n\n: i8"),
+        ('"my.op"() : () -> ()', 'loc("x")'),
+        ("index.add %x, %x", "{my.a}"),
+        ("index.add %x, %y", "#1"),
+        ("func.return", "%x : index"),
+        ("func.return", "%x:\nindex"),
+        ("func.return", "// ^z\n%x: // ^z\nindex"),
+        ("cf.br ^z", "(%x : index)"),
+        ("builtin.unrealized_conversion_cast to i1", ", i2"),
+    ],
+)
+def test_a_known_line_may_go_on_in_the_next(line, rest):
+    def around(body):
+        start = '"my.op"() ({\n%x, %y:2 = "my.op"() : () -> (index, index, index)\n'
+        return f'{start}{line}\n"my.op"() : () -> ()\n{body}\n^z:\n}}) : () -> ()\n'
+
+    joined = re.sub(r"//.*|\n", " ", f"{line} {rest}")
+    assert printed(around(f"{line}\n{rest}")) == printed(around(joined))
+
+
+def test_a_known_line_is_read_again_under_another_default_dialect():
+    text = "func.func @f() {\n  return\n}\nmodule {\n  return\n}\n"
+    with pytest.raises(ParseError, match=r":5:3: error: the custom form of 'return' is unknown"):
+        parse(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("%a = arith.addi %x, %x : i8", "'%a' is already defined"),
+        ("%b = arith.addi %x, %y : i8", "'%y' has the type i1"),
+        ("%b = arith.addi %x, %z : i8", "'%z' is not defined"),
+        ("%b = arith.addi %x, ^z : i8", "expected a value"),
+        ("^b = arith.addi %x, %x : i8", "expected ':'"),
+        ("%b#1 = arith.addi %x, %x : i8", "expected '='"),
+    ],
+)
+def test_a_known_line_with_wrong_names_is_refused(line, message):
+    text = f"func.func @f(%x: i8, %y: i1) {{\n%a = arith.addi %x, %x : i8\n{line}\nreturn\n}}"
+    with pytest.raises(ParseError, match=f":3:.*{message}"):
+        parse(text)
+
+
+def test_every_op_knows_where_its_name_stands():
+    for op in parse(PROGRAM).walk():
+        written = re.match(r'"?([\w.]+)|\{', PROGRAM[op.offset :])
+        assert written[0] == "{" or op.name.endswith(written[1])

@@ -223,7 +223,7 @@ class FlowGraph:
         if links is not None:
             node.steers = True
             following.inputs = op.results
-            self._following[op] = following
+        self._following[op] = following
         self._regions.append((node, following, op, links))
         parallel = behavior(op).execution == PARALLEL
         for region in reversed(op.regions):
@@ -318,7 +318,12 @@ class FlowGraph:
         if op is None:
             assert value.owner is not None
             return self._starts[value.owner]
-        return self._following.get(op) if op.regions else None
+        node = self._following.get(op) if op.regions else None
+        return node if node is not None and node.inputs else None
+
+    def node_after(self, op: Operation) -> Node:
+        """The node that follows an op whose regions are in the graph."""
+        return self._following[op]
 
     def contains(self, op: Operation) -> bool:
         return op.parent in self._starts

@@ -32,7 +32,7 @@ class Bundle:
         else:
             self._close()
         for member in self.nodes:
-            if member in member.graph.entries or (member.after and not _is_sequential(member)):
+            if member in member.graph.entries:
                 self.extensible, self.erasable = False, 0
             for edge in member.incoming:
                 if edge.segment < 0:
@@ -53,11 +53,6 @@ class Bundle:
                         if twin.segment == edge.segment and twin.target not in members:
                             members.add(twin.target)
                             self.nodes.append(twin.target)
-
-
-def _is_sequential(node: Node) -> bool:
-    """Whether the op before a node hands it inputs."""
-    return not any(edge.foreign for edge in node.incoming)
 
 
 def _filler(edge: Edge) -> str:

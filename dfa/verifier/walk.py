@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dfa.errors import VerifyError
 from dfa.graph.dominance import Dominators
-from dfa.interfaces.calls import UsesSymbol
 from dfa.interfaces.resolved import behavior
 from dfa.ir.definition import GRAPH_REGIONS, SYMBOL_TABLE, TERMINATOR
 from dfa.ir.nodes import Block, Operation, Region, Value
@@ -98,11 +97,9 @@ class _Verifier:
                 check_return(op)
         symbols = SymbolTables()
         for table in self._tables:
-            for shape, op in table.users.items():
-                declared = shape.definition.interface(UsesSymbol)
-                if behavior(op).callee is not None or declared is not None:
-                    self._current = op
-                    check_symbol_uses(op, table.op, symbols)
+            for op in table.users.values():
+                self._current = op
+                check_symbol_uses(op, table.op, symbols)
 
     def _table(self, op: Operation) -> _Table:
         self._tables.append(_Table(op))

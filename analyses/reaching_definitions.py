@@ -1,0 +1,65 @@
+"""Which writes to a slot may be the last."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dfa.analyses.slot_analysis import SlotAnalysis
+from dfa.analyses.slots import Slot
+
+from dfa.ir import Operation
+from dfa.lattices import members
+from dfa.solver import DenseForward, Namer, rule
+
+if TYPE_CHECKING:
+    from dfa.interpreter.history import History
+
+
+class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
+    """Bit n is definition n of `Slots`. The op that last wrote to a slot has its bit set, and so
+    has the allocation if nothing has written to the slot since."""
+
+    summary = "The writes to each slot that may be the last"
+
+    @rule(Operation)
+    def access(self, op: Operation, reaching: int) -> int:
+        access = self.slots.accesses[op]
+        write = access if access.definition >= 0 else access.then
+        if write is None:
+            return reaching
+        slot = write.slot
+        return reaching ^ (of_slot(reaching, slot) ^ 1 << write.definition) << slot.first
+
+    def definitions(self, fact: int, slot: Slot) -> list[Operation]:
+        return members(of_slot(fact, slot), slot.definitions)
+
+    def to_json(self, fact: int, name: Namer) -> dict[str, list[str]]:
+        """For each slot, the line and column of each write, or `uninitialised`."""
+        return {
+            name(slot.op.result): sorted([_place(op, slot) for op in self.definitions(fact, slot)])
+            for slot in self.slots.slots
+            if of_slot(fact, slot)
+        }
+
+    def show(self, fact: int, name: Namer) -> str:
+        entries = [f"{slot}: {' | '.join(ops)}" for slot, ops in self.to_json(fact, name).items()]
+        return "{" + ", ".join(entries) + "}"
+
+    def holds(self, fact: int, history: History) -> bool:
+        return all(
+            (history.last_write(slot.op.result) or slot.op) in self.definitions(fact, slot)
+            for slot in self.slots.slots
+            if history[slot.op.result] is not None
+        )
+
+
+def of_slot(fact: int, slot: Slot) -> int:
+    """The part of a fact that is about one slot: bit n is `slot.definitions[n]`."""
+    return fact >> slot.first & ((1 << len(slot.definitions)) - 1)
+
+
+def _place(op: Operation, slot: Slot) -> str:
+    if op is slot.op:
+        return "uninitialised"
+    position = op.position
+    return op.name if position is None else f"{position.line}:{position.column}"

@@ -1,0 +1,178 @@
+"""Finding the slots of a function: the stack objects that are used like variables."""
+
+from __future__ import annotations
+
+from dfa.graph import FlowGraph, Node
+from dfa.interfaces import (
+    COPY,
+    DESCRIBE,
+    FILL,
+    LOAD,
+    MARK,
+    STORE,
+    VIEW,
+    Allocates,
+    Behavior,
+    DataLayout,
+    Views,
+    behavior,
+)
+from dfa.ir import Operation, Type, Value
+
+
+class Slot:
+    """A stack object of one element, every use of which is seen and can be put in order.
+
+    `definitions` has the allocation and then each op that writes it. In the numbering of the
+    function's definitions they run from `first`. `hints` are the ops that neither read nor write
+    it, each before any that uses its result: views, marks and debug information.
+    """
+
+    __slots__ = ("accesses", "definitions", "first", "hints", "number", "op", "type")
+
+    def __init__(self, op: Operation, type: Type) -> None:
+        self.op = op
+        self.type = type
+        self.number = 0
+        self.first = 0
+        self.definitions = [op]
+        self.accesses: list[SlotAccess] = []
+        self.hints: list[Operation] = []
+
+
+class SlotAccess:
+    """What an op does to a slot. A write that is not `whole` leaves some of the old bytes.
+
+    `definition` is its number among the slot's definitions, or -1 for a read. A copy from one slot
+    to another is a read, whose `then` is the write.
+    """
+
+    __slots__ = ("definition", "op", "slot", "then", "whole")
+
+    def __init__(self, op: Operation, slot: Slot, definition: int, whole: bool) -> None:
+        self.op = op
+        self.slot = slot
+        self.definition = definition
+        self.whole = whole
+        self.then: SlotAccess | None = None
+
+
+class Slots:
+    """The slots of one graph. Get them with `graph.derived(Slots)`.
+
+    `accesses` has what each op does to them, an allocation being a whole write. `rejected` has
+    each other stack object, with the op that stands in the way and the reason.
+    """
+
+    def __init__(self, graph: FlowGraph) -> None:
+        self.slots: list[Slot] = []
+        self.definitions: list[Operation] = []
+        self.accesses: dict[Operation, SlotAccess] = {}
+        self.rejected: dict[Operation, tuple[Operation, str]] = {}
+        self.ops: list[list[Operation]] = []
+        """For each node, those of its ops that are in `accesses`."""
+        self.layout = DataLayout.of(graph.scope)
+        self._graph = graph
+        self._nested = False
+        candidates: list[list[Operation]] = []
+        allocations: list[tuple[Operation, Allocates, Node]] = []
+        for node in graph.nodes:
+            self._nested = self._nested or node.zone is not graph.nodes[0].zone
+            ops = []
+            op = node.first
+            while op is not None:
+                known = behavior(op)
+                if known.allocation is not None and known.allocation.stack:
+                    allocations.append((op, known.allocation, node))
+                    ops.append(op)
+                elif known.kind:
+                    ops.append(op)
+                op = None if op is node.last else op.next
+            candidates.append(ops)
+        for allocation, declared, node in allocations:
+            self._consider(allocation, declared, node)
+        self.ops = [[op for op in ops if op in self.accesses] for ops in candidates]
+
+    def _consider(self, op: Operation, declared: Allocates, home: Node) -> None:
+        if declared.count is not None and declared.count(op) != 1:
+            self.rejected[op] = (op, "it does not have exactly one element")
+            return
+        slot = Slot(op, declared.element(op.shape))
+        slot.accesses.append(SlotAccess(op, slot, 0, True))
+        addresses = [(op.results[0], True)]
+        for address, at_start in addresses:
+            use = address.first_use
+            while use is not None:
+                user = use.op
+                reason = self._add_use(slot, user, use.index, at_start, addresses)
+                if not reason and self._nested:
+                    reason = self._crossing(user, use.index, home)
+                if reason:
+                    self.rejected[op] = (user, reason)
+                    return
+                use = use.next
+        slot.number, slot.first = len(self.slots), len(self.definitions)
+        self.slots.append(slot)
+        self.definitions += slot.definitions
+        for access in slot.accesses:
+            other = self.accesses.setdefault(access.op, access)
+            if other is not access:
+                read, write = (other, access) if other.definition < 0 else (access, other)
+                read.then = write
+                self.accesses[access.op] = read
+
+    def _add_use(
+        self,
+        slot: Slot,
+        user: Operation,
+        index: int,
+        at_start: bool,
+        addresses: list[tuple[Value, bool]],
+    ) -> str:
+        """Takes one use of an address into the slot, or says why that cannot be done."""
+        known = behavior(user)
+        kind, access = known.kind, known.access
+        if access is None or (index != known.address and (kind != COPY or index != known.other)):
+            return "its address escapes"
+        if kind == VIEW or kind == MARK or kind == DESCRIBE:
+            slot.hints.append(user)
+            offset = access.offset if isinstance(access, Views) else None
+            same = kind == VIEW and at_start and (offset is None or offset(user, self.layout) == 0)
+            addresses += [(result, same and not result.index) for result in user.results]
+            return ""
+        if known.volatile or known.atomic:
+            return "an access is volatile or atomic"
+        if not at_start or (access.index is not None and access.index(user) != 0):
+            return "an access is not known to be at its start"
+        whole = self._covers(user, known, slot.type)
+        if whole is None:
+            return "an access is not known to fit in it"
+        if kind == LOAD or index != known.address:
+            slot.accesses.append(SlotAccess(user, slot, -1, whole))
+        else:
+            slot.accesses.append(SlotAccess(user, slot, len(slot.definitions), whole))
+            slot.definitions.append(user)
+        return ""
+
+    def _covers(self, op: Operation, known: Behavior, type: Type) -> bool | None:
+        """Whether an access is to all of the slot. None if it may reach past the end."""
+        if known.kind == FILL or known.kind == COPY:
+            length = None if known.access is None else known.access.length
+            size = None if length is None else length(op)
+        else:
+            accessed = op.operands[known.other] if known.kind == STORE else op.results[0]
+            if accessed.type is type:
+                return True
+            size = self.layout.size(accessed.type)
+        room = self.layout.size(type)
+        return None if not size or room is None or not 0 < size <= room else size == room
+
+    def _crossing(self, user: Operation, index: int, home: Node) -> str:
+        if not self._graph.contains(user):
+            return "it is used in an isolated region"
+        node = self._graph.node_of(user)
+        if node.border is not home.border:
+            return "it is used in a region of which it is not known when it runs"
+        if node.zone is not home.zone and index in behavior(user).writes:
+            return "it is written in a parallel region"
+        return ""

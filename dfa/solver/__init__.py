@@ -1,0 +1,34 @@
+"""The solver: subclass one of the four kinds of analysis. See `graphs` for networkx graphs."""
+
+from dfa.solver.analysis import (
+    Analysis,
+    Dense,
+    DenseBackward,
+    DenseForward,
+    Namer,
+    SparseBackward,
+    SparseForward,
+)
+from dfa.solver.cache import AnalysisCache
+from dfa.solver.program import Step
+from dfa.solver.registry import find_analysis, register_analysis
+from dfa.solver.results import DenseFacts, Facts, SparseFacts
+from dfa.solver.rules import rule
+
+__all__ = [
+    "Analysis",
+    "AnalysisCache",
+    "Dense",
+    "DenseBackward",
+    "DenseFacts",
+    "DenseForward",
+    "Facts",
+    "Namer",
+    "SparseBackward",
+    "SparseFacts",
+    "SparseForward",
+    "Step",
+    "find_analysis",
+    "register_analysis",
+    "rule",
+]

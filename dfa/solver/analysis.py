@@ -1,0 +1,161 @@
+"""The four kinds of analysis that users subclass. This module is never compiled, so that a
+subclass can set any of these attributes in its body."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from dfa.graph.flow import Edge, FlowGraph, Node
+from dfa.graph.implied import Relation
+from dfa.interfaces.conditions import Counter
+from dfa.ir.nodes import Block, Operation, Value
+from dfa.lattices.lattice import Lattice
+from dfa.solver.cache import AnalysisCache
+from dfa.solver.dense import DenseBackwardSolver, DenseForwardSolver
+from dfa.solver.program import Solver
+from dfa.solver.results import DenseFacts, Facts, SparseFacts
+from dfa.solver.sparse_backward import SparseBackwardSolver
+from dfa.solver.sparse_forward import SparseForwardSolver
+
+F = TypeVar("F")
+R = TypeVar("R", bound=Facts[Any], covariant=True)
+S = TypeVar("S", bound=Facts[Any])
+Namer = Callable[[Value | Block], str]
+
+
+class Analysis(Generic[F, R]):
+    """Give a `lattice` and methods marked with `rule`. An op without a rule gives top.
+
+    For the soundness checks, give `holds` too: it states what a fact means.
+    """
+
+    lattice: Lattice[F]
+    summary = ""
+    """A line for `--help`. The default is the first line of the docstring."""
+    interprocedural = True
+    """Whether calls are followed. If not, each function is always solved alone."""
+    reachability: type[SparseForward[Any]] | str | None = "constants"
+    """The analysis whose dead edges this one skips, or None to follow every edge."""
+    monotone = True
+    """If False, a rule may give a lower fact for higher inputs, and its results are joined."""
+
+    solver_class: type[Solver]
+    facts_class: type[R]
+    solver: Solver
+    """Each set of functions that is solved together has its own copy of the analysis, and this."""
+
+    def run(self, root: Operation, *, interprocedural: bool = True) -> R:
+        """Solves the analysis on a verified op and on everything inside it."""
+        return AnalysisCache().get(self, root, interprocedural=interprocedural)
+
+    def prepare(self, graphs: list[FlowGraph]) -> None:
+        """Called before these functions are solved."""
+
+    def facts_of(self, other: type[Analysis[Any, S]]) -> S:
+        """The results of another analysis on the same functions. It is solved if need be."""
+        return self.solver.facts_of(other)  # type: ignore[no-any-return]
+
+    def show(self, fact: F, name: Namer) -> str:
+        """A fact as text. `name` gives the printed name of a value or a block."""
+        return _show(fact, name)
+
+    def to_json(self, fact: F, name: Namer) -> object:
+        if isinstance(fact, frozenset):
+            return sorted(_show(item, name) for item in fact)
+        return fact if isinstance(fact, (bool, int, str)) else self.show(fact, name)
+
+
+def _show(fact: object, name: Namer) -> str:
+    if isinstance(fact, (Value, Block)):
+        return name(fact)
+    if isinstance(fact, frozenset):
+        return "{" + ", ".join(sorted(_show(item, name) for item in fact)) + "}"
+    return str(fact)
+
+
+class Sparse(Analysis[F, SparseFacts[F]]):
+    """One fact for each value."""
+
+    facts_class = SparseFacts
+
+    def fact(self, value: Value) -> F:
+        """Any value's fact so far. The rule or the hook that asks runs again if that changes."""
+        return self.solver.read(value)  # type: ignore[return-value]
+
+    def unknown(self, value: Value) -> F:
+        """The fact for a value of which nothing is known. It is top, but may depend on the type."""
+        return self.lattice.top
+
+
+class SparseForward(Sparse[F]):
+    """A rule is `rule(self, op, *operand_facts)`.
+
+    It returns the fact of every result, or a list with one for each, or None for `unknown`.
+    """
+
+    solver_class = SparseForwardSolver
+
+    def entry(self, argument: Value) -> F:
+        """The fact for a function's argument when its caller is not known."""
+        return self.unknown(argument)
+
+    def induction(self, op: Operation, counter: Counter, variable: Value) -> F:
+        """The fact for a loop's induction variable. Read the bounds with `fact`."""
+        return self.unknown(variable)
+
+    def assume(self, fact: F, relation: Relation, other: F) -> F:
+        """The fact for `relation.value` where the relation holds; `other` is its right side's.
+
+        Define it to have facts refined under branches. Bottom means that the edge is never taken.
+        """
+        return fact
+
+    def feasible(self, edge: Edge) -> bool:
+        """Whether an edge that has a condition may be taken. Read the operands with `fact`."""
+        return True
+
+
+class SparseBackward(Sparse[F]):
+    """A rule is `rule(self, op, *result_facts)`.
+
+    It returns what the op demands of every operand, or a list with one fact for each, or None for
+    `unknown`. A value's fact is the join of what its uses demand.
+    """
+
+    solver_class = SparseBackwardSolver
+
+    def steering(self, op: Operation, operand: Value) -> F:
+        """What a branch or a region op demands of an operand that it does not forward."""
+        return self.unknown(operand)
+
+    def exit(self, operand: Value) -> F:
+        """What a caller that is not known demands of a returned value."""
+        return self.unknown(operand)
+
+
+class Dense(Analysis[F, DenseFacts[F]]):
+    """One fact for each point between ops. A rule is `rule(self, op, fact)`, and returns the fact
+    on the op's other side. Branches, returns and sequential region ops need no rule."""
+
+    facts_class = DenseFacts
+
+    def boundary(self, graph: FlowGraph) -> F:
+        """The fact where a function starts (forward) or ends (backward), for an unknown caller."""
+        return self.lattice.top
+
+    def along(self, edge: Edge, fact: F) -> F:
+        """The fact on an edge's far side. Nothing crosses into or out of a foreign region."""
+        return self.lattice.top if edge.foreign else fact
+
+    def relevant(self, node: Node) -> list[Operation]:
+        """The ops of a node that can change a fact, in order. Listing fewer is faster."""
+        return node.ops
+
+
+class DenseForward(Dense[F]):
+    solver_class = DenseForwardSolver
+
+
+class DenseBackward(Dense[F]):
+    solver_class = DenseBackwardSolver

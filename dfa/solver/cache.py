@@ -1,0 +1,79 @@
+"""Results that a pipeline shares. An edit costs only the functions that it can affect."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from dfa.graph.calls import CallGraph, Procedure
+from dfa.graph.flow import FlowGraph, scopes
+from dfa.ir.nodes import Operation
+from dfa.limits import BulkWork
+from dfa.solver.program import Program
+from dfa.solver.registry import find_analysis
+
+if TYPE_CHECKING:
+    from dfa.solver.analysis import Analysis
+    from dfa.solver.results import Facts
+
+R = TypeVar("R", bound="Facts[Any]")
+
+
+class AnalysisCache:
+    """It never returns anything stale: what an edit has touched is solved again when it is asked.
+
+    An analysis is given by its class or by an instance, which must then not be changed.
+    """
+
+    def __init__(self) -> None:
+        self._graphs: dict[Operation, FlowGraph] = {}
+        self._alone: dict[Operation, Program] = {}
+        self._joint: dict[Operation, dict[object, Program]] = {}
+
+    def graph(self, scope: Operation) -> FlowGraph:
+        graph = self._graphs.get(scope)
+        if graph is None or graph.stale:
+            graph = self._graphs[scope] = FlowGraph(scope)
+            self._alone.pop(scope, None)
+        return graph
+
+    def call_graph(self, root: Operation) -> CallGraph:
+        return CallGraph([self.graph(scope) for scope in scopes(root)])
+
+    def local(self, analysis: type[Analysis[Any, R]] | Analysis[Any, R], scope: Operation) -> R:
+        """The results for one scope: no call is followed, and no scope inside it is solved."""
+        solver = self._program(scope).solver(analysis)
+        return cast(R, analysis.facts_class([solver], scope))
+
+    def get(
+        self,
+        analysis: type[Analysis[Any, R]] | Analysis[Any, R],
+        root: Operation,
+        *,
+        interprocedural: bool = True,
+    ) -> R:
+        """The results for an op and all the scopes inside it."""
+        with BulkWork():
+            if analysis.interprocedural and interprocedural:
+                programs = self._programs(root)
+            else:
+                programs = [self._program(scope) for scope in scopes(root)]
+            solvers = [program.solver(analysis) for program in programs]
+            return cast(R, analysis.facts_class(solvers, root))
+
+    def named(self, name: str, root: Operation) -> Facts[Any]:
+        return self.get(find_analysis(name), root)
+
+    def _program(self, scope: Operation) -> Program:
+        graph = self.graph(scope)
+        if scope not in self._alone:
+            self._alone[scope] = Program([Procedure(graph)])
+        return self._alone[scope]
+
+    def _programs(self, root: Operation) -> list[Program]:
+        """One for each component of the call graph. It is kept if nothing in it has changed."""
+        old, new = self._joint.get(root, {}), {}
+        for component in self.call_graph(root).components():
+            key: object = frozenset([(p.graph, p.closed, len(p.calls)) for p in component])
+            new[key] = old.get(key) or Program(component)
+        self._joint[root] = new
+        return list(new.values())

@@ -1,0 +1,108 @@
+"""Where a value is known better than at its definition: e-SSA, kept beside the IR.
+
+See Bodík, Gupta and Sarkar, "ABCD: eliminating array bounds checks on demand". Each relation on an
+edge defines a *stand-in* for its value. The stand-in replaces the value on that edge, and in all
+that the edge dominates.
+"""
+
+from __future__ import annotations
+
+from dfa.graph.flow import Edge, FlowGraph, Node
+from dfa.graph.implied import Relation, relations
+from dfa.ir.nodes import Operation, Value
+
+Renaming = dict[Value, Value]
+
+
+class Assumption:
+    """`stand_in` is `source` given the relation. `source` and `other` may be stand-ins too."""
+
+    __slots__ = ("edge", "other", "relation", "source", "stand_in")
+
+    def __init__(self, edge: Edge, relation: Relation, source: Value, other: Value | None) -> None:
+        self.edge = edge
+        self.relation = relation
+        self.source = source
+        self.other = other
+        self.stand_in = Value(source.type, None, None, 0)
+
+
+class Refinements:
+    """The stand-ins of one graph. `readers` has the ops to run again when a value changes, for
+    the uses that its use list does not show."""
+
+    def __init__(self, graph: FlowGraph) -> None:
+        self.assumptions: dict[Edge, list[Assumption]] = {}
+        self.definitions: dict[Value, Assumption] = {}
+        self.at_op: dict[Operation, Renaming] = {}
+        self.on_edge: dict[Edge, Renaming] = {}
+        self.readers: dict[Value, list[Operation]] = {}
+        self._graph = graph
+        if graph.conditional:
+            self._rename()
+
+    def _rename(self) -> None:
+        graph, dominators = self._graph, self._graph.dominators
+        current: Renaming = {}
+        undo: list[tuple[int, Renaming]] = []
+        for index in dominators.preorder:
+            while undo and not dominators.dominates(undo[-1][0], index):
+                current.update(undo.pop()[1])
+            node = graph.nodes[index]
+            added = self._entering(node)
+            if added:
+                undo.append((index, {value: current.get(value, value) for value in added}))
+                current.update(added)
+            for op in node.ops if undo else []:
+                for operand in op.operands:
+                    stand_in = current.get(operand, operand)
+                    if stand_in is not operand:
+                        self.at_op.setdefault(op, {})[operand] = stand_in
+                        self._read(stand_in, op)
+            for edge in node.outgoing:
+                if edge.condition is not None:
+                    self._assume(edge, current)
+
+    def _entering(self, node: Node) -> Renaming | None:
+        """The stand-ins of the edge that every path to a node comes by first."""
+        dominators, only = self._graph.dominators, None
+        for edge in node.incoming:
+            source = edge.source.index
+            if source < self._graph.reachable and not dominators.dominates(node.index, source):
+                if only is not None:
+                    return None
+                only = edge
+        return None if only is None else self.on_edge.get(only)
+
+    def _assume(self, edge: Edge, current: Renaming) -> None:
+        own: Renaming = {}
+        for relation in relations(edge):
+            source, other = relation.value, relation.other
+            source = own.get(source) or current.get(source, source)
+            other = None if other is None else own.get(other) or current.get(other, other)
+            assumption = Assumption(edge, relation, source, other)
+            self.assumptions.setdefault(edge, []).append(assumption)
+            self.definitions[assumption.stand_in] = assumption
+            own[relation.value] = assumption.stand_in
+            for value in (source, other):
+                if value is not None and (
+                    value not in self.definitions or self.definitions[value].edge is not edge
+                ):
+                    self._read(value, edge.op)
+        if own:
+            self.on_edge[edge] = own
+
+    def _read(self, value: Value, op: Operation) -> None:
+        readers = self.readers.setdefault(value, [])
+        if not readers or readers[-1] is not op:
+            readers.append(op)
+
+    def stand_in(self, value: Value, node: Node) -> Value:
+        """What stands for a value in a node. It takes time in the node's dominator depth."""
+        index = node.index if self.on_edge else -1
+        while index >= 0:
+            renaming = self._entering(self._graph.nodes[index])
+            if renaming is not None and value in renaming:
+                return renaming[value]
+            index = self._graph.dominators.parent[index]
+        return value

@@ -1,0 +1,136 @@
+"""Solved analyses. They refuse to answer once the IR that they describe has been edited."""
+
+from __future__ import annotations
+
+from typing import Any, Generic, TypeVar, cast
+
+from dfa.errors import StaleResultError, UsageError
+from dfa.graph.flow import Edge, FlowGraph, Node
+from dfa.ir.nodes import Block, Operation, Snapshot, Value
+from dfa.solver.dense import DenseSolver
+from dfa.solver.program import Solver, Step
+from dfa.solver.sparse import SparseSolver
+
+F = TypeVar("F")
+
+
+class Facts(Generic[F]):
+    """What both kinds of result answer. `root` is the op that was analysed."""
+
+    def __init__(self, solvers: list[Solver], root: Operation | None) -> None:
+        self.root = root or solvers[0].program.graphs[0].scope
+        self.graphs: list[FlowGraph] = [g for solver in solvers for g in solver.program.graphs]
+        self._solvers = solvers
+        self._snapshot = Snapshot(self.root)
+        self._homes: dict[Block, Solver] = {}
+
+    def _solver(self, block: Block | None) -> Solver:
+        if self._snapshot.stale:
+            message = f"the IR was edited after {self._solvers[0].name} was solved; run it again"
+            raise StaleResultError(message)
+        if len(self._solvers) == 1:
+            return self._solvers[0]
+        if not self._homes:
+            self._homes = {n.block: each for each in self._solvers for n in each.program.nodes}
+        if block is None or block not in self._homes:
+            raise UsageError("this is not inside the op that was analysed")
+        return self._homes[block]
+
+    def analysis_at(self, block: Block | None) -> Any:
+        """The copy of the analysis that solved a block. It knows how to show those facts."""
+        return self._solver(block).analysis
+
+    def graph_of(self, block: Block | None) -> FlowGraph:
+        return self._solver(block).program.graph_of(block)
+
+    def reachable(self, place: Operation | Block | Node) -> bool:
+        """False only if it never runs."""
+        if isinstance(place, Operation):
+            return place is self.root or self._solver(place.parent).runs(place)
+        node = place if isinstance(place, Node) else self.graph_of(place).nodes_of(place)[0]
+        return self._solver(node.block).reaches(node)
+
+    def taken(self, edge: Edge) -> bool:
+        """False only if control never goes along it."""
+        return self._solver(edge.source.block).takes(edge)
+
+    def __repr__(self) -> str:
+        return cast(str, _view("text_view")(self))
+
+    def _repr_html_(self) -> str:
+        return cast(str, _view("notebook_view")(self))
+
+
+def _view(name: str) -> Any:
+    """The views sit above the solver, so they are found by name."""
+    from importlib import import_module
+
+    return getattr(import_module("dfa.report"), name)
+
+
+class SparseFacts(Facts[F]):
+    """`facts[value]` is the fact where a value is defined. One that never is has bottom."""
+
+    def _sparse(self, block: Block | None) -> SparseSolver:
+        return cast(SparseSolver, self._solver(block))
+
+    def __getitem__(self, value: Value) -> F:
+        return cast(F, self._sparse(value.block).fact(value))
+
+    def at_use(self, op: Operation, index: int) -> F:
+        """The fact for an operand, refined by the branches that lead to the op."""
+        return cast(F, self._sparse(op.parent).fact_near(op.operands[index], op, True))
+
+    def before(self, op: Operation, value: Value) -> F:
+        """The fact for any value that is in scope at an op, refined likewise."""
+        return cast(F, self._sparse(op.parent).fact_near(value, op, False))
+
+    def after(self, op: Operation, value: Value) -> F:
+        """As `before`, but past the op: one with regions can tell more by the way it ends."""
+        return self.before(op.next or op, value)
+
+    def why(self, value: Value) -> list[Step]:
+        """The ops and the edges that produced a value's fact, each followed by its own causes."""
+        return self._sparse(value.block).why(value)
+
+
+class DenseFacts(Facts[F]):
+    """Facts at the points between ops. A point that is never reached has bottom."""
+
+    def __init__(self, solvers: list[Solver], root: Operation | None) -> None:
+        super().__init__(solvers, root)
+        self._cursor: dict[Operation, tuple[object, object]] = {}
+
+    def _dense(self, block: Block | None) -> DenseSolver:
+        return cast(DenseSolver, self._solver(block))
+
+    def at_top(self, node: Node) -> F:
+        return cast(F, self._dense(node.block).at_top(node))
+
+    def at_bottom(self, node: Node) -> F:
+        return cast(F, self._dense(node.block).at_bottom(node))
+
+    def _around(self, op: Operation, side: int) -> F:
+        solver = self._dense(op.parent)
+        if op not in self._cursor:
+            self._cursor = solver.replay(solver.program.graph_of(op.parent).node_of(op))
+        fact = self._cursor[op][0] if side == 0 else self._cursor[op][1]
+        return cast(F, solver.bottom if fact is None else fact)
+
+    def before(self, op: Operation) -> F:
+        """Going through a block in either direction costs one replay of it."""
+        return self._around(op, 0)
+
+    def after(self, op: Operation) -> F:
+        """For an op with regions, the fact once it has ended."""
+        if op.regions and not op.is_isolated:
+            node = self.graph_of(op.parent).node_of(op)
+            return self.at_top(node.graph.node_after(op))
+        return self._around(op, 1)
+
+    def why(self, place: Operation | Value) -> list[Step]:
+        """The ops and the edges that produced the fact past an op, or past a value's definition."""
+        op = place if isinstance(place, Operation) else place.op
+        if op is None and isinstance(place, Value) and place.owner is not None:
+            op = place.owner.first
+        return [] if op is None else self._dense(op.parent).why(op)

@@ -1,0 +1,106 @@
+"""Transfer rules, and finding the one for an op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from dfa.errors import UsageError
+from dfa.interfaces.effects import TRAPS, Pure
+from dfa.interfaces.primitives import Constant, Primitive
+from dfa.interfaces.resolved import shape_behavior
+from dfa.ir.nodes import Operation
+from dfa.ir.shape import Shape
+
+
+class Rule:
+    """A method of an analysis, with the ops that it is for."""
+
+    def __init__(
+        self, function: Callable[..., Any], keys: tuple[object, ...], lifted: bool
+    ) -> None:
+        self.function = function
+        self.keys = keys
+        self.lifted = lifted
+
+
+def rule(*keys: object, lifted: bool = True) -> Callable[[Callable[..., Any]], Rule]:
+    """Makes a method the rule for some ops. Where several keys match, the first kind here wins:
+
+    - `"@name"`: the calls to that function, which are then not followed;
+    - an op's name, such as `"arith.addi"`;
+    - a primitive, such as `Add`. In a sparse forward analysis, the rule for `Constant` is for
+      scalars, and gets the bit pattern in place of operand facts;
+    - an interface, such as `Loads`, `Computes`, or `Call` for the calls that are not followed;
+    - `Pure`: any op without effects or regions;
+    - `Operation`: any op.
+
+    With `lifted=False` it is called on the top and the bottom of a flat lattice too.
+    """
+    for key in keys:
+        if not isinstance(key, (str, Primitive, type)) and key is not Pure:
+            raise UsageError(f"a rule is for op names, primitives or interfaces, not for {key!r}")
+    if not keys:
+        raise UsageError("a rule needs at least one op name, primitive or interface")
+    return lambda function: Rule(function, keys, lifted)
+
+
+class Match:
+    """The rule for a shape, and the key by which it was found."""
+
+    __slots__ = ("function", "key", "lifted", "models_callee")
+
+    def __init__(self, found: Rule | None, key: object) -> None:
+        self.function = None if found is None else found.function
+        self.lifted = found is not None and found.lifted
+        self.key = key
+        self.models_callee = isinstance(key, str) and key.startswith("@")
+
+
+class RuleTable:
+    """The rules of one class of analysis. A subclass's rule overrides one for the same key."""
+
+    def __init__(self, analysis: type) -> None:
+        members: dict[str, object] = {}
+        for each in reversed(analysis.__mro__):
+            for name, member in vars(each).items():
+                members.pop(name, None)
+                members[name] = member
+        self.rules = {
+            key: member
+            for member in members.values()
+            if isinstance(member, Rule)
+            for key in member.keys
+        }
+        self._matches: dict[Shape, Match] = {}
+
+    @staticmethod
+    def of(analysis: type) -> RuleTable:
+        if analysis not in _TABLES:
+            _TABLES[analysis] = RuleTable(analysis)
+        return _TABLES[analysis]
+
+    def match(self, shape: Shape) -> Match:
+        found = self._matches.get(shape)
+        if found is None:
+            keys = [key for key in _keys(shape) if key in self.rules]
+            found = Match(self.rules[keys[0]], keys[0]) if keys else Match(None, None)
+            self._matches[shape] = found
+        return found
+
+
+_TABLES: Final[dict[type, RuleTable]] = {}
+
+
+def _keys(shape: Shape) -> list[object]:
+    known = shape_behavior(shape)
+    keys: list[object] = [] if known.callee is None else [str(known.callee)]
+    keys.append(shape.name)
+    if known.primitive is not Constant or isinstance(known.constant, int):
+        keys.append(known.primitive)
+    for declaration in shape.definition.interfaces:
+        keys += type(declaration).__mro__[:-1]
+    if not known.effects & ~TRAPS and not shape.regions:
+        keys.append(Pure)
+    keys.append(Operation)
+    return keys

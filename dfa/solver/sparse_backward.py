@@ -1,0 +1,237 @@
+"""The sparse backward front end: each use demands a fact of its value, and demands are joined.
+
+Nodes and ops run once in reverse order. From then on a value whose fact rises runs only the op
+that defines it, or moves along only the edges that feed it.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dfa.graph.calls import Procedure
+from dfa.graph.flow import Edge, FlowGraph, Node
+from dfa.interfaces.resolved import behavior
+from dfa.ir.nodes import Operation, Value
+from dfa.solver.engine import WIDENING_DELAY
+from dfa.solver.program import Program
+from dfa.solver.sparse import Agenda, Cause, SparseSolver
+
+
+class SparseBackwardSolver(SparseSolver):
+    """Positions count down the program's nodes, so callers come before their callees."""
+
+    def __init__(self, analysis: Any, program: Program) -> None:
+        last = len(program.nodes) - 1
+        super().__init__(analysis, program, [last] * (last + 1))
+        self._last = last
+        self._visited = [False] * (last + 1)
+        self._risen: dict[Node, dict[Value, None]] = {}
+        self._answers: dict[Operation, object] = {}
+        self._returned: dict[tuple[FlowGraph, int], object] = {}
+        self._steering = self.hook("steering")
+        self._graph = program.graphs[0]
+        self._node: Node | None = None
+        self._order = 0
+        """In the first visit of `_node`, the ops after this one have run."""
+
+    def start(self) -> None:
+        super().start()
+        for position in range(self._last + 1):
+            self.schedule(position)
+
+    def visit(self, position: int) -> None:
+        node = self.program.nodes[self._last - position]
+        self._graph = node.graph
+        if self._visited[position]:
+            agenda = self.agendas.get(node)
+            while agenda is not None and agenda.keys:
+                self._run(agenda.pop(), node)
+            inputs = list(self._risen.pop(node, ()))
+        elif self.guide is not None and not self.guide.reaches(node):
+            return
+        else:
+            self._first_visit(node)
+            self._visited[position] = True
+            inputs = node.inputs
+        for input in inputs:
+            self._feed(node, input)
+
+    def _first_visit(self, node: Node) -> None:
+        node.block.number()
+        self._node = node
+        op = node.last
+        while op is not None:
+            self._order = op.order
+            self._run(op, node)
+            op = None if op is node.first else op.previous
+        self._node = None
+
+    def read(self, value: Value) -> object:
+        self.readers.setdefault(value, {})[self.op] = None
+        return self.fact(value)
+
+    def _run(self, op: Operation, node: Node) -> None:
+        self.op = op
+        callee = self.callee(op) if behavior(op).callee is not None else None
+        if callee is not None:
+            self._call(op, callee)
+        if op.operands:
+            demands = self._demands(op, node, callee)
+            for at, operand in enumerate(op.operands):
+                self._demand(operand, demands[at], -1, self._graph)
+
+    def _demands(self, op: Operation, node: Node, callee: Procedure | None) -> list[object]:
+        """What an op demands of each operand, apart from what its edges and its callee pass on."""
+        known = behavior(op)
+        routed = op is node.last and (node.steers or known.branch is not None)
+        routed = routed or (known.yields is not None and self._is_routed(node))
+        if known.returns and op.parent_op is node.graph.scope:
+            return self._return_demands(op, self.program.procedures[node.graph])
+        if routed and known.call is None:
+            demands = [self._steer(op, node, at) for at in range(len(op.operands))]
+        elif callee is not None:
+            demands = [self.unknown(operand) for operand in op.operands]
+            for input in self._passed(callee):
+                demands[known.arguments.start + input.index] = self.fact(input)
+        else:
+            answer = None if known.yields or op.successors else self._answer(op)
+            demands = [self.share(answer, op.operands, at) for at in range(len(op.operands))]
+        return demands
+
+    def _is_routed(self, node: Node) -> bool:
+        return bool(node.outgoing) and not node.outgoing[0].foreign
+
+    def _steer(self, op: Operation, node: Node, at: int) -> object:
+        if _forwards(node, at) if len(node.outgoing) < 4 else self.edges_forwarding(node, at):
+            return self.bottom
+        operand = op.operands[at]
+        return self.unknown(operand) if self._steering is None else self._steering(op, operand)
+
+    def _answer(self, op: Operation) -> object:
+        match = self.rules.match(op.shape)
+        if match.function is None:
+            return None
+        answer = self.apply(match, op, [self.fact(result) for result in op.results])
+        if self.monotone and not self.falling:
+            before = self._answers.get(op, self.bottom)
+            self._answers[op] = answer
+            for at in range(0 if before is self.bottom else len(op.operands)):
+                old, new = self.share(before, op.operands, at), self.share(answer, op.operands, at)
+                if not self.is_below(old, new):
+                    raise self.not_monotone(old, new)
+        return answer
+
+    def _passed(self, callee: Procedure) -> list[Value]:
+        """The arguments that are the very values which a call passes."""
+        function = behavior(callee.op).function
+        copied = () if function is None else function.copied(callee.op.shape)
+        return [input for input in callee.graph.entries[0].inputs if input.index not in copied]
+
+    def _return_demands(self, op: Operation, procedure: Procedure) -> list[object]:
+        is_open = self.is_open(procedure)
+        demands = []
+        for at, operand in enumerate(op.operands):
+            demand = self._returned.get((procedure.graph, at), self.bottom)
+            demands.append(self.join(demand, self.analysis.exit(operand)) if is_open else demand)
+        return demands
+
+    def _call(self, op: Operation, callee: Procedure) -> None:
+        changed = False
+        for result in op.results:
+            key = (callee.graph, result.index)
+            old = self._returned.get(key, self.bottom)
+            new = self._returned[key] = self.rise(key, old, self.fact(result), self.delay(callee))
+            changed = changed or new is not old
+        for node in self.exits(callee.graph) if changed else []:
+            if node.last is not None:
+                self._revisit(node.last, callee.graph)
+
+    def _feed(self, node: Node, input: Value) -> None:
+        fact = self.facts.get(input)
+        if fact is None:
+            return
+        for edge in node.incoming:
+            if input.index >= edge.first and self._follows(edge):
+                self.op = edge.op
+                delay = WIDENING_DELAY if edge.goes_back else -1
+                self._demand(edge.op.operands[edge.operand_for(input)], fact, delay, node.graph)
+        if node in node.graph.entries:
+            procedure = self.program.procedures[node.graph]
+            for call, caller in procedure.calls:
+                if self.callee(call) is not None and (not self.guide or self.guide.runs(call)):
+                    operand = call.operands[behavior(call).arguments.start + input.index]
+                    self._demand(operand, fact, self.delay(procedure), caller.graph)
+
+    def _follows(self, edge: Edge) -> bool:
+        return self.guide is None or self.guide.takes(edge)
+
+    def _demand(self, value: Value, fact: object, delay: int, graph: FlowGraph) -> None:
+        if fact is self.bottom:
+            return
+        old = self.facts.get(value, self.bottom)
+        if old is self.top:
+            return
+        # In a graph region a cycle needs no edge, so there any use may close one.
+        op = value.op
+        if (
+            delay < 0
+            and op is not None
+            and op.parent is self.op.parent
+            and op.order >= self.op.order
+        ):
+            delay = WIDENING_DELAY
+        new = self.rise(value, old, fact, delay)
+        if new is old:
+            return
+        self.facts[value] = new
+        node = graph.node_fed(value)
+        if node is None:
+            assert op is not None
+            self._revisit(op, graph)
+        elif self._visited[self._last - self.program.position(node)]:
+            self._risen.setdefault(node, {})[value] = None
+            self.schedule(self._last - self.program.position(node))
+        for reader in list(self.readers.get(value, ())) if self.readers else []:
+            self._revisit(reader, self.program.graph_of(reader.parent))
+
+    def _revisit(self, op: Operation, graph: FlowGraph) -> None:
+        """Has an op run again, if it has run."""
+        node = graph.node_of(op)
+        position = self._last - self.program.position(node)
+        if self._visited[position] or (node is self._node and op.order >= self._order):
+            if node not in self.agendas:
+                self.agendas[node] = Agenda()
+            self.agendas[node].add(-op.order, op)
+            self.schedule(position)
+
+    def causes(self, value: Value) -> list[Cause]:
+        graph = self.program.graph_of(value.block)
+        causes = []
+        for use in reversed(value.uses):
+            op, node = use.op, graph.node_of(use.op)
+            self.op, callee = op, self.callee(op)
+            for edge in self.edges_forwarding(node, use.index) if op is node.last else []:
+                input = edge.target.inputs[edge.first + use.index - edge.start]
+                if self._follows(edge) and self.fact(input) != self.bottom:
+                    causes.append(Cause(op, f"along an edge from '{op.name}'", [input]))
+            if self.runs(op) and self._demands(op, node, callee)[use.index] != self.bottom:
+                sources = self._sources(op, use.index, node, callee)
+                sources = [source for source in sources if self.fact(source) != self.bottom]
+                causes.append(Cause(op, f"demanded by '{op.name}'", sources))
+        near = value.op or (value.owner and value.owner.parent_op) or graph.scope
+        return causes or [Cause(near, "no use demands anything of it", [])]
+
+    def _sources(self, op: Operation, at: int, node: Node, callee: Procedure | None) -> list[Value]:
+        if behavior(op).returns:
+            return [call.results[at] for call, _ in self.program.procedures[node.graph].calls]
+        if callee is not None:
+            start = behavior(op).arguments.start
+            return [input for input in self._passed(callee) if input.index == at - start]
+        return [] if node.steers and op is node.last else op.results
+
+
+def _forwards(node: Node, index: int) -> bool:
+    for edge in node.outgoing:
+        if edge.start <= index < edge.start + edge.count:
+            return True
+    return False

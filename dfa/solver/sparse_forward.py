@@ -1,0 +1,467 @@
+"""The sparse forward front end, after Wegman and Zadeck, "Constant propagation with conditional
+branches".
+
+A node runs once from top to bottom when it is first reached, and waits at a call until the callee
+has returned. From then on only single ops run again, and only single forwarded values move.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Final
+
+from dfa.graph.calls import Procedure
+from dfa.graph.flow import Edge, FlowGraph, Node
+from dfa.interfaces.primitives import Constant
+from dfa.interfaces.resolved import behavior
+from dfa.ir.nodes import Operation, Value
+from dfa.solver.engine import WIDENING_DELAY
+from dfa.solver.program import Program, leaves
+from dfa.solver.refinement import Assumption, Refinements
+from dfa.solver.sparse import Agenda, Cause, SparseSolver
+
+_UNREACHED: Final = 0
+_REACHED: Final = 1
+_WAITING: Final = 2
+_DONE: Final = 3
+
+
+class SparseForwardSolver(SparseSolver):
+    def __init__(self, analysis: Any, program: Program) -> None:
+        super().__init__(analysis, program, program.ends)
+        self._status = [_UNREACHED] * len(program.nodes)
+        self._taken: set[Edge] = set()
+        self._inboxes: dict[Node, list[tuple[Value, object, int]]] = {}
+        self._waiting: dict[Node, Operation] = {}
+        self._returned: dict[FlowGraph, list[object]] = {}
+        self._unfed: dict[tuple[Edge, int], object] = {}
+        self._assume = self.hook("assume")
+        self._feasible = self.hook("feasible")
+        self._graph = program.graphs[0]
+        self._base = 0
+        self._pinned: set[Value] = set()
+        self._refinements: Refinements | None = None
+        self._changed = False
+
+    def _focus(self, graph: FlowGraph) -> None:
+        self._graph = graph
+        self._base = self.program.bases[graph]
+        self._refinements = None if self._assume is None else graph.derived(Refinements)
+
+    def start(self) -> None:
+        super().start()
+        for procedure in self.program.procedures.values():
+            if self.is_open(procedure):
+                self.op = procedure.op
+                for entry in procedure.graph.entries:
+                    for argument in entry.inputs:
+                        self.facts[argument] = self.analysis.entry(argument)
+                    self._reach(self.program.position(entry))
+        self._focus(self._graph)
+
+    def _reach(self, position: int) -> None:
+        if self._status[position] == _UNREACHED:
+            self._status[position] = _REACHED
+            self.schedule(position)
+
+    def visit(self, position: int) -> None:
+        node = self.program.nodes[position]
+        if node.graph is not self._graph:
+            self._focus(node.graph)
+        status = self._status[position]
+        if status == _REACHED:
+            self._run_from(node, position, node.first)
+            return
+        for value, fact, delay in self._inboxes.pop(node, []):
+            old = self.fact(value)
+            new = self.rise(value, old, fact, delay)
+            if new is not old:
+                self._change(value, new)
+        agenda = self.agendas.get(node)
+        while agenda is not None and agenda.keys:
+            self._run(agenda.pop(), node)
+        if status == _WAITING:
+            self._run_from(node, position, self._waiting.pop(node))
+
+    def _run_from(self, node: Node, position: int, op: Operation | None) -> None:
+        self._status[position] = _WAITING
+        last = node.last
+        while op is not None and op is not last:
+            if not self._evaluate(op):
+                self._waiting[node] = op
+                return
+            op = op.next
+        self._status[position] = _DONE
+        if op is not None:
+            self._run(op, node)
+        elif node.block.last is not None:
+            self._leave(node, node.block.last)
+
+    def _run(self, op: Operation, node: Node) -> None:
+        if op is not node.last:
+            self._evaluate(op)
+            return
+        if not node.steers and not self._evaluate(op):
+            self._set_results(op, None)
+        self._leave(node, op)
+
+    def _leave(self, node: Node, op: Operation) -> None:
+        self.op = op
+        for edge in node.outgoing:
+            self._follow(edge)
+        if self.program.targets and leaves(node):
+            self._return(op)
+
+    def _operand(self, op: Operation, value: Value) -> Value:
+        refinements = self._refinements
+        renaming = None if refinements is None else refinements.at_op.get(op)
+        return value if renaming is None else renaming.get(value, value)
+
+    def _get(self, value: Value) -> object:
+        fact = self.facts.get(value)
+        if fact is None:
+            # Only in a graph region does a use come first. The value then stays unknown.
+            fact = self.facts[value] = self.unknown(value)
+            self._pinned.add(value)
+        return fact
+
+    def read(self, value: Value) -> object:
+        value = self._operand(self.op, value)
+        fact = self._get(value)
+        if fact is not self.top:
+            self.readers.setdefault(value, {})[self.op] = None
+        return fact
+
+    def _evaluate(self, op: Operation) -> bool:
+        """Computes an op's results. It is False for a call whose callee has not returned yet."""
+        self.op = op
+        if behavior(op).callee is not None:
+            callee = self.callee(op)
+            if callee is not None:
+                return self._call(op, callee)
+        if op.results:
+            match = self.rules.match(op.shape)
+            answer = None
+            if match.key is Constant:
+                answer = self.apply(match, op, [behavior(op).constant])
+            elif match.function is not None:
+                inputs = [self._get(self._operand(op, value)) for value in op.operands]
+                answer = self.apply(match, op, inputs)
+            self._set_results(op, answer)
+        return True
+
+    def _set_results(self, op: Operation, answer: object) -> None:
+        for result in op.results:
+            new = self.share(answer, op.results, result.index)
+            old = self.facts.get(result)
+            if old is None:
+                self.facts[result] = new
+            elif new is not old and new != old and result not in self._pinned:
+                self._update(result, old, new, self.monotone)
+
+    def _update(self, value: Value, old: object, new: object, monotone: bool) -> None:
+        if self.falling:
+            new = new if self.is_below(new, old) else old
+        elif not self.is_below(old, new):
+            if monotone:
+                raise self.not_monotone(old, new)
+            new = self.rise(value, old, new, -1)
+        if new is not old:
+            self._change(value, new)
+
+    def _change(self, value: Value, fact: object) -> None:
+        self.facts[value] = fact
+        self._changed = True
+        if self.falling:
+            return
+        use = value.first_use
+        while use is not None:
+            self._revisit(use.op, use.index)
+            use = use.next
+        for op in list(self.readers.get(value, ())):
+            self._revisit(op, -1)
+        if self._refinements is not None:
+            for op in self._refinements.readers.get(value, []):
+                self._revisit(op, -1)
+
+    def _revisit(self, op: Operation, index: int, graph: FlowGraph | None = None) -> None:
+        """Has an op run again, if it has run. If it only forwards operand `index`, that moves."""
+        node = (graph or self._graph).node_of(op)
+        position = self.program.position(node)
+        status = self._status[position]
+        if status < _WAITING:
+            return
+        node.block.number()
+        if status == _WAITING:
+            call = self._waiting.get(node)
+            if call is None or call.order < op.order:
+                return
+        elif op is node.last and index >= 0 and behavior(op).call is None:
+            edges = self.edges_forwarding(node, index)
+            for edge in edges:
+                if edge in self._taken:
+                    input = edge.target.inputs[edge.first + index - edge.start]
+                    self._deliver(edge.target, input, self._carried(edge, input), _delay(edge))
+            if edges:
+                return
+        if node not in self.agendas:
+            self.agendas[node] = Agenda()
+        self.agendas[node].add(op.order, op)
+        self.schedule(position)
+
+    def _follow(self, edge: Edge) -> None:
+        if not self._may_take(edge):
+            if self.falling and edge in self._taken:
+                self._taken.discard(edge)
+                self._changed = True
+            return
+        target = edge.target
+        for at in range(edge.first):
+            self._unfed[edge, at] = self._unfed_fact(edge, target.inputs[at])
+        if not self.falling:
+            self._taken.add(edge)
+            for input in target.inputs:
+                self._deliver(target, input, self._carried(edge, input), _delay(edge))
+            self._reach(self._base + target.index)
+
+    def _may_take(self, edge: Edge) -> bool:
+        if self.guide is not None and not self.guide.takes(edge):
+            return False
+        if edge.condition is None:
+            return True
+        if self._feasible is not None and not self._feasible(edge):
+            return edge in self._taken and not self.falling
+        if self._refinements is None or self._assume is None:
+            return True
+        for assumption in self._refinements.assumptions.get(edge, []):
+            source, stand_in = self._get(assumption.source), assumption.stand_in
+            other = self._get(assumption.other) if assumption.other else self.unknown(stand_in)
+            new, old = self._assume(source, assumption.relation, other), self.facts.get(stand_in)
+            if old is None:
+                self.facts[stand_in] = new
+            elif new != old:
+                self._update(stand_in, old, new, False)
+            if self.facts[stand_in] == self.bottom and source != self.bottom:
+                return edge in self._taken and not self.falling
+        return True
+
+    def _unfed_fact(self, edge: Edge, input: Value) -> object:
+        loop = edge.target.block.parent_op
+        if loop is not None and input.owner is not None and input.owner.is_entry:
+            for counter in behavior(loop).counters if input.owner.parent is loop.regions[0] else []:
+                if counter.argument == input.index:
+                    if edge.op is loop:
+                        return self.analysis.induction(loop, counter, input)
+                    if edge.goes_back and len(loop.regions) == 1:
+                        return self.bottom
+        return self.unknown(input)
+
+    def _source(self, edge: Edge, input: Value) -> Value:
+        value = edge.op.operands[edge.operand_for(input)]
+        refinements = self._refinements
+        renaming = None if refinements is None else refinements.on_edge.get(edge)
+        return (renaming and renaming.get(value)) or self._operand(edge.op, value)
+
+    def _carried(self, edge: Edge, input: Value) -> object:
+        if input.index < edge.first:
+            return self._unfed[edge, input.index]
+        return self._get(self._source(edge, input))
+
+    def _deliver(self, node: Node, input: Value, fact: object, delay: int) -> None:
+        position = self.program.position(node)
+        old = self.facts.get(input)
+        if self._status[position] < _WAITING:
+            self.facts[input] = fact if old is None else self.join(old, fact)
+        elif fact is not old and old is not self.top:
+            self._inboxes.setdefault(node, []).append((input, fact, delay))
+            self.schedule(position)
+
+    def _argument(self, call: Operation, callee: Procedure, input: Value) -> object:
+        function = behavior(callee.op).function
+        if function is None or input.index in function.copied(callee.op.shape):
+            return self.unknown(input)
+        operand = call.operands[behavior(call).arguments.start + input.index]
+        return self._get(self._operand(call, operand))
+
+    def _call(self, op: Operation, callee: Procedure) -> bool:
+        entry = callee.graph.entries[0]
+        if not self.falling:
+            for input in entry.inputs:
+                if self.facts.get(input) is not self.top:
+                    self._deliver(
+                        entry, input, self._argument(op, callee, input), self.delay(callee)
+                    )
+            self._reach(self.program.position(entry))
+        if op.results:
+            returned = self._returned.get(callee.graph)
+            if returned is None or op.successors:
+                return False
+            self._set_results(op, list(returned))
+        return True
+
+    def _results(self, op: Operation, call: Operation) -> list[object]:
+        if behavior(op).returns and op.parent_op is self._graph.scope:
+            return [self._get(self._operand(op, value)) for value in op.operands]
+        return [self.unknown(result) for result in call.results]
+
+    def _return(self, op: Operation) -> None:
+        graph = self._graph
+        procedure = self.program.procedures[graph]
+        if self.falling or not procedure.calls:
+            return
+        new, old = self._results(op, procedure.calls[0][0]), self._returned.get(graph)
+        if old is not None:
+            delay = self.delay(procedure) + len(self.exits(graph))
+            new = [self.rise((graph, at), old[at], fact, delay) for at, fact in enumerate(new)]
+            if all(fact is old[at] for at, fact in enumerate(new)):
+                return
+        self._returned[graph] = new
+        for call, caller in procedure.calls if new else []:
+            self._revisit(call, -1, caller.graph)
+
+    def sweep_down(self, sweep: int) -> bool:
+        self._changed = False
+        graphs = self.program.graphs
+        for graph in graphs if sweep % 2 else graphs[::-1]:
+            if graph.entries and self.reaches(graph.entries[0]):
+                self._narrow_arguments(self.program.procedures[graph])
+                self._focus(graph)
+                for node in graph.nodes:
+                    if self.reaches(node):
+                        self._narrow_node(node)
+                self._narrow_results(self.program.procedures[graph])
+        return self._changed
+
+    def _narrow(self, value: Value, incoming: list[object]) -> None:
+        old, new = self.fact(value), self.bottom
+        for fact in incoming:
+            new = self.join(new, fact)
+        new = self.fall(old, new)
+        if new is not old:
+            self._change(value, new)
+
+    def _narrow_node(self, node: Node) -> None:
+        edges = [edge for edge in node.incoming if edge in self._taken]
+        if node.incoming and not edges:
+            self._status[self._base + node.index] = _UNREACHED
+            self._taken.difference_update(node.outgoing)
+            return
+        for input in node.inputs if edges else []:
+            self._narrow(input, [self._carried(edge, input) for edge in edges])
+        stop = self._waiting.get(node)
+        for op in node.ops:
+            if op is stop:
+                return
+            self._run(op, node)
+
+    def _callers(self, procedure: Procedure) -> list[tuple[Operation, FlowGraph]]:
+        return [(call, caller.graph) for call, caller in procedure.calls if self.runs(call)]
+
+    def _narrow_arguments(self, procedure: Procedure) -> None:
+        calls = [] if self.is_open(procedure) else self._callers(procedure)
+        for input in procedure.graph.entries[0].inputs if calls else []:
+            incoming = []
+            for call, graph in calls:
+                self._focus(graph)
+                incoming.append(self._argument(call, procedure, input))
+            self._narrow(input, incoming)
+
+    def _narrow_results(self, procedure: Procedure) -> None:
+        returned = self._returned.get(procedure.graph)
+        if not returned:
+            return
+        joined = [self.bottom] * len(returned)
+        for node in self.exits(procedure.graph):
+            if self._status[self._base + node.index] == _DONE and node.block.last is not None:
+                results = self._results(node.block.last, procedure.calls[0][0])
+                joined = [self.join(joined[at], fact) for at, fact in enumerate(results)]
+        for at, old in enumerate(returned):
+            returned[at] = self.fall(old, joined[at])
+            self._changed = self._changed or returned[at] is not old
+
+    def reaches(self, node: Node) -> bool:
+        return self._status[self.program.position(node)] != _UNREACHED
+
+    def runs(self, op: Operation) -> bool:
+        node = self.program.graph_of(op.parent).node_of(op)
+        call = self._waiting.get(node)
+        return self.reaches(node) and (call is None or not call.is_before(op))
+
+    def takes(self, edge: Edge) -> bool:
+        return edge in self._taken
+
+    def fact_near(self, value: Value, op: Operation, is_operand: bool) -> object:
+        if self._assume is None:
+            return self.fact(value)
+        graph = self.program.graph_of(op.parent)
+        refinements = graph.derived(Refinements)
+        if is_operand:
+            return self.fact(refinements.at_op.get(op, {}).get(value, value))
+        return self.fact(refinements.stand_in(value, graph.node_of(op)))
+
+    def shown(self, value: Value) -> Value:
+        return value if value.block is not None else self._assumption(value).relation.value
+
+    def _assumption(self, stand_in: Value) -> Assumption:
+        for graph in self.program.graphs:
+            found = graph.derived(Refinements).definitions.get(stand_in)
+            if found is not None:
+                return found
+        raise KeyError(stand_in)
+
+    def causes(self, value: Value) -> list[Cause]:
+        if value.block is None:
+            assumption = self._assumption(value)
+            reason = f"the edge from '{assumption.edge.op.name}' has {assumption.relation!r}"
+            sources = [each for each in (assumption.source, assumption.other) if each is not None]
+            return [Cause(assumption.edge.op, reason, sources)]
+        graph = self.program.graph_of(value.block)
+        self._focus(graph)
+        op, node = value.op, graph.node_fed(value)
+        if value not in self.facts:
+            return [Cause(op or value.block.parent_op or graph.scope, "it is never computed", [])]
+        if node in graph.entries:
+            return self._argument_causes(value, self.program.procedures[graph])
+        if node is not None:
+            causes = [self._edge_cause(each, value) for each in node.incoming if self.takes(each)]
+            return self._weighty(value, causes)
+        assert op is not None
+        callee = None if op.successors else self.callee(op)
+        if callee is not None:
+            return self._result_causes(value, callee)
+        if self.rules.match(op.shape).function is None:
+            return [Cause(op, f"'{op.name}' has no rule", [])]
+        operands = [self._operand(op, operand) for operand in op.operands]
+        return [
+            Cause(op, f"by the rule for '{op.name}'", self.responsible(self.fact(value), operands))
+        ]
+
+    def _weighty(self, value: Value, causes: list[Cause]) -> list[Cause]:
+        fact = self.fact(value)
+        return [each for each in causes if not each.sources or self.responsible(fact, each.sources)]
+
+    def _edge_cause(self, edge: Edge, input: Value) -> Cause:
+        if input.index < edge.first:
+            return Cause(edge.op, f"'{edge.op.name}' makes it itself", [])
+        return Cause(edge.op, f"along an edge from '{edge.op.name}'", [self._source(edge, input)])
+
+    def _argument_causes(self, argument: Value, procedure: Procedure) -> list[Cause]:
+        causes = [Cause(procedure.op, "not all callers are known", [])] * self.is_open(procedure)
+        for call, graph in self._callers(procedure):
+            self._focus(graph)
+            operand = call.operands[behavior(call).arguments.start + argument.index]
+            causes.append(Cause(call, "passed by this call", [self._operand(call, operand)]))
+        return self._weighty(argument, causes)
+
+    def _result_causes(self, result: Value, callee: Procedure) -> list[Cause]:
+        self._focus(callee.graph)
+        causes = []
+        for node in self.exits(callee.graph):
+            op = node.block.last
+            if op is not None and self.reaches(node):
+                operands = op.operands[result.index : result.index + 1] * behavior(op).returns
+                causes.append(Cause(op, "returned here", [self._operand(op, v) for v in operands]))
+        return self._weighty(result, causes)
+
+
+def _delay(edge: Edge) -> int:
+    return WIDENING_DELAY if edge.goes_back else -1

@@ -7,6 +7,7 @@ DFA_OPT_LEVEL=0 compiles quickly, into slower code.
 import atexit
 import contextlib
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -30,9 +31,9 @@ HOT = (
     "transforms",
     "verifier",
 )
-# Users subclass what these define, as they do the lattices, and set attributes in the class body,
-# which a compiled base class would not see.
-PLAIN = ("dfa/solver/analysis.py",)
+# Users subclass analyses, as they do lattices, and set attributes in the class body. A native class
+# allows neither, so a module with an analysis is compiled only if it says `native_class=False`.
+ANALYSIS_CLASS = re.compile(r"(?m)^class \w+\(.*(Analysis|Backward|Forward|Dense|Sparse)[,)\[]")
 
 
 class ParallelBuild(build_ext):
@@ -66,6 +67,13 @@ def can_build_extensions(work):
     return True
 
 
+def is_compiled(path):
+    if path.parts[1] not in HOT or path.stem == "__init__":
+        return False
+    source = path.read_text(encoding="utf-8")
+    return "native_class=False" in source or not ANALYSIS_CLASS.search(source)
+
+
 def compiled_modules(work):
     """mypyc names modules after their paths, so it gets a copy laid out as it is installed."""
     from mypyc.build import mypycify
@@ -73,13 +81,7 @@ def compiled_modules(work):
     for package, folder in FOLDERS.items():
         shutil.copytree(folder, work.joinpath(*package.split(".")))
     with contextlib.chdir(work):
-        paths = [
-            path.as_posix()
-            for path in sorted(Path("dfa").rglob("*.py"))
-            if path.parts[1].removesuffix(".py") in HOT
-            and path.stem != "__init__"
-            and not path.as_posix().startswith(PLAIN)
-        ]
+        paths = [path.as_posix() for path in sorted(Path("dfa").rglob("*.py")) if is_compiled(path)]
         extensions = mypycify(
             ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent", *paths],
             opt_level=os.environ.get("DFA_OPT_LEVEL", "2"),

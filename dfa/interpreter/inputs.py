@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from hashlib import shake_128
 from math import prod
+from typing import Any
 
 import attrs
 
@@ -31,7 +32,7 @@ class Buffer:
     implies them. Behind a pointer lies one dynamic dimension of `element`.
     """
 
-    contents: object = 0
+    contents: Any = 0
     sizes: int | Sequence[int] | None = None
     element: Type = I8
 

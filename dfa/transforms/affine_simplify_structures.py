@@ -64,7 +64,8 @@ def _form(value: Value, index: int) -> Linear:
     """A constant, or the variable `index`, with the bounds of an induction variable."""
     loop = None if value.owner is None else value.owner.parent_op
     counters = [] if loop is None else behavior(loop).counters
-    for counter in counters:
+    # Induction variables lead the arguments. A search of them all would be quadratic.
+    for counter in counters[value.index : value.index + 1]:
         if loop is not None and counter.argument == value.index and not counter.unsigned:
             lower, upper = _numbers(loop, counter.lower), _numbers(loop, counter.upper)
             if lower and upper and max(lower) < min(upper):

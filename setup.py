@@ -34,6 +34,8 @@ HOT = (
 # Users subclass analyses, as they do lattices, and set attributes in the class body. A native class
 # allows neither, so a module with an analysis is compiled only if it says `native_class=False`.
 ANALYSIS_CLASS = re.compile(r"(?m)^class \w+\(.*(Analysis|Backward|Forward|Dense|Sparse)[,)\[]")
+# mypyc checks such a placeholder against the field's type, and the import fails.
+ATTRS_FIELD = re.compile(r"= (attrs\.)?(field|Factory)\(")
 
 
 class ParallelBuild(build_ext):
@@ -71,6 +73,8 @@ def is_compiled(path):
     if path.parts[1] not in HOT or path.stem == "__init__":
         return False
     source = path.read_text(encoding="utf-8")
+    if ATTRS_FIELD.search(source):
+        return False
     return "native_class=False" in source or not ANALYSIS_CLASS.search(source)
 
 

@@ -9,6 +9,7 @@ from dfa.graph import Edge
 from dfa.interfaces import (
     And,
     Computes,
+    Condition,
     Differs,
     Equals,
     Freeze,
@@ -66,7 +67,7 @@ class Constants(SparseForward[object]):
         return None
 
     def feasible(self, edge: Edge) -> bool:
-        return decide(edge, self.fact) is not False
+        return decide(edge.condition, edge.op, self.fact) is not False
 
     def holds(self, fact: object, value: object) -> bool:
         return fact is TOP or fact == value
@@ -89,9 +90,8 @@ def _folded(op: Operation, operands: tuple[object, ...]) -> object:
 Lookup = Callable[[Value], object]
 
 
-def decide(edge: Edge, constant: Lookup) -> bool | None:
-    """Whether an edge's condition holds, given the values that are known. None if that is open."""
-    condition, op = edge.condition, edge.op
+def decide(condition: Condition | None, op: Operation, constant: Lookup) -> bool | None:
+    """Whether a condition on an op's edge holds, given the known values. None if that is open."""
     if isinstance(condition, Equals):
         value = constant(op.operands[condition.operand])
         return value == condition.constant if isinstance(value, int) else None
@@ -105,7 +105,7 @@ def decide(edge: Edge, constant: Lookup) -> bool | None:
         pairs = zip(sides, condition.set.equalities, strict=True)
         return all(side == 0 if equal else side >= 0 for side, equal in pairs) == condition.inside
     if isinstance(condition, Trips):
-        loop = edge.op.parent_op if edge.leaves_region else op
+        loop = op if op.regions else op.parent_op
         trips = None if loop is None else trip_count(loop, constant)
         if trips is not None:
             return trips >= condition.least if condition.least else trips == 0

@@ -23,8 +23,7 @@ class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
 
     @rule(Operation)
     def access(self, op: Operation, reaching: int) -> int:
-        access = self.slots.accesses[op]
-        write = access if access.definition >= 0 else access.then
+        write = self.slots.accesses[op].write
         if write is None:
             return reaching
         slot = write.slot

@@ -22,7 +22,7 @@ class SlotLiveness(SlotAnalysis, DenseBackward[int]):
     @rule(Operation)
     def access(self, op: Operation, live: int) -> int:
         access = self.slots.accesses[op]
-        write = access if access.definition >= 0 else access.then
+        write = access.write
         if write is not None and write.whole:
             live &= ~(1 << write.slot.number)
         # A partial write is made from the old contents, so it counts as reading them.

@@ -56,6 +56,10 @@ class SlotAccess:
         self.whole = whole
         self.then: SlotAccess | None = None
 
+    @property
+    def write(self) -> SlotAccess | None:
+        return self if self.definition >= 0 else self.then
+
 
 class Slots:
     """The slots of one graph. Get them with `graph.derived(Slots)`.
@@ -140,8 +144,9 @@ class Slots:
             same = kind == VIEW and at_start and (offset is None or offset(user, self.layout) == 0)
             addresses += [(result, same and not result.index) for result in user.results]
             return ""
-        if known.volatile or known.atomic:
-            return "an access is volatile or atomic"
+        # No other thread can see the slot, so an atomic access to it is an ordinary one.
+        if known.volatile:
+            return "an access is volatile"
         if not at_start or (access.index is not None and access.index(user) != 0):
             return "an access is not known to be at its start"
         whole = self._covers(user, known, slot.type)

@@ -2,10 +2,11 @@
 
 from dfa.graph.calls import CallGraph, Procedure
 from dfa.graph.dominance import Dominators
-from dfa.graph.flow import Edge, FlowGraph, Node, scopes
+from dfa.graph.flow import Edge, FlowGraph, Node, is_in_order, scopes
 from dfa.graph.forwarding import Bundle, Forwarding
 from dfa.graph.implied import NEGATED, SWAPPED, Relation, relations
-from dfa.graph.order import WeakOrder
+from dfa.graph.links import Link, RegionLink, branch_links, region_links
+from dfa.graph.order import Search, WeakOrder
 
 __all__ = [
     "NEGATED",
@@ -16,10 +17,16 @@ __all__ = [
     "Edge",
     "FlowGraph",
     "Forwarding",
+    "Link",
     "Node",
     "Procedure",
+    "RegionLink",
     "Relation",
+    "Search",
     "WeakOrder",
+    "branch_links",
+    "is_in_order",
+    "region_links",
     "relations",
     "scopes",
 ]

@@ -11,6 +11,7 @@ from dfa.graph.order import WeakOrder
 from dfa.interfaces.conditions import Condition
 from dfa.interfaces.control import PARALLEL
 from dfa.interfaces.resolved import behavior
+from dfa.ir.definition import GRAPH_REGIONS
 from dfa.ir.nodes import NO_VALUES, Block, Operation, Region, Snapshot, Value
 
 T = TypeVar("T")
@@ -181,6 +182,8 @@ class FlowGraph:
                 self._connect_routes(before, after, links)
         self.entries = [self._starts[region.entry] for region in scope.regions if region.blocks]
         self._sort()
+        while self.reachable < len(self.nodes) and self._bridge_endless_ops():
+            self._sort()
 
     @property
     def stale(self) -> bool:
@@ -261,6 +264,15 @@ class FlowGraph:
                     self._connect(self._tail(terminator), after, terminator, BARE).foreign = True
         self._connect(before, after, op, BARE).foreign = True
 
+    def _bridge_endless_ops(self) -> bool:
+        """MLIR's dominance takes every op to end, so what follows one must count as reachable."""
+        endless = [
+            each for each in self._regions if each[0].index < self.reachable <= each[1].index
+        ]
+        for before, after, op, _ in endless:
+            self._connect(before, after, op, BARE)
+        return bool(endless)
+
     def _tail(self, terminator: Operation) -> Node:
         assert terminator.parent is not None
         return self.nodes_of(terminator.parent)[-1]
@@ -285,6 +297,11 @@ class FlowGraph:
             self.ends += [end + self.reachable if end >= 0 else -1 for end in order.ends]
         for index, node in enumerate(self.nodes):
             node.index = index
+
+    @property
+    def region_ops(self) -> list[Operation]:
+        """The ops whose regions are in the graph, each before those inside it."""
+        return list(self._following)
 
     def successors(self) -> list[list[int]]:
         """The graph by node indices."""
@@ -338,6 +355,36 @@ class FlowGraph:
     def dominators(self) -> Dominators:
         """By node indices. A value in a region may dominate a node where it is out of scope."""
         return self.derived(_dominators)
+
+
+def is_in_order(scope: Operation) -> bool:
+    """Whether each value is defined before it is used. Only in a graph region can it be otherwise,
+    and there values may depend on themselves, so the built-in passes leave such a scope alone."""
+    suspects: list[Operation] = []
+    pending = [scope]
+    while pending:
+        owner = pending.pop()
+        unordered = owner.shape.traits & GRAPH_REGIONS or not owner.shape.definition.known
+        for region in owner.regions:
+            for block in region.blocks:
+                op = block.first
+                while op is not None:
+                    if unordered and op.is_used:
+                        suspects.append(op)
+                    if op.regions and not op.is_isolated:
+                        pending.append(op)
+                    op = op.next
+    places = {op: at for at, op in enumerate(scope.walk())} if suspects else {}
+    for op in suspects:
+        if (
+            op.parent is not None
+            and op.parent.parent is not None
+            and len(op.parent.parent.blocks) == 1
+        ):
+            after = len(places) if op.next is None else places[op.next]
+            if any(places[use.op] < after for result in op.results for use in result.uses):
+                return False
+    return True
 
 
 def _dominators(graph: FlowGraph) -> Dominators:

@@ -54,6 +54,7 @@ from dfa.interfaces.materialize import (
     constant_attribute,
     constant_shape,
     primitive_op,
+    with_predicate,
 )
 from dfa.interfaces.memory import (
     COPY,
@@ -305,4 +306,5 @@ __all__ = [
     "primitive",
     "primitive_op",
     "shape_behavior",
+    "with_predicate",
 ]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from dfa.interfaces.primitives import Computes, MakesConstants, Primitive
+from dfa.interfaces.resolved import shape_behavior
 from dfa.ir.attributes import DenseAttr, FloatAttr, IntegerAttr
 from dfa.ir.builder import Builder
 from dfa.ir.definition import Dialect, OpDefinition
@@ -17,6 +18,7 @@ from dfa.ir.types import FloatType, VectorType, bit_width, integer_width
 _FALLBACK: Final = "arith"
 """Makes the constants of dialects that have none of their own."""
 _CONSTANTS: Final[dict[tuple[Dialect, object, Type], Shape | None]] = {}
+_PREDICATES: Final[dict[tuple[Shape, str], Shape | None]] = {}
 
 
 def constant_attribute(value: object, type: Type) -> Attribute | None:
@@ -44,6 +46,20 @@ def constant_shape(dialect: Dialect, value: object, type: Type) -> Shape | None:
 def build_constant(builder: Builder, dialect: Dialect, value: object, type: Type) -> Value | None:
     shape = constant_shape(dialect, value, type)
     return None if shape is None else builder.insert(Operation(shape, [])).result
+
+
+def with_predicate(shape: Shape, predicate: str) -> Shape | None:
+    """The same comparison with another predicate, if its op enumerates that one."""
+    key = (shape, predicate)
+    if key not in _PREDICATES:
+        variants = [
+            shape.evolve({name: choice})
+            for name, kind in shape.definition.properties.items()
+            for choice in kind.choices.values()
+        ]
+        fitting = [each for each in variants if shape_behavior(each).predicate == predicate]
+        _PREDICATES[key] = fitting[0] if fitting else None
+    return _PREDICATES[key]
 
 
 def primitive_op(dialect: Dialect, primitive: Primitive) -> OpDefinition | None:

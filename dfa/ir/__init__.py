@@ -36,7 +36,7 @@ from dfa.ir.definition import (
 )
 from dfa.ir.floats import float_bits, float_value
 from dfa.ir.module import Module
-from dfa.ir.nodes import Block, Operation, Region, Snapshot, Use, Value
+from dfa.ir.nodes import Block, Operation, Region, Snapshot, Use, Value, erase_together
 from dfa.ir.rewriter import Rewriter
 from dfa.ir.shape import Shape
 from dfa.ir.symbols import SymbolTables, symbol_name, symbols_in
@@ -142,6 +142,7 @@ __all__ = [
     "VectorType",
     "bit_width",
     "clone",
+    "erase_together",
     "float_bits",
     "float_value",
     "integer_width",

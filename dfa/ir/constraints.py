@@ -59,6 +59,8 @@ class Property:
         self.summary = summary
         self.test = accepts
         self.default = default
+        self.choices: dict[str, Attribute] = {}
+        """For an enumeration, its attributes by name."""
 
     def accepts(self, attribute: Attribute) -> bool:
         return self.test is None or bool(self.test(attribute))

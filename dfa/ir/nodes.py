@@ -555,25 +555,34 @@ class Region:
                     if successor in doomed:
                         message = f"cannot erase {successor!r}: this op branches to it"
                         raise EditError(message, block.last.position)
-        ops: set[Operation] = set()
-        values: list[Value] = []
-        for block in doomed:
-            values += block.arguments
-            for op in block.ops:
-                values += op.results
-                ops.update(op.walk())
-        for value in values:
-            for use in value.uses:
-                if use.op not in ops:
-                    raise EditError(f"cannot erase {value!r}: it is in use", use.op.position)
-        for op in ops:
-            op._discard()
+        arguments = [argument for block in blocks for argument in block.arguments]
+        erase_together([op for block in blocks for op in block.ops], arguments)
         for block in doomed:
             block.parent = None
         for index, block in enumerate(kept):
             block.index = index
         self.blocks = kept
         self._touch()
+
+
+def erase_together(ops: Sequence[Operation], unused: Sequence[Value] = ()) -> None:
+    """Erases ops that may use each other. Nothing else may use their results, or `unused`."""
+    doomed: set[Operation] = set(ops)
+    values = list(unused)
+    for op in ops:
+        values += op.results
+        if op.regions:
+            doomed.update(op.walk())
+    for value in values:
+        use = value.first_use
+        while use is not None:
+            if use.op not in doomed:
+                raise EditError(f"cannot erase {value!r}: it is in use", use.op.position)
+            use = use.next
+    for op in ops:
+        op.detach()
+    for op in doomed:
+        op._discard()
 
 
 class Snapshot:

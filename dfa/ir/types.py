@@ -159,7 +159,9 @@ class VectorType(ShapedType):
     __slots__ = ("scalable",)
 
     def __init__(self, shape: Sequence[int], element: Type, scalable: tuple[int, ...]) -> None:
-        sizes = [f"[{size}]x" if at in scalable else f"{size}x" for at, size in enumerate(shape)]
+        sizes = [f"{size}x" for size in shape]
+        for at in scalable:
+            sizes[at] = f"[{shape[at]}]x"
         super().__init__("vector<" + "".join(sizes), shape, element, ())
         self.scalable = scalable
 

@@ -1,0 +1,61 @@
+"""Where the definitions of slots meet, so that a new block argument or result must carry them.
+
+This is the iterated dominance frontier, pruned by liveness (Cytron et al., "Efficiently computing
+static single assignment form"), for all slots at once as bitsets. Regions add one rule: a value
+cannot be seen outside its region, so a slot that is written inside also merges at the exits.
+"""
+
+from __future__ import annotations
+
+from dfa.analyses.slots import Slots
+
+from dfa.graph import FlowGraph, Node
+from dfa.ir import Region
+from dfa.solver import DenseFacts
+
+
+def place_merges(graph: FlowGraph, live: DenseFacts[int]) -> list[int]:
+    """For each node, the slots that need an input there."""
+    slots = graph.derived(Slots)
+    nodes = graph.nodes
+    written = [0] * len(nodes)
+    for node in nodes[: graph.reachable]:
+        for op in slots.ops[node.index]:
+            write = slots.accesses[op].write
+            if write is not None:
+                written[node.index] |= 1 << write.slot.number
+    merges = _region_exits(graph, written, live)
+    frontiers = graph.dominators.frontiers()
+    defined = [written[at] | merged for at, merged in enumerate(merges)]
+    waiting = [True] * graph.reachable
+    again = True
+    while again:
+        again = False
+        for at in range(graph.reachable):
+            if waiting[at]:
+                waiting[at] = False
+                for join in frontiers[at] if defined[at] else []:
+                    added = defined[at] & live.at_top(nodes[join]) & ~merges[join]
+                    if added:
+                        merges[join] |= added
+                        defined[join] |= added
+                        waiting[join] = True
+                        again = again or join <= at
+    return merges
+
+
+def _region_exits(graph: FlowGraph, written: list[int], live: DenseFacts[int]) -> list[int]:
+    merges = [0] * len(graph.nodes)
+    nested: list[Node] = [n for n in graph.nodes if n.block.parent_op is not graph.scope]
+    inside: dict[Region | None, int] = {}
+    for node in nested:
+        inside[node.block.parent] = inside.get(node.block.parent, 0) | written[node.index]
+    for op in reversed(graph.region_ops):
+        assert op.parent is not None
+        for region in op.regions:
+            inside[op.parent.parent] = inside.get(op.parent.parent, 0) | inside.get(region, 0)
+    for node in nested:
+        for edge in node.outgoing if node.index < graph.reachable else []:
+            if edge.leaves_region:
+                merges[edge.target.index] |= inside[node.block.parent] & live.at_top(edge.target)
+    return merges

@@ -19,12 +19,12 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 FOLDERS = {"dfa": "dfa", "dfa.analyses": "analyses", "dfa.transforms": "transforms"}
+# Not the interpreter: it recurses as deep as the program that it runs, which only Python survives.
 HOT = (
     "analyses",
     "arithmetic",
     "graph",
     "interfaces",
-    "interpreter",
     "ir",
     "solver",
     "text",

@@ -1,0 +1,161 @@
+"""What is known to be true or false at a point: the conditions of the edges that lead to it.
+
+Facts share their older parts and so form a tree, in which a join is the nearest common ancestor.
+None ever has to be killed: a value is defined before any edge that tests it, so the edge is not
+yet among the facts where the value is defined again. `Implications` draws conclusions from them.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from dfa.analyses.implications import compares
+
+from dfa.graph import Edge, Node, Relation, relations
+from dfa.interfaces import InSet, Trips
+from dfa.ir import I1, Operation, integer_width, signed
+from dfa.lattices import Lattice
+from dfa.solver import DenseForward, Namer
+
+if TYPE_CHECKING:
+    from dfa.interpreter.history import History
+
+
+class Taken:
+    """The condition of `edge` holds, and so does all that `earlier` says.
+
+    `jump` is an ancestor, chosen so that any other is a logarithmic number of steps away (Myers,
+    "An applicative random-access stack").
+    """
+
+    __slots__ = ("depth", "earlier", "edge", "jump")
+
+    def __init__(self, edge: Edge | None = None, earlier: Taken | None = None) -> None:
+        self.edge = edge
+        self.earlier: Taken = self if earlier is None else earlier
+        self.jump: Taken = self.earlier
+        self.depth: int = 0
+        if earlier is not None:
+            self.depth = earlier.depth + 1
+            far = earlier.jump
+            if earlier.depth - far.depth == far.depth - far.jump.depth:
+                self.jump = far.jump
+
+    def edges(self, most: int = -1) -> list[Edge]:
+        """The edges, or the `most` latest of them, latest first."""
+        edges: list[Edge] = []
+        fact = self
+        while fact.edge is not None and len(edges) != most:
+            edges.append(fact.edge)
+            fact = fact.earlier
+        return edges
+
+
+NOTHING_KNOWN: Final = Taken()
+NEVER_REACHED: Final = Taken()
+_NO_OPS: Final[list[Operation]] = []
+
+
+def _common(left: Taken, right: Taken) -> Taken:
+    if left.depth < right.depth:
+        left, right = right, left
+    while left.depth > right.depth:
+        left = left.jump if left.jump.depth >= right.depth else left.earlier
+    while left is not right:
+        if left.jump is right.jump:
+            left, right = left.earlier, right.earlier
+        else:
+            left, right = left.jump, right.jump
+    return left
+
+
+class TakenLattice(Lattice[Taken]):
+    bottom = NEVER_REACHED
+    top = NOTHING_KNOWN
+
+    def join(self, left: Taken, right: Taken) -> Taken:
+        if left is NEVER_REACHED or right is NEVER_REACHED:
+            return right if left is NEVER_REACHED else left
+        return _common(left, right)
+
+
+class Conditions(DenseForward[Taken]):
+    """A fact lists edges whose conditions hold of the values that their operands now have."""
+
+    summary = "What is known to be true or false, from the branches that lead to a point"
+    lattice = TakenLattice()
+    interprocedural = False
+    reachability = None
+    # An edge that follows different facts gives unrelated ones. Only irreducible loops show it.
+    monotone = False
+
+    def relevant(self, node: Node) -> list[Operation]:
+        return _NO_OPS
+
+    def along(self, edge: Edge, fact: Taken) -> Taken:
+        condition = edge.condition
+        if edge.foreign:
+            if edge.source.zone is not edge.target.zone and edge.target.after is None:
+                return fact if edge.source.border is edge.target.border else NOTHING_KNOWN
+            # The edge that passes the regions by already says what holds in and after them.
+            return fact if edge.op is edge.target.after else NEVER_REACHED
+        if condition is None or isinstance(condition, Trips) or fact is NEVER_REACHED:
+            return fact
+        return Taken(edge, fact)
+
+    def to_json(self, fact: Taken, name: Namer) -> list[str]:
+        if fact is NEVER_REACHED:
+            return ["false"]
+        claims = [claim for edge in reversed(fact.edges()) for claim in _claims(edge, name)]
+        return list(dict.fromkeys(claims))
+
+    def show(self, fact: Taken, name: Namer) -> str:
+        return "{" + ", ".join(self.to_json(fact, name)) + "}"
+
+    def holds(self, fact: Taken, history: History) -> bool:
+        return fact is not NEVER_REACHED and all(_is_met(edge, history) for edge in fact.edges())
+
+
+def _claims(edge: Edge, name: Namer) -> list[str]:
+    condition = edge.condition
+    if isinstance(condition, InSet):
+        point = ", ".join([name(edge.op.operands[at]) for at in condition.operands])
+        return [f"({point}) {'in' if condition.inside else 'not in'} {condition.set}"]
+    found = relations(edge)
+    return [
+        _claim(each, name)
+        for at, each in enumerate(found)
+        if not (at and each.value is found[at - 1].other and each.other is found[at - 1].value)
+    ]
+
+
+def _claim(relation: Relation, name: Namer) -> str:
+    value, predicate, constant = relation.value, relation.predicate, relation.constant
+    if constant is None:
+        assert relation.other is not None
+        return f"{name(value)} {predicate} {name(relation.other)}"
+    if value.type is I1 and predicate == "eq":
+        return name(value) if constant else "!" + name(value)
+    width = integer_width(value.type)
+    shown = signed(constant, width) if width and predicate[0] != "u" else constant
+    return f"{name(value)} {predicate} {shown}"
+
+
+def _is_met(edge: Edge, history: History) -> bool:
+    """Nothing is claimed of poison and undef, and pointers are not looked into."""
+    condition = edge.condition
+    if isinstance(condition, InSet):
+        operands = [edge.op.operands[at] for at in condition.operands]
+        point = [(history[operand], integer_width(operand.type)) for operand in operands]
+        numbers = [signed(bits, width) for bits, width in point if isinstance(bits, int)]
+        return len(numbers) < len(point) or condition.set.contains(numbers) == condition.inside
+    for relation in relations(edge):
+        left, width = history[relation.value], integer_width(relation.value.type)
+        right = relation.constant if relation.other is None else history[relation.other]
+        if left is None or right is None:
+            return False
+        if not (width and isinstance(left, int) and isinstance(right, int)):
+            continue
+        if not compares(relation.predicate, left, right, width):
+            return False
+    return True

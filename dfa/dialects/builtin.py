@@ -13,10 +13,12 @@ from dfa.ir import (
     SYMBOL_TABLE,
     Dialect,
     Operation,
+    StringAttr,
 )
-from dfa.text import STRING, SYMBOL_NAME, Format, Syntax, Writer
+from dfa.text import SYMBOL_NAME, Format, Keywords, Syntax, Writer
 
 builtin = Dialect.get("builtin")
+VISIBILITY = Keywords({word: StringAttr.get(word) for word in ("public", "private", "nested")})
 
 
 def _write_body(out: Writer) -> None:
@@ -34,7 +36,7 @@ def _verify_module(op: Operation) -> None:
 builtin.op(
     "module",
     regions="body",
-    properties={"sym_name?": SYMBOL_NAME, "sym_visibility?": STRING},
+    properties={"sym_name?": SYMBOL_NAME, "sym_visibility?": VISIBILITY},
     traits=ISOLATED | SYMBOL_TABLE | NO_TERMINATOR | GRAPH_REGIONS | SINGLE_BLOCK | AFFINE_SCOPE,
     format=Format(
         "($sym_name^)? attr-dict-with-keyword custom<Body>",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dfa.dialects.builtin import VISIBILITY
 from dfa.dialects.functions import (
     SIGNATURE_ATTRIBUTES,
     check_signature_attributes,
@@ -23,7 +24,6 @@ from dfa.ir import (
     Operation,
     Property,
     Shape,
-    StringAttr,
     TypeAttr,
 )
 from dfa.text import (
@@ -32,7 +32,6 @@ from dfa.text import (
     SYMBOL_NAME,
     Draft,
     Format,
-    Keywords,
     Reader,
     Syntax,
     Writer,
@@ -40,7 +39,6 @@ from dfa.text import (
 
 func = Dialect.get("func")
 _FUNCTION = Function()
-_VISIBILITY = Keywords({word: StringAttr.get(word) for word in ("public", "private", "nested")})
 
 
 def _read_definition(reader: Reader, draft: Draft) -> None:
@@ -68,7 +66,7 @@ def _verify_signature(shape: Shape) -> None:
 
 
 def _verify_declaration(op: Operation) -> None:
-    public = op.attr("sym_visibility") in (None, _VISIBILITY.choices["public"])
+    public = op.attr("sym_visibility") in (None, VISIBILITY.choices["public"])
     require(op.regions[0].blocks or not public, "has no body, so it cannot be public")
 
 
@@ -82,7 +80,7 @@ _DEFINITION = func.op(
             "a function type",
             lambda type: isinstance(type, TypeAttr) and isinstance(type.value, FunctionType),
         ),
-        "sym_visibility?": _VISIBILITY,
+        "sym_visibility?": VISIBILITY,
         "no_inline?": FLAG,
         **SIGNATURE_ATTRIBUTES,
     },

@@ -178,7 +178,8 @@ class DenseArrayAttr(Attribute):
     __slots__ = ("element", "values")
 
     def __init__(self, values: Sequence[int], element: Type) -> None:
-        listed = ", ".join([scalar_literal(value, element) for value in values])
+        spelled_as = I1 if integer_width(element) == 1 else element
+        listed = ", ".join([scalar_literal(value, spelled_as) for value in values])
         super().__init__(("array<", element, f": {listed}>" if values else ">"))
         floats = isinstance(element, FloatType)
         self.values = tuple([value if floats else as_written(value, element) for value in values])

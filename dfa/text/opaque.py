@@ -15,14 +15,20 @@ _CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
 _UNTIDY: Final = re.compile(r"[\n\t]| [ >)\],]|[<(\[] ")
 _STRING_OR_BLANK: Final = re.compile(rf"({STRING})|(?:\s|//[^\n]*)+")
 _STRING_OR_PADDING: Final = re.compile(rf"({STRING})|(?<=[<(\[]) | (?=[>)\],])")
+_STRING_OR_COMMENT: Final = re.compile(rf"({STRING})|//[^\n]*+(?=\n)")
+_TOKEN: Final = re.compile(rf"{STRING}|[0-9]+|x|\w+|\S")
+"""An `x` stands alone where it may follow a dimension."""
 _MNEMONIC: Final = re.compile(r"<[A-Za-z][A-Za-z0-9._]*([<>])")
 _LONGEST_KEY: Final = 10_000
 
 
 def read_body(
-    scanner: Scanner, head: str, tidy: bool, alias: Callable[[str, int], Alias]
+    scanner: Scanner, head: str, tidy: bool, alias: Callable[[str, int], Alias | None]
 ) -> list[str | Term]:
-    """The text up to the bracket that matches the next one. If `tidy`, layout is dropped."""
+    """The text up to the bracket that matches the next one. If `tidy`, layout is dropped.
+
+    What looks like an alias stays text if `alias(name, position)` gives None.
+    """
     text, start = scanner.text, scanner.position
     parts: list[str | Term] = []
     closers: list[str] = []
@@ -40,9 +46,11 @@ def read_body(
                 message = f"types and attributes nest at most {MAX_TERM_DEPTH} deep"
                 raise scanner.error(message, position - 1)
         elif first == "#" or first == "!":
-            if "." not in token and text[position] != "<" and not token[1].isdigit():
+            plain = "." not in token and text[position] != "<"
+            found = alias(token, position - len(token)) if plain else None
+            if found is not None:
                 parts.append(_piece(head + text[copied : position - len(token)], tidy))
-                parts.append(alias(token, position - len(token)))
+                parts.append(found)
                 head, copied = "", position
         elif first == closers[-1]:
             closers.pop()
@@ -99,4 +107,4 @@ def spelling_key(term: Term) -> object:
             pending += (part.target,) if isinstance(part, Alias) else reversed(part.parts)
         if len(pieces) > _LONGEST_KEY:
             return term
-    return _STRING_OR_BLANK.sub(r"\1", "".join(pieces))
+    return tuple(_TOKEN.findall(_STRING_OR_COMMENT.sub(r"\1", "".join(pieces))))

@@ -229,7 +229,11 @@ class TermReader(Scanner):
 
     def body(self, head: str, tidy: bool = True) -> list[str | Term]:
         """`head` and the bracketed text that comes next, as the parts of an opaque term."""
-        return read_body(self, head, tidy, self.alias)
+        return read_body(self, head, tidy, self.alias if tidy else self._alias_if_defined)
+
+    def _alias_if_defined(self, name: str, position: int) -> Alias | None:
+        """In the text of a dialect that dfa does not know, `#a` and `!a` may mean anything."""
+        return self.alias(name, position) if name in self.aliases else None
 
     def dimension(self) -> int:
         """The decimal size of a dimension, which an `x` may follow without a space."""

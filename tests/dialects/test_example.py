@@ -25,7 +25,7 @@ def test_an_isolated_region_keeps_names_that_are_in_use_outside(dfa_cli, mlir_op
 def test_an_operand_that_cannot_name_an_argument_makes_the_op_generic(dfa_cli):
     text = """
         %pair:2 = "my.pair"() : () -> (index, index)
-        "test.isolated_region"(%pair#1) ({ ^entry(%a: index): "my.end"() : () -> () }) : (index) -> ()
+        "test.isolated_region"(%pair#1) ({ ^a(%a: index): "my.end"() : () -> () }) : (index) -> ()
     """
     assert '"test.isolated_region"(%pair#1)' in dfa_cli(*LOAD, stdin=text).stdout
 

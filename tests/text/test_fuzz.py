@@ -19,6 +19,7 @@ from dfa.verifier import verify
 INPUTS = Path(__file__).parent / "inputs"
 OPS = INPUTS.parent.parent / "dialects" / "inputs"
 TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|[%^#!@]?[\w$.]+|->|\s+|.', re.ASCII)
+AFFINE_ALIAS = re.compile(r"^(#\S+) = (affine_.*)\n", re.MULTILINE)
 ODD = [*'()[]{}<>,:=?*-+"\\%^#!@x\n\0é٣²\udcff', "0", "-1", "0x", "1.", "9" * 20, "i0", "//", "..."]
 
 
@@ -31,6 +32,21 @@ def accepted(text):
         assert error.position is not None and str(error).endswith("^"), f"unlocated: {error}"
         return None
     return module
+
+
+def essence(text):
+    """The lines, without the names that one form has and the other lacks: entry labels and maps."""
+    maps = dict(AFFINE_ALIAS.findall(text))
+    text = re.sub(r"#[\w$-]+", lambda name: maps.get(name[0], name[0]), AFFINE_ALIAS.sub("", text))
+    return re.sub(r"\{\n *\^[\w$.-]+", "{\n^", text).split("\n")
+
+
+def assert_same(wanted, seen):
+    lines = essence(wanted), essence(seen)
+    for first, second in zip(*lines, strict=False):
+        op = re.search(r"[a-z]+\.[\w.]+|$", first)[0]
+        assert first == second, f"'{op}' changes when it is read again:\n{first}\n{second}"
+    assert len(lines[0]) == len(lines[1])
 
 
 def check(text):
@@ -48,8 +64,8 @@ def check(text):
     for printed in (custom, generic):
         again = parse(printed)
         verify(again)
-        assert to_text(again) == custom, "the printed text reads as other IR"
-        assert to_text(again, generic=True) == generic, "the printed text reads as other IR"
+        assert_same(custom, to_text(again))
+        assert_same(generic, to_text(again, generic=True))
     return True
 
 
@@ -131,6 +147,8 @@ def main(seconds, seed="0", *paths):
         except Exception as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{frame.filename}:{frame.lineno}: {type(error).__name__}"
+            if frame.name == "assert_same":
+                place += " on " + str(error).partition(" ")[0]
             if place not in failures or len(text) < len(failures[place][0]):
                 failures[place] = text, error
     for place, (text, error) in failures.items():

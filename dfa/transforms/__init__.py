@@ -1,1 +1,0 @@
-"""The transforms. Each is imported when its pass is first asked for."""

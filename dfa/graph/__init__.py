@@ -6,7 +6,7 @@ from dfa.graph.flow import Edge, FlowGraph, Node, is_in_order, scopes
 from dfa.graph.forwarding import Bundle, Forwarding
 from dfa.graph.implied import NEGATED, SWAPPED, Relation, relations
 from dfa.graph.links import Link, RegionLink, branch_links, region_links
-from dfa.graph.order import Search, WeakOrder
+from dfa.graph.order import Search, WeakOrder, predecessors_of
 
 __all__ = [
     "NEGATED",
@@ -26,6 +26,7 @@ __all__ = [
     "WeakOrder",
     "branch_links",
     "is_in_order",
+    "predecessors_of",
     "region_links",
     "relations",
     "scopes",

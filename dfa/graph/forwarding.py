@@ -91,7 +91,10 @@ class Forwarding:
             self._inputs.setdefault(node, set()).add(len(node.inputs) - from_end)
             self._note(node)
         for edge in bundle.feeds:
-            self._erased.setdefault(edge.op, set()).add(edge.start + edge.count - from_end)
+            self.erase_operand(edge.op, edge.start + edge.count - from_end)
+
+    def erase_operand(self, op: Operation, position: int) -> None:
+        self._erased.setdefault(op, set()).add(position)
 
     def _note(self, node: Node) -> None:
         owner = node.after or (node.block.parent_op if node.block.is_entry else None)

@@ -38,6 +38,7 @@ from dfa.ir.floats import float_bits, float_value
 from dfa.ir.module import Module
 from dfa.ir.nodes import Block, Operation, Region, Snapshot, Use, Value, erase_together
 from dfa.ir.rewriter import Rewriter
+from dfa.ir.rules import is_valid
 from dfa.ir.shape import Shape
 from dfa.ir.symbols import SymbolTables, symbol_name, symbols_in
 from dfa.ir.terms import Attribute, Type
@@ -146,6 +147,7 @@ __all__ = [
     "float_bits",
     "float_value",
     "integer_width",
+    "is_valid",
     "lookup",
     "scalar_of",
     "signed",

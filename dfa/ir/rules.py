@@ -29,6 +29,14 @@ def check_shape(shape: Shape) -> None:
     shape.verified = True
 
 
+def is_valid(shape: Shape) -> bool:
+    try:
+        check_shape(shape)
+    except VerifyError:
+        return False
+    return True
+
+
 def _check_properties(shape: Shape) -> None:
     definition = shape.definition
     for name in definition.required:

@@ -77,6 +77,11 @@ class SparseFacts(Facts[F]):
     def __getitem__(self, value: Value) -> F:
         return cast(F, self._sparse(value.block).fact(value))
 
+    def known(self, graph: FlowGraph) -> list[tuple[Value, F]]:
+        """The values of a graph whose fact is neither top nor bottom, in the graph's order."""
+        found = self._sparse(graph.nodes[0].block).known(graph) if graph.nodes else []
+        return cast("list[tuple[Value, F]]", found)
+
     def at_use(self, op: Operation, index: int) -> F:
         """The fact for an operand, refined by the branches that lead to the op."""
         return cast(F, self._sparse(op.parent).fact_near(op.operands[index], op, True))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from heapq import heappop, heappush
 from typing import Any
 
-from dfa.graph.flow import Edge, Node
+from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.program import Program, Solver, Step
 from dfa.solver.rules import Match
@@ -54,6 +54,23 @@ class SparseSolver(Solver):
 
     def fact(self, value: Value) -> object:
         return self.facts.get(value, self.bottom)
+
+    def known(self, graph: FlowGraph) -> list[tuple[Value, object]]:
+        found: list[tuple[Value, object]] = []
+        for node in graph.nodes:
+            if node.after is None:
+                self._add_known(node.inputs, found)
+            op = node.first
+            while op is not None:
+                self._add_known(op.results, found)
+                op = None if op is node.last else op.next
+        return found
+
+    def _add_known(self, values: list[Value], found: list[tuple[Value, object]]) -> None:
+        for value in values:
+            fact = self.facts.get(value, self.bottom)
+            if fact is not self.top and fact is not self.bottom:
+                found.append((value, fact))
 
     def fact_near(self, value: Value, op: Operation, is_operand: bool) -> object:
         """The fact for a value where an op runs."""

@@ -1,0 +1,40 @@
+"""Local simplification, dead inputs and known conditions, until none of them changes anything."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.analyses.constants import Constants
+from dfa.transforms.propagate_conditions import propagate_conditions
+from dfa.transforms.remove_dead_successor_inputs import remove_inputs_once
+from dfa.transforms.sccp import replace_constants
+from dfa.transforms.simplification import Simplification
+
+from dfa.graph import is_in_order
+from dfa.ir import Operation
+from dfa.passes import PassContext, scope_pass
+
+_QUICK_ROUNDS: Final = 4
+"""After these, constants are solved for: a chain of branches would take a round for each link."""
+_MOST_ROUNDS: Final = 50
+
+
+@scope_pass(
+    "canonicalize",
+    "Fold ops, simplify branches and regions, and remove what is dead, to a fixpoint",
+)
+def canonicalize(scope: Operation, context: PassContext) -> None:
+    if not is_in_order(scope):
+        return
+    rewriter = context.rewriter
+    for round in range(_MOST_ROUNDS):
+        before = rewriter.count
+        Simplification(scope, rewriter).run()
+        if round >= _QUICK_ROUNDS:
+            replace_constants(context.analyses.local(Constants, scope), rewriter)
+        elif rewriter.count != before:
+            continue
+        if not remove_inputs_once(scope, context):
+            propagate_conditions(scope, context)
+        if rewriter.count == before:
+            return

@@ -1,0 +1,145 @@
+"""Erasing what `Liveness` finds dead: inputs with the operands that feed them, and ops.
+
+Some dead values have to stay, such as the argument of a loop whose tied result is live. What feeds
+those is *revived*, and stays too.
+"""
+
+from __future__ import annotations
+
+from dfa.analyses.copies import Copies
+
+from dfa.graph import Bundle, FlowGraph, Forwarding, Node
+from dfa.interfaces import behavior
+from dfa.ir import Operation, Rewriter, Value, erase_together
+from dfa.solver import SparseFacts
+
+
+class Tie:
+    """Values that can only be erased together, and the operands that feed them."""
+
+    def __init__(
+        self, op: Operation, members: list[Value], feeders: list[Value], what: str
+    ) -> None:
+        self.op = op
+        self.members = members
+        self.feeders = feeders
+        self.what = what
+        self.kept = False
+
+    def erase(self, forwarding: Forwarding) -> None:
+        raise NotImplementedError
+
+
+class _InputTie(Tie):
+    def __init__(self, bundle: Bundle, from_end: int, op: Operation) -> None:
+        members = [node.inputs[-from_end] for node in bundle.nodes if len(node.inputs) >= from_end]
+        feeders = [
+            edge.op.operands[edge.start + edge.count - from_end]
+            for edge in bundle.feeds
+            if edge.count >= from_end
+        ]
+        super().__init__(op, members, feeders, "removed a successor input")
+        self.kept = from_end > bundle.erasable
+        self._bundle = bundle
+        self._from_end = from_end
+
+    def erase(self, forwarding: Forwarding) -> None:
+        forwarding.erase(self._bundle, self._from_end)
+
+
+class DeadValues:
+    """Add graphs and any further ties, then `decide`, which is the last use of the facts."""
+
+    def __init__(self, live: SparseFacts[bool], rewriter: Rewriter) -> None:
+        self.live = live
+        self._rewriter = rewriter
+        self._ties: list[Tie] = []
+        self._tie_of: dict[Value, Tie] = {}
+        self._copies: dict[Value, Value] = {}
+        self._revived: set[Value] = set()
+        self._ops: list[Operation] = []
+
+    def add_tie(self, tie: Tie) -> None:
+        self._ties.append(tie)
+        for member in tie.members:
+            self._tie_of[member] = tie
+
+    def add_inputs(self, graph: FlowGraph) -> None:
+        """Considers the inputs that are dead, and those that only copy another value."""
+        nodes = [node for node in graph.nodes if node.inputs and node not in graph.entries]
+        if not nodes:
+            return
+        copies, bundles = graph.derived(Copies), dict[Node, Bundle]()
+        for node in nodes:
+            distinct = []
+            for input in node.inputs:
+                if self.live[input] and input in copies.originals:
+                    self._copies[input] = copies.originals[input]
+                elif self.live[input]:
+                    distinct.append(input)
+            if len(distinct) > 1:
+                self._copies.update(copies.twins(node, distinct))
+            for input in node.inputs:
+                if input not in self._tie_of and (input in self._copies or not self.live[input]):
+                    if node not in bundles:
+                        bundle = Bundle(node)
+                        bundles.update(dict.fromkeys(bundle.nodes, bundle))
+                    near = node.after or node.first or graph.scope
+                    self.add_tie(_InputTie(bundles[node], len(node.inputs) - input.index, near))
+
+    def _revive(self, values: list[Value]) -> None:
+        pending = list(values)
+        while pending:
+            value = pending.pop()
+            if value in self._revived or self.live[value]:
+                continue
+            self._revived.add(value)
+            tie = self._tie_of.get(value)
+            if tie is not None:
+                if not tie.kept:
+                    tie.kept = True
+                    pending += tie.feeders
+            elif value.op is not None:
+                pending += value.op.operands
+
+    def _keep(self, tie: Tie) -> None:
+        tie.kept = True
+        self._revive(tie.feeders)
+
+    def decide(self) -> None:
+        for tie in self._ties:
+            if tie.kept or any(self.live[m] and m not in self._copies for m in tie.members):
+                self._keep(tie)
+        for tie in self._ties:
+            if not tie.kept and not self._rewriter.allow(tie.op, tie.what):
+                self._keep(tie)
+        self._find_users(
+            [m for t in self._ties if not t.kept for m in t.members if not self.live[m]]
+        )
+
+    def _find_users(self, erased: list[Value]) -> None:
+        """A dead value's uses are operands of erased ties, or of ops that are dead too."""
+        seen: set[Operation] = set()
+        for value in erased:
+            for use in value.uses:
+                op = use.op
+                if op not in seen and behavior(op).removable and not op.regions:
+                    seen.add(op)
+                    self._ops.append(op)
+                    erased += op.results
+
+    def apply(self) -> None:
+        forwarding = Forwarding()
+        for copy, original in self._copies.items():
+            kept = self._tie_of[copy].kept
+            if not kept or (copy.first_use is not None and self._allows_copy(copy)):
+                copy.replace_with(self._copies.get(original, original))
+        for tie in self._ties:
+            if not tie.kept:
+                tie.erase(forwarding)
+        forwarding.apply_operands()
+        erase_together(self._ops)
+        forwarding.apply()
+
+    def _allows_copy(self, copy: Value) -> bool:
+        return self._rewriter.allow(self._tie_of[copy].op, "bypassed a successor input")

@@ -1,0 +1,411 @@
+"""Folds: what an op can be replaced by, judging from its operands. Each is for a primitive.
+
+A fold may make an op's result more defined, never less.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from dfa.arithmetic import fold
+from dfa.graph import NEGATED, SWAPPED
+from dfa.interfaces import (
+    INEXACT,
+    VIEW,
+    Add,
+    AffineApply,
+    And,
+    Bitcast,
+    CastS,
+    CastU,
+    CeilDivS,
+    CeilDivU,
+    Compare,
+    DataLayout,
+    DivS,
+    DivU,
+    Extract,
+    ExtS,
+    ExtU,
+    FAdd,
+    FDiv,
+    FloorDivS,
+    FMul,
+    FNeg,
+    Freeze,
+    FSub,
+    Insert,
+    MaxS,
+    MaxU,
+    MinS,
+    MinU,
+    Mul,
+    Or,
+    PointerLike,
+    Primitive,
+    RemS,
+    RemU,
+    Select,
+    Shl,
+    ShrS,
+    ShrU,
+    Sub,
+    Trunc,
+    Views,
+    Xor,
+    behavior,
+    constant_of,
+    constant_shape,
+    primitive_op,
+    with_predicate,
+)
+from dfa.ir import (
+    AffineMap,
+    FloatType,
+    Operation,
+    Shape,
+    Type,
+    Value,
+    VectorType,
+    float_bits,
+    integer_width,
+    is_valid,
+    scalar_of,
+    signed,
+)
+
+
+class Recipe:
+    """An op to be made. Its operands are values, or constant ops to be made first."""
+
+    def __init__(self, shape: Shape, operands: list[Value | Shape]) -> None:
+        self.shape = shape
+        self.operands = operands
+
+
+Folded = Value | Shape | Recipe | None
+"""A value that exists, the shape of a constant op, an op to be made, or nothing."""
+
+
+def fold_op(op: Operation, layout: DataLayout) -> list[Folded] | None:
+    """One replacement for each result, or None."""
+    known = behavior(op)
+    primitive = known.primitive
+    folded: Folded = None
+    if primitive is not None:
+        constants = _constant_operands(op)
+        result = None if constants is None else fold(op.shape, constants)
+        if result is not None:
+            values = list(result) if len(op.results) > 1 and isinstance(result, tuple) else [result]
+            dialect, types = op.shape.definition.dialect, op.shape.result_types
+            shapes: list[Folded] = [
+                constant_shape(dialect, v, types[at]) for at, v in enumerate(values)
+            ]
+            if None not in shapes and len(shapes) == len(types):
+                return shapes
+        rule = _RULES.get(primitive)
+        folded = None if rule is None else rule(op, primitive)
+    if folded is None and known.kind == VIEW and known.removable:
+        folded = _view(op, layout)
+    return None if folded is None else [folded]
+
+
+def _constant_operands(op: Operation) -> list[object] | None:
+    for operand in op.operands:
+        if constant_of(operand) is None:
+            return None
+    return [constant_of(operand) for operand in op.operands]
+
+
+def _splat(value: Value) -> int | None:
+    """The bit pattern of a constant, or of every lane of one."""
+    constant = constant_of(value)
+    if (
+        isinstance(constant, tuple)
+        and isinstance(value.type, VectorType)
+        and len(set(constant)) == 1
+    ):
+        constant = constant[0]
+    return constant if isinstance(constant, int) else None
+
+
+def _number(op: Operation, bits: int, type: Type | None = None) -> Shape | None:
+    type = type or op.results[0].type
+    lanes = type.count if isinstance(type, VectorType) else 0
+    if lanes is None or lanes > 1024:
+        return None
+    bits &= (1 << _width(type)) - 1
+    return constant_shape(op.shape.definition.dialect, (bits,) * lanes if lanes else bits, type)
+
+
+def _width(type: Type) -> int:
+    return integer_width(scalar_of(type))
+
+
+def _made_by(value: Value, primitive: Primitive) -> Operation | None:
+    op = value.op
+    return op if op is not None and behavior(op).primitive is primitive else None
+
+
+def _has_one_use(value: Value) -> bool:
+    return value.first_use is not None and value.first_use.next is None
+
+
+def _build(op: Operation, primitive: Primitive, operands: list[Value | Shape | None]) -> Folded:
+    """The op's result as another primitive of its dialect, without flags."""
+    definition = primitive_op(op.shape.definition.dialect, primitive)
+    given = [operand for operand in operands if operand is not None]
+    if definition is None or len(given) < len(operands):
+        return None
+    types = [each.type if isinstance(each, Value) else each.result_types[0] for each in given]
+    shape = Shape.get(definition, types, op.shape.result_types, op.shape.attributes)
+    return Recipe(shape, given) if is_valid(shape) else None
+
+
+def _sides(op: Operation, primitive: Primitive) -> tuple[Value, Value, int | None]:
+    """The operands, with a constant on the right if the order is free, and that constant."""
+    left, right = op.operands[0], op.operands[1]
+    if primitive.commutative and constant_of(left) is not None:
+        left, right = right, left
+    return left, right, _splat(right)
+
+
+def negation_of(value: Value) -> Value | None:
+    """x, if the value is the boolean `not x`."""
+    op = _made_by(value, Xor)
+    if op is None or _width(value.type) != 1:
+        return None
+    left, _, constant = _sides(op, Xor)
+    return left if constant == 1 else None
+
+
+def _neutral_and_absorbing(primitive: Primitive, width: int) -> tuple[int, int | None]:
+    ones, least = (1 << width) - 1, 1 << width >> 1
+    if primitive is And or primitive is MinU:
+        return ones, 0
+    if primitive is Or or primitive is MaxU:
+        return 0, ones
+    if primitive is MinS:
+        return least - 1, least
+    if primitive is MaxS:
+        return least, least - 1
+    return (1, 0) if primitive is Mul else (0, None)
+
+
+def _associative(op: Operation, primitive: Primitive) -> Folded:
+    left, right, constant = _sides(op, primitive)
+    if left is right and primitive is not Add and primitive is not Mul:
+        return _number(op, 0) if primitive is Xor else left
+    if constant is None:
+        return _cancel(left, right, primitive) or _cancel(right, left, primitive)
+    neutral, absorbing = _neutral_and_absorbing(primitive, _width(left.type))
+    if constant == neutral or constant == absorbing:
+        return left if constant == neutral else right
+    inner = _made_by(left, primitive)
+    if inner is not None:
+        return _regroup(op, primitive, inner, constant)
+    compare = _made_by(left, Compare) if primitive is Xor and _has_one_use(left) else None
+    if compare is not None and not op.shape.attributes:
+        negated = with_predicate(compare.shape, NEGATED[behavior(compare).predicate])
+        return None if negated is None else Recipe(negated, list(compare.operands))
+    return None
+
+
+def _cancel(one: Value, other: Value, primitive: Primitive) -> Value | None:
+    """(x - y) + y, (x ^ y) ^ y and (x & y) & y."""
+    inner = _made_by(one, Sub if primitive is Add else primitive)
+    if inner is None or primitive is Mul:
+        return None
+    first, second = inner.operands[0], inner.operands[1]
+    if second is not other and (first is not other or primitive is Add):
+        return None
+    if primitive is Add or primitive is Xor:
+        return first if second is other else second
+    return one
+
+
+_COMBINE: Final[dict[Primitive, Callable[[int, int], int]]] = {
+    Add: lambda a, b: a + b,
+    Mul: lambda a, b: a * b,
+    And: lambda a, b: a & b,
+    Or: lambda a, b: a | b,
+    Xor: lambda a, b: a ^ b,
+}
+
+
+def _regroup(op: Operation, primitive: Primitive, inner: Operation, constant: int) -> Folded:
+    """(x op a) op b is x op (a op b)."""
+    value, _, earlier = _sides(inner, primitive)
+    if earlier is None or primitive not in _COMBINE:
+        return None
+    return _build(op, primitive, [value, _number(op, _COMBINE[primitive](earlier, constant))])
+
+
+def _subtract(op: Operation, _: Primitive) -> Folded:
+    left, right = op.operands[0], op.operands[1]
+    if left is right or _splat(right) == 0:
+        return _number(op, 0) if left is right else left
+    total = _made_by(left, Add)
+    if total is not None and right in total.operands:
+        return total.operands[1] if total.operands[0] is right else total.operands[0]
+    difference = _made_by(right, Sub)
+    return difference.operands[1] if difference and difference.operands[0] is left else None
+
+
+def _divide(op: Operation, primitive: Primitive) -> Folded:
+    if _splat(op.operands[1]) != 1 or _width(op.operands[1].type) == 1:
+        return None
+    return _number(op, 0) if primitive is RemS or primitive is RemU else op.operands[0]
+
+
+def _shift(op: Operation, _: Primitive) -> Folded:
+    return op.operands[0] if _splat(op.operands[1]) == 0 or _splat(op.operands[0]) == 0 else None
+
+
+def _resize(op: Operation, primitive: Primitive) -> Folded:
+    source, type = op.operands[0], op.results[0].type
+    inner = source.op
+    if source.type is type or inner is None:
+        return source if source.type is type else None
+    first = behavior(inner).primitive
+    if first not in _RESIZES:
+        return None
+    origin = inner.operands[0]
+    start, middle, end = _width(origin.type), _width(source.type), _width(type)
+    if origin.type is type and middle >= start:
+        return origin
+    if primitive is Trunc and first in (Trunc, ExtS, ExtU):
+        return _build(op, Trunc if end < start else first, [origin])
+    if primitive in (ExtS, ExtU) and (first is ExtU or (first is ExtS and primitive is ExtS)):
+        return _build(op, first, [origin])
+    return None
+
+
+def _undo(op: Operation, primitive: Primitive) -> Folded:
+    """For a primitive that is its own inverse."""
+    source, type = op.operands[0], op.results[0].type
+    if primitive is Bitcast and source.type is type:
+        return source
+    inner = _made_by(source, primitive)
+    return inner.operands[0] if inner is not None and inner.operands[0].type is type else None
+
+
+def _freeze(op: Operation, _: Primitive) -> Folded:
+    return op.operands[0] if _made_by(op.operands[0], Freeze) else None
+
+
+def _float(op: Operation, primitive: Primitive) -> Folded:
+    """Only what is exact for NaN and for both zeros."""
+    left, right, constant = _sides(op, primitive)
+    type = scalar_of(right.type)
+    if not isinstance(type, FloatType) or not type.fraction or behavior(op).flags & INEXACT:
+        return None
+    neutral = -0.0 if primitive is FAdd else 0.0 if primitive is FSub else 1.0
+    return left if constant == float_bits(neutral, type) else None
+
+
+def _compare(op: Operation, _: Primitive) -> Folded:
+    left, right, predicate = op.operands[0], op.operands[1], behavior(op).predicate
+    if left is right:
+        return _number(op, int(predicate == "eq" or predicate[2:] == "e"))
+    if constant_of(left) is not None:
+        left, right, predicate = right, left, SWAPPED[predicate]
+    constant, width = _splat(right), _width(left.type)
+    if constant is None:
+        return None
+    if predicate == "eq" or predicate == "ne":
+        return _equality(op, left, constant, predicate)
+    number = signed(constant, width) if predicate[0] == "s" else constant
+    least = -(1 << width >> 1) if predicate[0] == "s" else 0
+    if width and number == least and predicate[1:] in ("lt", "ge"):
+        return _number(op, int(predicate[1:] == "ge"))
+    if width and number == least + (1 << width) - 1 and predicate[1:] in ("gt", "le"):
+        return _number(op, int(predicate[1:] == "le"))
+    return None
+
+
+def _equality(op: Operation, value: Value, constant: int, predicate: str) -> Folded:
+    source = value.op
+    if value.type is op.results[0].type and _width(value.type) == 1:
+        if (constant == 1) == (predicate == "eq"):
+            return value
+        return _build(op, Xor, [value, _number(op, 1)])
+    if source is None:
+        return None
+    known = behavior(source)
+    if known.allocation is not None and known.allocation.stack:
+        # Only in the default address space is null sure to be no object's address.
+        plain = isinstance(value.type, PointerLike) and "<" not in str(value.type)
+        return _number(op, int(predicate == "ne")) if plain and constant == 0 else None
+    if known.primitive is not ExtU and known.primitive is not ExtS:
+        return None
+    narrow = source.operands[0]
+    width = _width(narrow.type)
+    low = constant & ((1 << width) - 1)
+    extended = signed(low, width) % (1 << _width(value.type)) if known.primitive is ExtS else low
+    if extended != constant:
+        return _number(op, int(predicate == "ne"))
+    other = _number(op, low, narrow.type)
+    shape = op.shape.evolve(None, [narrow.type, narrow.type])
+    return Recipe(shape, [narrow, other]) if other is not None and is_valid(shape) else None
+
+
+def _select(op: Operation, _: Primitive) -> Folded:
+    condition, chosen, other = op.operands[0], op.operands[1], op.operands[2]
+    known = _splat(condition)
+    if known is not None or chosen is other:
+        return other if known == 0 else chosen
+    if condition.type is chosen.type and _splat(chosen) == 1 and _splat(other) == 0:
+        return condition
+    positive = negation_of(condition)
+    if positive is not None:
+        return Recipe(op.shape, [positive, other, chosen])
+    for arm in (1, 2):
+        inner = _made_by(op.operands[arm], Select)
+        if inner is not None and inner.operands[0] is condition:
+            operands: list[Value | Shape] = list(op.operands)
+            operands[arm] = inner.operands[arm]
+            return Recipe(op.shape, operands)
+    compare = _made_by(condition, Compare)
+    if compare is not None and _width(chosen.type) and set(compare.operands) == {chosen, other}:
+        predicate = behavior(compare).predicate
+        return other if predicate == "eq" else chosen if predicate == "ne" else None
+    return None
+
+
+def _extract(op: Operation, _: Primitive) -> Folded:
+    inner = _made_by(op.operands[0], Insert)
+    same = inner is not None and inner.attr("position") is op.attr("position")
+    return inner.operands[1] if inner is not None and same else None
+
+
+def _apply(op: Operation, _: Primitive) -> Folded:
+    return op.operands[0] if op.attr("map") is AffineMap.identity(1) else None
+
+
+def _view(op: Operation, layout: DataLayout) -> Folded:
+    known = behavior(op)
+    address, access = op.operands[known.address], known.access
+    if not isinstance(address.type, PointerLike) or address.type is not op.results[0].type:
+        return None
+    if not isinstance(access, Views) or access.offset is None or len(op.results) > 1:
+        return None
+    return address if access.offset(op, layout) == 0 else None
+
+
+_RESIZES: Final = (ExtS, ExtU, Trunc, CastS, CastU)
+_RULES: Final[dict[Primitive, Callable[[Operation, Primitive], Folded]]] = {
+    **dict.fromkeys([Add, Mul, And, Or, Xor, MinS, MinU, MaxS, MaxU], _associative),
+    **dict.fromkeys([DivS, DivU, CeilDivS, CeilDivU, FloorDivS, RemS, RemU], _divide),
+    **dict.fromkeys([Shl, ShrS, ShrU], _shift),
+    **dict.fromkeys(_RESIZES, _resize),
+    **dict.fromkeys([FAdd, FSub, FMul, FDiv], _float),
+    **dict.fromkeys([Bitcast, FNeg], _undo),
+    Sub: _subtract,
+    Freeze: _freeze,
+    Compare: _compare,
+    Select: _select,
+    Extract: _extract,
+    AffineApply: _apply,
+}

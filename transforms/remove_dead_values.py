@@ -1,0 +1,137 @@
+"""Removing the dead arguments and results of private functions, and the code that fed them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from dfa.analyses.liveness import Liveness
+from dfa.transforms.dead_values import DeadValues, Tie
+from dfa.transforms.simplification import Simplification
+
+from dfa.graph import Forwarding, Procedure, is_in_order
+from dfa.interfaces import behavior
+from dfa.ir import ArrayAttr, Attribute, Operation, Shape, Value
+from dfa.passes import PassContext, module_pass
+
+
+@module_pass("remove-dead-values", "Remove dead values, arguments and results, across calls")
+def remove_dead_values(root: Operation, context: PassContext) -> None:
+    calls = context.analyses.call_graph(root)
+    if not all(is_in_order(procedure.op) for procedure in calls.order):
+        return
+    live = context.analyses.get(Liveness, root)
+    dead = DeadValues(live, context.rewriter)
+    signatures = [_Signature(p, _can_shrink(p)) for p in calls.order if behavior(p.op).function]
+    for procedure in calls.order:
+        dead.add_inputs(procedure.graph)
+    for signature in signatures:
+        signature.add_ties(dead)
+    dead.decide()
+    dead.apply()
+    for signature in signatures:
+        signature.shrink()
+    for procedure in calls.order:
+        Simplification(procedure.op, context.rewriter, folds=False).run()
+
+
+def _can_shrink(procedure: Procedure) -> bool:
+    function = behavior(procedure.op).function
+    if function is None or not procedure.closed or function.rigid(procedure.op.shape):
+        return False
+    own_calls = [op for op in procedure.op.walk() if behavior(op).call is not None]
+    for op in own_calls + [call for call, _ in procedure.calls]:
+        declared = behavior(op).call
+        if declared is not None and declared.rigid(op.shape):
+            return False
+    return True
+
+
+class _Signature:
+    """The parts of one function's signature that go."""
+
+    def __init__(self, procedure: Procedure, shrinks: bool) -> None:
+        self.procedure = procedure
+        self.shrinks = shrinks
+        self.calls = [call for call, _ in procedure.calls]
+        lasts = [block.last for block in procedure.op.regions[0].blocks]
+        self.returns = [op for op in lasts if op is not None and behavior(op).returns]
+        self.plain = all(
+            op and (op.successors or behavior(op).halts or behavior(op).returns) for op in lasts
+        )
+        self.arguments: set[int] = set()
+        self.results: set[int] = set()
+
+    def add_ties(self, dead: DeadValues) -> None:
+        op = self.procedure.op
+        function = behavior(op).function
+        if function is None or not op.regions[0].blocks:
+            return
+        for argument in op.regions[0].entry.arguments:
+            if not dead.live[argument]:
+                passed = [
+                    c.operands[behavior(c).arguments.start + argument.index] for c in self.calls
+                ]
+                tie: Tie = _ArgumentTie(self, argument, passed)
+                tie.kept = not self.shrinks or argument.index in function.copied(op.shape)
+                dead.add_tie(tie)
+        for at in range(len(function.signature(op.shape).results)):
+            results = [call.results[at] for call in self.calls]
+            if not any(dead.live[result] for result in results):
+                tie = _ResultTie(self, at, results)
+                tie.kept = not self.shrinks or not self.plain
+                dead.add_tie(tie)
+
+    def shrink(self) -> None:
+        op = self.procedure.op
+        function = behavior(op).function
+        if function is None or not (self.arguments or self.results):
+            return
+        for call in self.calls:
+            call.erase_results(self.results)
+            call.set_attrs(self._attributes(call.shape))
+        op.regions[0].entry.erase_arguments(self.arguments)
+        old = function.signature(op.shape)
+        inputs = [type for at, type in enumerate(old.inputs) if at not in self.arguments]
+        results = [type for at, type in enumerate(old.results) if at not in self.results]
+        shape = function.with_signature(op.shape, inputs, results)
+        op.set_attrs({**shape.properties, **self._attributes(op.shape)})
+
+    def _attributes(self, shape: Shape) -> dict[str, Attribute | None]:
+        return {
+            "arg_attrs": _without(shape.attr("arg_attrs"), self.arguments),
+            "res_attrs": _without(shape.attr("res_attrs"), self.results),
+        }
+
+
+def _without(attributes: Attribute | None, positions: Collection[int]) -> Attribute | None:
+    if not isinstance(attributes, ArrayAttr):
+        return attributes
+    kept = [item for at, item in enumerate(attributes.items) if at not in positions]
+    return ArrayAttr.get(kept) if kept else None
+
+
+class _ArgumentTie(Tie):
+    def __init__(self, signature: _Signature, argument: Value, passed: list[Value]) -> None:
+        super().__init__(
+            signature.procedure.op, [argument], passed, "removed a function's argument"
+        )
+        self._signature = signature
+        self._at = argument.index
+
+    def erase(self, forwarding: Forwarding) -> None:
+        self._signature.arguments.add(self._at)
+        for call in self._signature.calls:
+            forwarding.erase_operand(call, behavior(call).arguments.start + self._at)
+
+
+class _ResultTie(Tie):
+    def __init__(self, signature: _Signature, at: int, results: list[Value]) -> None:
+        returned = [op.operands[at] for op in signature.returns]
+        super().__init__(signature.procedure.op, results, returned, "removed a function's result")
+        self._signature = signature
+        self._at = at
+
+    def erase(self, forwarding: Forwarding) -> None:
+        self._signature.results.add(self._at)
+        for op in self._signature.returns:
+            forwarding.erase_operand(op, self._at)

@@ -1,0 +1,52 @@
+"""Replacing the values that `Constants` knows by constant ops."""
+
+from __future__ import annotations
+
+from dfa.analyses.constants import Constants
+from dfa.transforms.constant_pool import ConstantPool, is_constant
+
+from dfa.graph import FlowGraph, Node, is_in_order
+from dfa.interfaces import behavior, constant_shape
+from dfa.ir import Operation, Rewriter, Shape, Value
+from dfa.passes import PassContext, module_pass
+from dfa.solver import SparseFacts
+
+Replacement = tuple[Value, Shape, Node, Operation]
+
+
+@module_pass("sccp", "Propagate constants across regions and calls, along the edges that can run")
+def sccp(root: Operation, context: PassContext) -> None:
+    replace_constants(context.analyses.get(Constants, root), context.rewriter)
+
+
+def replace_constants(facts: SparseFacts[object], rewriter: Rewriter) -> None:
+    found: list[Replacement] = []
+    for graph in facts.graphs:
+        own = _find(graph, facts)
+        if own and is_in_order(graph.scope):
+            found += own
+    pool = ConstantPool()
+    for value, shape, node, near in found:
+        if rewriter.allow(near, "replaced a value by its constant"):
+            value.replace_with(pool.of_shape(node.zone, shape, near))
+            op = value.op
+            if op is not None and behavior(op).removable and not op.regions and not op.is_used:
+                op.erase()
+
+
+def _find(graph: FlowGraph, facts: SparseFacts[object]) -> list[Replacement]:
+    found: list[Replacement] = []
+    for value, fact in facts.known(graph):
+        op = value.op
+        if value.first_use is None or (op and is_constant(op)):
+            continue
+        call = None if op is None else behavior(op).call
+        if op is not None and call is not None and call.rigid(op.shape):
+            continue
+        node = graph.node_fed(value) if op is None else graph.node_of(op)
+        assert node is not None
+        near = op or (node.incoming[0].op if node.incoming else graph.scope)
+        shape = constant_shape(near.shape.definition.dialect, fact, value.type)
+        if shape is not None:
+            found.append((value, shape, node, near))
+    return found

@@ -1,0 +1,156 @@
+"""Folding, sharing constants and erasing unused ops, in one sweep of a scope and a worklist."""
+
+from __future__ import annotations
+
+from dfa.transforms.constant_pool import ConstantPool, is_constant
+from dfa.transforms.folds import Folded, Recipe, fold_op
+from dfa.transforms.simplify_blocks import simplify_blocks
+from dfa.transforms.simplify_regions import simplify_region_op
+
+from dfa.graph import RegionLink, region_links
+from dfa.interfaces import LASTING, PARALLEL, DataLayout, behavior
+from dfa.ir import Block, Operation, Region, Rewriter, Shape, Value
+
+
+class Simplification:
+    """Without `folds` it only erases. The scope must be in order: see `is_in_order`."""
+
+    def __init__(self, scope: Operation, rewriter: Rewriter, folds: bool = True) -> None:
+        self._scope = scope
+        self._rewriter = rewriter
+        self._folds = folds
+        self._layout = DataLayout.of(scope)
+        self._pool = ConstantPool()
+        self._zones: dict[Block, Region] = {}
+        self._pending: list[Operation] = []
+        self._inlined: Operation | None = None
+        """The first of the ops that have just taken a region op's place."""
+
+    def run(self) -> None:
+        for region in self._scope.regions:
+            self._sweep(region, region)
+        pending = self._pending
+        while pending:
+            op = pending.pop()
+            block = op.parent
+            if block is not None and block in self._zones and not op.regions:
+                self._simplify(op, self._zones[block])
+
+    def _sweep(self, region: Region, zone: Region) -> bool:
+        """Says whether running the region may have a lasting effect, or may never end."""
+        blocks = region.blocks
+        if len(blocks) > 1:
+            blocks = simplify_blocks(region, self._rewriter, self._folds, self._pending)
+        lasting = False
+        for block in blocks:
+            self._zones[block] = zone
+            op = block.first
+            while op is not None:
+                following = op.next
+                if op.regions and not op.is_isolated:
+                    if self._region_op(op, zone):
+                        lasting = True
+                    following = self._inlined or following
+                elif not self._simplify(op, zone) and not lasting:
+                    lasting = _lasts(op)
+                op = following
+        return lasting
+
+    def _region_op(self, op: Operation, zone: Region) -> bool:
+        """Going outside in moves each inlined op once. Folding inside may then allow more."""
+        links = region_links(op)
+        if self._inline(op, links):
+            return False
+        known = behavior(op)
+        lasting = known.effects & LASTING != 0 or (links is None and known.execution != PARALLEL)
+        for region in op.regions:
+            if self._sweep(region, region if links is None else zone):
+                lasting = True
+        links = None if links is None else region_links(op)
+        if self._inline(op, links):
+            return False
+        lasting = lasting or (not known.counters and _may_repeat(op, links or []))
+        if not lasting and known.removable and not op.is_used:
+            self._erase(op)
+        return lasting
+
+    def _inline(self, op: Operation, links: list[RegionLink] | None) -> bool:
+        """Says whether the op is gone."""
+        self._inlined = None
+        if links is not None and self._folds:
+            self._inlined = simplify_region_op(op, links, self._rewriter, self._pending)
+        return op.parent is None
+
+    def _release(self, values: list[Value]) -> None:
+        for value in values:
+            if value.first_use is None and value.op is not None:
+                self._pending.append(value.op)
+
+    def _erase(self, op: Operation) -> bool:
+        used = [v for inner in op.walk() for v in inner.operands] if op.regions else op.operands
+        if not self._rewriter.erase(op, "erased an unused op"):
+            return False
+        self._release(used)
+        return True
+
+    def _simplify(self, op: Operation, zone: Region) -> bool:
+        """Says whether the op is gone, or is a constant."""
+        known = behavior(op)
+        if known.removable and not op.is_used and not op.regions:
+            return self._erase(op)
+        if not self._folds:
+            return False
+        if is_constant(op):
+            self._share(op, zone)
+            return True
+        if known.primitive is None and not known.kind:
+            return False
+        folded = fold_op(op, self._layout)
+        if folded is None or not self._rewriter.allow(op, "folded an op"):
+            return False
+        operands = op.operands
+        for result in op.results:
+            use = result.first_use
+            while use is not None:
+                self._pending.append(use.op)
+                use = use.next
+        op.replace_with([self._make(each, op, zone) for each in folded])
+        self._release(operands)
+        return True
+
+    def _make(self, folded: Folded, op: Operation, zone: Region) -> Value:
+        if isinstance(folded, Shape):
+            constant = self._pool.of_shape(zone, folded, op)
+            assert constant.op is not None
+            self._pending.append(constant.op)
+            return constant
+        if not isinstance(folded, Recipe):
+            assert folded is not None
+            return folded
+        made = Operation(folded.shape, [self._make(each, op, zone) for each in folded.operands])
+        made.inherit_location(op)
+        made.results[0].name = op.results[0].name
+        assert op.parent is not None
+        op.parent.insert(made, op)
+        self._pending.append(made)
+        return made.results[0]
+
+    def _share(self, op: Operation, zone: Region) -> None:
+        first = self._pool.find(zone, op.shape)
+        if first is None:
+            if self._rewriter.allow(op, "moved a constant to the start"):
+                self._pool.add(zone, op)
+        elif first is not op:
+            self._rewriter.replace(op, first.results, "shared a constant")
+
+
+def _lasts(op: Operation) -> bool:
+    known = behavior(op)
+    for successor in op.successors:
+        if op.parent is not None and successor.index <= op.parent.index:
+            return True
+    return known.effects & LASTING != 0 or known.returns or known.anchored
+
+
+def _may_repeat(op: Operation, links: list[RegionLink]) -> bool:
+    return any(link.source is not op and link.region is not None for link in links)

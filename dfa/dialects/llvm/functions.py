@@ -158,6 +158,8 @@ def _read(reader: Reader, draft: Draft) -> None:
 
 
 def _write(out: Writer) -> None:
+    if out.shape.attr("unnamed_addr") is None:
+        raise Inexpressible  # Reading the custom form would add it.
     out.take("function_type")
     type = _type(out.shape)
     write_signature(out, type.inputs, type.results, type.variadic)

@@ -54,6 +54,7 @@ from dfa.text import (
     TYPE,
     Draft,
     Format,
+    Inexpressible,
     Integer,
     Keywords,
     Reader,
@@ -85,7 +86,12 @@ def _read_defaults(_: Reader, draft: Draft) -> None:
         draft.attributes.setdefault("addr_space", _FIRST_SPACE)
 
 
-_DEFAULTS = Syntax(_read_defaults, lambda _: None)
+def _demand_defaults(out: Writer) -> None:
+    if out.shape.attr("unnamed_addr") is None:
+        raise Inexpressible
+
+
+_DEFAULTS = Syntax(_read_defaults, _demand_defaults)
 
 
 def _read_value(reader: Reader, draft: Draft) -> None:

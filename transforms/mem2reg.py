@@ -25,7 +25,7 @@ from dfa.interfaces import (
     behavior,
     constant_shape,
 )
-from dfa.ir import Builder, Operation, Shape, Type, Value, erase_together
+from dfa.ir import Builder, Constraint, Operation, Shape, Type, Value, erase_together
 from dfa.lattices import bit_positions
 from dfa.passes import PassContext, scope_pass
 
@@ -152,6 +152,7 @@ class _Promotion:
         self._reaching = [reaching.at_top(node) for node in graph.nodes]
         self._bundles: list[tuple[Bundle, int]] = []
         self._merges = self._live_out = [0] * len(graph.nodes)
+        self._misfits: dict[Constraint, int] = {}
         self.obstacles: dict[int, Edge] = {}
         """By the slot's number, an edge that would have to carry its value and cannot."""
         self.promoted = [False] * len(slots.slots)
@@ -177,8 +178,18 @@ class _Promotion:
                 for member in bundle.nodes:
                     carried |= self._merges[member.index]
                 self._bundles.append((bundle, carried))
-                for number in [] if bundle.extensible else bit_positions(carried):
-                    self.obstacles[number] = min(bundle.feeds, key=lambda edge: edge.segment)
+                for edge in bundle.feeds:
+                    closed = edge.segment < 0 and not bundle.extensible
+                    for number in bit_positions(carried if closed else carried & self._unfit(edge)):
+                        self.obstacles[number] = edge
+
+    def _unfit(self, edge: Edge) -> int:
+        """The slots whose type the edge's op does not take."""
+        constraint = edge.constraint
+        if constraint not in self._misfits:
+            unfit = [slot for slot in self._slots.slots if not constraint.accepts(slot.type)]
+            self._misfits[constraint] = sum([1 << slot.number for slot in unfit])
+        return self._misfits[constraint]
 
     def apply(self) -> None:
         graph, forwarding = self._graph, Forwarding()

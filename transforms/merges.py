@@ -2,15 +2,16 @@
 
 This is the iterated dominance frontier, pruned by liveness (Cytron et al., "Efficiently computing
 static single assignment form"), for all slots at once as bitsets. Regions add one rule: a value
-cannot be seen outside its region, so a slot that is written inside also merges at the exits.
+cannot be seen outside its region, so a slot that is written anywhere in an op also merges at the
+exits of each of its regions.
 """
 
 from __future__ import annotations
 
 from dfa.analyses.slots import Slots
 
-from dfa.graph import FlowGraph, Node
-from dfa.ir import Region
+from dfa.graph import FlowGraph
+from dfa.ir import Operation
 from dfa.solver import DenseFacts
 
 
@@ -46,16 +47,14 @@ def place_merges(graph: FlowGraph, live: DenseFacts[int]) -> list[int]:
 
 def _region_exits(graph: FlowGraph, written: list[int], live: DenseFacts[int]) -> list[int]:
     merges = [0] * len(graph.nodes)
-    nested: list[Node] = [n for n in graph.nodes if n.block.parent_op is not graph.scope]
-    inside: dict[Region | None, int] = {}
+    nested = [node for node in graph.nodes if node.block.parent_op is not graph.scope]
+    inside: dict[Operation | None, int] = {}
     for node in nested:
-        inside[node.block.parent] = inside.get(node.block.parent, 0) | written[node.index]
+        inside[node.block.parent_op] = inside.get(node.block.parent_op, 0) | written[node.index]
     for op in reversed(graph.region_ops):
-        assert op.parent is not None
-        for region in op.regions:
-            inside[op.parent.parent] = inside.get(op.parent.parent, 0) | inside.get(region, 0)
+        inside[op.parent_op] = inside.get(op.parent_op, 0) | inside.get(op, 0)
     for node in nested:
         for edge in node.outgoing if node.index < graph.reachable else []:
             if edge.leaves_region:
-                merges[edge.target.index] |= inside[node.block.parent] & live.at_top(edge.target)
+                merges[edge.target.index] |= inside[node.block.parent_op] & live.at_top(edge.target)
     return merges

@@ -156,7 +156,7 @@ def _bypass_forwarders(order: list[Block], rewriter: Rewriter, touched: list[Ope
         jumps: dict[int, Operation] = {}
         for at, target in enumerate(op.successors):
             jump = None if target in headers else _forwards(target)
-            if jump is not None and jump is not op and branch_links(op.shape)[at].segment >= 0:
+            if jump is not None and jump is not op and _can_pass(branch_links(op.shape)[at], jump):
                 jumps[at] = jump
         if jumps and rewriter.allow(op, "bypassed a forwarding block"):
             _bypass(op, jumps, touched)
@@ -164,6 +164,13 @@ def _bypass_forwarders(order: list[Block], rewriter: Rewriter, touched: list[Ope
                 _decide_branch(op, rewriter, touched)
             changed = True
     return changed
+
+
+def _can_pass(link: Link, jump: Operation) -> bool:
+    for value in jump.operands:
+        if not link.constraint.accepts(value.type):
+            return False
+    return link.segment >= 0
 
 
 def _bypass(op: Operation, jumps: dict[int, Operation], touched: list[Operation]) -> None:

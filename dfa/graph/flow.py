@@ -103,6 +103,7 @@ class Edge:
 
     __slots__ = (
         "condition",
+        "constraint",
         "count",
         "first",
         "foreign",
@@ -123,6 +124,7 @@ class Edge:
         self.count = link.count
         self.first = len(target.inputs) - link.count
         self.condition: Condition | None = link.condition
+        self.constraint = link.constraint
         self.foreign = False
         self.skips: Region | None = None
 

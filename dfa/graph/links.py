@@ -8,6 +8,7 @@ from dfa.errors import VerifyError
 from dfa.interfaces.conditions import Condition, Guard
 from dfa.interfaces.control import OP, SEQUENTIAL, YIELDED, RegionBranch
 from dfa.interfaces.resolved import behavior, shape_behavior
+from dfa.ir.constraints import ANY, Constraint
 from dfa.ir.definition import find_group
 from dfa.ir.nodes import Operation, Region
 from dfa.ir.shape import Shape
@@ -16,16 +17,17 @@ from dfa.ir.shape import Shape
 class Link:
     """The `count` operands from `start`, which are the op's `segment`, go along an edge.
 
-    `segment` is -1 if the edge has no place for operands.
+    `segment` is -1 if the edge has no place for more operands. Any more must meet `constraint`.
     """
 
-    __slots__ = ("condition", "count", "segment", "start")
+    __slots__ = ("condition", "constraint", "count", "segment", "start")
 
     def __init__(self, segment: int, start: int, count: int, condition: Condition | None) -> None:
         self.segment = segment
         self.start = start
         self.count = count
         self.condition = condition
+        self.constraint: Constraint = ANY
 
 
 BARE: Final = Link(-1, 0, 0, None)
@@ -44,8 +46,10 @@ def _link(shape: Shape, group: str, guard: Guard | None, index: int) -> Link:
         raise VerifyError(f"needs one list of '{group}' for each successor")
     segment = numbers[index if nested else 0]
     positions = shape.segments[segment]
-    fixed = shape.definition.operands[at].single
-    return Link(-1 if fixed else segment, positions.start, len(positions), condition)
+    declared = shape.definition.operands[at]
+    link = Link(-1 if declared.single else segment, positions.start, len(positions), condition)
+    link.constraint = declared.rule if isinstance(declared.rule, Constraint) else ANY
+    return link
 
 
 def branch_links(shape: Shape) -> list[Link]:

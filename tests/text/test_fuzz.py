@@ -61,11 +61,15 @@ def check(text):
     custom, generic = to_text(module), to_text(module, generic=True)
     other = to_text(uncached)
     assert other == custom or "// " in other, "the line cache changes the IR"
+    # As in MLIR, the custom form of an affine op gives one operand for equal values.
+    affine = [op for op in module.walk() if op.name.startswith("affine.")]
+    merges = any(len(set(op.operands)) < len(op.operands) for op in affine)
     for printed in (custom, generic):
         again = parse(printed)
         verify(again)
         assert_same(custom, to_text(again))
-        assert_same(generic, to_text(again, generic=True))
+        if printed is generic or not merges:
+            assert_same(generic, to_text(again, generic=True))
     return True
 
 

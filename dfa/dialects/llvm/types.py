@@ -23,7 +23,7 @@ _PREFIX = "!llvm."
 
 
 def _spell_nested(term: Term, speller: Speller) -> str:
-    """Directly inside one of the dialect's types, the others drop their prefix."""
+    """Directly inside a struct, an array or a function type, the dialect's types drop their prefix."""
     return "".join(
         [p if isinstance(p, str) else speller.text(p).removeprefix(_PREFIX) for p in term.parts]
     )
@@ -75,9 +75,6 @@ class UnsizedType(Type):
     @staticmethod
     def get(*parts: str | Term) -> UnsizedType:
         return intern(UnsizedType(parts))
-
-    def spell(self, speller: Speller) -> str:
-        return _spell_nested(self, speller)
 
 
 class FuncType(Type):

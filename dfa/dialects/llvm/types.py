@@ -23,7 +23,7 @@ _PREFIX = "!llvm."
 
 
 def _spell_nested(term: Term, speller: Speller) -> str:
-    """Directly inside a struct, an array or a function type, the dialect's types drop their prefix."""
+    """Directly inside an aggregate or a function type, the dialect's types drop their prefix."""
     return "".join(
         [p if isinstance(p, str) else speller.text(p).removeprefix(_PREFIX) for p in term.parts]
     )

@@ -7,12 +7,27 @@ from dfa.interfaces import (
     Computes,
     Effects,
     Expect,
+    HasRange,
     Pure,
     RegionBranch,
     Route,
     Yields,
 )
-from dfa.ir import ANY, I1, INDEX, ISOLATED, TERMINATOR, Dialect, IntegerAttr, Operation, Same
+from dfa.ir import (
+    ANY,
+    I1,
+    INDEX,
+    ISOLATED,
+    TERMINATOR,
+    Dialect,
+    IntegerAttr,
+    Operation,
+    Same,
+    Shape,
+    integer_width,
+    scalar_of,
+    signed,
+)
 from dfa.text import Argument, Draft, Format, Reader, Syntax, Writer, of_class
 
 test = Dialect.get("test")
@@ -72,9 +87,18 @@ BOUNDS = ("umin", "umax", "smin", "smax")
 BOUND = of_class(IntegerAttr, "an integer")
 REFLECTED = Same()
 
+
+def stated_bounds(shape: Shape) -> tuple[int, int, int, int]:
+    """The properties are bit patterns, whatever signedness their types have."""
+    width = integer_width(scalar_of(shape.result_types[0]))
+    umin, umax, smin, smax = [shape.expect(b, IntegerAttr).value % (1 << width) for b in BOUNDS]
+    return umin, umax, signed(smin, width), signed(smax, width)
+
+
 test.op(
     "with_bounds",
     Pure,
+    HasRange(stated_bounds),
     results="fakeVal",
     properties=dict.fromkeys(BOUNDS, BOUND),
     format="attr-dict `:` type($fakeVal)",

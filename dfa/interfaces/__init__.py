@@ -69,6 +69,7 @@ from dfa.interfaces.memory import (
     Copies,
     Describes,
     Fills,
+    Global,
     Loads,
     Marks,
     SlotOps,
@@ -149,6 +150,7 @@ from dfa.interfaces.primitives import (
     Xor,
     primitive,
 )
+from dfa.interfaces.ranges import HasRange
 from dfa.interfaces.resolved import (
     Behavior,
     When,
@@ -249,8 +251,10 @@ __all__ = [
     "FloorDivS",
     "Freeze",
     "Function",
+    "Global",
     "Goes",
     "Halts",
+    "HasRange",
     "If",
     "InSet",
     "Insert",

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from dfa.graph.calls import CallGraph, Procedure
 from dfa.graph.flow import FlowGraph, scopes
+from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.nodes import Operation
+from dfa.ir.symbols import SymbolTables, nearest_table, symbol_name
 from dfa.limits import BulkWork
 from dfa.solver.program import Program
 from dfa.solver.registry import find_analysis
@@ -28,6 +30,7 @@ class AnalysisCache:
         self._graphs: dict[Operation, FlowGraph] = {}
         self._alone: dict[Operation, Program] = {}
         self._joint: dict[Operation, dict[object, Program]] = {}
+        self._symbols = SymbolTables()
 
     def graph(self, scope: Operation) -> FlowGraph:
         graph = self._graphs.get(scope)
@@ -35,6 +38,15 @@ class AnalysisCache:
             graph = self._graphs[scope] = FlowGraph(scope)
             self._alone.pop(scope, None)
         return graph
+
+    def symbol(self, user: Operation, reference: SymbolRefAttr) -> Operation | None:
+        """The op that a reference names. Editing inside a function does not cost a new search."""
+        found = self._symbols.resolve(user, reference)
+        moved = found is None or found.parent_op is not nearest_table(user)
+        if found is None or moved or symbol_name(found) != reference.path[-1]:
+            self._symbols = SymbolTables()
+            found = self._symbols.resolve(user, reference)
+        return found
 
     def call_graph(self, root: Operation) -> CallGraph:
         return CallGraph([self.graph(scope) for scope in scopes(root)])

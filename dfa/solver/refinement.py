@@ -2,13 +2,14 @@
 
 See Bodík, Gupta and Sarkar, "ABCD: eliminating array bounds checks on demand". Each relation on an
 edge defines a *stand-in* for its value. The stand-in replaces the value on that edge, and in all
-that the edge dominates.
+that the edge dominates, up to the border of a region that is not understood.
 """
 
 from __future__ import annotations
 
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.graph.implied import Relation, relations
+from dfa.interfaces.conditions import InSet, Trips
 from dfa.ir.nodes import Operation, Value
 
 Renaming = dict[Value, Value]
@@ -25,6 +26,27 @@ class Assumption:
         self.source = source
         self.other = other
         self.stand_in = Value(source.type, None, None, 0)
+
+
+def _rebind(current: Renaming, changes: Renaming) -> None:
+    for value, stand_in in changes.items():
+        if stand_in is value:
+            current.pop(value, None)
+        else:
+            current[value] = stand_in
+
+
+def _is_behind_border(node: Node) -> bool:
+    return node.after is None and node.block is node.border.entry
+
+
+def _relations(edge: Edge) -> list[Relation]:
+    if not isinstance(edge.condition, (InSet, Trips)):
+        return relations(edge)
+    # Linear forms are not on the start-up path.
+    from dfa.solver.bounds import bounding_relations
+
+    return bounding_relations(edge)
 
 
 class Refinements:
@@ -47,13 +69,15 @@ class Refinements:
         undo: list[tuple[int, Renaming]] = []
         for index in dominators.preorder:
             while undo and not dominators.dominates(undo[-1][0], index):
-                current.update(undo.pop()[1])
+                _rebind(current, undo.pop()[1])
             node = graph.nodes[index]
             added = self._entering(node)
+            if _is_behind_border(node):
+                added = {value: value for value in current}
             if added:
                 undo.append((index, {value: current.get(value, value) for value in added}))
-                current.update(added)
-            for op in node.ops if undo else []:
+                _rebind(current, added)
+            for op in node.ops if current else []:
                 for operand in op.operands:
                     stand_in = current.get(operand, operand)
                     if stand_in is not operand:
@@ -76,7 +100,7 @@ class Refinements:
 
     def _assume(self, edge: Edge, current: Renaming) -> None:
         own: Renaming = {}
-        for relation in relations(edge):
+        for relation in _relations(edge):
             source, other = relation.value, relation.other
             source = own.get(source) or current.get(source, source)
             other = None if other is None else own.get(other) or current.get(other, other)
@@ -101,6 +125,8 @@ class Refinements:
         """What stands for a value in a node. It takes time in the node's dominator depth."""
         index = node.index if self.on_edge else -1
         while index >= 0:
+            if _is_behind_border(self._graph.nodes[index]):
+                break
             renaming = self._entering(self._graph.nodes[index])
             if renaming is not None and value in renaming:
                 return renaming[value]

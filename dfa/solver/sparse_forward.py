@@ -40,7 +40,9 @@ class SparseForwardSolver(SparseSolver):
         self._base = 0
         self._pinned: set[Value] = set()
         self._refinements: Refinements | None = None
-        self._changed = False
+        self._fell = False
+        self._unsettled: set[Node] = set()
+        """Where a fact may be able to fall: it rose along a cycle, or one of its sources fell."""
 
     def _focus(self, graph: FlowGraph) -> None:
         self._graph = graph
@@ -76,6 +78,8 @@ class SparseForwardSolver(SparseSolver):
             new = self.rise(value, old, fact, delay)
             if new is not old:
                 self._change(value, new)
+                if delay >= 0:
+                    self._unsettled.add(node)
         agenda = self.agendas.get(node)
         while agenda is not None and agenda.keys:
             self._run(agenda.pop(), node)
@@ -170,15 +174,13 @@ class SparseForwardSolver(SparseSolver):
 
     def _change(self, value: Value, fact: object) -> None:
         self.facts[value] = fact
-        self._changed = True
-        if self.falling:
-            return
+        self._fell = self.falling
         use = value.first_use
         while use is not None:
             self._revisit(use.op, use.index)
             use = use.next
         for op in list(self.readers.get(value, ())):
-            self._revisit(op, -1)
+            self._revisit(op, -1, self.program.graph_of(op.parent))
         if self._refinements is not None:
             for op in self._refinements.readers.get(value, []):
                 self._revisit(op, -1)
@@ -189,6 +191,9 @@ class SparseForwardSolver(SparseSolver):
         position = self.program.position(node)
         status = self._status[position]
         if status < _WAITING:
+            return
+        if self.falling:
+            self._unsettled.add(node)
             return
         node.block.number()
         if status == _WAITING:
@@ -211,8 +216,7 @@ class SparseForwardSolver(SparseSolver):
     def _follow(self, edge: Edge) -> None:
         if not self._may_take(edge):
             if self.falling and edge in self._taken:
-                self._taken.discard(edge)
-                self._changed = True
+                self._drop(edge)
             return
         target = edge.target
         for at in range(edge.first):
@@ -222,6 +226,13 @@ class SparseForwardSolver(SparseSolver):
             for input in target.inputs:
                 self._deliver(target, input, self._carried(edge, input), _delay(edge))
             self._reach(self._base + target.index)
+        elif any(self._carried(edge, input) != self.fact(input) for input in target.inputs):
+            self._unsettled.add(target)
+
+    def _drop(self, edge: Edge) -> None:
+        self._taken.discard(edge)
+        self._unsettled.add(edge.target)
+        self._fell = True
 
     def _may_take(self, edge: Edge) -> bool:
         if self.guide is not None and not self.guide.takes(edge):
@@ -319,17 +330,17 @@ class SparseForwardSolver(SparseSolver):
             self._revisit(call, -1, caller.graph)
 
     def sweep_down(self, sweep: int) -> bool:
-        self._changed = False
         graphs = self.program.graphs
         for graph in graphs if sweep % 2 else graphs[::-1]:
             if graph.entries and self.reaches(graph.entries[0]):
                 self._narrow_arguments(self.program.procedures[graph])
                 self._focus(graph)
                 for node in graph.nodes:
-                    if self.reaches(node):
+                    if node in self._unsettled:
                         self._narrow_node(node)
                 self._narrow_results(self.program.procedures[graph])
-        return self._changed
+        fell, self._fell = self._fell, False
+        return fell
 
     def _narrow(self, value: Value, incoming: list[object]) -> None:
         old, new = self.fact(value), self.bottom
@@ -341,17 +352,30 @@ class SparseForwardSolver(SparseSolver):
 
     def _narrow_node(self, node: Node) -> None:
         edges = [edge for edge in node.incoming if edge in self._taken]
-        if node.incoming and not edges:
+        if (
+            node.incoming
+            and all(edge.goes_back for edge in edges)
+            and self._is_cut_off(node, edges)
+        ):
             self._status[self._base + node.index] = _UNREACHED
-            self._taken.difference_update(node.outgoing)
+            for edge in node.outgoing:
+                self._drop(edge)
+        if not self.reaches(node):
             return
         for input in node.inputs if edges else []:
             self._narrow(input, [self._carried(edge, input) for edge in edges])
+        self._unsettled.discard(node)
         stop = self._waiting.get(node)
         for op in node.ops:
             if op is stop:
                 return
             self._run(op, node)
+
+    def _is_cut_off(self, node: Node, edges: list[Edge]) -> bool:
+        """Whether these edges into a node come only from what it dominates."""
+        return self.reaches(node) and all(
+            node.graph.dominators.dominates(node.index, edge.source.index) for edge in edges
+        )
 
     def _callers(self, procedure: Procedure) -> list[tuple[Operation, FlowGraph]]:
         return [(call, caller.graph) for call, caller in procedure.calls if self.runs(call)]
@@ -363,6 +387,7 @@ class SparseForwardSolver(SparseSolver):
             for call, graph in calls:
                 self._focus(graph)
                 incoming.append(self._argument(call, procedure, input))
+            self._focus(procedure.graph)
             self._narrow(input, incoming)
 
     def _narrow_results(self, procedure: Procedure) -> None:
@@ -374,9 +399,12 @@ class SparseForwardSolver(SparseSolver):
             if self._status[self._base + node.index] == _DONE and node.block.last is not None:
                 results = self._results(node.block.last, procedure.calls[0][0])
                 joined = [self.join(joined[at], fact) for at, fact in enumerate(results)]
-        for at, old in enumerate(returned):
-            returned[at] = self.fall(old, joined[at])
-            self._changed = self._changed or returned[at] is not old
+        narrow = [self.fall(old, joined[at]) for at, old in enumerate(returned)]
+        if narrow != returned:
+            self._returned[procedure.graph] = narrow
+            self._fell = True
+            for call, caller in procedure.calls:
+                self._revisit(call, -1, caller.graph)
 
     def reaches(self, node: Node) -> bool:
         return self._status[self.program.position(node)] != _UNREACHED

@@ -1,0 +1,300 @@
+"""The base of the analyses whose facts are sets of integers: all but their arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Final
+
+from dfa.arithmetic import fold
+from dfa.arithmetic.intervals import Interval, between, bounded
+from dfa.arithmetic.linear import Linear, flatten, number, variable
+from dfa.arithmetic.on_intervals import restrict
+from dfa.graph import Edge, Relation
+from dfa.interfaces import (
+    Add,
+    AffineApply,
+    AffineMax,
+    AffineMin,
+    Bound,
+    Computes,
+    Counter,
+    Differs,
+    Equals,
+    Expect,
+    Freeze,
+    HasRange,
+    InSet,
+    IsConstant,
+    Mul,
+    Primitive,
+    Select,
+    Trips,
+    behavior,
+)
+from dfa.ir import (
+    AffineMap,
+    IntegerSet,
+    Operation,
+    Shape,
+    Type,
+    Value,
+    VectorType,
+    integer_width,
+)
+from dfa.ir.types import INDEX_WIDTH
+from dfa.solver import SparseForward, rule
+
+_WIDEST: Final = 512
+"""Nothing is known of a wider integer."""
+
+
+def tracked_width(type: Type) -> int:
+    """The bits of an integer or of each lane of a vector of them, or 0 if it has no facts."""
+    width = integer_width(type.element if isinstance(type, VectorType) else type)
+    return width if width <= _WIDEST else 0
+
+
+class IntegerAnalysis(SparseForward[Any]):
+    """A fact has each bit pattern that a value, or any lane of it, can be unless it is poison.
+
+    So bottom is for a value that is never computed or always poison. Top is for other types.
+    """
+
+    reachability = None
+    monotone = False
+
+    def __init__(self) -> None:
+        self._of_type: dict[Type, Any] = {}
+        self._of_constant: dict[Shape, Any] = {}
+
+    def enclose(self, interval: Interval) -> Any:
+        """A fact that has every pattern of an interval."""
+        raise NotImplementedError
+
+    def hull(self, fact: Any) -> Interval:
+        """An interval that has every pattern of a fact."""
+        raise NotImplementedError
+
+    def compute(
+        self, primitive: Primitive, flags: int, predicate: str, width: int, operands: Sequence[Any]
+    ) -> Any:
+        """The fact for a primitive's result of `width` bits."""
+        raise NotImplementedError
+
+    def _enclosing(self, interval: Interval | None) -> Any:
+        return self.lattice.bottom if interval is None else self.enclose(interval)
+
+    def unknown(self, value: Value) -> Any:
+        fact = self._of_type.get(value.type)
+        if fact is None:
+            width = tracked_width(value.type)
+            fact = self.enclose(Interval.full(width)) if width else self.lattice.top
+            self._of_type[value.type] = fact
+        return fact
+
+    @rule(IsConstant)
+    def constant(self, op: Operation) -> Any:
+        if op.shape not in self._of_constant:
+            self._of_constant[op.shape] = self._exactly(op.results[0], behavior(op).constant)
+        return self._of_constant[op.shape]
+
+    def _exactly(self, value: Value, concrete: object) -> Any:
+        width, fact = tracked_width(value.type), self.lattice.bottom
+        for lane in concrete if isinstance(concrete, tuple) else [concrete]:
+            if not width or not isinstance(lane, int):
+                return self.unknown(value)
+            fact = self.lattice.join(fact, self.enclose(Interval.exactly(width, lane)))
+        return fact
+
+    @rule(HasRange, lifted=False)
+    def stated(self, op: Operation, *operands: Any) -> Any:
+        declared = op.shape.definition.interface(HasRange)
+        assert declared is not None
+        widths, bounds = (
+            [tracked_width(each.type) for each in op.results],
+            declared.bounds(op.shape),
+        )
+        return [self._enclosing(bounded(width, *bounds)) if width else None for width in widths]
+
+    @rule(Computes)
+    def primitive(self, op: Operation, *operands: Any) -> Any:
+        known, width = behavior(op), tracked_width(op.results[0].type)
+        if not width or known.primitive is None:
+            return None
+        constants = []
+        for fact in operands:
+            constants.append(fact.constant)
+            if constants[-1] is None:
+                break
+        else:
+            if not any(isinstance(type, VectorType) for type in op.shape.operand_types):
+                result = fold(op.shape, constants)
+                if isinstance(result, int):
+                    return self.enclose(Interval.exactly(width, result))
+                if isinstance(result, tuple) and len(op.results) > 1:
+                    return [self._exactly(each, result[each.index]) for each in op.results]
+        if len(op.results) > 1:
+            return None
+        return self.compute(known.primitive, known.flags, known.predicate, width, operands)
+
+    @rule(Select, lifted=False)
+    def select(self, op: Operation, condition: Any, chosen: Any, other: Any) -> Any:
+        if condition is self.lattice.bottom:
+            return condition
+        if condition is self.lattice.top or condition.constant is None:
+            return self.lattice.join(chosen, other)
+        return chosen if condition.constant else other
+
+    @rule(Expect, lifted=False)
+    def expect(self, op: Operation, operand: Any, *hints: Any) -> Any:
+        return operand
+
+    @rule(Freeze, lifted=False)
+    def freeze(self, op: Operation, operand: Any) -> Any:
+        """The operand may be poison whatever its fact says, and then the result is anything."""
+        return None
+
+    @rule(AffineApply, AffineMin, AffineMax)
+    def affine(self, op: Operation, *operands: Any) -> Any:
+        forms = self._flatten(op.shape.expect("map", AffineMap), op.operands, operands)
+        if not forms:
+            return None
+        pick = max if behavior(op).primitive is AffineMax else min
+        lows, highs = zip(*[form.bounds() for form in forms], strict=True)
+        within = self._enclosing(between(INDEX_WIDTH, pick(lows), pick(highs)))
+        return self.lattice.meet(within, self._any_of(forms, operands, INDEX_WIDTH))
+
+    def _flatten(
+        self, affine: AffineMap | IntegerSet, values: list[Value], facts: Sequence[Any]
+    ) -> list[Linear]:
+        """A variable's number is a position in `values`."""
+        forms: dict[Value, Linear] = {}
+        for at, value in enumerate(values):
+            low, high = self.hull(facts[at]).limits(True)
+            forms.setdefault(value, number(low) if low == high else variable(at, low, high))
+        return flatten(affine, [forms[value] for value in values])
+
+    def _any_of(self, forms: list[Linear], facts: Sequence[Any], width: int) -> Any:
+        """The forms in the analysis's own wrapping arithmetic, which may know of more than size."""
+        result = self.lattice.bottom
+        for form in forms:
+            total = self.enclose(Interval.exactly(width, form.constant))
+            for term, factor in form.terms.items():
+                fact = self.enclose(Interval.full(width)) if term.sides else facts[term.number]
+                total = self._step(total, fact, self.enclose(Interval.exactly(width, factor)))
+            result = self.lattice.join(result, total)
+        return result
+
+    def _step(self, start: Any, count: Any, stride: Any) -> Any:
+        product = self.compute(Mul, 0, "", start.width, [count, stride])
+        return self.compute(Add, 0, "", start.width, [start, product])
+
+    def _read(self, op: Operation, positions: Sequence[int]) -> list[Any]:
+        """A steering operand that is always poison is taken for any integer."""
+        facts = [self.fact(op.operands[at]) for at in positions]
+        return [
+            self.unknown(op.operands[at]) if fact is self.lattice.bottom else fact
+            for at, fact in zip(positions, facts, strict=True)
+        ]
+
+    def _limits(self, op: Operation, bound: Bound, signed: bool) -> list[tuple[int, int]]:
+        """The least and the greatest value of each result of a bound."""
+        facts = self._read(op, bound.operands)
+        if signed:
+            values = [op.operands[at] for at in bound.operands]
+            return [form.bounds() for form in self._flatten(bound.map, values, facts)]
+        forms = [variable(at, *self.hull(fact).limits(False)) for at, fact in enumerate(facts)]
+        return [form.bounds() for form in flatten(bound.map, forms)]
+
+    def _span(self, op: Operation, counter: Counter) -> tuple[tuple[int, int], ...] | None:
+        """The limits of a counter's start, of its end and of its step."""
+        width = tracked_width(op.regions[0].entry.arguments[counter.argument].type)
+        if not width:
+            return None
+        bounds = (counter.lower, counter.upper, counter.step)
+        lower, upper, step = [self._limits(op, bound, not counter.unsigned) for bound in bounds]
+        if not lower or not upper or not step:
+            return None
+        start = max(low for low, _ in lower), max(high for _, high in lower)
+        end = min(low for low, _ in upper), min(high for _, high in upper)
+        return start, end, step[0]
+
+    def induction(self, op: Operation, counter: Counter, variable: Value) -> Any:
+        span, anything = self._span(op, counter), self.unknown(variable)
+        if span is None:
+            return anything
+        start, end, step = span
+        last = end[1] - 1
+        if start[0] == start[1] and step[0] == step[1] > 0:
+            last -= (last - start[0]) % step[0]
+        within = self._enclosing(between(anything.width, start[0], last, not counter.unsigned))
+        first, stride = [self._bound(op, b, anything.width) for b in (counter.lower, counter.step)]
+        return self.lattice.meet(within, self._step(first, anything, stride))
+
+    def _bound(self, op: Operation, bound: Bound, width: int) -> Any:
+        facts, values = self._read(op, bound.operands), [op.operands[at] for at in bound.operands]
+        return self._any_of(self._flatten(bound.map, values, facts), facts, width)
+
+    def assume(self, fact: Any, relation: Relation, other: Any) -> Any:
+        if fact is self.lattice.top or fact is self.lattice.bottom:
+            return fact
+        if relation.constant is not None:
+            other = self.enclose(Interval.exactly(fact.width, relation.constant))
+        if relation.predicate == "eq" or other is self.lattice.bottom:
+            return self.lattice.meet(fact, other)
+        part = restrict(self.hull(fact), relation.predicate, self.hull(other))
+        return self.lattice.meet(fact, self._enclosing(part))
+
+    def feasible(self, edge: Edge) -> bool:
+        """`assume` has a say too, but is not asked about a constant or a long list of cases."""
+        condition, op = edge.condition, edge.op
+        if isinstance(condition, (Equals, Differs)):
+            [fact] = self._read(op, [condition.operand])
+            if fact is self.lattice.top:
+                return True
+            if isinstance(condition, Equals):
+                return condition.constant in fact
+            return self._escapes(fact, condition.constants)
+        if isinstance(condition, InSet):
+            return self._may_hold(op, condition)
+        loop = op.parent_op if edge.leaves_region else op
+        if not isinstance(condition, Trips) or loop is None or len(behavior(loop).counters) != 1:
+            return True
+        return self._may_run(loop, behavior(loop).counters[0], condition.least)
+
+    def _escapes(self, fact: Any, cases: frozenset[int]) -> bool:
+        runs = self.hull(fact).runs(False)
+        if sum([high - low for low, high in runs]) > 4 * len(cases):
+            return True
+        patterns = [bits for low, high in runs for bits in range(low, high + 1)]
+        return any(bits in fact and bits not in cases for bits in patterns)
+
+    def _may_hold(self, op: Operation, condition: InSet) -> bool:
+        values = [op.operands[at] for at in condition.operands]
+        forms = self._flatten(condition.set, values, self._read(op, condition.operands))
+        sides = list(zip([form.bounds() for form in forms], condition.set.equalities, strict=True))
+        if condition.inside:
+            return all(high >= 0 and (low <= 0 or not equal) for (low, high), equal in sides)
+        return any(low < 0 or (equal and high > 0) for (low, high), equal in sides)
+
+    def _may_run(self, loop: Operation, counter: Counter, least: int) -> bool:
+        span = self._span(loop, counter)
+        if span is None:
+            return True
+        start, end, step = span
+        if not least:
+            return start[1] >= end[0]
+        # A counter that wraps round on its last step means different things to different lowerings.
+        width = tracked_width(loop.regions[0].entry.arguments[counter.argument].type)
+        wraps = (
+            start[1] + (least - 1) * step[1] > Interval.full(width).limits(not counter.unsigned)[1]
+        )
+        stride = 0 if wraps else max(step[0], 0)
+        return start[0] + (least - 1) * stride < end[1]
+
+    def holds(self, fact: Any, value: object) -> bool:
+        if isinstance(value, tuple) and fact is not self.lattice.top:
+            return all(self.holds(fact, lane) for lane in value)
+        if fact is self.lattice.top or not isinstance(value, int):
+            return True
+        return fact is not self.lattice.bottom and value in fact

@@ -1,0 +1,101 @@
+"""The bits of a fixed-width integer that are known."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.arithmetic.intervals import Interval
+
+
+class Bits:
+    """The bit patterns that agree with `ones` outside `unknown`. The two masks share no bit."""
+
+    __slots__ = ("ones", "unknown", "width")
+
+    def __init__(self, width: int, ones: int, unknown: int = 0) -> None:
+        mask = (1 << width) - 1
+        self.width = width
+        self.unknown = unknown & mask
+        self.ones = ones & mask & ~unknown
+
+    @staticmethod
+    def full(width: int) -> Bits:
+        known = _FULL.get(width)
+        if known is None:
+            known = _FULL[width] = Bits(width, 0, -1)
+        return known
+
+    @staticmethod
+    def spanning(width: int, low: int, high: int) -> Bits:
+        """The leading bits that all the patterns from `low` to `high` share."""
+        varying = (low ^ high).bit_length()
+        return Bits.full(width) if varying == width else Bits(width, low, (1 << varying) - 1)
+
+    @property
+    def zeros(self) -> int:
+        return (1 << self.width) - 1 & ~(self.ones | self.unknown)
+
+    @property
+    def constant(self) -> int | None:
+        """The bit pattern, if there is only one."""
+        return None if self.unknown else self.ones
+
+    def hull(self) -> Interval:
+        """The least interval that has all these patterns."""
+        sign, most = 1 << self.width - 1, self.ones | self.unknown
+        smin = (self.ones & sign - 1) - (most & sign)
+        return Interval(self.width, self.ones, most, smin, (most & sign - 1) - (self.ones & sign))
+
+    def __contains__(self, bits: int) -> bool:
+        return bits & ~self.unknown == self.ones
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Bits)
+            and self.unknown == other.unknown
+            and self.ones == other.ones
+            and self.width == other.width
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.width, self.ones, self.unknown))
+
+    def __repr__(self) -> str:
+        """Most significant bit first, with `?` for one that is not known."""
+        places = range(self.width - 1, -1, -1)
+        return "".join(
+            ["?" if self.unknown >> at & 1 else str(self.ones >> at & 1) for at in places]
+        )
+
+
+_FULL: Final[dict[int, Bits]] = {}
+
+
+def either(left: Bits, right: Bits) -> Bits:
+    unknown = left.unknown | right.unknown | left.ones ^ right.ones
+    if unknown == left.unknown or unknown == right.unknown:
+        return left if unknown == left.unknown else right
+    return Bits(left.width, left.ones, unknown)
+
+
+def both(left: Bits, right: Bits) -> Bits | None:
+    """None if they contradict each other."""
+    if (left.ones ^ right.ones) & ~(left.unknown | right.unknown):
+        return None
+    unknown = left.unknown & right.unknown
+    if unknown == left.unknown or unknown == right.unknown:
+        return left if unknown == left.unknown else right
+    return Bits(left.width, left.ones | right.ones, unknown)
+
+
+def widened(old: Bits, new: Bits) -> Bits:
+    """A counter loses one bit in each round. So where the unknown bits have spread up or down,
+    all the rest on that side go too. The sign bit is left out of it."""
+    mask = (1 << new.width - 1) - 1
+    before, after = old.unknown & mask, new.unknown & mask
+    lost = 0
+    if before and after.bit_length() > before.bit_length():
+        lost |= mask & -(1 << after.bit_length())
+    if after & -after < before & -before:
+        lost |= (after & -after) - 1
+    return Bits(new.width, new.ones, new.unknown | lost) if lost else new

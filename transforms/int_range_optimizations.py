@@ -1,0 +1,210 @@
+"""Rewrites that follow from the range and the known bits of each value, as they stand at each use.
+
+A fact holds unless its value is poison, and any value may take the place of poison. Branches on
+the constants that this leaves behind are for `--canonicalize` to remove.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.analyses.ranges_and_bits import RangesAndBits
+from dfa.transforms.constant_pool import ConstantPool, is_constant
+
+from dfa.arithmetic.bounded_bits import BoundedBits
+from dfa.arithmetic.intervals import Interval
+from dfa.arithmetic.on_intervals import compare
+from dfa.graph import Node
+from dfa.interfaces import (
+    Abs,
+    Add,
+    And,
+    CastS,
+    CastU,
+    ExtS,
+    ExtU,
+    MaxS,
+    MaxU,
+    MinS,
+    MinU,
+    Or,
+    Primitive,
+    RemS,
+    RemU,
+    Select,
+    Shl,
+    ShrS,
+    ShrU,
+    Sub,
+    Trunc,
+    Xor,
+    behavior,
+    constant_shape,
+)
+from dfa.ir import Operation, Rewriter, Shape, Value, integer_width
+from dfa.passes import PassContext, module_pass
+from dfa.solver import SparseFacts
+
+_PREFERS_LEFT: Final = {MinS: "sle", MinU: "ule", MaxS: "sge", MaxU: "uge"}
+_SIGNED_CASTS: Final = (ExtS, CastS)
+_UNSIGNED_CASTS: Final = (ExtU, CastU)
+
+
+@module_pass("int-range-optimizations", "Simplify integer ops by their ranges and known bits")
+def int_range_optimizations(root: Operation, context: PassContext) -> None:
+    facts = context.analyses.get(RangesAndBits, root)
+    plan = _Plan(facts)
+    for graph in facts.graphs:
+        for node in graph.nodes:
+            if facts.reachable(node):
+                plan.study(node)
+    plan.apply(context.rewriter)
+
+
+class _Plan:
+    """All that is decided, before the first edit makes the facts stale."""
+
+    def __init__(self, facts: SparseFacts[object]) -> None:
+        self._facts = facts
+        self._operands: list[tuple[Node, Operation, int, Shape]] = []
+        self._constants: list[tuple[Node, Operation, Value, Shape]] = []
+        self._copies: list[tuple[Operation, Value]] = []
+        self._captured: set[Value] = set()
+        """Values whose facts have come across a border."""
+
+    def study(self, node: Node) -> None:
+        holder = node.after or node.block.last
+        bordered = node.border.parent is not node.graph.scope
+        for input in node.inputs:
+            if holder is not None and input.first_use is not None:
+                self._add_constant(node, holder, input)
+        for op in node.ops:
+            if bordered and self._captures(node, op):
+                self._captured.update(op.results)
+            elif not is_constant(op) and not self._add_results(node, op):
+                self._add_operands(node, op)
+
+    def _captures(self, node: Node, op: Operation) -> bool:
+        for operand in op.operands:
+            block = operand.block
+            assert block is not None
+            if operand in self._captured or node.graph.nodes_of(block)[0].border is not node.border:
+                return True
+        return False
+
+    def _add_constant(self, node: Node, op: Operation, value: Value) -> bool:
+        shape = _constant(value, self._facts[value])
+        if shape is not None:
+            self._constants.append((node, op, value, shape))
+        return shape is not None
+
+    def _add_results(self, node: Node, op: Operation) -> bool:
+        """Says whether the op will go."""
+        if op.regions and node.steers and op is node.last:
+            return False
+        known, replaced = behavior(op), 0
+        for result in op.results:
+            if (result.first_use is not None or _can_go(op)) and self._add_constant(
+                node, op, result
+            ):
+                replaced += 1
+        if replaced or known.primitive is None or len(op.results) != 1 or not _can_go(op):
+            return replaced > 0 and replaced == len(op.results) and _can_go(op)
+        same = self._same_as(op, known.primitive)
+        if same is not None:
+            self._copies.append((op, same))
+        return same is not None
+
+    def _add_operands(self, node: Node, op: Operation) -> None:
+        for at, operand in enumerate(op.operands):
+            if integer_width(operand.type):
+                fact, defined = self._facts.at_use(op, at), self._facts[operand]
+                shape = None if fact is defined else _constant(operand, fact)
+                if shape is not None and _constant(operand, defined) is None:
+                    self._operands.append((node, op, at, shape))
+
+    def _same_as(self, op: Operation, primitive: Primitive) -> Value | None:
+        """An earlier value that the op's result is equal to."""
+        operands = op.operands
+        first = self._facts.at_use(op, 0) if operands else None
+        if not isinstance(first, BoundedBits):
+            return None
+        if primitive is Select:
+            return None if first.constant is None else operands[2 - first.constant]
+        if primitive is Abs:
+            return operands[0] if first.interval.smin >= 0 else None
+        if primitive in _SIGNED_CASTS or primitive in _UNSIGNED_CASTS:
+            return self._before_truncation(op, primitive in _SIGNED_CASTS)
+        second = self._facts.at_use(op, 1) if len(operands) == 2 else None
+        if not isinstance(second, BoundedBits):
+            return None
+        if _gives_left(primitive, first, second):
+            return operands[0]
+        swaps = primitive.commutative and _gives_left(primitive, second, first)
+        return operands[1] if swaps else None
+
+    def _before_truncation(self, op: Operation, signed: bool) -> Value | None:
+        """The value that an extension restores, if narrowing it lost nothing."""
+        narrow = op.operands[0]
+        if narrow.op is None or behavior(narrow.op).primitive not in (Trunc, CastS, CastU):
+            return None
+        wide, fact = narrow.op.operands[0], self._facts.at_use(narrow.op, 0)
+        width = integer_width(narrow.type)
+        if wide.type is not op.results[0].type or not isinstance(fact, BoundedBits):
+            return None
+        if not 0 < width <= fact.width:
+            return None
+        (low, high), (least, most) = (
+            fact.interval.limits(signed),
+            Interval.full(width).limits(signed),
+        )
+        return wide if least <= low and high <= most else None
+
+    def apply(self, rewriter: Rewriter) -> None:
+        pool = ConstantPool()
+        replaced: dict[Value, Value] = {}
+        for node, op, at, shape in self._operands:
+            if rewriter.allow(op, "made an operand constant"):
+                op.set_operand(at, pool.of_shape(node.zone, shape, op))
+        for node, op, value, shape in self._constants:
+            if rewriter.allow(op, "made a value constant"):
+                replaced[value] = pool.of_shape(node.zone, shape, op)
+                value.replace_with(replaced[value])
+                if value.op is op and value is op.results[-1] and _can_go(op) and not op.is_used:
+                    op.erase()
+        for op, same in self._copies:
+            while same in replaced:
+                same = replaced[same]
+            # In a graph region an op can be its own operand.
+            if same.op is not op and rewriter.replace(op, [same], "removed an op without effect"):
+                replaced[op.results[0]] = same
+
+
+def _can_go(op: Operation) -> bool:
+    return behavior(op).removable and not op.regions
+
+
+def _constant(value: Value, fact: object) -> Shape | None:
+    """The constant op for a scalar with one pattern, in the dialect that the value comes from."""
+    if not isinstance(fact, BoundedBits) or fact.constant is None or not integer_width(value.type):
+        return None
+    maker = value.op or (value.owner and value.owner.parent_op)
+    assert maker is not None
+    return constant_shape(maker.shape.definition.dialect, fact.constant, value.type)
+
+
+def _gives_left(primitive: Primitive, left: BoundedBits, right: BoundedBits) -> bool:
+    if primitive is And:
+        return not (left.bits.ones | left.bits.unknown) & ~right.bits.ones
+    if primitive is Or:
+        return not (right.bits.ones | right.bits.unknown) & ~left.bits.ones
+    if primitive in _PREFERS_LEFT:
+        return compare(_PREFERS_LEFT[primitive], left.interval, right.interval) is True
+    if primitive is RemU:
+        return left.interval.umax < right.interval.umin
+    if primitive is RemS:
+        nearest = min([min(abs(low), abs(high)) for low, high in right.interval.runs(True)])
+        return max(-left.interval.smin, left.interval.smax) < nearest
+    if primitive is ShrS and left.interval.smin >= -1 and left.interval.smax <= 0:
+        return True
+    return right.constant == 0 and primitive in (Add, Sub, Xor, Shl, ShrS, ShrU)

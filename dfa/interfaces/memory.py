@@ -40,6 +40,10 @@ class Allocates:
         self.split = split
 
 
+class Global:
+    """The op is a symbol for an object of its own, and is never another name for some other."""
+
+
 class SlotOps:
     """Builds a dialect's memory ops.
 
@@ -81,12 +85,14 @@ class Access:
         self.length: Amount | None = None
         self.volatile: Test | None = None
         self.atomic: Test | None = None
+        self.subscripts: Test | None = None
 
 
 class Loads(Access):
     """The result is read from element `index(op)` after `address`, or from the first.
 
-    Elements have the size of the result's type.
+    Elements have the size of the result's type. Loads and stores for which `subscripts(shape)` is
+    equal, and whose operands but the stored value are the same, are to the same element.
     """
 
     def __init__(
@@ -95,11 +101,13 @@ class Loads(Access):
         index: Amount | None = None,
         volatile: Test | None = None,
         atomic: Test | None = None,
+        subscripts: Test | None = None,
     ) -> None:
         super().__init__(LOAD, address)
         self.index = index
         self.volatile = volatile
         self.atomic = atomic
+        self.subscripts = subscripts
 
 
 class Stores(Access):
@@ -112,11 +120,13 @@ class Stores(Access):
         index: Amount | None = None,
         volatile: Test | None = None,
         atomic: Test | None = None,
+        subscripts: Test | None = None,
     ) -> None:
         super().__init__(STORE, address, value)
         self.index = index
         self.volatile = volatile
         self.atomic = atomic
+        self.subscripts = subscripts
 
 
 class Views(Access):

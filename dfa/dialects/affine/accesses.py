@@ -59,6 +59,10 @@ def _index(op: Operation, address: int) -> int | None:
         return None
 
 
+def _map(shape: Shape) -> AffineMap:
+    return shape.expect("map", AffineMap)
+
+
 def _memref_type(shape: Shape) -> Type:
     return shape.operand_types[shape.positions("memref")[0]]
 
@@ -75,7 +79,7 @@ def _verify_operands(op: Operation) -> None:
 
 affine.op(
     "load",
-    Loads("memref", lambda op: _index(op, 0)),
+    Loads("memref", lambda op: _index(op, 0), subscripts=_map),
     operands={"memref": RANKED, "indices*": INDEX},
     results={"result": ELEMENT},
     properties={"map": MAP},
@@ -86,7 +90,7 @@ affine.op(
 
 affine.op(
     "store",
-    Stores("value", "memref", lambda op: _index(op, 1)),
+    Stores("value", "memref", lambda op: _index(op, 1), subscripts=_map),
     operands={"value": ELEMENT, "memref": RANKED, "indices*": INDEX},
     properties={"map": MAP},
     format=_format("$value `,`"),

@@ -29,7 +29,7 @@ from dfa.dialects.llvm.types import (
     llvm,
 )
 from dfa.errors import require
-from dfa.interfaces import AddressOf, Computes, Pure, UsesSymbol
+from dfa.interfaces import AddressOf, Computes, Global, Pure, UsesSymbol
 from dfa.ir import (
     I32,
     ISOLATED,
@@ -164,6 +164,7 @@ def _verify_initializer(op: Operation) -> None:
 
 llvm.op(
     "mlir.global",
+    Global(),
     IN_COMDAT,
     regions="initializer",
     properties={

@@ -75,7 +75,7 @@ _HINTS = {
 }
 memref.op(
     "load",
-    Loads("memref", lambda op: _index(op, 0)),
+    Loads("memref", lambda op: _index(op, 0), subscripts=lambda _: "plain"),
     operands={"memref": RANKED, "indices*": INDEX},
     results={"result": ELEMENT},
     properties=_HINTS,
@@ -85,7 +85,7 @@ memref.op(
 
 memref.op(
     "store",
-    Stores("value", "memref", lambda op: _index(op, 1)),
+    Stores("value", "memref", lambda op: _index(op, 1), subscripts=lambda _: "plain"),
     operands={"value": ELEMENT, "memref": RANKED, "indices*": INDEX},
     properties=_HINTS,
     format="$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",

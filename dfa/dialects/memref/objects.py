@@ -18,6 +18,7 @@ from dfa.interfaces import (
     Allocates,
     Computes,
     Effects,
+    Global,
     RegionBranch,
     Route,
     SlotOps,
@@ -257,6 +258,7 @@ def _verify_global(shape: Shape) -> None:
 
 memref.op(
     "global",
+    Global(),
     properties={
         "sym_name": SYMBOL_NAME,
         "sym_visibility?": STRING,

@@ -96,24 +96,27 @@ class SlotBits:
             at, IntToPtr if isinstance(type, PointerLike) else Bitcast, [value], type
         )
 
-    def read(self, at: Builder, contents: Value, type: Type) -> Value:
-        """The first bytes of a slot's contents, as a value of this type."""
+    def read(self, at: Builder, contents: Value, type: Type, offset: int = 0) -> Value:
+        """The bytes of a slot's contents from `offset` on, as a value of this type."""
         bits = self._to_integer(at, contents)
         spare = self.width(contents.type) - self.width(type)
-        if spare and self._layout.big_endian:
-            bits = self._with(at, ShrU, bits, spare)
+        shift = spare - 8 * offset if self._layout.big_endian else 8 * offset
+        if shift:
+            bits = self._with(at, ShrU, bits, shift)
         if spare:
             bits = self._build(at, Trunc, [bits], IntegerType.get(self.width(type)))
         return self._from_integer(at, bits, type)
 
-    def write(self, at: Builder, value: Value, contents: Value | None, type: Type) -> Value:
+    def write(
+        self, at: Builder, value: Value, contents: Value | None, type: Type, offset: int = 0
+    ) -> Value:
         """A slot's contents after a store. The old ones are needed if the value is smaller."""
         bits = self._to_integer(at, value)
         if contents is not None:
             whole, part = self.width(type), self.width(value.type)
             old = self._to_integer(at, self._frozen(at, contents))
             bits = self._build(at, ExtU, [self._frozen(at, bits)], old.type)
-            shift = whole - part if self._layout.big_endian else 0
+            shift = whole - part - 8 * offset if self._layout.big_endian else 8 * offset
             bits = self._with(at, Shl, bits, shift) if shift else bits
             kept = self._with(at, And, old, (1 << whole) - 1 - (((1 << part) - 1) << shift))
             bits = self._build(at, Or, [kept, bits], old.type)
@@ -134,6 +137,12 @@ class SlotBits:
             if makes and all(self.converts(type, slot.type) for slot in slots):
                 return type
         return None
+
+    def can_fill(self, op: Operation, type: Type) -> bool:
+        """Whether `filled` can make a value of this type for a fill."""
+        if constant_of(op.operands[behavior(op).other]) == 0:
+            return constant_shape(self._dialect, self._zero(type), type) is not None
+        return isinstance(type, IntegerType) and self.width(type) > 0
 
     def _zero(self, type: Type) -> object:
         return ZERO if isinstance(type, (Aggregate, VectorType)) else 0

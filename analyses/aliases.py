@@ -1,0 +1,127 @@
+"""Where each address points. To ask whether two accesses may overlap, see `Objects.may_alias`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dfa.analyses.objects import Objects, symbol_of, view_offset
+
+from dfa.graph import FlowGraph
+from dfa.interfaces import VIEW, AddressOf, Allocates, Select, Views, When, behavior
+from dfa.ir import Operation, SymbolRefAttr, Value
+from dfa.lattices import BOTTOM, TOP, Lattice
+from dfa.solver import Namer, SparseForward, rule
+
+if TYPE_CHECKING:
+    from dfa.interpreter.history import History
+
+
+class Pointee:
+    """`offset` bytes into a global, or into an object that the op of the value `base` has made.
+
+    The offset is None if it is not always the same. If the object does not escape, no call and no
+    address of unknown origin can reach it.
+    """
+
+    __slots__ = ("base", "escapes", "offset")
+
+    def __init__(self, base: Value | SymbolRefAttr, offset: int | None, escapes: bool) -> None:
+        self.base = base
+        self.offset = offset
+        self.escapes = escapes
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Pointee) and self.base is other.base and self.offset == other.offset
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.base, self.offset))
+
+    def __repr__(self) -> str:
+        return f"<{self.base!r} + {self.offset}>"
+
+
+class PointeeLattice(Lattice[object]):
+    bottom = BOTTOM
+    top = TOP
+
+    def join(self, left: object, right: object) -> object:
+        if left is BOTTOM or right is BOTTOM:
+            return right if left is BOTTOM else left
+        if not (isinstance(left, Pointee) and isinstance(right, Pointee)):
+            return TOP
+        if left.base is not right.base:
+            return TOP
+        return left if left.offset == right.offset else Pointee(left.base, None, left.escapes)
+
+
+class Aliases(SparseForward[object]):
+    """A fact is a `Pointee`, or top for a value that may point anywhere or is no address."""
+
+    summary = "The object that each address points into, at what offset, and whether it escapes"
+    lattice = PointeeLattice()
+    interprocedural = False
+    objects: Objects
+
+    def prepare(self, graphs: list[FlowGraph]) -> None:
+        self.objects = graphs[0].derived(Objects)
+
+    @rule(Allocates)
+    def allocate(self, op: Operation, *operands: object) -> object:
+        return _first(op, Pointee(op.result, 0, self.objects.lifetime(op.result).escapes))
+
+    @rule(AddressOf)
+    def address(self, op: Operation) -> object:
+        symbol = symbol_of(op.result)
+        return None if symbol is None else Pointee(symbol, 0, True)
+
+    @rule(Select)
+    def select(self, op: Operation, condition: object, chosen: object, other: object) -> object:
+        return self.lattice.join(chosen, other)
+
+    @rule(Views, When)
+    def view(self, op: Operation, *operands: object) -> object:
+        known = behavior(op)
+        source = operands[known.address] if known.kind == VIEW else TOP
+        if isinstance(source, Pointee):
+            start, step = source.offset, view_offset(op, self.objects.layout)
+            offset = None if start is None or step is None else self.objects.near(start + step, op)
+            source = Pointee(source.base, offset, source.escapes)
+        return _first(op, source)
+
+    def to_json(self, fact: object, name: Namer) -> object:
+        if not isinstance(fact, Pointee):
+            return str(fact)
+        return {"base": _named(fact, name), "offset": fact.offset, "escapes": fact.escapes}
+
+    def show(self, fact: object, name: Namer) -> str:
+        if not isinstance(fact, Pointee):
+            return str(fact)
+        offset = "+?" if fact.offset is None else f"{fact.offset:+}"
+        return _named(fact, name) + offset + (", escapes" if fact.escapes else "")
+
+    def holds_in(self, fact: object, value: object, history: History) -> bool:
+        from dfa.interpreter.memory import MemRef, Pointer
+
+        if not isinstance(fact, Pointee):
+            return fact is TOP
+        if not isinstance(value, (Pointer, MemRef)):
+            return False
+        if isinstance(fact.base, Value):
+            if value.target.op is not fact.base.op:
+                return False
+        elif value.target.kind in ("stack", "heap"):
+            return False
+        offset = (
+            value.offset if isinstance(value, Pointer) else value.base + value.offset * value.scale
+        )
+        return fact.offset is None or fact.offset == offset
+
+
+def _first(op: Operation, fact: object) -> list[object]:
+    return [fact] + [TOP] * (len(op.results) - 1)
+
+
+def _named(fact: Pointee, name: Namer) -> str:
+    return name(fact.base) if isinstance(fact.base, Value) else str(fact.base)

@@ -1,0 +1,213 @@
+"""Common subexpressions, and loads of what is already known to be in memory.
+
+One walk of the dominator tree keeps the latest op of each kind. A load that has a match then
+searches backward for a write in between, so memory costs little where there is nothing to gain.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.analyses.objects import Extent, Objects
+
+from dfa.graph import FlowGraph, Node, is_in_order
+from dfa.interfaces import ANYWHERE, FREES, LOAD, STORE, TRAPS, WRITES, Behavior, behavior
+from dfa.ir import Operation, Region, Value
+from dfa.passes import PassContext, scope_pass
+
+_CHANGES: Final = WRITES | FREES | ANYWHERE
+_EFFORT: Final = 400
+"""How many nodes and writes the search for one load may look at."""
+
+
+class _Content:
+    """A place holds `value` once the first `writes` writes of `node` have run.
+
+    `earlier` is what was known of the place further up the dominator tree.
+    """
+
+    __slots__ = ("earlier", "node", "value", "writes")
+
+    def __init__(self, value: Value, node: Node, writes: int, earlier: _Content | None) -> None:
+        self.value = value
+        self.node = node
+        self.writes = writes
+        self.earlier = earlier
+
+
+class _Elimination:
+    def __init__(self, graph: FlowGraph, context: PassContext) -> None:
+        self._graph = graph
+        self._dominators = graph.dominators
+        self._rewriter = context.rewriter
+        self._objects = Objects(graph, context.analyses)
+        self._computed: dict[Region, dict[object, tuple[Operation, int]]] = {}
+        self._contents: dict[Region, dict[object, _Content]] = {}
+        self._writes: dict[Node, list[Operation]] = {}
+        self._spans: dict[Region | None, tuple[int, int]] = {}
+        self._replaced: list[Operation] = []
+
+    def run(self) -> None:
+        nodes = self._graph.nodes
+        zone: Region | None = None
+        computed: dict[object, tuple[Operation, int]] = {}
+        contents: dict[object, _Content] = {}
+        for index in self._dominators.preorder:
+            node = nodes[index]
+            if node.zone is not zone:
+                zone = node.zone
+                computed = self._computed.setdefault(node.border, {})
+                contents = self._contents.setdefault(node.zone, {})
+            writes, op = 0, node.first
+            while op is not None:
+                known = behavior(op)
+                if not known.effects & ~TRAPS:
+                    if known.removable and op.results and not op.regions:
+                        self._compute(op, known, node, computed)
+                else:
+                    writes += 1 if known.effects & _CHANGES else 0
+                    kind = known.kind
+                    if (kind == LOAD or kind == STORE) and not known.effects & ANYWHERE:
+                        self._access(op, known, node, writes, contents)
+                op = None if op is node.last else op.next
+        # Nodes name their first and last ops, so those had to stay until now.
+        for replaced in self._replaced:
+            replaced.erase()
+
+    def _compute(
+        self,
+        op: Operation,
+        known: Behavior,
+        node: Node,
+        computed: dict[object, tuple[Operation, int]],
+    ) -> None:
+        key = _key(op, known)
+        found = computed.get(key)
+        if found is not None:
+            twin, index = found
+            if self._dominators.dominates(index, node.index) and self._sees(op, twin.results[0]):
+                self._replace(op, twin.results, "reused the result of an equal op")
+                return
+        computed[key] = (op, node.index)
+
+    def _access(
+        self,
+        op: Operation,
+        known: Behavior,
+        node: Node,
+        writes: int,
+        contents: dict[object, _Content],
+    ) -> None:
+        extent = self._objects.extent(op, known.address)
+        key = self._objects.identity(op, extent)
+        found = contents.get(key)
+        while found is not None and not self._dominators.dominates(found.node.index, node.index):
+            found = found.earlier
+        value = op.results[0] if known.kind == LOAD else op.operands[known.other]
+        if (
+            known.kind == LOAD
+            and found is not None
+            and known.removable
+            and self._sees(op, found.value)
+            and self._lasts(found, extent, node, writes)
+            and self._replace(op, [found.value], "reused what memory is known to hold")
+        ):
+            value = found.value
+        contents[key] = _Content(value, node, writes, found)
+
+    def _replace(self, op: Operation, values: list[Value], what: str) -> bool:
+        if not self._rewriter.allow(op, what):
+            return False
+        for result in op.results:
+            result.replace_with(values[result.index])
+        self._replaced.append(op)
+        return True
+
+    def _lasts(self, content: _Content, extent: Extent, node: Node, writes: int) -> bool:
+        """Whether no path from where the content was known up to this point can change it."""
+        effort = _EFFORT
+        pending = [(node, writes)]
+        seen: set[Node] = set()
+        while pending:
+            node, end = pending.pop()
+            ops = self._writes_of(node)
+            start = content.writes if node is content.node else 0
+            end = len(ops) if end < 0 else end
+            effort -= end - start + 1
+            if effort < 0:
+                return False
+            for at in range(start, end):
+                if self._objects.may_change(ops[at], extent):
+                    return False
+            if node is content.node:
+                continue
+            # An op with regions may have effects of its own between and after them.
+            owner = node.after or (node.block.parent_op if node.block.is_entry else None)
+            if owner is not None and self._objects.may_change(owner, extent):
+                return False
+            effort -= len(node.incoming)
+            if effort < 0:
+                return False
+            for edge in node.incoming:
+                if edge.source not in seen and edge.source.index < self._graph.reachable:
+                    seen.add(edge.source)
+                    pending.append((edge.source, -1))
+        return True
+
+    def _writes_of(self, node: Node) -> list[Operation]:
+        ops = self._writes.get(node)
+        if ops is None:
+            ops = self._writes[node] = [op for op in node.ops if behavior(op).effects & _CHANGES]
+        return ops
+
+    def _sees(self, op: Operation, value: Value) -> bool:
+        """Whether a value that dominates an op is in scope there: its region may have ended."""
+        block, home = op.parent, value.block
+        assert block is not None and home is not None
+        if block.parent is home.parent:
+            return True
+        if not self._spans:
+            self._spans = _spans(self._graph)
+        first, last = self._spans[home.parent]
+        return first <= self._spans[block.parent][0] <= last
+
+
+def _key(op: Operation, known: Behavior) -> object:
+    operands = op.operands
+    if not operands:
+        return op.shape
+    if len(operands) == 1:
+        return (op.shape, operands[0])
+    if len(operands) > 2:
+        return (op.shape, *operands)
+    left, right, primitive = operands[0], operands[1], known.primitive
+    if primitive is None or id(left) < id(right):
+        return (op.shape, left, right)
+    if primitive.commutative or known.predicate == "eq" or known.predicate == "ne":
+        return (op.shape, right, left)
+    return (op.shape, left, right)
+
+
+def _spans(graph: FlowGraph) -> dict[Region | None, tuple[int, int]]:
+    """Each region's number in preorder, and the last number inside it."""
+    spans: dict[Region | None, tuple[int, int]] = {}
+    pending = [(region, -1) for region in graph.scope.regions]
+    count = 0
+    while pending:
+        region, number = pending.pop()
+        if number >= 0:
+            spans[region] = (number, count - 1)
+            continue
+        pending.append((region, count))
+        count += 1
+        for block in region.blocks:
+            for part in graph.nodes_of(block):
+                if part.after is not None:
+                    pending += [(inner, -1) for inner in part.after.regions]
+    return spans
+
+
+@scope_pass("cse", "Reuse the results of equal ops, and what memory is known to hold")
+def cse(scope: Operation, context: PassContext) -> None:
+    if is_in_order(scope):
+        _Elimination(context.analyses.graph(scope), context).run()

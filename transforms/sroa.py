@@ -1,0 +1,188 @@
+"""Scalar replacement of aggregates: a stack object that is used only at constant offsets becomes
+one slot for each piece of it, which mem2reg can then promote."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.analyses.objects import Objects
+from dfa.transforms.pieces import Piece, Plan, Refusal, Touch
+
+from dfa.graph import FlowGraph, is_in_order
+from dfa.interfaces import (
+    DESCRIBE,
+    FILL,
+    LOAD,
+    MARK,
+    STORE,
+    UNDEF,
+    Aggregate,
+    Extract,
+    Insert,
+    Primitive,
+    behavior,
+    build_constant,
+    primitive_op,
+)
+from dfa.ir import I64, Builder, DenseArrayAttr, Operation, Type, Value, erase_together
+from dfa.passes import PassContext, scope_pass
+
+_MOST_MARKED: Final = 16
+"""With more pieces than this, the marks of an object's lifetime are not repeated for each."""
+
+
+@scope_pass("sroa", "Split stack arrays and structs that are used at constant offsets into slots")
+def sroa(scope: Operation, context: PassContext) -> None:
+    refused: dict[Operation, str] = {}
+    again = is_in_order(scope)
+    while again and not context.rewriter.exhausted:
+        refused.clear()
+        again = False
+        cut: set[Operation] = set()
+        for plan in _plans(context.analyses.graph(scope), refused):
+            # A copy between two objects is cut for one of them, which changes the other's plan.
+            moves = [move.use.op for move in plan.moves]
+            if cut.isdisjoint(moves) and context.rewriter.allow(plan.op, "split an object"):
+                cut.update(moves)
+                _Splitting(plan).apply()
+                again = again or bool(moves)
+    for op, reason in refused.items():
+        context.rewriter.remark(op, f"did not split this object: {reason}")
+
+
+def _plans(graph: FlowGraph, refused: dict[Operation, str]) -> list[Plan]:
+    objects, plans = Objects(graph), []
+    for node in graph.nodes:
+        for op in node.ops:
+            declared = behavior(op).allocation
+            if declared is None or declared.split is None or not declared.stack:
+                continue
+            element = declared.element(op.shape)
+            count = 1 if declared.count is None else declared.count(op)
+            if not count or len(op.results) > 1 or not objects.layout.size(element):
+                continue
+            if count == 1 and _is_one_value(op, element, objects):
+                continue
+            try:
+                plans.append(Plan(op, element, count, declared.split, objects))
+            except Refusal as refusal:
+                refused[op] = str(refusal)
+    return plans
+
+
+def _is_one_value(op: Operation, type: Type, objects: Objects) -> bool:
+    """Whether it is a scalar that is only reached at its start, or is only moved as a whole."""
+    aggregate = isinstance(type, Aggregate)
+    for use in objects.lifetime(op.result).uses:
+        user, known = use.op, behavior(use.op)
+        if known.kind == MARK or not (known.reads or known.writes):
+            continue
+        if objects.extent(user, use.index).offset != 0:
+            return False
+        if aggregate and type not in user.shape.result_types + user.shape.operand_types:
+            return False
+    return not (aggregate and objects.lifetime(op.result).escapes)
+
+
+class _Splitting:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._ops = plan.split
+        at = Builder.before(plan.op)
+        self._slots = [plan.split.allocate(at, plan.op, piece.type) for piece in plan.pieces]
+
+    def apply(self) -> None:
+        plan = self._plan
+        for access in plan.accesses:
+            self._access(access)
+        for move in plan.moves:
+            self._move(move)
+        whole = len(plan.pieces) == 1 and plan.pieces[0].end - plan.pieces[0].start == plan.size
+        for hint in plan.hints:
+            known = behavior(hint)
+            # Debug information describes the whole variable, so no smaller piece can take it on.
+            describes = known.kind == DESCRIBE and whole and hint.operands[0] is plan.op.result
+            if (describes or known.writes) and len(hint.operands) == 1 and not hint.results:
+                for slot in self._slots if len(self._slots) <= _MOST_MARKED else []:
+                    if slot.type is hint.operands[0].type:
+                        Builder.before(hint).insert(Operation(hint.shape, [slot]))
+        erase_together([plan.op, *dict.fromkeys(plan.hints)])
+
+    def _read(self, at: Builder, part: Piece) -> Value:
+        number = self._plan.piece_at(part.start)
+        piece, slot = self._plan.pieces[number], self._slots[number]
+        if part.start == piece.start:
+            return self._ops.load(at, slot, part.type)
+        contents = self._ops.load(at, slot, piece.type)
+        return self._plan.bits.read(at, contents, part.type, part.start - piece.start)
+
+    def _write(self, at: Builder, part: Piece, value: Value) -> None:
+        number = self._plan.piece_at(part.start)
+        piece, slot = self._plan.pieces[number], self._slots[number]
+        if part.start != piece.start:
+            contents = self._ops.load(at, slot, piece.type)
+            value = self._plan.bits.write(at, value, contents, piece.type, part.start - piece.start)
+        self._ops.store(at, value, slot)
+
+    def _access(self, access: Touch) -> None:
+        op = access.use.op
+        known, at = behavior(op), Builder.before(op)
+        moved = op.operands[known.other] if known.kind == STORE else op.results[0]
+        if not isinstance(moved.type, Aggregate):
+            self._scalar(op, access.parts[0])
+        elif known.kind == STORE:
+            for part in access.parts:
+                self._write(at, part, _member(at, op, Extract, [moved], part, part.type))
+            op.erase()
+        else:
+            value = build_constant(at, op.shape.definition.dialect, UNDEF, moved.type)
+            assert value is not None
+            for part in access.parts:
+                value = _member(at, op, Insert, [value, self._read(at, part)], part, moved.type)
+            op.replace_with([value])
+
+    def _scalar(self, op: Operation, part: Piece) -> None:
+        known, at = behavior(op), Builder.before(op)
+        number = self._plan.piece_at(part.start)
+        slot = self._slots[number]
+        direct = known.access is not None and known.access.index is None
+        fits = slot.type is op.operands[known.address].type
+        if direct and fits and part.start == self._plan.pieces[number].start:
+            op.set_operand(known.address, slot)
+            return
+        values = []
+        if known.kind == LOAD:
+            values = [self._read(at, part)]
+            values[0].name = op.result.name
+        else:
+            self._write(at, part, op.operands[known.other])
+        if op.shape.attributes and op.previous is not None:
+            op.previous.set_attrs(op.shape.attributes)
+        op.replace_with(values)
+
+    def _move(self, move: Touch) -> None:
+        op, advance = move.use.op, self._ops.advance
+        known, at = behavior(op), Builder.before(op)
+        inward = move.use.index == known.address
+        far = op.operands[known.other if inward else known.address]
+        assert advance is not None
+        for part in move.parts:
+            if known.kind == FILL:
+                self._write(at, part, self._plan.bits.filled(at, far, part.type))
+                continue
+            address = far if part.start == move.start else advance(at, far, part.start - move.start)
+            if inward:
+                self._write(at, part, self._ops.load(at, address, part.type))
+            else:
+                self._ops.store(at, self._read(at, part), address)
+        op.erase()
+
+
+def _member(
+    at: Builder, like: Operation, primitive: Primitive, values: list[Value], part: Piece, type: Type
+) -> Value:
+    definition = primitive_op(like.shape.definition.dialect, primitive)
+    assert definition is not None
+    return at.create(
+        definition, values, [type], {"position": DenseArrayAttr.get(part.path, I64)}
+    ).result

@@ -10,6 +10,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from dfa.analyses.implications import compares
+from mypy_extensions import mypyc_attr
 
 from dfa.graph import Edge, Node, Relation, relations
 from dfa.interfaces import InSet, Trips
@@ -69,6 +70,7 @@ def _common(left: Taken, right: Taken) -> Taken:
     return left
 
 
+@mypyc_attr(native_class=False)
 class TakenLattice(Lattice[Taken]):
     bottom = NEVER_REACHED
     top = NOTHING_KNOWN
@@ -79,6 +81,7 @@ class TakenLattice(Lattice[Taken]):
         return _common(left, right)
 
 
+@mypyc_attr(native_class=False)
 class Conditions(DenseForward[Taken]):
     """A fact lists edges whose conditions hold of the values that their operands now have."""
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from mypy_extensions import mypyc_attr
+
 from dfa.arithmetic import fold
 from dfa.graph import Edge
 from dfa.interfaces import (
@@ -26,6 +28,7 @@ from dfa.lattices import TOP, FlatLattice
 from dfa.solver import SparseForward, rule
 
 
+@mypyc_attr(native_class=False)
 class Constants(SparseForward[object]):
     """A fact is the concrete value that a value always has, unless it is poison or undef.
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from dfa.analyses.slot_analysis import SlotAnalysis
 from dfa.analyses.slots import Slot
+from mypy_extensions import mypyc_attr
 
 from dfa.ir import Operation
 from dfa.lattices import members
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from dfa.interpreter.history import History
 
 
+@mypyc_attr(native_class=False)
 class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
     """Bit n is definition n of `Slots`. The op that last wrote to a slot has its bit set, and so
     has the allocation if nothing has written to the slot since."""

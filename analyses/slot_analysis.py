@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dfa.analyses.slots import Slots
+from mypy_extensions import mypyc_attr
 
 from dfa.graph import Edge, FlowGraph, Node
 from dfa.ir import Operation
@@ -10,6 +11,7 @@ from dfa.lattices import MayBits
 from dfa.solver import Dense
 
 
+@mypyc_attr(native_class=False)
 class SlotAnalysis(Dense[int]):
     """Mix it in before `DenseForward` or `DenseBackward`. Rules see the ops in `slots.accesses`.
 
@@ -26,7 +28,7 @@ class SlotAnalysis(Dense[int]):
         self.slots = graphs[0].derived(Slots)
 
     def boundary(self, graph: FlowGraph) -> int:
-        return 0
+        return self.lattice.bottom
 
     def relevant(self, node: Node) -> list[Operation]:
         return self.slots.ops[node.index]

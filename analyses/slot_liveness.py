@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dfa.analyses.slot_analysis import SlotAnalysis
+from mypy_extensions import mypyc_attr
 
 from dfa.ir import Operation
 from dfa.lattices import members
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from dfa.interpreter.history import Future
 
 
+@mypyc_attr(native_class=False)
 class SlotLiveness(SlotAnalysis, DenseBackward[int]):
     """Bit n is slot n of `Slots`. If it is clear, nothing that the slot now holds is read later."""
 

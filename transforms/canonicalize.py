@@ -11,10 +11,10 @@ from dfa.transforms.sccp import replace_constants
 from dfa.transforms.simplification import Simplification
 
 from dfa.graph import is_in_order
-from dfa.ir import Operation
+from dfa.ir import Operation, Rewriter
 from dfa.passes import PassContext, scope_pass
 
-_QUICK_ROUNDS: Final = 4
+_QUICK_ROUNDS: Final = 3
 """After these, constants are solved for: a chain of branches would take a round for each link."""
 _MOST_ROUNDS: Final = 50
 
@@ -28,13 +28,21 @@ def canonicalize(scope: Operation, context: PassContext) -> None:
         return
     rewriter = context.rewriter
     for round in range(_MOST_ROUNDS):
-        before = rewriter.count
-        Simplification(scope, rewriter).run()
         if round >= _QUICK_ROUNDS:
             replace_constants(context.analyses.local(Constants, scope), rewriter)
-        elif rewriter.count != before:
-            continue
+        settled = _simplify(scope, rewriter)
+        before = rewriter.count
         if not remove_inputs_once(scope, context):
             propagate_conditions(scope, context)
-        if rewriter.count == before:
+        if settled and rewriter.count == before:
             return
+
+
+def _simplify(scope: Operation, rewriter: Rewriter) -> bool:
+    """Sweeps a few times, which needs no analysis. Says whether the last sweep changed nothing."""
+    for _ in range(_QUICK_ROUNDS):
+        before = rewriter.count
+        Simplification(scope, rewriter).run()
+        if rewriter.count == before:
+            return True
+    return False

@@ -10,14 +10,17 @@ from typing import TYPE_CHECKING, Final
 from dfa.cli.arguments import count
 from dfa.cli.failures import report
 from dfa.cli.files import add_input, add_output, is_stream, read_input, write_output
+from dfa.cli.parallel import Finisher, process_count
 from dfa.cli.progress import Progress
 from dfa.errors import DfaError, Source, UsageError
-from dfa.ir import Operation, Rewriter
+from dfa.ir import Module, Operation, Rewriter
 from dfa.passes import Instrument, Invocation, Step, pass_names, run_passes
 from dfa.passes.instruments import Diffs, Dumps, Statistics, Timing
-from dfa.passes.runner import verify_result
+from dfa.passes.local import first_local, members
+from dfa.passes.runner import resolve, verify_result
 from dfa.suggestions import did_you_mean
 from dfa.text import parse, to_text
+from dfa.text.printer import Printer
 from dfa.verifier import verify
 
 if TYPE_CHECKING:
@@ -168,21 +171,52 @@ class _Job(Instrument):
     def _transform(self, case: Source) -> str:
         self._stage("read")
         module = parse(case.text, case.name, case.first_line)
+        steps = resolve(self._steps, module)
+        processes = self._processes(case)
+        if processes > 1 and members(module) is not None:
+            return self._in_parallel(module, steps, processes)
+        self._verify_and_run(module, steps)
+        return self._verify_and_print(module, bool(steps))
+
+    def _verify_and_run(self, module: Module, steps: list[Step]) -> None:
         self._stage("verify")
         verify(module)
-        if self._steps:
-            self._stage("(between passes)")
-            run_passes(
-                module,
-                self._steps,
-                rewriter=self._rewriter,
-                instruments=self._instruments,
-                verify_each=self._arguments.verify_each,
-            )
+        self._stage("(between passes)")
+        run_passes(
+            module,
+            steps,
+            rewriter=self._rewriter,
+            instruments=self._instruments,
+            verify_each=self._arguments.verify_each,
+        )
+
+    def _verify_and_print(self, module: Module, edited: bool) -> str:
+        if edited:
             self._stage("verify")
             verify_result(module, "the passes")
         self._stage("print")
         return self._print(module)
+
+    def _processes(self, case: Source) -> int:
+        """What watches or counts the passes needs them to run in order, in this process."""
+        arguments = self._arguments
+        watched = any(each is not self for each in self._instruments) or arguments.verify_each
+        counted = arguments.remarks or arguments.max_rewrites is not None
+        alone = watched or counted or arguments.mlir_disable_threading
+        return 1 if alone else process_count(len(case.text))
+
+    def _in_parallel(self, module: Module, steps: list[Step], processes: int) -> str:
+        at = first_local(steps)
+        if at:
+            self._verify_and_run(module, steps[:at])
+        ops = members(module)
+        if ops is None:
+            run_passes(module, steps[at:])
+            return self._verify_and_print(module, True)
+        self._stage("finish each function")
+        arguments = self._arguments
+        printer = Printer(module, arguments.mlir_print_op_generic, arguments.mlir_print_debuginfo)
+        return Finisher(module, steps[at:], printer, at > 0).text(ops, processes)
 
     def _stage(self, name: str) -> None:
         self._progress.show(name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dfa.graph.flow import FlowGraph
 from dfa.graph.order import WeakOrder
 from dfa.interfaces.resolved import behavior, shape_behavior
+from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.definition import SYMBOL_TABLE
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
@@ -54,6 +55,7 @@ class CallGraph:
         self.targets: dict[Operation, Procedure] = {}
         """The callee of each call that can be followed."""
         self._tables = SymbolTables()
+        self._callees: dict[Operation | None, dict[Shape, Procedure | None]] = {}
         self._unfollowed: set[str] = set()
         shapes: set[Shape] = set()
         for caller in self.scopes.values():
@@ -80,17 +82,24 @@ class CallGraph:
         for op in references.calls + references.stray_calls:
             reference = behavior(op).callee
             assert reference is not None
-            inner = table
-            if references.stray_calls and table is not None:
-                inner = nearest_table(op)
-            symbol = self._tables.resolve_in(inner, reference)
-            callee = None if symbol is None else self.scopes.get(symbol)
-            if callee is not None and _fits(op, callee.op):
+            inner = nearest_table(op) if references.stray_calls and table is not None else table
+            callee = self._callee(op.shape, reference, inner)
+            if callee is not None:
                 self.targets[op] = callee
                 callee.calls.append((op, caller))
                 caller.callees.append(callee)
             else:
                 self._unfollowed.update(reference.path)
+
+    def _callee(
+        self, call: Shape, reference: SymbolRefAttr, table: Operation | None
+    ) -> Procedure | None:
+        known = self._callees.setdefault(table, {})
+        if call not in known:
+            symbol = self._tables.resolve_in(table, reference)
+            fits = symbol is not None and _fits(call, symbol)
+            known[call] = self.scopes.get(symbol) if symbol is not None and fits else None
+        return known[call]
 
     def _sort(self) -> list[Procedure]:
         scopes = list(self.scopes.values())
@@ -122,12 +131,12 @@ class CallGraph:
         return components
 
 
-def _fits(call: Operation, callee: Operation) -> bool:
+def _fits(call: Shape, callee: Operation) -> bool:
     """Whether the body that is here is the one that runs, with the call's own types."""
     function = behavior(callee).function
     if function is None or not function.exact(callee.shape):
         return False
-    signature, positions = function.signature(callee.shape), behavior(call).arguments
-    given = call.shape.operand_types[positions.start : positions.stop]
+    signature, positions = function.signature(callee.shape), shape_behavior(call).arguments
+    given = call.operand_types[positions.start : positions.stop]
     inputs = signature.inputs
-    return given[: len(inputs)] == inputs and call.shape.result_types == signature.results
+    return given[: len(inputs)] == inputs and call.result_types == signature.results

@@ -23,16 +23,13 @@ def scopes(root: Operation) -> list[Operation]:
     pending = [root]
     while pending:
         op = pending.pop()
-        inner = []
+        inner: list[Operation] = []
         has_body = False
         for region in op.regions:
             for block in region.blocks:
                 has_body = True
-                each = block.first
-                while each is not None:
-                    if each.regions:
-                        inner.append(each)
-                    each = each.next
+                if block.nested:
+                    inner += block.region_ops
         if op is root or (has_body and op.is_isolated):
             found.append(op)
         pending.extend(reversed(inner))
@@ -204,11 +201,10 @@ class FlowGraph:
             node = self._starts[block] = Node(self, block, None, zone, border)
             starts.append(node)
             self.nodes.append(node)
-            op = block.first
-            while op is not None:
-                if op.regions and not op.is_isolated:
-                    node = self._split_after(node, op, pending)
-                op = op.next
+            if block.nested:
+                for op in block.region_ops:
+                    if not op.is_isolated:
+                        node = self._split_after(node, op, pending)
             tails.append(node)
         for tail in tails:
             last = tail.block.last
@@ -369,7 +365,7 @@ def is_in_order(scope: Operation) -> bool:
         unordered = owner.shape.traits & GRAPH_REGIONS or not owner.shape.definition.known
         for region in owner.regions:
             for block in region.blocks:
-                op = block.first
+                op = block.first if unordered or block.nested else None
                 while op is not None:
                     if unordered and op.is_used:
                         suspects.append(op)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, cast
 
-from dfa.interfaces.calls import Call, Function, Returns
+from dfa.interfaces.calls import Call, Function, Returns, UsesSymbol
 from dfa.interfaces.conditions import Counter, Counts
 from dfa.interfaces.control import (
     OPAQUE,
@@ -99,6 +99,7 @@ class Behavior:
         self.callee: SymbolRefAttr | None = None
         self.arguments = range(0)
         self.returns = False
+        self.uses_symbols = False
         self.routing: object = None
         self.evaluator: object = None
         declared = [self._declare(shape, each) for each in shape.definition.interfaces]
@@ -153,9 +154,12 @@ class Behavior:
         elif isinstance(declaration, Call):
             self.call = declaration
             self.callee = declaration.symbol(shape)
+            self.uses_symbols = True
             self.arguments = shape.positions(declaration.arguments)
         elif isinstance(declaration, Returns):
             self.returns = True
+        elif isinstance(declaration, UsesSymbol):
+            self.uses_symbols = True
 
     def _declare_effects(self, shape: Shape, effects: Effects) -> None:
         self.reads += [at for name in effects.reads for at in shape.positions(name)]

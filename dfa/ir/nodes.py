@@ -344,6 +344,8 @@ class Operation:
         else:
             following.previous = previous
         self.parent = self.previous = self.next = None
+        if self.regions:
+            block.nested -= 1
         if block.watched:
             block.touch()
 
@@ -409,7 +411,17 @@ class Block:
     last edit in or below this block.
     """
 
-    __slots__ = ("arguments", "first", "index", "last", "name", "numbered", "parent", "watched")
+    __slots__ = (
+        "arguments",
+        "first",
+        "index",
+        "last",
+        "name",
+        "nested",
+        "numbered",
+        "parent",
+        "watched",
+    )
 
     def __init__(self, types: Sequence[Type] = ()) -> None:
         self.arguments = NO_VALUES
@@ -418,7 +430,9 @@ class Block:
         self.parent: Region | None = None
         self.index = 0
         self.name = ""
-        self.numbered = False
+        self.nested = 0
+        """How many of its ops have regions."""
+        self.numbered = True
         self.watched = False
         if types:
             self.add_arguments(types)
@@ -430,6 +444,17 @@ class Block:
         op = self.first
         while op is not None:
             ops.append(op)
+            op = op.next
+        return ops
+
+    @property
+    def region_ops(self) -> list[Operation]:
+        """Those of its ops that have regions."""
+        ops: list[Operation] = []
+        op = self.first if self.nested else None
+        while op is not None:
+            if op.regions:
+                ops.append(op)
             op = op.next
         return ops
 
@@ -486,9 +511,12 @@ class Block:
             previous.next = op
         if before is None:
             self.last = op
+            op.order = 0 if previous is None else previous.order + 1
         else:
             before.previous = op
-        self.numbered = False
+            self.numbered = False
+        if op.regions:
+            self.nested += 1
         if self.watched:
             self.touch()
 
@@ -597,12 +625,9 @@ class Snapshot:
         while pending:
             for region in pending.pop().regions:
                 for block in region.blocks:
-                    inner = None if block.watched else block.first
+                    if block.nested and not block.watched:
+                        pending += block.region_ops
                     block.watched = True
-                    while inner is not None:
-                        if inner.regions:
-                            pending.append(inner)
-                        inner = inner.next
 
     @property
     def stale(self) -> bool:

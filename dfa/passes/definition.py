@@ -50,13 +50,17 @@ class Pass:
 
     def run(self, root: Operation, context: PassContext) -> None:
         from dfa.graph import scopes
+        from dfa.interfaces import conceal_operands
 
+        before = context.rewriter.count
         for op in scopes(root) if self.per_scope else [root]:
             if context.rewriter.exhausted:
                 break
             # The pass may have erased this scope while it worked on an outer one.
             if op is root or op.parent is not None:
                 self.function(op, context)
+        if context.rewriter.count != before:
+            conceal_operands(root)
 
     def __repr__(self) -> str:
         return f"<pass {self.name}>"

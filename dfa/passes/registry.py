@@ -70,6 +70,10 @@ def _home(name: str) -> str:
     return "dfa.transforms." + name.replace("-", "_")
 
 
+def is_built_in(name: str) -> bool:
+    return name in _BUILT_IN
+
+
 def pass_names() -> list[str]:
     load_plugins()
     return sorted({*_BUILT_IN, *_passes})

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from dfa.errors import DfaError, PassError, UsageError, VerifyError
 from dfa.ir import Operation, Rewriter, lookup
@@ -12,6 +13,9 @@ from dfa.passes.pipeline import ANY_OP, Invocation, Nest, Step
 from dfa.plugins import blame, describe
 from dfa.suggestions import did_you_mean
 from dfa.verifier import verify
+
+if TYPE_CHECKING:
+    from dfa.solver import AnalysisCache
 
 
 class Instrument:
@@ -36,12 +40,16 @@ def run_passes(
 
     `passes` is a list of names, or a pipeline as MLIR spells it. Only `verify_each` verifies.
     """
-    steps = [step for each in _listed(passes) for step in _resolve(each, root)]
+    steps = resolve(passes, root)
     rewriter = Rewriter() if rewriter is None else rewriter
     if steps:
         with BulkWork():
-            _Runner(rewriter, instruments, verify_each).run(steps, root)
+            Runner(rewriter, instruments, verify_each).run(steps, root)
     return rewriter
+
+
+def resolve(passes: str | Sequence[str | Pass | Step], root: Operation) -> list[Step]:
+    return [step for each in _listed(passes) for step in _resolve(each, root)]
 
 
 def _listed(passes: str | Sequence[str | Pass | Step]) -> Sequence[str | Pass | Step]:
@@ -98,7 +106,7 @@ def _captures(op: Operation) -> bool:
     return any(value.block not in blocks for inner in inside for value in inner.operands)
 
 
-class _Runner:
+class Runner:
     def __init__(
         self, rewriter: Rewriter, instruments: Sequence[Instrument], verify_each: bool
     ) -> None:
@@ -114,9 +122,10 @@ class _Runner:
                 for op in anchors(root, step.anchor):
                     self.run(step.steps, op)
             else:
-                self._invoke(step, root, PassContext(self._rewriter, analyses, step.options))
+                self.invoke(step, root, analyses)
 
-    def _invoke(self, step: Invocation, root: Operation, context: PassContext) -> None:
+    def invoke(self, step: Invocation, root: Operation, analyses: AnalysisCache) -> None:
+        context = PassContext(self._rewriter, analyses, step.options)
         for instrument in self._instruments:
             instrument.before(step.name, root)
         try:
@@ -132,9 +141,9 @@ class _Runner:
             verify_result(root, f"the pass '{step.name}'")
 
 
-def verify_result(root: Operation, author: str) -> None:
+def verify_result(root: Operation, author: str, skip: Collection[Operation] = ()) -> None:
     """Verifies IR that was valid before `author` worked on it."""
     try:
-        verify(root)
+        verify(root, skip)
     except VerifyError as error:
         raise PassError(f"{author} left invalid IR: {error.message}", error.position) from error

@@ -103,7 +103,7 @@ class DenseSolver(Solver):
 
     def _ops(self, node: Node) -> list[Operation]:
         ops: list[Operation] = node.ops if self._relevant is None else self._relevant(node)
-        return ops if self.forward else ops[::-1]
+        return ops if self.forward or len(ops) < 2 else ops[::-1]
 
     def _through(self, node: Node, fact: object) -> object:
         for op in self._ops(node):

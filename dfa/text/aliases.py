@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.ir.affine import AffineAttr, AffineMap
-from dfa.ir.attributes import DenseAttr, LocationAttr, OpaqueAttr
-from dfa.ir.terms import Alias, Speller, Term
+from dfa.ir.affine import AffineAttr
+from dfa.ir.attributes import DenseAttr, DictAttr, LocationAttr, OpaqueAttr
+from dfa.ir.terms import Alias, Attribute, Speller, Term
 from dfa.ir.types import OpaqueType
 
 _LIGHT: Final = 200
 """A builtin type or attribute that is shorter than this is written out, as `mlir-opt` does."""
+_MARK: Final = "\r"
+"""Encloses a map or a set that will be named once the whole text is there. No text has it."""
 
 
 class AliasSpeller(Speller):
@@ -19,8 +21,8 @@ class AliasSpeller(Speller):
     def __init__(self, aliases: list[Alias], invents: bool) -> None:
         self._order = list(aliases)
         self._invents = invents
-        self._names = {alias.name for alias in aliases}
-        self._counters: dict[str, int] = {}
+        self._by_name = {alias.name: alias for alias in aliases}
+        self._dictionaries: dict[object, str] = {}
         self._by_target: dict[Term, Alias] = {}
         for alias in reversed(aliases):
             target = alias.target
@@ -42,19 +44,28 @@ class AliasSpeller(Speller):
         spelling = self._spellings.get(term)
         if spelling is None:
             alias = self._by_target.get(term)
-            if alias is None and self._invents and isinstance(term, AffineAttr):
-                alias = self._invent(term)
             spelling = term.spell(self) if alias is None else self.text(alias)
+            if alias is None and self._invents and isinstance(term, AffineAttr):
+                spelling = _MARK + spelling + _MARK
             self._spellings[term] = spelling
         return spelling
 
-    def _invent(self, term: AffineAttr) -> Alias:
-        stem = "#map" if isinstance(term, AffineMap) else "#set"
-        number = self._counters.get(stem, 0)
-        while (name := f"{stem}{number or ''}") in self._names:
-            number += 1
-        self._counters[stem] = number + 1
-        return Alias.get(name, term)
+    def dictionary(self, entries: dict[str, Attribute]) -> str:
+        key = tuple(entries.items())
+        spelling = self._dictionaries.get(key)
+        if spelling is None:
+            spelling = self._dictionaries[key] = DictAttr.get(entries).spell(self)
+        return spelling
+
+    @property
+    def used(self) -> list[str]:
+        """The names of the aliases that have been spelled."""
+        return [alias.name for alias in self._undefined]
+
+    def use(self, names: list[str]) -> None:
+        """Has these aliases defined too, for text that another speller made."""
+        for name in names:
+            self.text(self._by_name[name])
 
     def definitions(self) -> str:
         """One line for each alias that was spelled, or that one of those needs."""
@@ -66,3 +77,19 @@ class AliasSpeller(Speller):
             lines[alias] = f"{alias.name} = {text}\n"
         own = [lines.pop(alias) for alias in self._order if alias in lines]
         return "".join([*lines.values(), *own])
+
+    def name_marked(self, text: str) -> tuple[str, str]:
+        """The definitions of the invented aliases, and the whole text with their names put in."""
+        pieces = text.split(_MARK)
+        names: dict[str, str] = {}
+        counters = {"#map": 0, "#set": 0}
+        for at in range(1, len(pieces), 2):
+            spelling = pieces[at]
+            if spelling not in names:
+                stem = "#map" if spelling.startswith("affine_map") else "#set"
+                while (name := f"{stem}{counters[stem] or ''}") in self._by_name:
+                    counters[stem] += 1
+                counters[stem] += 1
+                names[spelling] = name
+            pieces[at] = names[spelling]
+        return "".join([f"{name} = {each}\n" for each, name in names.items()]), "".join(pieces)

@@ -35,12 +35,17 @@ class Listing:
             self.lines = printer.text().split("\n")[:-1]
         self._names = printer.names
         self.owners: dict[int, Operation | Block] = {}
+        self.broken: set[int] = set()
+        """The lines that end inside an unknown type or attribute, where no comment can go."""
         marks = printer.marks or {}
         line = 0
         for at, piece in enumerate(printer.pieces):
             if at in marks:
                 self.owners[line] = marks[at]
-            line += piece.count("\n")
+            breaks = piece.count("\n")
+            if breaks and not piece.startswith("\n"):
+                self.broken.update(range(line, line + breaks))
+            line += breaks
 
     def name(self, item: Value | Block) -> str:
         """The name that a value or a block has in this text."""

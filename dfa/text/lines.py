@@ -16,7 +16,10 @@ from dfa.ir.terms import Attribute
 from dfa.text.scanner import SUFFIX, Scanner
 from dfa.text.scopes import Name, Scopes
 
-_NAME: Final = re.compile(rf"(%{SUFFIX}(?:#[0-9]+)?|\^{SUFFIX}|#loc[0-9]+)")
+_NAME: Final = re.compile(rf"(%(?:{SUFFIX}(?:#[0-9]++)?+|\^{SUFFIX}|#loc[0-9]++))")
+"""Blocks and locations get a `%` in front too: a search for one character is twice as fast."""
+_WINDOW: Final = 1 << 15
+"""The text is cut up this much at a time, so that the pieces stay in the processor's cache."""
 _CUT: Final = "\r"
 """Stands for a name. The text itself has none, since its line ends are all `\\n`."""
 _OPENING: Final = re.compile(
@@ -82,14 +85,14 @@ class LineCache:
     """Walks the lines in step with the reader. `block` is the one that ops are added to."""
 
     def __init__(self, scanner: Scanner, scopes: Scopes) -> None:
-        pieces: list[str] = _NAME.split(scanner.source.text)
-        self._names = pieces[1::2]
-        self._skeletons = _CUT.join(pieces[::2]).split("\n")
+        self._names: list[str] = []
+        self._skeletons: list[str] = []
         self._lines: dict[str, Line] = {}
         self._scanner = scanner
         self._scopes = scopes
         self._index = 0
         self._start = 0
+        self._end = -1
         self._first_name = 0
         self.located: list[Operation | Value] = []
         self.location_names: list[str] = []
@@ -102,15 +105,35 @@ class LineCache:
             line = self._lines[skeleton] = Line(skeleton)
         return line
 
+    def _load(self, start: int) -> None:
+        """Cuts up the lines from this one on."""
+        text = self._scanner.source.text
+        end = text.find("\n", start + _WINDOW)
+        self._end = len(text) if end < 0 else end
+        window = text[start : self._end].replace("^", "%^").replace("#loc", "%#loc")
+        pieces: list[str] = _NAME.split(window)
+        self._names = pieces[1::2]
+        self._skeletons = _CUT.join(pieces[::2]).split("\n")
+        self._start = start
+        self._index = self._first_name = 0
+
+    def _name(self, place: int) -> str:
+        """A name of the current line, as it is in the text."""
+        name = self._names[self._first_name + place]
+        return name[1:] if name[1] == "^" or name[1] == "#" else name
+
     def _seek(self, position: int) -> None:
         """Moves to the line that has this position."""
         text = self._scanner.text
+        start = text.rfind("\n", 0, position) + 1
+        if position > self._end:
+            self._load(start)
+            return
         passed = text.count("\n", self._start, position)
-        if passed:
-            for index in range(self._index, self._index + passed):
-                self._first_name += self._skeletons[index].count(_CUT)
-            self._index += passed
-            self._start = text.rfind("\n", 0, position) + 1
+        for index in range(self._index, self._index + passed):
+            self._first_name += self._skeletons[index].count(_CUT)
+        self._index += passed
+        self._start = start
 
     def _starts_line(self, position: int) -> bool:
         before = position - 1
@@ -132,10 +155,9 @@ class LineCache:
         scanner = self._scanner
         if scanner.at_end or not self._starts_line(scanner.position):
             return block
-        text, names, last = scanner.text, self._names, len(self._skeletons) - 1
-        began = self._index
-        line = self._line(began)
-        while self._index < last:
+        text, began = scanner.text, self._start
+        line = self._line(self._index)
+        while self._index + 1 < len(self._skeletons) or self._slide():
             following = self._line(self._index + 1)
             if not line.blank:
                 reading = line.reading
@@ -145,21 +167,26 @@ class LineCache:
                     break
                 if (following.blank or following.label) and not self._is_followed_by_opening(line):
                     break
-                if reading.shape is not None:
-                    if not self._add_op(reading, reading.shape, block, dialect):
+                shape = reading.shape
+                if shape is not None:
+                    if not self._add_op(reading, shape, block, dialect):
                         break
-                elif names[self._first_name][0] == "^":
-                    label = names[self._first_name]
-                    block = self._scopes.define_block(label, self._start + line.indent)
+                elif self._names[self._first_name][1] == "^":
+                    block = self._scopes.define_block(self._name(0), self._start + line.indent)
                 else:
                     break
             self._index += 1
             self._first_name += line.count
             self._start = text.find("\n", self._start) + 1
             line = following
-        if self._index != began:
+        if self._start != began:
             scanner.advance_to(self._start)
         return block
+
+    def _slide(self) -> bool:
+        """Starts a new window at the last line of this one. Says whether a line now follows."""
+        self._load(self._start)
+        return len(self._skeletons) > 1
 
     def _is_followed_by_opening(self, line: Line) -> bool:
         first_name = self._first_name
@@ -167,8 +194,8 @@ class LineCache:
             first_name += line.count
             line = self._line(index)
             if not line.blank:
-                return self._names[first_name][0] == "^" if line.label else line.opens
-        return True
+                return self._names[first_name][1] == "^" if line.label else line.opens
+        return False
 
     def _add_op(self, reading: Reading, shape: Shape, block: Block, dialect: str) -> bool:
         names, first, scopes = self._names, self._first_name, self._scopes
@@ -186,16 +213,16 @@ class LineCache:
         offset = self._start + reading.column
         for place in reading.results:
             name = names[first + place]
-            if name[0] != "%" or "#" in name or name in scopes.values:
+            if name[1] == "^" or "#" in name or name in scopes.values:
                 return False
             offset += len(name)
         successors = NO_BLOCKS
         if reading.successors:
             successors = []
             for place in reading.successors:
-                if names[first + place][0] != "^":
+                if names[first + place][1] != "^":
                     return False
-                successors.append(scopes.block(names[first + place], offset))
+                successors.append(scopes.block(self._name(place), offset))
         op = Operation(shape, operands, successors)
         op.source = self._scanner.source
         op.offset = offset
@@ -211,7 +238,7 @@ class LineCache:
                 taken += len(group)
         if reading.location >= 0:
             self.located.append(op)
-            self.location_names.append(names[first + reading.location])
+            self.location_names.append(self._name(reading.location))
         else:
             op.location = reading.fixed_location
         return True
@@ -230,7 +257,7 @@ class LineCache:
             position += len(piece)
             if position < end:
                 places[position] = place
-            position += len(self._names[self._first_name + place])
+            position += len(self._name(place))
         return places
 
     def locate(self, names: list[Name], places: dict[int, int]) -> list[int] | None:
@@ -238,7 +265,7 @@ class LineCache:
         found = []
         for name in names:
             place = places.get(name.position, -1)
-            if place < 0 or self._names[self._first_name + place] != name.text:
+            if place < 0 or self._name(place) != name.text:
                 return None
             found.append(place)
         return found

@@ -54,6 +54,8 @@ class Printer:
         self.names = Names(root)
         self.pieces: list[str] = []
         self.marks: dict[int, Operation | Block] | None = {} if marks else None
+        self.ready: dict[Operation, str] = {}
+        """What `member` gave for some of the ops."""
         self._layouts: dict[str, dict[Shape, Layout]] = {}
 
     def text(self) -> str:
@@ -68,7 +70,17 @@ class Printer:
             pieces += [f"\n{section}\n" for section in root.metadata]
         if root.parent is None:
             pieces[0] = self.speller.definitions()
-        return "".join(pieces)
+        text = "".join(pieces)
+        invented, text = self.speller.name_marked(text)
+        pieces[0] = invented + pieces[0]
+        return invented + text if invented else text
+
+    def member(self, op: Operation) -> str:
+        """The text that an isolated op has as one of the module's own, which has no values."""
+        self._op(op, 1, "builtin", self._layouts.setdefault("builtin", {}))
+        text = "".join(self.pieces)
+        self.pieces.clear()
+        return text
 
     def _layout(self, op: Operation, dialect: str) -> Layout:
         definition = op.shape.definition
@@ -113,6 +125,9 @@ class Printer:
             pieces[head] = names.define_results(op)
         if op.location is not None or self._debuginfo:
             self._location(op.location, op)
+        if depth == 1 and op.regions and self.marks is None:
+            # Joining now, while the pieces are in the processor's cache, is much faster.
+            pieces[head:] = ["".join(pieces[head:])]
 
     def _fill(self, op: Operation, hole: Hole, depth: int, dialect: str) -> None:
         if hole.kind == NEWLINE:
@@ -160,7 +175,10 @@ class Printer:
             op = block.first
             while op is not None and op is not hidden:
                 pieces.append(indent)
-                self._op(op, depth + 1, dialect, layouts)
+                if depth == 0 and op in self.ready:
+                    pieces.append(self.ready[op])
+                else:
+                    self._op(op, depth + 1, dialect, layouts)
                 op = op.next
         pieces.append(_indent(depth) + "}")
         self.names.leave(outer)

@@ -62,6 +62,7 @@ _DIGITS: Final = re.compile(r"0*[0-9]{1,19}(?![0-9])")
 _NESTING: Final = re.compile(f":{BLANK}:")
 _COMPOUND_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
 _MEMORY_SPACES: Final = (IntegerAttr, StringAttr, DictAttr, OpaqueAttr)
+_LONGEST_REMEMBERED: Final = 2000
 _PREFIX_LENGTH: Final = 40
 _SPELLINGS_PER_PREFIX: Final = 16
 
@@ -91,6 +92,7 @@ class TermReader(Scanner):
         self.used_aliases: set[Alias] = set()
         self._depth = 0
         self._flat_types: dict[str, Type] = {}
+        self._dictionaries: dict[str, dict[str, Attribute]] = {}
         self._long_types: dict[str, list[tuple[str, Type]]] = {}
         self._opaque_types: dict[object, Type] = {}
         self._distincts: dict[int, Attribute] = {}
@@ -401,6 +403,20 @@ class TermReader(Scanner):
         return SymbolRefAttr.get(*path)
 
     def dictionary(self) -> dict[str, Attribute]:
+        """`{...}`. One without braces inside that was read before is only looked up."""
+        start = self.position
+        end = self.text.find("}", start, start + _LONGEST_REMEMBERED) + 1
+        spelling = self.text[start:end] if end else ""
+        entries = self._dictionaries.get(spelling)
+        if entries is not None:
+            self.advance_to(end)
+        else:
+            entries = self._new_dictionary()
+            if self.end == end:
+                self._dictionaries[spelling] = entries
+        return dict(entries)
+
+    def _new_dictionary(self) -> dict[str, Attribute]:
         entries: dict[str, Attribute] = {}
         self.expect("{")
         while not self.take("}"):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Final
 
-from dfa.ir.attributes import DictAttr
 from dfa.ir.definition import SEGMENT_SIZES
 from dfa.ir.nodes import Operation
 from dfa.ir.rules import Types, group_types
-from dfa.ir.terms import Attribute, Speller, Term, Type, quote, quote_if_needed, separated
+from dfa.ir.terms import Attribute, Term, Type, quote, quote_if_needed, separated
 from dfa.ir.types import result_list
+from dfa.text.aliases import AliasSpeller
 from dfa.text.reader import OTHER_PROPERTIES
 
 OPERAND: Final = 0
@@ -64,7 +64,7 @@ class Writer:
     `text` writes exactly what it is given. `literal` and `space` space as MLIR's formats do.
     """
 
-    def __init__(self, op: Operation, speller: Speller, start: str) -> None:
+    def __init__(self, op: Operation, speller: AliasSpeller, start: str) -> None:
         self.op = op
         self.shape = op.shape
         self.speller = speller
@@ -196,7 +196,7 @@ class Writer:
         for at, piece in enumerate(self._pieces):
             if isinstance(piece, Hole) and piece.kind == _ATTRIBUTES:
                 start = " attributes " if piece.index else " "
-                self._pieces[at] = start + DictAttr.get(left).spell(self.speller) if left else ""
+                self._pieces[at] = start + self.speller.dictionary(left) if left else ""
                 left = {}
             elif isinstance(piece, Hole):
                 shown.add((piece.kind, piece.index))
@@ -232,13 +232,13 @@ class Writer:
         if OTHER_PROPERTIES in shape.properties:
             self.parts([" <", shape.properties[OTHER_PROPERTIES], ">"])
         elif shape.properties:
-            self.text(f" <{DictAttr.get(shape.properties).spell(self.speller)}>")
+            self.text(f" <{self.speller.dictionary(shape.properties)}>")
         for index in range(shape.regions):
             self.text(", " if index else " (")
             self._pieces.append(Hole(REGION, index, SHOW_ARGUMENTS | KEEP_BLOCKS))
         self.text(")" if shape.regions else "")
         if shape.attributes:
-            self.text(" " + DictAttr.get(shape.attributes).spell(self.speller))
+            self.text(" " + self.speller.dictionary(shape.attributes))
         self.text(" : ")
         self.signature(shape.operand_types, shape.result_types)
         return self._finish()

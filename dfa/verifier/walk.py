@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from dfa.errors import VerifyError
 from dfa.graph.dominance import Dominators
 from dfa.interfaces.resolved import behavior
@@ -15,14 +17,17 @@ from dfa.verifier.structure import check_regions, check_return, check_routes, ch
 from dfa.verifier.symbols import check_symbol_uses, check_table
 
 
-def verify(op: Operation) -> None:
-    """Raises `VerifyError` at the first fault in an op or in anything inside it."""
+def verify(op: Operation, skip: Collection[Operation] = ()) -> None:
+    """Raises `VerifyError` at the first fault in an op or in anything inside it.
+
+    It does not look inside the isolated ops in `skip`.
+    """
     with BulkWork():
-        _Verifier(op).run()
+        _Verifier(op, skip).run()
 
 
 class _Open:
-    """A region that the walk is in. `at` is the op of it that is, or contains, the current one."""
+    """A region that the walk is in. `at` is the op of it that the walk last went into."""
 
     __slots__ = ("at", "dominators", "ordered", "region", "scope", "table")
 
@@ -64,8 +69,9 @@ class _Table:
 class _Verifier:
     """Checks every shape and the structure first, since the ops' own rules rely on those."""
 
-    def __init__(self, root: Operation) -> None:
+    def __init__(self, root: Operation, skip: Collection[Operation]) -> None:
         self._root = root
+        self._skip = skip
         self._current = root
         self._open: dict[Region, _Open] = {}
         self._tables: list[_Table] = []
@@ -124,7 +130,7 @@ class _Verifier:
         table = here.table
         op = block.first
         while op is not None:
-            self._current = here.at = op
+            self._current = op
             shape = op.shape
             if not shape.verified:
                 check_shape(shape)
@@ -136,11 +142,15 @@ class _Verifier:
                 check_successors(op)
             elif shape.traits & TERMINATOR and op.next is not None:
                 raise VerifyError("is a terminator, so it must end its block")
-            if table is not None and shape.properties and shape not in table.users:
+            known = behavior(op)
+            if known.uses_symbols and table is not None and shape not in table.users:
                 table.users[shape] = op
             if op.regions:
-                self._regions(op, here.scope, table)
-            if op.regions or shape.definition.verify_op is not None or behavior(op).returns:
+                if op not in self._skip:
+                    here.at = op
+                    self._regions(op, here.scope, table)
+                    self._later.append(op)
+            elif known.returns or shape.definition.verify_op is not None:
                 self._later.append(op)
             op = op.next
 
@@ -156,8 +166,9 @@ class _Verifier:
             raise VerifyError(f"uses {value!r} outside the region that defines it")
         if around.scope is not here.scope:
             raise VerifyError(f"uses {value!r}, which is defined outside its isolated region")
-        user = around.at
+        user = self._current
         if around is not here:
+            user = around.at
             assert user.parent is not None
             block = user.parent
         if home is block:

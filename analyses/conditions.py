@@ -1,7 +1,6 @@
 """What is known to be true or false at a point: the conditions of the edges that lead to it.
 
-Facts share their older parts and so form a tree, in which a join is the nearest common ancestor.
-None ever has to be killed: a value is defined before any edge that tests it, so the edge is not
+No fact ever has to be killed: a value is defined before any edge that tests it, so the edge is not
 yet among the facts where the value is defined again. `Implications` draws conclusions from them.
 """
 
@@ -10,6 +9,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from dfa.analyses.implications import compares
+from dfa.analyses.taken import NEVER_REACHED, NOTHING_KNOWN, Taken, common_part
 from mypy_extensions import mypyc_attr
 
 from dfa.graph import Edge, Node, Relation, relations
@@ -21,64 +21,15 @@ from dfa.solver import DenseForward, Namer
 if TYPE_CHECKING:
     from dfa.interpreter.history import History
 
-
-class Taken:
-    """The condition of `edge` holds, and so does all that `earlier` says.
-
-    `jump` is an ancestor, chosen so that any other is a logarithmic number of steps away (Myers,
-    "An applicative random-access stack").
-    """
-
-    __slots__ = ("depth", "earlier", "edge", "jump")
-
-    def __init__(self, edge: Edge | None = None, earlier: Taken | None = None) -> None:
-        self.edge = edge
-        self.earlier: Taken = self if earlier is None else earlier
-        self.jump: Taken = self.earlier
-        self.depth: int = 0
-        if earlier is not None:
-            self.depth = earlier.depth + 1
-            far = earlier.jump
-            if earlier.depth - far.depth == far.depth - far.jump.depth:
-                self.jump = far.jump
-
-    def edges(self, most: int = -1) -> list[Edge]:
-        """The edges, or the `most` latest of them, latest first."""
-        edges: list[Edge] = []
-        fact = self
-        while fact.edge is not None and len(edges) != most:
-            edges.append(fact.edge)
-            fact = fact.earlier
-        return edges
-
-
-NOTHING_KNOWN: Final = Taken()
-NEVER_REACHED: Final = Taken()
 _NO_OPS: Final[list[Operation]] = []
 
 
-def _common(left: Taken, right: Taken) -> Taken:
-    if left.depth < right.depth:
-        left, right = right, left
-    while left.depth > right.depth:
-        left = left.jump if left.jump.depth >= right.depth else left.earlier
-    while left is not right:
-        if left.jump is right.jump:
-            left, right = left.earlier, right.earlier
-        else:
-            left, right = left.jump, right.jump
-    return left
-
-
-@mypyc_attr(native_class=False)
 class TakenLattice(Lattice[Taken]):
     bottom = NEVER_REACHED
     top = NOTHING_KNOWN
 
     def join(self, left: Taken, right: Taken) -> Taken:
-        if left is NEVER_REACHED or right is NEVER_REACHED:
-            return right if left is NEVER_REACHED else left
-        return _common(left, right)
+        return common_part(left, right)
 
 
 @mypyc_attr(native_class=False)

@@ -28,6 +28,8 @@ from dfa.solver import AnalysisCache
 
 _MOST_MERGES: Final = 64
 """An object whose address flows into more values is taken to escape, to keep the time linear."""
+_FIXED_OFFSETS: Final[dict[tuple[Shape, DataLayout], int | None]] = {}
+"""Those of the views that have no operand but the address."""
 
 
 class Extent:
@@ -84,7 +86,14 @@ def symbol_of(value: Value) -> SymbolRefAttr | None:
 def view_offset(op: Operation, layout: DataLayout) -> int | None:
     """How many bytes a view moves its address."""
     access = behavior(op).access
-    return access.offset(op, layout) if isinstance(access, Views) and access.offset else 0
+    if not isinstance(access, Views) or access.offset is None:
+        return 0
+    if len(op.operands) > 1:
+        return access.offset(op, layout)
+    key = (op.shape, layout)
+    if key not in _FIXED_OFFSETS:
+        _FIXED_OFFSETS[key] = access.offset(op, layout)
+    return _FIXED_OFFSETS[key]
 
 
 class Objects:
@@ -99,6 +108,7 @@ class Objects:
         self._graph = graph
         self._analyses = analyses
         self._places: dict[Value, Extent] = {}
+        self._extents: dict[Use, Extent] = {}
         self._globals: dict[Shape, Extent] = {}
         self._owners: dict[Value, Operation | None] = {}
         self._lifetimes: dict[Value, Lifetime] = {}
@@ -134,6 +144,13 @@ class Objects:
 
     def extent(self, op: Operation, position: int) -> Extent:
         """What an op may touch through one of its operands."""
+        use = op.uses[position]
+        extent = self._extents.get(use)
+        if extent is None:
+            extent = self._extents[use] = self._measure(op, position)
+        return extent
+
+    def _measure(self, op: Operation, position: int) -> Extent:
         known, place = behavior(op), self.place(op.operands[position])
         access, start = known.access, place.offset
         if access is None or start is None:

@@ -10,9 +10,10 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.conditions import NEVER_REACHED, NOTHING_KNOWN, Conditions, Taken
+from dfa.analyses.conditions import Conditions
 from dfa.analyses.implications import Implications
 from dfa.analyses.set_membership import membership
+from dfa.analyses.taken import NEVER_REACHED, NOTHING_KNOWN, Taken
 from dfa.transforms.constant_pool import ConstantPool
 
 from dfa.graph import Edge, FlowGraph, Node

@@ -27,7 +27,7 @@ from dfa.interfaces import (
 from dfa.ir import Operation, Use, erase_together
 from dfa.passes import PassContext, scope_pass
 
-_EFFORT: Final = 300
+_EFFORT: Final = 128
 """How many nodes and ops the search from one write may look at."""
 _ROUNDS: Final = 8
 """A write that goes may have been all that read an object, or let its address escape."""
@@ -159,8 +159,8 @@ class _Search:
             return False
         if known.kind == STORE or known.kind == FILL or known.kind == COPY:
             later = objects.extent(op, known.address)
-            if later.covers(extent):
-                return True
+            if extent.offset is not None:
+                return later.covers(extent)
             return known.kind == STORE and objects.identity(op, later) == identity
         whole = known.writes if known.kind == MARK else known.frees
         return is_allocated(extent.base) and any(op.operands[at] is extent.base for at in whole)

@@ -1,0 +1,60 @@
+"""The facts of `Conditions`: lists of edges that share their older parts, and so form a tree."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.graph import Edge
+
+
+class Taken:
+    """The condition of `edge` holds, and so does all that `earlier` says.
+
+    `jump` is an ancestor, chosen so that any other is a logarithmic number of steps away (Myers,
+    "An applicative random-access stack").
+    """
+
+    __slots__ = ("depth", "earlier", "edge", "jump")
+
+    def __init__(self, edge: Edge | None = None, earlier: Taken | None = None) -> None:
+        self.edge = edge
+        self.earlier: Taken = self if earlier is None else earlier
+        self.jump: Taken = self.earlier
+        self.depth: int = 0
+        if earlier is not None:
+            self.depth = earlier.depth + 1
+            far = earlier.jump
+            if earlier.depth - far.depth == far.depth - far.jump.depth:
+                self.jump = far.jump
+
+    def edges(self, most: int = -1) -> list[Edge]:
+        """The edges, or the `most` latest of them, latest first."""
+        edges: list[Edge] = []
+        fact = self
+        while fact.edge is not None and len(edges) != most:
+            edges.append(fact.edge)
+            fact = fact.earlier
+        return edges
+
+
+NOTHING_KNOWN: Final = Taken()
+NEVER_REACHED: Final = Taken()
+
+
+def common_part(left: Taken, right: Taken) -> Taken:
+    """What holds wherever either does: their nearest common ancestor."""
+    if left is NEVER_REACHED or right is NEVER_REACHED:
+        return right if left is NEVER_REACHED else left
+    if left.depth < right.depth:
+        left, right = right, left
+    while left.depth > right.depth:
+        left = left.jump if left.jump.depth >= right.depth else left.earlier
+    while left is not right:
+        if left.jump is right.jump:
+            left, right = left.earlier, right.earlier
+        else:
+            left, right = left.jump, right.jump
+    return left
+
+
+@mypyc_attr(native_class=False)

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 import signal
 import stat
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from typing import Final
 
 from dfa.errors import DfaError, Source
 from dfa.inputs import decode, read_source
 from dfa.ir import Module
 from dfa.text import parse
 from dfa.verifier import verify
+
+_MARKER: Final = "// -----"
 
 
 def add_input(parser: ArgumentParser) -> None:
@@ -27,8 +31,32 @@ def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", default="-", metavar="OUT", help=explanation)
 
 
+def add_splitting(parser: ArgumentParser) -> None:
+    """Declares `arguments.split_input_file`, which is the marker or None."""
+    parser.add_argument(
+        "--split-input-file",
+        nargs="?",
+        const=_MARKER,
+        metavar="=MARKER",
+        help=f"treat the parts between '{_MARKER}' lines as separate files",
+    )
+
+
 def read_input(path: str) -> Source:
     return decode(sys.stdin.buffer.read(), "<stdin>") if path == "-" else read_source(path)
+
+
+def read_cases(arguments: Namespace) -> list[Source]:
+    """The input, split if that was asked for."""
+    source, marker = read_input(arguments.input), arguments.split_input_file
+    if not marker:
+        return [source]
+    text = source.text.replace("\r\n", "\n").replace("\r", "\n")
+    cases, line = [], 1
+    for part in re.split(rf"(?m)^[ \t]*{re.escape(marker)}[ \t]*$", text):
+        cases.append(Source(source.name, part, line))
+        line += part.count("\n")
+    return cases
 
 
 def read_module(path: str) -> Module:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Final
 
 from dfa.cli.arguments import count
 from dfa.cli.failures import report
-from dfa.cli.files import add_input, add_output, is_stream, read_input, write_output
+from dfa.cli.files import add_input, add_output, add_splitting, is_stream, read_cases, write_output
 from dfa.cli.parallel import Finisher, process_count
 from dfa.cli.progress import Progress
 from dfa.errors import DfaError, Source, UsageError
@@ -26,7 +25,6 @@ from dfa.verifier import verify
 if TYPE_CHECKING:
     from dfa.cli.expectations import Expectations
 
-_MARKER: Final = "// -----"
 _FLAGS: Final = {
     "--mlir-print-op-generic": "print every op in the generic form",
     "--mlir-print-debuginfo": "print a location for every op",
@@ -64,13 +62,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="run a pipeline such as 'builtin.module(func.func(cse))'",
     )
     add("--max-rewrites", type=count, metavar="N", help="stop rewriting after N rewrites")
-    add(
-        "--split-input-file",
-        nargs="?",
-        const=_MARKER,
-        metavar="=MARKER",
-        help=f"treat the parts between '{_MARKER}' lines as separate files",
-    )
+    add_splitting(parser)
     add(
         "--verify-diagnostics",
         nargs="?",
@@ -86,8 +78,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     steps = [step for kind, text in arguments.steps for step in _steps(kind, text, arguments)]
     marker = arguments.split_input_file
-    source = read_input(arguments.input)
-    cases = _split(source, marker) if marker else [source]
+    cases = read_cases(arguments)
     talkative = arguments.remarks or arguments.diff or arguments.mlir_print_ir_after_all
     with Progress(enabled=not talkative) as progress:
         job = _Job(arguments, steps, progress)
@@ -113,15 +104,6 @@ def _steps(kind: str, text: str, arguments: Namespace) -> list[Step]:
     from dfa.passes.grammar import parse_options, parse_pipeline
 
     return [Invocation(name, parse_options(options))] if kind == "pass" else parse_pipeline(text)
-
-
-def _split(source: Source, marker: str) -> list[Source]:
-    text = source.text.replace("\r\n", "\n").replace("\r", "\n")
-    cases, line = [], 1
-    for part in re.split(rf"(?m)^[ \t]*{re.escape(marker)}[ \t]*$", text):
-        cases.append(Source(source.name, part, line))
-        line += part.count("\n")
-    return cases
 
 
 class _Job(Instrument):

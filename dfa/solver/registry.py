@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any, Final, TypeVar
 
 from dfa.errors import UsageError
-from dfa.plugins import load_plugins
+from dfa.plugins import load_file, load_plugins
 from dfa.suggestions import did_you_mean
 
 A = TypeVar("A")
@@ -46,12 +46,33 @@ def analysis_names() -> list[str]:
 
 
 def find_analysis(name: str) -> Any:
+    """By its name, or as `FILE.py:NAME`."""
+    path, _, member = name.rpartition(":")
+    if path or name.endswith(".py"):
+        return _find_in_file(path or name, member if path else "")
     if name in _BUILT_IN:
         module = import_module("dfa.analyses." + name.replace("-", "_"))
         return getattr(module, name.title().replace("-", ""))
     if name not in analysis_names():
         raise UsageError(f"there is no analysis '{name}'{did_you_mean(name, analysis_names())}")
     return _added[name]
+
+
+def _find_in_file(path: str, name: str) -> Any:
+    """The name is that of a class, of an instance, or one that the file registers."""
+    module = load_file(path)
+    members = {**_added, **vars(module)}
+    if hasattr(members.get(name), "facts_class"):
+        return members[name]
+    own = [
+        key
+        for key, each in members.items()
+        if hasattr(each, "facts_class") and each.__module__ == module.__name__
+    ]
+    if not name:
+        raise UsageError(f"say which analysis, as in '{path}:{own[0] if own else 'CLASS'}'")
+    hint = did_you_mean(name, own) or (f"; choose from {', '.join(own)}" if own else "")
+    raise UsageError(f"there is no analysis '{name}' in '{path}'{hint}")
 
 
 def summaries() -> dict[str, str]:

@@ -1,0 +1,99 @@
+"""`dfa analyze`: solves analyses and shows their facts."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any, Final
+
+from dfa.cli.failures import report as report_failure
+from dfa.cli.files import (
+    add_input,
+    add_output,
+    add_splitting,
+    is_stream,
+    read_cases,
+    write_output,
+)
+from dfa.cli.progress import Progress
+from dfa.errors import DfaError, Source, UsageError
+from dfa.report import Report, to_comments, to_dot, to_html, to_json
+from dfa.solver import AnalysisCache, find_analysis
+from dfa.solver.registry import analysis_names
+from dfa.text import parse
+from dfa.verifier import verify
+
+_WRITERS: Final = {"text": to_comments, "json": to_json, "dot": to_dot}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "dfa analyze [FILE|-] --analysis NAME [--format FORMAT] [-o OUT] [option...]"
+    add_input(parser)
+    add_output(parser)
+    add = parser.add_argument
+    add(
+        "--analysis",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name from below, or FILE.py:CLASS; repeat it, or list several with commas",
+    )
+    add("--format", choices=[*_WRITERS, "html"], default="text", help="the default is text")
+    add("--function", metavar="NAME", help="show only this function")
+    add("--why", metavar="%VALUE", help="show the ops and edges that gave a value its fact")
+    add("--intraprocedural", action="store_true", help="solve each function alone: follow no call")
+    add_splitting(parser)
+
+
+def execute(arguments: Namespace) -> int:
+    names = [name.strip() for listed in arguments.analysis for name in listed.split(",")]
+    if not any(names):
+        raise UsageError(f"--analysis is needed; choose from {', '.join(analysis_names())}")
+    analyses = _titled([name for name in dict.fromkeys(names) if name])
+    # The facts of very wide integers have more digits than Python prints by default.
+    sys.set_int_max_str_digits(0)
+    cases = read_cases(arguments)
+    reports: list[Report] = []
+    texts, errors = [], []
+    with Progress() as progress:
+        for case in cases:
+            try:
+                reports.append(_solve(case, analyses, arguments, progress))
+                progress.show("write")
+                write = _WRITERS.get(arguments.format)
+                texts.append(write(reports.pop()) if write else "")
+            except UsageError:
+                raise
+            except DfaError as error:
+                errors.append(error)
+                texts.append("")
+        if reports:
+            texts = [to_html(*reports)]
+    for each in errors:
+        report_failure(each)
+    if not errors or is_stream(arguments.output):
+        separator = f"{arguments.split_input_file}\n" if arguments.format == "text" else ""
+        write_output(arguments.output, separator.join(texts))
+    return int(bool(errors))
+
+
+def _titled(names: list[str]) -> dict[str, Any]:
+    """An analysis from a file goes by its own name, unless two share it."""
+    short = [name.rpartition(":")[2] for name in names]
+    return {
+        title if short.count(title) == 1 else name: find_analysis(name)
+        for name, title in zip(names, short, strict=True)
+    }
+
+
+def _solve(
+    case: Source, analyses: dict[str, Any], arguments: Namespace, progress: Progress
+) -> Report:
+    progress.show("read")
+    module = parse(case.text, case.name, case.first_line)
+    verify(module)
+    cache, results = AnalysisCache(), {}
+    for done, (title, analysis) in enumerate(analyses.items()):
+        progress.show(title, done, len(analyses))
+        results[title] = cache.get(analysis, module, interprocedural=not arguments.intraprocedural)
+    return Report(results, arguments.function, arguments.why)

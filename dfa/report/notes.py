@@ -1,0 +1,120 @@
+"""What one analysis has to say about one graph. Every format is drawn from these notes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Final, TypeVar
+
+from dfa.errors import AnalysisError, DfaError
+from dfa.graph import FlowGraph, Node
+from dfa.ir import Operation, Value
+from dfa.lattices import TOP, MayBits
+from dfa.plugins import blame, describe
+from dfa.solver import (
+    DenseBackward,
+    DenseFacts,
+    Facts,
+    Namer,
+    SparseBackward,
+    SparseFacts,
+    SparseForward,
+)
+
+T = TypeVar("T")
+
+_SMALL_SET: Final = 8
+"""A set with more members than this is shown by what an op adds and removes."""
+
+
+def one_line(text: str) -> str:
+    """Spells out line breaks and whatever else could end a comment or confuse a viewer."""
+    if text.isprintable():
+        return text
+    return "".join([each if each.isprintable() else repr(each)[1:-1] for each in text])
+
+
+def values_of(node: Node) -> list[Value]:
+    arguments = node.block.arguments if node.after is None else []
+    return [*arguments, *[result for op in node.ops for result in op.results]]
+
+
+class Notes:
+    """The graph has at least one node."""
+
+    def __init__(self, title: str, facts: Facts[Any], graph: FlowGraph, name: Namer) -> None:
+        self.title = title
+        self.facts = facts
+        self.graph = graph
+        self.name = name
+        self.analysis = facts.analysis_at(graph.nodes[0].block)
+        self.is_dense = isinstance(facts, DenseFacts)
+        self.is_backward = isinstance(self.analysis, (SparseBackward, DenseBackward))
+
+    def show(self, fact: object) -> str:
+        return one_line(str(self._ask(self.analysis.show, fact)))
+
+    def to_json(self, fact: object) -> object:
+        return self._ask(self.analysis.to_json, fact)
+
+    def _ask(self, method: Callable[[object, Namer], T], fact: object) -> T:
+        try:
+            return method(fact, self.name)
+        except DfaError:
+            raise
+        except Exception as error:
+            message = f"the analysis {self.title} cannot show a fact: {describe(error)}"
+            raise AnalysisError(message, blame(error) or self.graph.scope.position) from error
+
+    def unreachable(self, node: Node) -> list[Operation]:
+        """The ops of a node that never run. They are all of them, or those after some call."""
+        if not self.facts.reachable(node):
+            return node.ops
+        if node.last is None or self.facts.reachable(node.last):
+            return []
+        return [op for op in node.ops if not self.facts.reachable(op)]
+
+    def values(self, node: Node) -> list[tuple[Value, object]]:
+        facts = self.facts
+        if not isinstance(facts, SparseFacts):
+            return []
+        return [(value, facts[value]) for value in values_of(node)]
+
+    def is_trivial(self, value: Value, fact: object) -> bool:
+        """Whether a fact only says "anything". A top such as "tainted" is worth showing."""
+        analysis = self.analysis
+        return analysis.lattice.top is TOP and (fact is TOP or fact == analysis.unknown(value))
+
+    def uses(self, node: Node) -> list[tuple[Operation, int, object]]:
+        """The operands of which more is known at their op than at their definition."""
+        facts, kind = self.facts, type(self.analysis)
+        if getattr(kind, "assume", SparseForward.assume) is SparseForward.assume:
+            return []
+        assert isinstance(facts, SparseFacts)
+        return [
+            (op, index, fact)
+            for op in node.ops
+            for index, operand in enumerate(op.operands)
+            if (fact := facts.at_use(op, index)) is not (own := facts[operand]) and fact != own
+        ]
+
+    def states(self, node: Node) -> list[tuple[Operation | None, object]]:
+        """A dense fact at the top of a node, and then below each op at which it changes."""
+        facts = self.facts
+        if not isinstance(facts, DenseFacts) or not facts.reachable(node):
+            return []
+        states: list[tuple[Operation | None, object]] = [(None, facts.at_top(node))]
+        for op in node.ops:
+            fact = facts.at_bottom(node) if op is node.last else facts.after(op)
+            if fact is not states[-1][1] and fact != states[-1][1]:
+                states.append((op, fact))
+        return states
+
+    def change(self, old: Any, new: Any, small: int = _SMALL_SET) -> str:
+        """The new fact, or for a set that is not `small`, what it has gained and lost."""
+        if isinstance(old, frozenset) and isinstance(new, frozenset) and len(new) > small:
+            parts = [("+", new - old), ("-", old - new)]
+        elif isinstance(self.analysis.lattice, MayBits) and min(old, new) >= 0:
+            parts = [("+", new & ~old), ("-", old & ~new)] if new.bit_count() > small else []
+        else:
+            parts = []
+        return " ".join([sign + self.show(part) for sign, part in parts if part]) or self.show(new)

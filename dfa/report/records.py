@@ -1,0 +1,108 @@
+"""Results as JSON. docs/viewing.md gives the shape, and `VERSION` rises if a field changes."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Final
+
+from dfa.graph import Node
+from dfa.ir import Operation, Value
+from dfa.ir.symbols import symbol_name
+from dfa.report.notes import Notes
+from dfa.report.report import Report
+from dfa.report.why import Answer, answers, origin
+
+VERSION: Final = 1
+Record = dict[str, object]
+
+
+def to_json(report: Report) -> str:
+    """One object on one line."""
+    functions: dict[str, list[Record]] = {title: [] for title in report.results}
+    for each in report.notes.values():
+        for notes in each:
+            functions[notes.title].append(_function(notes, report))
+    position = report.root.position
+    document: Record = {
+        "version": VERSION,
+        "file": position and position.source.name,
+        "analyses": functions,
+    }
+    if report.questions:
+        document["why"] = [_answer(answer) for answer in answers(report)]
+    return json.dumps(document, separators=(",", ":")) + "\n"
+
+
+def _function(notes: Notes, report: Report) -> Record:
+    scope, line_of = notes.graph.scope, report.outline.line_of
+    nodes = sorted(notes.graph.nodes, key=lambda node: line_of(node.first or node.block))
+    record: Record = {"name": symbol_name(scope), **_place(scope)}
+    if notes.is_dense:
+        record["points"] = [point for node in nodes for point in _points(notes, node)]
+    else:
+        record["values"] = [
+            {"value": notes.name(value), **_place(_definer(value)), "fact": _fact(notes, fact)}
+            for node in nodes
+            for value, fact in notes.values(node)
+        ]
+        record["uses"] = [
+            {"value": notes.name(op.operands[at]), "operand": at, **_place(op)}
+            | {"fact": _fact(notes, fact)}
+            for node in nodes
+            for op, at, fact in notes.uses(node)
+        ]
+    record["unreachable"] = [_place(op) for node in nodes for op in notes.unreachable(node)]
+    return record
+
+
+def _points(notes: Notes, node: Node) -> list[Record]:
+    return [
+        {"side": "before" if op is None else "after", **_place(op or node.first)}
+        | {"fact": _fact(notes, fact)}
+        for op, fact in notes.states(node)
+        if node.first is not None and (op is None or not op.regions or op.is_isolated)
+    ]
+
+
+def _definer(value: Value) -> Operation:
+    op = value.op or (value.owner and value.owner.parent_op)
+    assert op is not None
+    return op
+
+
+def _place(op: Operation) -> Record:
+    at = op.position
+    return {"op": op.name, "line": at and at.line, "column": at and at.column}
+
+
+def _answer(answer: Answer) -> Record:
+    notes = answer.notes
+    return {
+        "analysis": notes.title,
+        "function": symbol_name(notes.graph.scope),
+        "value": notes.name(answer.value),
+        "steps": [
+            {"depth": step.depth, "value": step.value and notes.name(step.value), **_place(step.op)}
+            | {"origin": origin(step.op), "fact": _fact(notes, step.fact), "reason": step.reason}
+            for step in answer.steps
+        ],
+    }
+
+
+def _fact(notes: Notes, fact: object) -> object:
+    return _plain(notes.to_json(fact))
+
+
+def _plain(item: object) -> object:
+    """Whatever a user's `to_json` returns, as something that strict JSON can hold."""
+    if item is None or isinstance(item, (str, int)):
+        return item
+    if isinstance(item, (list, tuple)):
+        return [each if type(each) is str else _plain(each) for each in item]
+    if isinstance(item, Mapping):
+        return {str(key): _plain(each) for key, each in item.items()}
+    if isinstance(item, (set, frozenset)):
+        return sorted(map(_plain, item), key=str)
+    return item if isinstance(item, float) and math.isfinite(item) else str(item)

@@ -1,0 +1,62 @@
+"""Several analyses of one program, narrowed to what was asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from dfa.errors import DfaError
+from dfa.graph import FlowGraph
+from dfa.ir import Operation, Value
+from dfa.ir.symbols import symbol_name
+from dfa.report.notes import Notes, values_of
+from dfa.report.outline import Outline
+from dfa.solver import Facts
+from dfa.suggestions import did_you_mean
+
+
+class Report:
+    """`results` are of the same op, by the titles to show. `function` keeps only the functions of
+    that name, and `why` names a value whose facts are to be explained."""
+
+    def __init__(
+        self, results: Mapping[str, Facts[Any]], function: str | None = None, why: str | None = None
+    ) -> None:
+        self.results = dict(results)
+        self.root = next(iter(results.values())).root
+        self.outline = Outline(self.root)
+        self.functions = [self.root] if function is None else self._functions(function)
+        self.notes: dict[Operation, list[Notes]] = {}
+        """For each scope that is shown, in the order of the text, those of each analysis."""
+        spans = [self.outline.span(each) for each in self.functions]
+        self.shown_lines = sorted({line for span in spans for line in span})
+        starts, shown = self.outline.starts, set(self.shown_lines)
+        for title, facts in results.items():
+            for graph in sorted(facts.graphs, key=lambda each: starts.get(each.scope, -1)):
+                if graph.nodes and starts.get(graph.scope) in shown:
+                    self.notes.setdefault(graph.scope, []).append(self.notes_on(title, graph))
+        self.questions = [] if why is None else self._values(why)
+
+    def notes_on(self, title: str, graph: FlowGraph) -> Notes:
+        return Notes(title, self.results[title], graph, self.outline.name)
+
+    def _functions(self, name: str) -> list[Operation]:
+        name = name.removeprefix("@")
+        name = name[1:-1] if len(name) > 1 and name[0] == name[-1] == '"' else name
+        named = [(symbol_name(op), op) for op in self.root.walk() if op.regions]
+        found = [op for each, op in named if each == name]
+        if not found:
+            hint = did_you_mean(name, [each for each, _ in named if each is not None])
+            raise DfaError(f"there is no function '{name}'{hint}")
+        return found
+
+    def _values(self, name: str) -> list[Value]:
+        """Every value of a name. That of a group of results stands for them all."""
+        name, printed = "%" + name.removeprefix("%"), self.outline.name
+        graphs = [notes[0].graph for notes in self.notes.values()]
+        values = [value for graph in graphs for node in graph.nodes for value in values_of(node)]
+        found = [each for each in values if name in (n := printed(each), n.partition("#")[0])]
+        if not found:
+            hint = did_you_mean(name, dict.fromkeys(map(printed, values)))
+            raise DfaError(f"there is no value '{name}'{hint}")
+        return sorted(found, key=self.outline.line_of)

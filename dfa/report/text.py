@@ -1,0 +1,76 @@
+"""The IR with facts as comments, and explanations as lines that an editor can follow."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.report.notes import one_line
+from dfa.report.outline import indent_of, title_of
+from dfa.report.remarks import remarks, unreachable_lines
+from dfa.report.report import Report
+from dfa.report.why import Answer, answers, origin
+
+_DEEPEST_INDENT: Final = 24
+"""Deeper steps are numbered instead, so that a long chain's text stays linear."""
+
+
+def to_comments(report: Report) -> str:
+    """MLIR with the facts as comments. If the report asks why, the answers instead."""
+    if report.questions:
+        return "\n".join([_explanation(answer) for answer in answers(report)])
+    outline = report.outline
+    if report.functions == [report.root]:
+        lines = commented(report, list(range(len(outline.lines))))
+    else:
+        plain = [outline.lines[line] for line in report.shown_lines]
+        indent = indent_of(plain[0])
+        lines = outline.aliases_for(plain)
+        lines += [line.removeprefix(indent) for line in commented(report, report.shown_lines)]
+    return "\n".join(lines) + "\n"
+
+
+def commented(report: Report, wanted: list[int]) -> list[str]:
+    """Some lines, given in order, with their comments."""
+    outline, stop = report.outline, wanted[-1] + 1
+    above: dict[int, list[str]] = {}
+    beside: dict[int, list[str]] = {}
+    for scope, each in report.notes.items():
+        if outline.starts[scope] >= stop:
+            break
+        for line in unreachable_lines(each, outline):
+            beside.setdefault(line, []).append("unreachable")
+        for notes in each:
+            title = one_line(notes.title)
+            texts: dict[int, list[str]] = {}
+            for remark in remarks(notes, outline, stop):
+                if remark.above:
+                    above.setdefault(remark.line, []).append(f"{title}: {remark.text}")
+                else:
+                    texts.setdefault(remark.line, []).append(remark.text)
+            for line, parts in texts.items():
+                beside.setdefault(line, []).append(f"{title}: {', '.join(parts)}")
+    lines = []
+    for line in wanted:
+        text, before = outline.lines[line], above.get(line, [])
+        if line in beside and line not in outline.broken:
+            text += "  // " + "; ".join(beside[line])
+        elif line in beside:
+            before = [*before, "below, " + "; ".join(beside[line])]
+        lines += [f"{indent_of(text)}// {comment}" for comment in before]
+        lines.append(text)
+    return lines
+
+
+def _explanation(answer: Answer) -> str:
+    notes = answer.notes
+    lines = [f"{notes.title}: {notes.name(answer.value)} in {title_of(notes.graph.scope)}"]
+    for step in answer.steps:
+        indent = "  " * min(step.depth, _DEEPEST_INDENT)
+        indent += f"({step.depth}) " if step.depth > _DEEPEST_INDENT else ""
+        subject = "" if step.value is None else f"{notes.name(step.value)} = "
+        source = origin(step.op)
+        lines.append(
+            f"{step.op.position or '?'}: {indent}{subject}{notes.show(step.fact)}: {step.reason}"
+            + (f" (from {source})" if source else "")
+        )
+    return "".join([one_line(line) + "\n" for line in lines])

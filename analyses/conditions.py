@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _NO_OPS: Final[list[Operation]] = []
 
 
+@mypyc_attr(native_class=False)
 class TakenLattice(Lattice[Taken]):
     bottom = NEVER_REACHED
     top = NOTHING_KNOWN

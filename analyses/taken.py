@@ -55,6 +55,3 @@ def common_part(left: Taken, right: Taken) -> Taken:
         else:
             left, right = left.jump, right.jump
     return left
-
-
-@mypyc_attr(native_class=False)

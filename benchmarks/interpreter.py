@@ -1,17 +1,13 @@
-"""Times `dfa run` beside `xdsl-run`, as whole processes, on loops that both can run.
+"""`dfa run` beside `xdsl-run`, as whole processes, on loops that both can run."""
 
-python benchmarks/interpreter.py [--trips N] [--runs N]
-"""
-
-import argparse
 import re
-import shutil
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+
+from measure import CannotMeasure, alternate, median, row, table, verdict
+
+TRIPS = 50_000
+AIM = 5
 
 START = """
   %c0 = arith.constant 0 : index
@@ -68,52 +64,28 @@ func.func @add(%a: i64, %b: i64) -> i64 {
 """
 
 
-def timed(command):
-    """The seconds that a command takes, and the number that it prints."""
-    start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True)
-    seconds = time.perf_counter() - start
-    if done.returncode:
-        sys.exit(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")
-    return seconds, re.findall(r"-?\d+", done.stdout)[0]
-
-
-def measure(commands, runs):
-    """The median seconds of each command, over alternating runs."""
-    rounds = [[timed(command) for command in commands] for _ in range(runs)]
-    answers = {answer for each in rounds for _, answer in each}
-    if len(answers) != 1:
-        sys.exit(f"the interpreters disagree: {sorted(answers)}")
-    return [statistics.median(s for s, _ in column) for column in zip(*rounds, strict=True)]
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--trips", type=int, default=50_000)
-    parser.add_argument("--runs", type=int, default=3)
-    options = parser.parse_args()
-    xdsl = shutil.which("xdsl-run", path=Path(sys.executable).parent) or shutil.which("xdsl-run")
-    if xdsl is None:
-        sys.exit("xdsl-run is missing: pip install xdsl")
-    print("| Loop | Trips | dfa run | xdsl-run | Times as fast | The same without start-up |")
-    print("| --- | --- | --- | --- | --- | --- |")
+def _time(setup, loop, trips):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "loop.mlir"
-        commands = [
-            [sys.executable, "-P", "-m", "dfa", "run", str(path)],
-            [xdsl, "--verbose", str(path)],
-        ]
-        for name, loop in LOOPS.items():
-            times = []
-            for trips in (1, options.trips // SHORTER.get(name, 1)):
-                text = "func.func @main() -> i64 {" + START + loop + END
-                path.write_text(text.replace("TRIPS", str(trips)))
-                times.append(measure(commands, options.runs))
-            (our_start, their_start), (ours, theirs) = times
-            net = f"{(theirs - their_start) / (ours - our_start):.1f}" if ours > our_start else "-"
-            seconds = f"{ours:.2f} s | {theirs:.2f} s"
-            print(f"| {name} | {trips} | {seconds} | {theirs / ours:.1f} | {net} |")
+        text = "func.func @main() -> i64 {" + START + loop + END
+        path.write_text(text.replace("TRIPS", str(trips)))
+        commands = [[build / "dfa", "run", path] for build in setup.builds]
+        commands.append([setup.plain / "xdsl-run", "--verbose", path])
+        timings = [median(each) for each in alternate(commands, setup.runs or 1, setup.timeout)]
+    answers = {re.findall(r"-?\d+", timing.start)[0] for timing in timings if not timing.capped}
+    if len(answers) > 1:
+        raise CannotMeasure(f"the interpreters disagree: {sorted(answers)}")
+    return timings
 
 
-if __name__ == "__main__":
-    main()
+def interpreter(setup):
+    """dfa run beside xdsl-run"""
+    heads = "Compiled", "Plain", "xdsl-run", "Times as fast", "Without start-up", f"{AIM} times"
+    table("`dfa run`", "Loop", "Trips", *heads)
+    our_start, _, their_start = _time(setup, LOOPS["arithmetic"], 1)
+    for name, loop in LOOPS.items():
+        trips = max(TRIPS // SHORTER.get(name, 1) // setup.shrink, 1)
+        ours, plain, theirs = _time(setup, loop, trips)
+        gain, work = theirs.seconds / ours.seconds, ours.seconds - our_start.seconds
+        net = f"{(theirs.seconds - their_start.seconds) / work:.1f}" if work > 0 else "-"
+        row(name, trips, ours, plain, theirs, f"{gain:.1f}", net, verdict(gain >= AIM))

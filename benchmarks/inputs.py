@@ -1,0 +1,100 @@
+"""The programs that are measured. Each is built when it is first needed, and kept in .cache/."""
+
+import hashlib
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from measure import HERE, CannotMeasure
+from shapes import SHAPES, VARIANTS
+
+CACHE = HERE.parent / ".cache" / "benchmarks"
+POLYBENCH = HERE.parent.parent / "shared" / "public" / "polybench"
+DUKTAPE = Path("/usr/share/duktape/duktape.c")
+MLIR_OPT = "mlir-opt-22"
+STB = "image image_write image_resize truetype vorbis sprintf dxt perlin ds hexwave divide".split()
+UNROLLING = (
+    "affine-loop-unroll{unroll-factor=-1},affine-loop-tile{tile-size=8},"
+    "affine-loop-unroll{unroll-factor=4}"
+)
+
+
+def _output(command, text=""):
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def _from_c(source, *flags):
+    clang = ["clang-22", "-w", "-O0", "-Xclang", "-disable-O0-optnone", "-S", "-emit-llvm", *flags]
+    llvm_ir = _output([*clang, "-x", "c", "-", "-o", "-"], source)
+    return _output(["mlir-translate-22", "--import-llvm"], llvm_ir)
+
+
+def _duktape(*flags):
+    return _from_c('#include "duktape.c"\n', f"-I{DUKTAPE.parent}", *flags)
+
+
+def _stb():
+    """The program that is kept aside, to show whether tuning carries over. Never profile on it."""
+    include = "#define STB_{}_IMPLEMENTATION\n#include <stb/stb_{}.h>\n"
+    return _from_c("".join(include.format(name.upper(), name) for name in STB), "-DSTBI_NO_SIMD")
+
+
+def _polybench():
+    kernels = sorted(POLYBENCH.glob("*.mlir"))
+    if not kernels:
+        sys.exit(f"{POLYBENCH} is missing")
+    texts = [_output([MLIR_OPT, "--mlir-print-local-scope", path]) for path in kernels]
+    functions = "\n".join(text.strip().removeprefix("module {").removesuffix("}") for text in texts)
+    return _output([MLIR_OPT, f"--pass-pipeline=builtin.module(func.func({UNROLLING}))"], functions)
+
+
+def _copies(count):
+    """Duktape so many times in one module, each time with its own names."""
+    head, body = re.split(r"(?m)^(?=  llvm)", program("duktape").read_text(), maxsplit=1)
+    body = body.rstrip().removesuffix("}")
+    once = "".join(re.findall(r"(?m)^  llvm.module_flags.*\n", body))
+    body = body.replace(once, "")
+    copies = [re.sub(r'(?<= )@("?)(?=[\w.])', rf"@\1c{i}.", body) for i in range(count)]
+    return "".join([head, once, *copies, "}\n"])
+
+
+PROGRAMS = {
+    "duktape": _duktape,
+    "duktape-generic": lambda: _output([MLIR_OPT, "--mlir-print-op-generic", program("duktape")]),
+    "duktape-g": lambda: _duktape("-g"),
+    "stb": _stb,
+    "polybench": _polybench,
+    "small": lambda: SHAPES["slots"][0](1),
+}
+GROWING = {**SHAPES, "duktapes": (_copies, 10), **VARIANTS}
+
+
+def program(name, size=None):
+    """The path of one of `PROGRAMS`, or of one of `GROWING` at a size."""
+    recipes = (HERE / "shapes.py").read_bytes() + Path(__file__).read_bytes()
+    folder = CACHE / hashlib.sha256(recipes).hexdigest()[:8]
+    arguments = [name] if size is None else [name, str(size)]
+    path = folder / f"{'-'.join(arguments)}.mlir"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        # A child's peak memory starts from its parent's, so this process must stay small.
+        command = [sys.executable, "-E", __file__, path, *arguments]
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            raise CannotMeasure(f"cannot build {name}: {done.stderr[:300]}")
+    return path
+
+
+def _build(path, name, size=None):
+    try:
+        text = PROGRAMS[name]() if size is None else GROWING[name][0](int(size))
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(str(error))
+    unfinished = Path(f"{path}.part")
+    unfinished.write_text(text)
+    unfinished.replace(path)
+
+
+if __name__ == "__main__":
+    _build(*sys.argv[1:])

@@ -50,6 +50,7 @@ class ControlLiveness(Liveness):
         return any(
             behavior(op).effects & LASTING
             or behavior(op).anchored
+            or (op.regions and op.is_isolated)
             or any(map(self.fact, op.results))
             for op in node.ops
         )

@@ -4,33 +4,56 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.ir import Operation
-from dfa.passes import PassContext, find_pass, module_pass
+from dfa.ir import Operation, Snapshot
+from dfa.passes import Pass, PassContext, find_pass, module_pass
 
-_PREPARE: Final = ("mem2reg", "canonicalize")
-_ROUND: Final = (
-    "sroa",
-    "mem2reg",
-    "sccp",
-    "canonicalize",
-    "cse",
+_LOCAL: Final = ("mem2reg", "canonicalize", "sroa", "mem2reg", "canonicalize", "cse")
+_GLOBAL: Final = ("sccp", "int-range-optimizations", "canonicalize", "remove-unused-functions")
+_CLEAN: Final = (
     "affine-simplify-structures",
-    "int-range-optimizations",
     "remove-dead-stores",
     "dce",
     "remove-dead-values",
     "canonicalize",
 )
+_BRANCHES: Final = ("simplify-branches", "canonicalize", "cse", "canonicalize")
 _MOST_ROUNDS: Final = 3
+
+
+class _Step:
+    """Runs a pass only on what has changed since it last ran there."""
+
+    def __init__(self, name: str) -> None:
+        self._inner = inner = find_pass(name)
+        self._settled: dict[Operation, Snapshot] = {}
+        self.lazy = Pass(name, inner.summary, self._run, inner.per_scope, inner.options)
+
+    def _run(self, op: Operation, context: PassContext) -> None:
+        settled = self._settled.get(op)
+        if settled is None or settled.stale:
+            self._inner.function(op, context)
+            self._settled[op] = Snapshot(op)
+
+
+class _Pipeline:
+    def __init__(self, root: Operation, context: PassContext) -> None:
+        self._root = root
+        self._context = context
+        self._steps: dict[str, _Step] = {}
+
+    def repeat(self, names: tuple[str, ...]) -> None:
+        for _ in range(_MOST_ROUNDS):
+            before = self._context.rewriter.count
+            for name in names:
+                if name not in self._steps:
+                    self._steps[name] = _Step(name)
+                self._steps[name].lazy.run(self._root, self._context)
+            if self._context.rewriter.count == before:
+                return
 
 
 @module_pass("optimize", "Run every pass but the lowering, in the recommended order (also -O)")
 def optimize(root: Operation, context: PassContext) -> None:
-    for name in _PREPARE:
-        find_pass(name).run(root, context)
-    for _ in range(_MOST_ROUNDS):
-        before = context.rewriter.count
-        for name in _ROUND:
-            find_pass(name).run(root, context)
-        if context.rewriter.count == before:
-            return
+    pipeline = _Pipeline(root, context)
+    pipeline.repeat(_LOCAL + _GLOBAL + _CLEAN)
+    pipeline.repeat(_BRANCHES)

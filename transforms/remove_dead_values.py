@@ -38,10 +38,15 @@ def _can_shrink(procedure: Procedure) -> bool:
     function = behavior(procedure.op).function
     if function is None or not procedure.closed or function.rigid(procedure.op.shape):
         return False
-    own_calls = [op for op in procedure.op.walk() if behavior(op).call is not None]
-    for op in own_calls + [call for call, _ in procedure.calls]:
-        declared = behavior(op).call
-        if declared is not None and declared.rigid(op.shape):
+    for op, _ in procedure.calls:
+        call = behavior(op).call
+        if call is not None and (call.rigid(op.shape) or call.fixed(op.shape)):
+            return False
+    for op in procedure.op.walk():
+        known = behavior(op)
+        if known.call is not None and known.call.rigid(op.shape):
+            return False
+        if known.returns and op.parent_op is not procedure.op:
             return False
     return True
 

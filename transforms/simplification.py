@@ -149,7 +149,7 @@ def _lasts(op: Operation) -> bool:
     for successor in op.successors:
         if op.parent is not None and successor.index <= op.parent.index:
             return True
-    return known.effects & LASTING != 0 or known.returns or known.anchored
+    return known.effects & LASTING != 0 or known.returns or known.anchored or bool(op.regions)
 
 
 def _may_repeat(op: Operation, links: list[RegionLink]) -> bool:

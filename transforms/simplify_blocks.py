@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from dfa.analyses.constants import decide
 
-from dfa.graph import Link, Search, branch_links
+from dfa.graph import Dominators, Link, Search, branch_links
 from dfa.interfaces import Branch, behavior, constant_of
 from dfa.ir import Block, Builder, Operation, Region, Rewriter, Value
+
+Route = tuple[Block, list[Value]]
+"""A successor and its operands."""
 
 
 def simplify_blocks(
@@ -15,12 +18,16 @@ def simplify_blocks(
     """Returns the blocks that can run, each after its dominators. Unless it `reshapes`, it only
     erases the others. `touched` gains the ops that may have become unused."""
     if reshapes:
+        dominators = None
         for block in region.blocks:
-            if block.last is not None and len(block.last.successors) > 1:
-                _decide_branch(block.last, rewriter, touched)
-    order = _reachable(region)
+            last = block.last
+            if last is not None and len(last.successors) > 1:
+                if dominators is None and has_metadata(last):
+                    dominators = Dominators(_successors(region))
+                _decide_branch(last, rewriter, touched, dominators)
+    order = reachable_blocks(region)
     if reshapes and _bypass_forwarders(order, rewriter, touched):
-        order = _reachable(region)
+        order = reachable_blocks(region)
     if len(order) < len(region.blocks) and not _erase_unreachable(region, order, rewriter, touched):
         return order
     return _merge_chains(region, order, rewriter) if reshapes else order
@@ -30,13 +37,16 @@ def _is_anchored(block: Block) -> bool:
     return block.first is not None and behavior(block.first).anchored
 
 
-def _reachable(region: Region) -> list[Block]:
-    blocks = region.blocks
+def _successors(region: Region) -> list[list[int]]:
     successors: list[list[int]] = []
-    for block in blocks:
+    for block in region.blocks:
         last = block.last
         successors.append([] if last is None else [target.index for target in last.successors])
-    return [blocks[index] for index in Search(successors, [0]).reverse_postorder]
+    return successors
+
+
+def reachable_blocks(region: Region) -> list[Block]:
+    return [region.blocks[at] for at in Search(_successors(region), [0]).reverse_postorder]
 
 
 def _erase_unreachable(
@@ -47,7 +57,7 @@ def _erase_unreachable(
     dead = [block for block in region.blocks if block not in reached]
     ops = [op for block in dead for op in block.ops]
     for op in ops:
-        if behavior(op).anchored and not op.results:
+        if behavior(op).label:
             return False
     if not rewriter.allow(ops[0], "erased unreachable blocks"):
         return False
@@ -77,8 +87,10 @@ def passed(op: Operation, link: Link) -> list[Value]:
     return op.operands[link.start : link.start + link.count]
 
 
-def _has_metadata(op: Operation, branch: Branch) -> bool:
-    for name in branch.keep:
+def has_metadata(op: Operation) -> bool:
+    """Whether a terminator has what must stay with it, such as a loop's annotation."""
+    branch = behavior(op).branch
+    for name in [] if branch is None else branch.keep:
         if name in op.shape.properties:
             return True
     return bool(op.shape.attributes)
@@ -87,23 +99,25 @@ def _has_metadata(op: Operation, branch: Branch) -> bool:
 def plain_jump(op: Operation | None) -> bool:
     """Whether it is an unconditional branch that carries nothing but its operands."""
     branch = free_branch(op)
-    return (
-        op is not None
-        and branch is not None
-        and op.name == branch.jump
-        and not _has_metadata(op, branch)
-    )
+    return op is not None and branch is not None and op.name == branch.jump and not has_metadata(op)
 
 
-def replace_by_jump(op: Operation, branch: Branch, target: Block, values: list[Value]) -> None:
-    kept = {name: op.shape.properties[name] for name in branch.keep if name in op.shape.properties}
-    Builder.before(op).create(branch.jump, values, (), {**op.shape.attributes, **kept}, [target])
+def replace_by_jump(
+    op: Operation, target: Block, values: list[Value], dominators: Dominators | None = None
+) -> None:
+    """What describes a loop moves to the jump only if `dominators` show it to be the back edge."""
+    branch, attributes = behavior(op).branch, dict(op.shape.attributes)
+    assert branch is not None and op.parent is not None
+    if dominators is not None and dominators.dominates(target.index, op.parent.index):
+        attributes.update({k: v for k, v in op.shape.properties.items() if k in branch.keep})
+    Builder.before(op).create(branch.jump, values, (), attributes, [target])
     op.erase()
 
 
-def _decide_branch(op: Operation, rewriter: Rewriter, touched: list[Operation]) -> None:
-    branch = free_branch(op)
-    if branch is None:
+def _decide_branch(
+    op: Operation, rewriter: Rewriter, touched: list[Operation], dominators: Dominators | None
+) -> None:
+    if free_branch(op) is None:
         return
     links = branch_links(op.shape)
     only = -1
@@ -118,7 +132,7 @@ def _decide_branch(op: Operation, rewriter: Rewriter, touched: list[Operation]) 
             return
     if only >= 0 and rewriter.allow(op, "replaced a branch by a jump"):
         _touch(op.operands, touched)
-        replace_by_jump(op, branch, op.successors[only], passed(op, links[only]))
+        replace_by_jump(op, op.successors[only], passed(op, links[only]), dominators)
 
 
 def _forwards(block: Block) -> Operation | None:
@@ -145,50 +159,51 @@ def _bypass_forwarders(order: list[Block], rewriter: Rewriter, touched: list[Ope
     headers: set[Block] = set()
     for block in order:
         last = block.last
-        branch = None if last is None else behavior(last).branch
-        if last is not None and branch is not None and _has_metadata(last, branch):
+        if last is not None and has_metadata(last):
             headers.update(last.successors)
     changed = False
     for block in reversed(order):
         op = block.last
         if op is None or free_branch(op) is None:
             continue
-        jumps: dict[int, Operation] = {}
+        routes: dict[int, Route] = {}
         for at, target in enumerate(op.successors):
             jump = None if target in headers else _forwards(target)
-            if jump is not None and jump is not op and _can_pass(branch_links(op.shape)[at], jump):
-                jumps[at] = jump
-        if jumps and rewriter.allow(op, "bypassed a forwarding block"):
-            _bypass(op, jumps, touched)
+            if jump is not None and jump is not op:
+                route = route_through(op, at, jump.successors[0], jump.operands)
+                if route is not None:
+                    routes[at] = route
+        if routes and rewriter.allow(op, "bypassed a forwarding block"):
+            _touch(op.operands, touched)
+            reroute(op, routes)
             if len(op.successors) > 1:
-                _decide_branch(op, rewriter, touched)
+                _decide_branch(op, rewriter, touched, None)
             changed = True
     return changed
 
 
-def _can_pass(link: Link, jump: Operation) -> bool:
-    for value in jump.operands:
+def route_through(op: Operation, at: int, target: Block, values: list[Value]) -> Route | None:
+    """For the op to go straight to where its successor `at` would send these values, if it can."""
+    link, skipped = branch_links(op.shape)[at], op.successors[at]
+    for value in values:
         if not link.constraint.accepts(value.type):
-            return False
-    return link.segment >= 0
+            return None
+    if link.segment < 0:
+        return None
+    return target, [op.operands[link.start + v.index] if v.owner is skipped else v for v in values]
 
 
-def _bypass(op: Operation, jumps: dict[int, Operation], touched: list[Operation]) -> None:
+def reroute(op: Operation, routes: dict[int, Route]) -> None:
+    """Replaces some of a branch's successors, given by their positions."""
     links = branch_links(op.shape)
     erased: set[int] = set()
     appended: dict[int, list[Value]] = {}
-    for at, jump in jumps.items():
-        link, target = links[at], op.successors[at]
-        if link.count or jump.operands:
-            given = passed(op, link)
-            _touch(given, touched)
-            erased.update(range(link.start, link.start + link.count))
-            appended[link.segment] = [
-                given[v.index] if v.owner is target else v for v in jump.operands
-            ]
-    targets = {at: jump.successors[0] for at, jump in jumps.items()}
-    for at, target in targets.items():
+    for at, (target, values) in routes.items():
+        link = links[at]
         op.set_successor(at, target)
+        if link.count or values:
+            erased.update(range(link.start, link.start + link.count))
+            appended[link.segment] = values
     if appended:
         op.edit_operands(erased, appended)
 

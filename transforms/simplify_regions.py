@@ -7,7 +7,17 @@ from dfa.transforms.folds import negation_of
 
 from dfa.graph import RegionLink
 from dfa.interfaces import ALLOCATES, RECURSIVE, Equals, behavior, constant_of, constant_shape
-from dfa.ir import Block, Builder, Operation, Region, Rewriter, Shape, Value, integer_width
+from dfa.ir import (
+    AFFINE_SCOPE,
+    Block,
+    Builder,
+    Operation,
+    Region,
+    Rewriter,
+    Shape,
+    Value,
+    integer_width,
+)
 from dfa.ir.affine import NUMBER
 
 
@@ -17,6 +27,8 @@ def simplify_region_op(
     """Returns the first op that was inlined, if any. `touched` gains ops that may now simplify."""
     entry = _only_link(op, links)
     if behavior(op).effects != RECURSIVE or op.attr("no_inline") is not None:
+        return None
+    if op.shape.traits & AFFINE_SCOPE:
         return None
     if entry is None:
         _swap_if_negated(op, links, rewriter, touched)

@@ -1,6 +1,7 @@
 """What an op can declare, and `behavior(op)`, which answers from those declarations."""
 
 from dfa.interfaces.calls import Call, Function, Returns, UsesSymbol
+from dfa.interfaces.concealment import conceal_operands, conceals
 from dfa.interfaces.conditions import (
     AtLeast,
     Bound,
@@ -303,6 +304,8 @@ __all__ = [
     "behavior",
     "build_constant",
     "build_primitive",
+    "conceal_operands",
+    "conceals",
     "constant_attribute",
     "constant_of",
     "constant_shape",

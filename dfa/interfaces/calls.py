@@ -61,6 +61,7 @@ class Call:
     Without that property the call is indirect. A `rigid` call ties the signatures of its caller
     and its callee, as a guaranteed tail call does, and nothing may come between it and the return.
     Attributes for each argument and result are in `arg_attrs` and `res_attrs`, as on functions.
+    If it is `fixed`, it has attributes that would be wrong for another signature of the callee.
     """
 
     def __init__(
@@ -68,10 +69,12 @@ class Call:
         arguments: str,
         callee: str = "callee",
         rigid: Callable[[Shape], bool] = lambda _: False,
+        fixed: Callable[[Shape], bool] = lambda _: False,
     ) -> None:
         self.arguments = arguments
         self.callee = callee
         self.rigid = rigid
+        self.fixed = fixed
 
     def symbol(self, shape: Shape) -> SymbolRefAttr | None:
         reference = shape.attr(self.callee)

@@ -26,7 +26,9 @@ _BUILT_IN: Final = (
     "remove-dead-stores",
     "remove-dead-successor-inputs",
     "remove-dead-values",
+    "remove-unused-functions",
     "sccp",
+    "simplify-branches",
     "sroa",
 )
 """Each is defined in the module of dfa.transforms that has its name."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dfa.dialects.affine.syntax import MAP, applied
-from dfa.dialects.affine.validity import check_arity, check_no_dimensions
+from dfa.dialects.affine.validity import check_arity, check_no_dimensions, may_be_only_dimension
 from dfa.dialects.index_lists import IndexList
 from dfa.errors import require
-from dfa.interfaces import AffineApply, AffineMax, AffineMin, Computes, Effects, Pure
+from dfa.interfaces import AffineApply, AffineMax, AffineMin, Computes, Effects, Pure, conceals
 from dfa.ir import DYNAMIC, FALSE, INDEX, UNIT, AffineMap, Dialect, Operation, Property, Shape
 from dfa.text import Draft, Format, Integers, Reader, Syntax, Writer
 
@@ -28,7 +28,12 @@ def _verify_apply(op: Operation) -> None:
     check_no_dimensions(op, op.operands[op.shape.expect("map", AffineMap).dims :])
 
 
-affine.op(
+def _dimensions_as_symbols(op: Operation) -> list[int]:
+    symbols = range(op.shape.expect("map", AffineMap).dims, len(op.operands))
+    return [at for at in symbols if may_be_only_dimension(op, op.operands[at])]
+
+
+_APPLY = affine.op(
     "apply",
     Computes(AffineApply),
     operands={"mapOperands*": INDEX},
@@ -38,6 +43,7 @@ affine.op(
     verify=_verify_apply_shape,
     verify_op=_verify_apply,
 )
+conceals(_APPLY, _dimensions_as_symbols)
 
 for _name, _primitive in (("min", AffineMin), ("max", AffineMax)):
     affine.op(

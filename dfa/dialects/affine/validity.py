@@ -167,3 +167,7 @@ def check_no_dimensions(op: Operation, values: list[Value]) -> None:
     for value in values:
         if not _is_top_level(value) and _role(op, value) == _DIMENSION | _CERTAIN:
             raise VerifyError(f"cannot use the dimension {value!r} as a symbol")
+
+
+def may_be_only_dimension(op: Operation, value: Value) -> bool:
+    return not _is_top_level(value) and _role(op, value) & _ANY_ROLE == _DIMENSION

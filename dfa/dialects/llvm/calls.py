@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dfa.dialects.branches import check_weights, destination
 from dfa.dialects.functions import SIGNATURE_ATTRIBUTES, read_call_signature, write_call_signature
 from dfa.dialects.llvm.control import JUMP, WEIGHTS
+from dfa.dialects.llvm.functions import has_tied_argument
 from dfa.dialects.llvm.properties import (
     ALIASING,
     ANY_ATTRIBUTE,
@@ -186,6 +187,10 @@ def _is_rigid(shape: Shape) -> bool:
     return shape.attr("TailCallKind") is _TAIL.choices["musttail"]
 
 
+def _is_fixed(shape: Shape) -> bool:
+    return shape.attr("var_callee_type") is not None or has_tied_argument(shape)
+
+
 _CALL = {
     "callee?": FLAT_SYMBOL_REF,
     "var_callee_type?": FUNC_TYPE,
@@ -196,7 +201,7 @@ _CALL = {
 _ENDING = "(`vararg` `(` $var_callee_type^ `)`)? custom<Bundles> attr-dict `:` custom<Types>"
 llvm.op(
     "call",
-    Call("callee_operands", rigid=_is_rigid),
+    Call("callee_operands", rigid=_is_rigid, fixed=_is_fixed),
     UsesSymbol("callee", _check_callee),
     operands={"callee_operands*": VALUE, **_BUNDLE_OPERANDS},
     results={"result?": VALUE},
@@ -221,7 +226,7 @@ def _verify_unwinding(op: Operation) -> None:
 
 llvm.op(
     "invoke",
-    Call("callee_operands"),
+    Call("callee_operands", fixed=_is_fixed),
     Branch(Goes("normalDestOperands"), Goes("unwindDestOperands"), jump=JUMP, pinned=True),
     UsesSymbol("callee", _check_callee),
     operands={

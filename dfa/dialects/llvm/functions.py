@@ -108,8 +108,13 @@ def _is_exact(shape: Shape) -> bool:
     return not replaceable and _passed_through(shape).isdisjoint(("naked", "presplitcoroutine"))
 
 
+def has_tied_argument(shape: Shape) -> bool:
+    """Of a function or of a call."""
+    return bool(_arguments_with(shape, _TYING))
+
+
 def _is_rigid(shape: Shape) -> bool:
-    fixed = _passed_through(shape) & _FIXING or _arguments_with(shape, _TYING)
+    fixed = _passed_through(shape) & _FIXING or has_tied_argument(shape)
     return _type(shape).variadic or bool(fixed)
 
 

@@ -24,6 +24,7 @@ from dfa.interfaces import (
     Counts,
     RegionBranch,
     Yields,
+    conceals,
     integer_of,
 )
 from dfa.ir import (
@@ -85,14 +86,18 @@ def _verify_parallel_shape(shape: Shape) -> None:
     require(initial == shape.result_types, "needs one result for each initial value, of its type")
 
 
+def _bad_steps(op: Operation) -> list[int]:
+    steps = {at: integer_of(op.operands[at]) for at in op.shape.positions("step")}
+    return [at for at, step in steps.items() if step is not None and step <= 0]
+
+
 def _verify_parallel(op: Operation) -> None:
-    steps = [integer_of(step) for step in op.group("step")]
-    require(all(step is None or step > 0 for step in steps), "needs positive steps")
-    check_entry(op, 0, [INDEX] * len(steps))
+    require(not _bad_steps(op), "needs positive steps")
+    check_entry(op, 0, [INDEX] * len(op.group("step")))
     check_exit(op, 0, "scf.reduce", op.shape.result_types)
 
 
-scf.op(
+_PARALLEL = scf.op(
     "parallel",
     RegionBranch(kind=PARALLEL, terminator="scf.reduce"),
     Counts.between("lowerBound", "upperBound", "step"),
@@ -105,6 +110,7 @@ scf.op(
     verify=_verify_parallel_shape,
     verify_op=_verify_parallel,
 )
+conceals(_PARALLEL, _bad_steps)
 
 
 def _verify_reduce(op: Operation) -> None:

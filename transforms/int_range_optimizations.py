@@ -103,6 +103,8 @@ class _Plan:
         if op.regions and node.steers and op is node.last:
             return False
         known, replaced = behavior(op), 0
+        if known.call is not None and known.call.rigid(op.shape):
+            return False
         for result in op.results:
             if (result.first_use is not None or _can_go(op)) and self._add_constant(
                 node, op, result
@@ -188,7 +190,7 @@ def _constant(value: Value, fact: object) -> Shape | None:
     """The constant op for a scalar with one pattern, in the dialect that the value comes from."""
     if not isinstance(fact, BoundedBits) or fact.constant is None or not integer_width(value.type):
         return None
-    maker = value.op or (value.owner and value.owner.parent_op)
+    maker = value.op if value.owner is None else value.owner.parent_op
     assert maker is not None
     return constant_shape(maker.shape.definition.dialect, fact.constant, value.type)
 

@@ -52,8 +52,8 @@ class Analysis(Generic[F, R]):
     def prepare(self, graphs: list[FlowGraph]) -> None:
         """Called before these functions are solved."""
 
-    def facts_of(self, other: type[Analysis[Any, S]]) -> S:
-        """The results of another analysis on the same functions. It is solved if need be."""
+    def facts_of(self, other: type[Analysis[Any, S]] | str) -> S:
+        """The results of another analysis, by its class or its name, on the same functions."""
         return self.solver.facts_of(other)  # type: ignore[no-any-return]
 
     def show(self, fact: F, name: Namer) -> str:

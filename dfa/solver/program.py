@@ -136,7 +136,8 @@ class Solver(Engine):
 
     def facts_of(self, other: Any) -> Any:
         if other not in self._facts:
-            self._facts[other] = other.facts_class([self.program.solver(other)], None)
+            kind = find_analysis(other) if isinstance(other, str) else other
+            self._facts[other] = kind.facts_class([self.program.solver(kind)], None)
         return self._facts[other]
 
     def read(self, value: Value) -> object:

@@ -28,13 +28,12 @@ class Facts(Generic[F]):
         if self._snapshot.stale:
             message = f"the IR was edited after {self._solvers[0].name} was solved; run it again"
             raise StaleResultError(message)
-        if len(self._solvers) == 1:
-            return self._solvers[0]
         if not self._homes:
             self._homes = {n.block: each for each in self._solvers for n in each.program.nodes}
-        if block is None or block not in self._homes:
+        solver = None if block is None else self._homes.get(block)
+        if solver is None:
             raise UsageError("this is not inside the op that was analysed")
-        return self._homes[block]
+        return solver
 
     def analysis_at(self, block: Block | None) -> Any:
         """The copy of the analysis that solved a block. It knows how to show those facts."""

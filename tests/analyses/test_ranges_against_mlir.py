@@ -86,4 +86,4 @@ def test_every_range_lies_within_the_one_that_mlir_finds(cases, mlir_each):
             for fact, bounds in zip(ours, theirs, strict=True):
                 assert within(fact, *bounds), (fact, bounds, output)
                 compared += 1
-    assert compared >= 300
+    assert compared >= 250

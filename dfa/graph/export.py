@@ -1,0 +1,52 @@
+"""The graphs as networkx graphs. Importing this imports networkx, which is slow."""
+
+from __future__ import annotations
+
+import networkx
+
+from dfa.graph.calls import CallGraph
+from dfa.graph.flow import FlowGraph, Node, scopes
+from dfa.ir.nodes import Operation
+from dfa.ir.symbols import symbol_name
+
+
+def successor_graph(scope: Operation | FlowGraph) -> networkx.MultiDiGraph[Node]:
+    """The `Node`s of a scope. Each edge has its `Edge` as the attribute `edge`."""
+    flow = _flow(scope)
+    graph: networkx.MultiDiGraph[Node] = networkx.MultiDiGraph()
+    graph.add_nodes_from(flow.nodes)
+    for node in flow.nodes:
+        for edge in node.outgoing:
+            graph.add_edge(node, edge.target, edge=edge)
+    return graph
+
+
+def dominator_tree(scope: Operation | FlowGraph) -> networkx.DiGraph[Node]:
+    """The reachable `Node`s, with an edge to each from its immediate dominator."""
+    flow = _flow(scope)
+    tree: networkx.DiGraph[Node] = networkx.DiGraph()
+    for node in flow.nodes[: flow.reachable]:
+        tree.add_node(node)
+        parent = flow.dominators.parent[node.index]
+        if parent >= 0:
+            tree.add_edge(flow.nodes[parent], node)
+    return tree
+
+
+def call_graph(root: Operation) -> networkx.MultiDiGraph[Operation]:
+    """The scopes in an op, with an edge for each call that analyses follow.
+
+    A node has the attributes `name`, and `closed` if nothing else can call it. An edge has `call`.
+    """
+    procedures = CallGraph([FlowGraph(scope) for scope in scopes(root)]).scopes
+    graph: networkx.MultiDiGraph[Operation] = networkx.MultiDiGraph()
+    for op, procedure in procedures.items():
+        graph.add_node(op, name=symbol_name(op), closed=procedure.closed)
+    for op, procedure in procedures.items():
+        for call, caller in procedure.calls:
+            graph.add_edge(caller.op, op, call=call)
+    return graph
+
+
+def _flow(scope: Operation | FlowGraph) -> FlowGraph:
+    return scope if isinstance(scope, FlowGraph) else FlowGraph(scope)

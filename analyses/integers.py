@@ -66,6 +66,9 @@ class IntegerAnalysis(SparseForward[Any]):
     def __init__(self) -> None:
         self._of_type: dict[Type, Any] = {}
         self._of_constant: dict[Shape, Any] = {}
+        self._answers: dict[tuple[object, ...], tuple[Any, tuple[Any, ...]]] = {}
+        """Most facts are a few shared objects, so questions recur. A key has the identities of the
+        facts, which are kept beside the answer so that no others can take them."""
 
     def enclose(self, interval: Interval) -> Any:
         """A fact that has every pattern of an interval."""
@@ -118,6 +121,13 @@ class IntegerAnalysis(SparseForward[Any]):
 
     @rule(Computes)
     def primitive(self, op: Operation, *operands: Any) -> Any:
+        key = (op.shape, *map(id, operands))
+        known = self._answers.get(key)
+        if known is None:
+            known = self._answers[key] = self._evaluate(op, operands), operands
+        return known[0]
+
+    def _evaluate(self, op: Operation, operands: Sequence[Any]) -> Any:
         known, width = behavior(op), tracked_width(op.results[0].type)
         if not width or known.primitive is None:
             return None
@@ -238,6 +248,13 @@ class IntegerAnalysis(SparseForward[Any]):
     def assume(self, fact: Any, relation: Relation, other: Any) -> Any:
         if fact is self.lattice.top or fact is self.lattice.bottom:
             return fact
+        key = (relation.predicate, relation.constant, id(fact), id(other))
+        known = self._answers.get(key)
+        if known is None:
+            known = self._answers[key] = self._restrict(fact, relation, other), (fact, other)
+        return known[0]
+
+    def _restrict(self, fact: Any, relation: Relation, other: Any) -> Any:
         if relation.constant is not None:
             other = self.enclose(Interval.exactly(fact.width, relation.constant))
         if relation.predicate == "eq" or other is self.lattice.bottom:

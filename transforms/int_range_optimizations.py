@@ -21,6 +21,7 @@ from dfa.interfaces import (
     And,
     CastS,
     CastU,
+    Compare,
     ExtS,
     ExtU,
     MaxS,
@@ -93,7 +94,7 @@ class _Plan:
         return False
 
     def _add_constant(self, node: Node, op: Operation, value: Value) -> bool:
-        shape = _constant(value, self._facts[value])
+        shape = _constant(value, self._facts[value]) if integer_width(value.type) else None
         if shape is not None:
             self._constants.append((node, op, value, shape))
         return shape is not None
@@ -118,17 +119,16 @@ class _Plan:
         return same is not None
 
     def _add_operands(self, node: Node, op: Operation) -> None:
-        for at, operand in enumerate(op.operands):
-            if integer_width(operand.type):
-                fact, defined = self._facts.at_use(op, at), self._facts[operand]
-                shape = None if fact is defined else _constant(operand, fact)
-                if shape is not None and _constant(operand, defined) is None:
-                    self._operands.append((node, op, at, shape))
+        for at in self._facts.refined(op):
+            operand = op.operands[at]
+            shape = _constant(operand, self._facts.at_use(op, at))
+            if shape is not None and _constant(operand, self._facts[operand]) is None:
+                self._operands.append((node, op, at, shape))
 
     def _same_as(self, op: Operation, primitive: Primitive) -> Value | None:
         """An earlier value that the op's result is equal to."""
         operands = op.operands
-        first = self._facts.at_use(op, 0) if operands else None
+        first = self._facts.at_use(op, 0) if operands and primitive is not Compare else None
         if not isinstance(first, BoundedBits):
             return None
         if primitive is Select:

@@ -77,7 +77,7 @@ def _show(fact: object, name: Namer) -> str:
 class Sparse(Analysis[F, SparseFacts[F]]):
     """One fact for each value."""
 
-    facts_class = SparseFacts
+    facts_class: type[SparseFacts[F]] = SparseFacts
 
     def fact(self, value: Value) -> F:
         """Any value's fact so far. The rule or the hook that asks runs again if that changes."""
@@ -138,7 +138,7 @@ class Dense(Analysis[F, DenseFacts[F]]):
     """One fact for each point between ops. A rule is `rule(self, op, fact)`, and returns the fact
     on the op's other side. Branches, returns and sequential region ops need no rule."""
 
-    facts_class = DenseFacts
+    facts_class: type[DenseFacts[F]] = DenseFacts
 
     def boundary(self, graph: FlowGraph) -> F:
         """The fact where a function starts (forward) or ends (backward), for an unknown caller."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dfa.graph.calls import CallGraph, Procedure
 from dfa.graph.flow import FlowGraph, scopes
@@ -54,7 +54,7 @@ class AnalysisCache:
     def local(self, analysis: type[Analysis[Any, R]] | Analysis[Any, R], scope: Operation) -> R:
         """The results for one scope: no call is followed, and no scope inside it is solved."""
         solver = self._program(scope).solver(analysis)
-        return cast(R, analysis.facts_class([solver], scope))
+        return analysis.facts_class([solver], scope)
 
     def get(
         self,
@@ -70,10 +70,11 @@ class AnalysisCache:
             else:
                 programs = [self._program(scope) for scope in scopes(root)]
             solvers = [program.solver(analysis) for program in programs]
-            return cast(R, analysis.facts_class(solvers, root))
+            return analysis.facts_class(solvers, root)
 
     def named(self, name: str, root: Operation) -> Facts[Any]:
-        return self.get(find_analysis(name), root)
+        analysis: type[Analysis[Any, Facts[Any]]] = find_analysis(name)
+        return self.get(analysis, root)
 
     def _program(self, scope: Operation) -> Program:
         graph = self.graph(scope)

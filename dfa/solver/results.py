@@ -85,6 +85,10 @@ class SparseFacts(Facts[F]):
         """The fact for an operand, refined by the branches that lead to the op."""
         return cast(F, self._sparse(op.parent).fact_near(op.operands[index], op, True))
 
+    def refined(self, op: Operation) -> list[int]:
+        """The positions of the operands for which `at_use` may say more than their definitions."""
+        return self._sparse(op.parent).refined(op)
+
     def before(self, op: Operation, value: Value) -> F:
         """The fact for any value that is in scope at an op, refined likewise."""
         return cast(F, self._sparse(op.parent).fact_near(value, op, False))

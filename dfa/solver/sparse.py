@@ -76,6 +76,9 @@ class SparseSolver(Solver):
         """The fact for a value where an op runs."""
         return self.fact(value)
 
+    def refined(self, op: Operation) -> list[int]:
+        return []
+
     def edges_forwarding(self, node: Node, index: int) -> list[Edge]:
         """The edges that forward operand `index` of the node's last op."""
         table = self._edges_by_operand.get(node)

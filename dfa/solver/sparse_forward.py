@@ -302,6 +302,8 @@ class SparseForwardSolver(SparseSolver):
                         entry, input, self._argument(op, callee, input), self.delay(callee)
                     )
             self._reach(self.program.position(entry))
+        elif entry.inputs and not self.is_open(callee):
+            self._unsettled.add(entry)
         if op.results:
             returned = self._returned.get(callee.graph)
             if returned is None or op.successors:
@@ -333,7 +335,8 @@ class SparseForwardSolver(SparseSolver):
         graphs = self.program.graphs
         for graph in graphs if sweep % 2 else graphs[::-1]:
             if graph.entries and self.reaches(graph.entries[0]):
-                self._narrow_arguments(self.program.procedures[graph])
+                if graph.entries[0] in self._unsettled:
+                    self._narrow_arguments(self.program.procedures[graph])
                 self._focus(graph)
                 for node in graph.nodes:
                     if node in self._unsettled:
@@ -425,6 +428,14 @@ class SparseForwardSolver(SparseSolver):
         if is_operand:
             return self.fact(refinements.at_op.get(op, {}).get(value, value))
         return self.fact(refinements.stand_in(value, graph.node_of(op)))
+
+    def refined(self, op: Operation) -> list[int]:
+        if self._assume is None:
+            return []
+        renaming = self.program.graph_of(op.parent).derived(Refinements).at_op.get(op)
+        if renaming is None:
+            return []
+        return [at for at, operand in enumerate(op.operands) if operand in renaming]
 
     def shown(self, value: Value) -> Value:
         return value if value.block is not None else self._assumption(value).relation.value

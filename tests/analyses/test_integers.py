@@ -136,7 +136,8 @@ ANALYSES = {"ranges": Ranges, "bits": KnownBits}
 
 @pytest.mark.parametrize("case", CASES)
 def test_each_fact_is_as_stated(case):
-    text = f"func.func @f(%x: i8, %n: index, %flag: i1, %other: i1) {{\n{CONSTANTS}{CASES[case]}  return\n}}"
+    head = "func.func @f(%x: i8, %n: index, %flag: i1, %other: i1) {\n"
+    text = head + CONSTANTS + CASES[case] + "  return\n}"
     module = dfa.parse(text)
     ops = {op.position.line: op for op in module.walk() if op.results}
     expected, found = {}, {}

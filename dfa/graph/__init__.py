@@ -2,11 +2,12 @@
 
 from dfa.graph.calls import CallGraph, Procedure
 from dfa.graph.dominance import Dominators
-from dfa.graph.flow import Edge, FlowGraph, Node, is_in_order, scopes
+from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.graph.forwarding import Bundle, Forwarding
 from dfa.graph.implied import NEGATED, SWAPPED, Relation, relations
 from dfa.graph.links import Link, RegionLink, branch_links, region_links
 from dfa.graph.order import Search, WeakOrder, predecessors_of
+from dfa.graph.scoping import is_in_order, scopes
 
 __all__ = [
     "NEGATED",

@@ -5,7 +5,8 @@ from __future__ import annotations
 import networkx
 
 from dfa.graph.calls import CallGraph
-from dfa.graph.flow import FlowGraph, Node, scopes
+from dfa.graph.flow import FlowGraph, Node
+from dfa.graph.scoping import scopes
 from dfa.ir.nodes import Operation
 from dfa.ir.symbols import symbol_name
 

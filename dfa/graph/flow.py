@@ -11,29 +11,10 @@ from dfa.graph.order import WeakOrder
 from dfa.interfaces.conditions import Condition
 from dfa.interfaces.control import PARALLEL
 from dfa.interfaces.resolved import behavior
-from dfa.ir.definition import GRAPH_REGIONS
-from dfa.ir.nodes import NO_VALUES, Block, Operation, Region, Snapshot, Value
+from dfa.ir.nodes import NO_VALUES, Block, Operation, Region, Value
+from dfa.ir.snapshot import Snapshot
 
 T = TypeVar("T")
-
-
-def scopes(root: Operation) -> list[Operation]:
-    """The op itself and each isolated op with a body inside it, in the order of the text."""
-    found = []
-    pending = [root]
-    while pending:
-        op = pending.pop()
-        inner: list[Operation] = []
-        has_body = False
-        for region in op.regions:
-            for block in region.blocks:
-                has_body = True
-                if block.nested:
-                    inner += block.region_ops
-        if op is root or (has_body and op.is_isolated):
-            found.append(op)
-        pending.extend(reversed(inner))
-    return found
 
 
 class Node:
@@ -353,36 +334,6 @@ class FlowGraph:
     def dominators(self) -> Dominators:
         """By node indices. A value in a region may dominate a node where it is out of scope."""
         return self.derived(_dominators)
-
-
-def is_in_order(scope: Operation) -> bool:
-    """Whether each value is defined before it is used. Only in a graph region can it be otherwise,
-    and there values may depend on themselves, so the built-in passes leave such a scope alone."""
-    suspects: list[Operation] = []
-    pending = [scope]
-    while pending:
-        owner = pending.pop()
-        unordered = owner.shape.traits & GRAPH_REGIONS or not owner.shape.definition.known
-        for region in owner.regions:
-            for block in region.blocks:
-                op = block.first if unordered or block.nested else None
-                while op is not None:
-                    if unordered and op.is_used:
-                        suspects.append(op)
-                    if op.regions and not op.is_isolated:
-                        pending.append(op)
-                    op = op.next
-    places = {op: at for at, op in enumerate(scope.walk())} if suspects else {}
-    for op in suspects:
-        if (
-            op.parent is not None
-            and op.parent.parent is not None
-            and len(op.parent.parent.blocks) == 1
-        ):
-            after = len(places) if op.next is None else places[op.next]
-            if any(places[use.op] < after for result in op.results for use in result.uses):
-                return False
-    return True
 
 
 def _dominators(graph: FlowGraph) -> Dominators:

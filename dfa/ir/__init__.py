@@ -36,10 +36,11 @@ from dfa.ir.definition import (
 )
 from dfa.ir.floats import float_bits, float_value
 from dfa.ir.module import Module
-from dfa.ir.nodes import Block, Operation, Region, Snapshot, Use, Value, erase_together
+from dfa.ir.nodes import Block, Operation, Region, Use, Value, erase_together
 from dfa.ir.rewriter import Rewriter
 from dfa.ir.rules import is_valid
 from dfa.ir.shape import Shape
+from dfa.ir.snapshot import Snapshot
 from dfa.ir.symbols import SymbolTables, symbol_name, symbols_in
 from dfa.ir.terms import Attribute, Type
 from dfa.ir.types import (

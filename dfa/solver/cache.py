@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dfa.graph.calls import CallGraph, Procedure
-from dfa.graph.flow import FlowGraph, scopes
+from dfa.graph.flow import FlowGraph
+from dfa.graph.scoping import scopes
 from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.symbols import SymbolTables, nearest_table, symbol_name

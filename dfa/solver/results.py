@@ -6,7 +6,8 @@ from typing import Any, Generic, TypeVar, cast
 
 from dfa.errors import StaleResultError, UsageError
 from dfa.graph.flow import Edge, FlowGraph, Node
-from dfa.ir.nodes import Block, Operation, Snapshot, Value
+from dfa.ir.nodes import Block, Operation, Value
+from dfa.ir.snapshot import Snapshot
 from dfa.solver.dense import DenseSolver
 from dfa.solver.program import Solver, Step
 from dfa.solver.sparse import SparseSolver

@@ -1,0 +1,137 @@
+"""Random valid programs, with inputs on which nearly all of them are defined.
+
+Each program uses a random part of the features and only a few types, which makes its ops meet far
+more often (Groce et al., "Swarm testing"). It is written from a seeded random source, because a
+Hypothesis draw for every choice would take longer than checking the program does.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from random import Random
+from typing import TYPE_CHECKING
+
+from dfa.errors import UsageError
+from dfa.testing.generator import branches, structured
+from dfa.testing.generator.calls import function
+from dfa.testing.generator.code import RECIPES, Callee, Code, Recipe, Statement
+from dfa.testing.generator.memory import memref_type
+from dfa.testing.program import Program
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+__all__ = ["FEATURES", "Code", "Statement", "branches", "generate", "programs", "structured"]
+
+# How likely a program is to use each feature that it may.
+_ODDS = {
+    "index": 0.35,
+    "math": 0.4,
+    "llvm": 0.45,
+    "floats": 0.15,
+    "vectors": 0.12,
+    "poison": 0.4,
+    "scf": 0.7,
+    "affine": 0.35,
+    "parallel": 0.4,
+    "cfg": 0.5,
+    "slots": 0.6,
+    "scopes": 0.5,
+    "aggregates": 0.5,
+    "escapes": 0.5,
+    "buffers": 0.25,
+    "globals": 0.3,
+    "calls": 0.45,
+    "recursion": 0.6,
+    "externals": 0.9,
+}
+FEATURES = frozenset(_ODDS)
+"""All that `features=` can name. Integer arithmetic, comparisons and selects are always there."""
+MAX_STATEMENTS = 12
+MAX_NESTED = 8
+_OWN_OP_WEIGHT = 8
+
+
+def _types(random: Random, features: Collection[str]) -> list[str]:
+    integers = ["i4", "i8", "i8", "i32", "i32", "i32", "i64"]
+    types = [random.choice(integers)] * 2
+    if random.random() < 0.4:
+        types.append(random.choice([*integers, "i1"]))
+    if "index" in features or "affine" in features:
+        types.append("index")
+    if "floats" in features:
+        types.append(random.choice(["f32", "f32", "f64"]))
+    if "vectors" in features:
+        element = random.choice(["i8", "i32"] + ["f32"] * ("floats" in features))
+        types.append(f"vector<{random.choice([2, 4])}x{element}>")
+    return types
+
+
+def _allowed(features: Collection[str] | None) -> frozenset[str]:
+    if features is None:
+        return FEATURES
+    names = frozenset(features.replace(",", " ").split() if isinstance(features, str) else features)
+    for name in sorted(names - FEATURES):
+        raise UsageError(f"no feature is called '{name}'; there are: {', '.join(_ODDS)}")
+    return names
+
+
+def _write(
+    seed: int, plan: Sequence[tuple[int, int]], allowed: frozenset[str], ops: Sequence[Statement]
+) -> Program:
+    """`plan` has, for each statement of `@main`, how many may nest in it, and its own seed."""
+    random = Random(seed)
+    # Of a short list, the caller wants to see every feature often.
+    floor = 1 - len(allowed) / len(FEATURES)
+    features = frozenset(
+        name
+        for name, odds in _ODDS.items()
+        if random.random() < max(odds, floor) and name in allowed
+    )
+    recipes = [recipe for recipe in RECIPES if recipe.needs <= features]
+    recipes += [Recipe(write, _OWN_OP_WEIGHT, nests=True) for write in ops]
+    code = Code(random, features, _types(random, features), recipes)
+    results = list(dict.fromkeys(code.types))
+    inputs = code.types + ["i1"] * random.randint(0, 2)
+    if "buffers" in features:
+        inputs += [memref_type(code)] * random.randint(1, 2)
+    with function(code, Callee("@main", inputs, results, "func", public=True), 0):
+        for nested, own in plan:
+            random.seed(seed << 32 | own)
+            code.budget = nested + 2
+            code.write_statement()
+        random.seed(seed)
+    text = re.sub("`[^`]*`", "", "\n".join(code.symbols.values())) + "\n"
+    return Program.read(text, seed)
+
+
+def generate(
+    seed: int,
+    size: float = 1.0,
+    features: Collection[str] | None = None,
+    ops: Sequence[Statement] = (),
+) -> Program:
+    """The program of this seed. `size` runs from 0, a few ops, to 1, about a hundred."""
+    random = Random(seed)
+    plan = [
+        (random.randint(0, 2 + round(size * (MAX_NESTED - 2))), random.getrandbits(32))
+        for _ in range(random.randint(2, 3 + round(size * (MAX_STATEMENTS - 3))))
+    ]
+    return _write(seed, plan, _allowed(features), ops)
+
+
+def programs(
+    features: Collection[str] | None = None, ops: Sequence[Statement] = ()
+) -> SearchStrategy[Program]:
+    """A Hypothesis strategy for valid programs and their inputs.
+
+    `features` is a part of `FEATURES`. Each of `ops` is a function that writes one of your own ops
+    to the `Code` that it is given. A program shrinks by losing statements, and what nests in them.
+    """
+    from hypothesis import strategies
+
+    allowed, seeds = _allowed(features), strategies.integers(0, 2**32 - 1)
+    steps = strategies.tuples(strategies.integers(0, MAX_NESTED), seeds)
+    plans = strategies.lists(steps, min_size=1, max_size=MAX_STATEMENTS)
+    return strategies.builds(lambda seed, plan: _write(seed, plan, allowed, ops), seeds, plans)

@@ -1,0 +1,157 @@
+"""Makes a counterexample small, by edits of its IR that keep it valid and keep its fault.
+
+It is delta debugging (Zeller and Hildebrandt) over runs of ops, and then a greedy search over the
+edits of `dfa.testing.reductions`. An edit only has to be right often: the verifier and the claim
+judge each result.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+from dfa.errors import DfaError
+from dfa.interfaces import Constant, behavior
+from dfa.interpreter import Frame, Interpreter, Observer
+from dfa.ir import Value
+from dfa.testing.faults import Claim, Discard, Fault
+from dfa.testing.program import Input, Program
+from dfa.testing.reductions import Draft, Edit, Inapplicable, edits_of, erase_all
+from dfa.verifier import verify
+
+PATIENCE = 60
+"""Seconds after which shrinking stops. Only a slow claim, such as a tool that hangs, needs them."""
+
+
+class _Samples(Observer):
+    """The last concrete value of each SSA value."""
+
+    def __init__(self) -> None:
+        self.values: dict[Value, object] = {}
+
+    def define(self, frame: Frame, value: Value, concrete: object) -> object:
+        self.values[value] = concrete
+        return concrete
+
+
+def _weight(program: Program) -> tuple[int, ...]:
+    """What every step lowers, so that shrinking ends."""
+    ops = program.module.walk()
+    blocks = [block for op in ops for region in op.regions for block in region.blocks]
+    return (
+        sum(behavior(op).primitive is not Constant for op in ops),
+        len(ops),
+        sum(len(op.operands) + len(op.results) + len(op.successors) for op in ops),
+        sum(len(block.arguments) for block in blocks),
+        sum(len(str(each)) + sum(map(str(each).count, "23456789")) for each in program.inputs),
+    )
+
+
+def _simpler(argument: Any) -> list[Any]:
+    if isinstance(argument, list):
+        return [[type(each)() for each in argument]]
+    if isinstance(argument, dict):
+        return []
+    return [type(argument)(number) for number in (0, 1, -1, 2) if number != argument]
+
+
+class _Shrinker:
+    def __init__(
+        self, program: Program, claim: Claim, fault: Fault, progress: Callable[[int], object]
+    ) -> None:
+        self.claim = claim
+        self.progress = progress
+        self.deadline = monotonic() + PATIENCE
+        self._adopt(program, fault)
+        self.offer(Program(program.module, [fault.input or program.inputs[0]]))
+
+    def _adopt(self, program: Program, fault: Fault) -> None:
+        self.program, self.fault, self.weight = program, fault, _weight(program)
+        self.samples = _Samples()
+        program.inputs[0].run(Interpreter(program.module), observer=self.samples)
+        self.progress(program.size)
+
+    def refuted(self, program: Program) -> Fault | None:
+        try:
+            self.claim(program)
+        except Fault as fault:
+            return fault if fault.kind == self.fault.kind else None
+        except (Discard, DfaError):
+            pass
+        return None
+
+    def offer(self, program: Program) -> bool:
+        fault = _weight(program) < self.weight and self.refuted(program)
+        if fault:
+            self._adopt(program, fault)
+        return bool(fault)
+
+    def attempt(self, edit: Edit, at: int, sweep: bool = True) -> bool:
+        """Tries an edit at the op with this number, with each kind of stand-in that it needs."""
+        for constants in (False, True):
+            if monotonic() > self.deadline or at > self.program.size:
+                break
+            draft = Draft(self.program, self.samples.values, constants)
+            try:
+                edit(draft, draft.ops[at])
+                swept = sweep and draft.sweep()
+                verify(draft.module)
+            except (Inapplicable, DfaError):
+                swept = False
+            else:
+                if self.offer(Program(draft.module, draft.inputs)):
+                    return True
+            if not draft.added_arguments:
+                return swept and self.attempt(edit, at, sweep=False)
+        return False
+
+    def erase_runs(self) -> None:
+        length = self.program.size // 2
+        while length > 1:
+            for at in range(self.program.size - length + 1, 0, -length):
+                self.attempt(erase_all(at, length), at)
+            length //= 2
+
+    def edit_ops(self) -> None:
+        at = self.program.size
+        while at > 0:
+            edits = edits_of(self.program.module.walk()[at])
+            changed = any(self.attempt(edit, at) for edit in edits)
+            at = min(at if changed else at - 1, self.program.size)
+
+    def simplify_input(self) -> None:
+        for at, argument in enumerate(self.program.inputs[0].arguments):
+            for simpler in _simpler(argument):
+                input = self.program.inputs[0]
+                arguments = [*input.arguments[:at], simpler, *input.arguments[at + 1 :]]
+                if self.offer(Program(self.program.module, [Input(input.entry, arguments)])):
+                    break
+
+
+def _renumbered(program: Program) -> Program:
+    """The program as its text reads back, without the generator's names."""
+    module = program.copy()
+    for op in module.walk():
+        blocks = [block for region in op.regions for block in region.blocks]
+        for named in [*op.results, *[value for block in blocks for value in block.arguments]]:
+            named.name = ""
+        for block in blocks:
+            block.name = ""
+    return Program.read(Program(module, program.inputs).text, count=0)
+
+
+def shrink(
+    program: Program, claim: Claim, fault: Fault, progress: Callable[[int], object]
+) -> tuple[Program, Fault]:
+    """A small program with a fault of the same kind. `progress` is told each new size."""
+    shrinker = _Shrinker(program, claim, fault, progress)
+    shrinker.erase_runs()
+    weight = None
+    while weight != shrinker.weight and monotonic() < shrinker.deadline:
+        weight = shrinker.weight
+        shrinker.edit_ops()
+    shrinker.simplify_input()
+    tidy = _renumbered(shrinker.program)
+    again = shrinker.refuted(tidy)
+    return (tidy, again) if again else (shrinker.program, shrinker.fault)

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from bisect import bisect_left
+from operator import attrgetter
+from typing import TYPE_CHECKING, Final
 
 from dfa.analyses.slot_analysis import SlotAnalysis
 from dfa.analyses.slots import Slot
 from mypy_extensions import mypyc_attr
 
+from dfa.graph import FlowGraph
 from dfa.ir import Operation
 from dfa.lattices import members
 from dfa.solver import DenseForward, Namer, rule
 
 if TYPE_CHECKING:
     from dfa.interpreter.history import History
+
+_FIRST: Final = attrgetter("first")
 
 
 @mypyc_attr(native_class=False)
@@ -22,6 +27,10 @@ class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
     has the allocation if nothing has written to the slot since."""
 
     summary = "The writes to each slot that may be the last"
+
+    def prepare(self, graphs: list[FlowGraph]) -> None:
+        super().prepare(graphs)
+        self._places: dict[tuple[Slot, int], list[str]] = {}
 
     @rule(Operation)
     def access(self, op: Operation, reaching: int) -> int:
@@ -36,11 +45,18 @@ class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
 
     def to_json(self, fact: int, name: Namer) -> dict[str, list[str]]:
         """For each slot, the line and column of each write, or `uninitialised`."""
-        return {
-            name(slot.op.result): sorted([_place(op, slot) for op in self.definitions(fact, slot)])
-            for slot in self.slots.slots
-            if of_slot(fact, slot)
-        }
+        slots, found = self.slots.slots, []
+        fact &= (1 << len(self.slots.definitions)) - 1
+        while fact:
+            slot = slots[bisect_left(slots, fact.bit_length(), key=_FIRST) - 1]
+            own = fact >> slot.first
+            places = self._places.get((slot, own))
+            if places is None:
+                places = sorted([_place(op, slot) for op in members(own, slot.definitions)])
+                self._places[slot, own] = places
+            found.append((name(slot.op.result), list(places)))
+            fact ^= own << slot.first
+        return dict(reversed(found))
 
     def show(self, fact: int, name: Namer) -> str:
         entries = [f"{slot}: {' | '.join(ops)}" for slot, ops in self.to_json(fact, name).items()]

@@ -19,7 +19,7 @@ _MOST_ROWS: Final = 12
 _DEEPEST_CLUSTER: Final = 64
 """Regions further in share the cluster around them: Graphviz's parser has a small stack."""
 _HEADER: Final = """digraph dfa {
-graph [fontname="Helvetica", fontsize=12, labeljust=l, style=rounded, color="#9aa4b2"]
+graph [newrank=true, fontname="Helvetica", fontsize=12, labeljust=l, style=rounded, color="#9aa4b2"]
 node [fontname="Courier", fontsize=10, shape=plain]
 edge [fontname="Courier", fontsize=10]"""
 
@@ -52,8 +52,7 @@ class _Drawing:
 
     def text(self) -> str:
         for scope, notes in self._report.notes.items():
-            # A module that only holds symbols has no flow to draw.
-            if len(notes[0].graph.nodes) > 1 or not _holds_only_symbols(notes[0].graph.nodes[0]):
+            if notes[0].has_code:
                 self._scope(scope, notes)
         return "\n".join([*self._lines, "}\n"])
 
@@ -81,8 +80,10 @@ class _Drawing:
                 taken = all(n.facts.taken(n.graph.nodes[node.index].outgoing[at]) for n in notes)
                 style = "" if taken else ', style=dashed, color="#aaaaaa", fontcolor="#aaaaaa"'
                 style += ", style=dotted" if edge.foreign and taken else ""
-                ends = f"{prefix}{node.index} -> {prefix}{edge.target.index}"
-                lines.append(f"{ends} [label=<{_label(self._caption(edge))}>{style}]")
+                # Drawn from its target, an edge that goes back leaves the loop's head on top.
+                ends = [f"{prefix}{index}" for index in sorted([node.index, edge.target.index])]
+                style += ", dir=back" if edge.goes_back else ""
+                lines.append(f"{' -> '.join(ends)} [label=<{_label(self._caption(edge))}>{style}]")
 
     def _open(self, title: str) -> None:
         self._count += 1
@@ -131,7 +132,3 @@ class _Drawing:
             column[op] = [notes.show(fact) if op is None else notes.change(old, fact, small=-1)]
             old = fact
         return column
-
-
-def _holds_only_symbols(node: Node) -> bool:
-    return all(op.attr("sym_name") is not None or op.is_isolated for op in node.ops)

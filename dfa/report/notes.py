@@ -50,6 +50,12 @@ class Notes:
         self.is_dense = isinstance(facts, DenseFacts)
         self.is_backward = isinstance(self.analysis, (SparseBackward, DenseBackward))
 
+    @property
+    def has_code(self) -> bool:
+        """False for a module that holds only symbols and other modules."""
+        ops = (op for node in self.graph.nodes for op in node.ops)
+        return any(op.results or not (op.is_isolated or op.attr("sym_name")) for op in ops)
+
     def show(self, fact: object) -> str:
         return one_line(str(self._ask(self.analysis.show, fact)))
 
@@ -109,12 +115,15 @@ class Notes:
                 states.append((op, fact))
         return states
 
-    def change(self, old: Any, new: Any, small: int = _SMALL_SET) -> str:
-        """The new fact, or for a set that is not `small`, what it has gained and lost."""
-        if isinstance(old, frozenset) and isinstance(new, frozenset) and len(new) > small:
-            parts = [("+", new - old), ("-", old - new)]
-        elif isinstance(self.analysis.lattice, MayBits) and min(old, new) >= 0:
-            parts = [("+", new & ~old), ("-", old & ~new)] if new.bit_count() > small else []
-        else:
-            parts = []
+    def difference(self, old: Any, new: Any, small: int) -> tuple[Any, Any] | None:
+        """What a set has gained and lost. None if it is `small`, or the facts are not sets."""
+        if isinstance(old, frozenset) and isinstance(new, frozenset):
+            return (new - old, old - new) if len(new) > small else None
+        if isinstance(self.analysis.lattice, MayBits) and min(old, new) >= 0:
+            return (new & ~old, old & ~new) if new.bit_count() > small else None
+        return None
+
+    def change(self, old: object, new: object, small: int = _SMALL_SET) -> str:
+        """The `difference` as text, or else the new fact."""
+        parts = zip("+-", self.difference(old, new, small) or (), strict=False)
         return " ".join([sign + self.show(part) for sign, part in parts if part]) or self.show(new)

@@ -66,8 +66,8 @@ function show(chosen) {
   chosen.link.classList.add("current");
   chosen.link.scrollIntoView({ block: "nearest" });
   byId("title").textContent = title;
-  const facts = " minmax(0, 1fr)".repeat(analyses.length);
-  document.body.style.setProperty("--columns", `64px minmax(0, ${1.5 + analyses.length / 2}fr)${facts}`);
+  const facts = analyses.map((each) => ` minmax(0, ${each.entryOf ? 1 : 1.6}fr)`).join("");
+  document.body.style.setProperty("--columns", `64px minmax(0, 2.6fr)${facts}`);
   byId("heads").replaceChildren(make("div", "number", "line"), make("div", "", "IR"),
     ...analyses.map((each) => make("div", "", each.title)));
   byId("code").replaceChildren();

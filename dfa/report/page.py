@@ -132,7 +132,7 @@ class _Part:
         for scope, notes in self._report.notes.items():
             live, graph = cache.local(Liveness, scope), cache.graph(scope)
             for op in [op for node in graph.nodes for op in node.ops if op.results]:
-                if not any([live[result] for result in op.results]) and behavior(op).removable:
+                if not any(live[result] for result in op.results) and behavior(op).removable:
                     greyed[outline.line_of(op)] = 0 if op.regions else _DEAD
             constants = Notes("", cache.local(Constants, scope), graph, outline.name)
             greyed.update(

@@ -15,6 +15,9 @@ from dfa.report.report import Report
 from dfa.report.why import Answer, answers, origin
 
 VERSION: Final = 1
+_COMPACT: Final = (",", ":")
+_LARGEST_WHOLE_SET: Final = 256
+"""Written whole at every point, larger sets would make the text quadratic."""
 Record = dict[str, object]
 
 
@@ -32,7 +35,10 @@ def to_json(report: Report) -> str:
     }
     if report.questions:
         document["why"] = [_answer(answer) for answer in answers(report)]
-    return json.dumps(document, separators=(",", ":")) + "\n"
+    try:
+        return json.dumps(document, separators=_COMPACT, allow_nan=False) + "\n"
+    except (TypeError, ValueError):
+        return json.dumps(_plain(document), separators=_COMPACT) + "\n"
 
 
 def _function(notes: Notes, report: Report) -> Record:
@@ -40,16 +46,16 @@ def _function(notes: Notes, report: Report) -> Record:
     nodes = sorted(notes.graph.nodes, key=lambda node: line_of(node.first or node.block))
     record: Record = {"name": symbol_name(scope), **_place(scope)}
     if notes.is_dense:
-        record["points"] = [point for node in nodes for point in _points(notes, node)]
+        record["points"] = _points(notes, nodes)
     else:
         record["values"] = [
-            {"value": notes.name(value), **_place(_definer(value)), "fact": _fact(notes, fact)}
+            {"value": notes.name(value), **_place(_definer(value)), "fact": notes.to_json(fact)}
             for node in nodes
             for value, fact in notes.values(node)
         ]
         record["uses"] = [
             {"value": notes.name(op.operands[at]), "operand": at, **_place(op)}
-            | {"fact": _fact(notes, fact)}
+            | {"fact": notes.to_json(fact)}
             for node in nodes
             for op, at, fact in notes.uses(node)
         ]
@@ -57,17 +63,26 @@ def _function(notes: Notes, report: Report) -> Record:
     return record
 
 
-def _points(notes: Notes, node: Node) -> list[Record]:
-    return [
-        {"side": "before" if op is None else "after", **_place(op or node.first)}
-        | {"fact": _fact(notes, fact)}
-        for op, fact in notes.states(node)
-        if node.first is not None and (op is None or not op.regions or op.is_isolated)
-    ]
+def _points(notes: Notes, nodes: list[Node]) -> list[Record]:
+    points: list[Record] = []
+    old: object = None
+    for node in nodes:
+        for op, fact in notes.states(node):
+            if node.first is None or (op is not None and op.regions and not op.is_isolated):
+                continue
+            point = {"side": "before" if op is None else "after", **_place(op or node.first)}
+            parts = notes.difference(old, fact, _LARGEST_WHOLE_SET) if points else None
+            if parts is None:
+                point["fact"] = notes.to_json(fact)
+            else:
+                point["gained"], point["lost"] = map(notes.to_json, parts)
+            points.append(point)
+            old = fact
+    return points
 
 
 def _definer(value: Value) -> Operation:
-    op = value.op or (value.owner and value.owner.parent_op)
+    op = value.op if value.owner is None else value.owner.parent_op
     assert op is not None
     return op
 
@@ -85,14 +100,10 @@ def _answer(answer: Answer) -> Record:
         "value": notes.name(answer.value),
         "steps": [
             {"depth": step.depth, "value": step.value and notes.name(step.value), **_place(step.op)}
-            | {"origin": origin(step.op), "fact": _fact(notes, step.fact), "reason": step.reason}
+            | {"origin": origin(step.op), "fact": notes.to_json(step.fact), "reason": step.reason}
             for step in answer.steps
         ],
     }
-
-
-def _fact(notes: Notes, fact: object) -> object:
-    return _plain(notes.to_json(fact))
 
 
 def _plain(item: object) -> object:
@@ -100,7 +111,7 @@ def _plain(item: object) -> object:
     if item is None or isinstance(item, (str, int)):
         return item
     if isinstance(item, (list, tuple)):
-        return [each if type(each) is str else _plain(each) for each in item]
+        return list(map(_plain, item))
     if isinstance(item, Mapping):
         return {str(key): _plain(each) for key, each in item.items()}
     if isinstance(item, (set, frozenset)):

@@ -49,7 +49,7 @@ def remarks(notes: Notes, outline: Outline, stop: int) -> Iterator[Remark]:
         return
     shown: list[object] = []
     placed = {starts[n.first]: n for n in nodes if n.first is not None and n.first in starts}
-    for top in sorted(placed):
+    for top in sorted(placed) if notes.has_code else []:
         node = placed[top]
         for index, (op, fact) in enumerate(notes.states(node) if top < stop else []):
             if op is None and shown != [fact]:

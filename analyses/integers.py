@@ -23,6 +23,7 @@ from dfa.interfaces import (
     Expect,
     Freeze,
     HasRange,
+    Insert,
     InSet,
     IsConstant,
     Mul,
@@ -159,9 +160,10 @@ class IntegerAnalysis(SparseForward[Any]):
     def expect(self, op: Operation, operand: Any, *hints: Any) -> Any:
         return operand
 
-    @rule(Freeze, lifted=False)
-    def freeze(self, op: Operation, operand: Any) -> Any:
-        """The operand may be poison whatever its fact says, and then the result is anything."""
+    @rule(Freeze, Insert, lifted=False)
+    def stops_poison(self, op: Operation, *operands: Any) -> Any:
+        """An operand may be poison whatever its fact says. Freezing it then gives anything, and
+        inserting it leaves the other members as they are."""
         return None
 
     @rule(AffineApply, AffineMin, AffineMax)
@@ -219,9 +221,10 @@ class IntegerAnalysis(SparseForward[Any]):
     def _span(self, op: Operation, counter: Counter) -> tuple[tuple[int, int], ...] | None:
         """The limits of a counter's start, of its end and of its step."""
         width = tracked_width(op.regions[0].entry.arguments[counter.argument].type)
-        if not width:
-            return None
         bounds = (counter.lower, counter.upper, counter.step)
+        widths = {tracked_width(op.operands[at].type) for bound in bounds for at in bound.operands}
+        if not width or widths - {width}:
+            return None
         lower, upper, step = [self._limits(op, bound, not counter.unsigned) for bound in bounds]
         if not lower or not upper or not step:
             return None
@@ -288,6 +291,8 @@ class IntegerAnalysis(SparseForward[Any]):
 
     def _may_hold(self, op: Operation, condition: InSet) -> bool:
         values = [op.operands[at] for at in condition.operands]
+        if not all(tracked_width(value.type) for value in values):
+            return True
         forms = self._flatten(condition.set, values, self._read(op, condition.operands))
         sides = list(zip([form.bounds() for form in forms], condition.set.equalities, strict=True))
         if condition.inside:

@@ -18,6 +18,7 @@ class LiveValues(DenseBackward[int]):
     value is defined again. Any use counts, even one whose own result is not needed."""
 
     summary = "The values that are live into and out of each block"
+    gen_kill = True
     lattice = MayBits()
     interprocedural = False
     reachability = None

@@ -14,7 +14,7 @@ from dfa.transforms.constant_pool import ConstantPool, is_constant
 from dfa.arithmetic.bounded_bits import BoundedBits
 from dfa.arithmetic.intervals import Interval
 from dfa.arithmetic.on_intervals import compare
-from dfa.graph import Node
+from dfa.graph import Node, is_in_order
 from dfa.interfaces import (
     Abs,
     Add,
@@ -56,7 +56,7 @@ def int_range_optimizations(root: Operation, context: PassContext) -> None:
     facts = context.analyses.get(RangesAndBits, root)
     plan = _Plan(facts)
     for graph in facts.graphs:
-        for node in graph.nodes:
+        for node in graph.nodes if is_in_order(graph.scope) else []:
             if facts.reachable(node):
                 plan.study(node)
     plan.apply(context.rewriter)
@@ -104,6 +104,8 @@ class _Plan:
         if op.regions and node.steers and op is node.last:
             return False
         known, replaced = behavior(op), 0
+        if known.call is not None and known.call.rigid(op.shape):
+            return False
         if known.call is not None and known.call.rigid(op.shape):
             return False
         for result in op.results:

@@ -139,6 +139,9 @@ class Dense(Analysis[F, DenseFacts[F]]):
     on the op's other side. Branches, returns and sequential region ops need no rule."""
 
     facts_class: type[DenseFacts[F]] = DenseFacts
+    gen_kill = False
+    """Whether each rule adds and removes items that do not depend on the fact. Such a rule is
+    monotone, so the solver need not keep its results to check them, which saves most memory."""
 
     def boundary(self, graph: FlowGraph) -> F:
         """The fact where a function starts (forward) or ends (backward), for an unknown caller."""

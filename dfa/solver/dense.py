@@ -49,6 +49,7 @@ class DenseSolver(Solver):
         self._fell = False
         self._along = self.hook("along")
         self._relevant = self.hook("relevant")
+        self._gen_kill: bool = analysis.gen_kill
 
     def _place(self, node: Node) -> int:
         return self._places[self.program.position(node)]
@@ -79,7 +80,8 @@ class DenseSolver(Solver):
             return
         new = fact if old is None else self.rise(position, old, fact, delay)
         if new is not old:
-            starts[position] = new
+            # Nodes that have the same fact share one object, for it may be large.
+            starts[position] = fact if old is None or new == fact else new
             self.schedule(position)
 
     def visit(self, position: int) -> None:
@@ -87,6 +89,10 @@ class DenseSolver(Solver):
         if start is None:
             return
         end, old = self._through(node, start), self._finishes[position]
+        if self._gen_kill:
+            if end is not None:
+                self._spread(node, position, end)
+            return
         if old is not None and end is not None and not self.is_below(old, end):
             if self.monotone:
                 self._blame(node, self._seen[position], start)
@@ -198,11 +204,18 @@ class DenseSolver(Solver):
         return gathered
 
     def at_top(self, node: Node) -> object:
-        fact = (self._starts if self.forward else self._finishes)[self._place(node)]
-        return self.bottom if fact is None else fact
+        return self._at(node, self.forward)
 
     def at_bottom(self, node: Node) -> object:
-        fact = (self._finishes if self.forward else self._starts)[self._place(node)]
+        return self._at(node, not self.forward)
+
+    def _at(self, node: Node, at_start: bool) -> object:
+        position = self._place(node)
+        fact = self._starts[position]
+        if not at_start:
+            if self._gen_kill and fact is not None and self._finishes[position] is None:
+                self._finishes[position] = self._through(node, fact)
+            fact = self._finishes[position]
         return self.bottom if fact is None else fact
 
     def replay(self, node: Node) -> dict[Operation, tuple[object, object]]:

@@ -50,6 +50,9 @@ class Engine:
         """Recomputes what has changed at a position, and schedules what depends on it."""
         raise NotImplementedError
 
+    def resume(self) -> None:
+        """Schedules any work that was put off until nothing else was left."""
+
     def sweep_down(self, sweep: int) -> bool:
         """Recomputes every fact from the others, with `fall`. Says whether any changed."""
         return False
@@ -83,6 +86,8 @@ class Engine:
                 self._queued[position] = False
                 self._current = position
                 self.visit(position)
+                if not heap:
+                    self.resume()
             self.falling = True
             for sweep in range(_NARROWING_SWEEPS if self._widened else 0):
                 if not self.sweep_down(sweep):

@@ -26,6 +26,7 @@ class SparseBackwardSolver(SparseSolver):
         self._last = last
         self._visited = [False] * (last + 1)
         self._risen: dict[Node, dict[Value, None]] = {}
+        self._outdated: dict[Operation, None] = {}
         self._answers: dict[Operation, object] = {}
         self._returned: dict[tuple[FlowGraph, int], object] = {}
         self._steering = self.hook("steering")
@@ -191,8 +192,14 @@ class SparseBackwardSolver(SparseSolver):
         elif self._visited[self._last - self.program.position(node)]:
             self._risen.setdefault(node, {})[value] = None
             self.schedule(self._last - self.program.position(node))
-        for reader in list(self.readers.get(value, ())) if self.readers else []:
+        if self.readers and value in self.readers:
+            self._outdated.update(self.readers[value])
+
+    def resume(self) -> None:
+        """Readers run last, because one that reads many values would run again for each."""
+        for reader in self._outdated:
             self._revisit(reader, self.program.graph_of(reader.parent))
+        self._outdated.clear()
 
     def _revisit(self, op: Operation, graph: FlowGraph) -> None:
         """Has an op run again, if it has run."""

@@ -461,8 +461,11 @@ class SparseForwardSolver(SparseSolver):
         if node in graph.entries:
             return self._argument_causes(value, self.program.procedures[graph])
         if node is not None:
-            causes = [self._edge_cause(each, value) for each in node.incoming if self.takes(each)]
-            return self._weighty(value, causes)
+            edges = [each for each in node.incoming if self.takes(each)]
+            edges = [
+                e for e in edges if self._unfed.get((e, value.index)) is not self.bottom
+            ] or edges
+            return self._weighty(value, [self._edge_cause(each, value) for each in edges])
         assert op is not None
         callee = None if op.successors else self.callee(op)
         if callee is not None:
@@ -480,7 +483,13 @@ class SparseForwardSolver(SparseSolver):
 
     def _edge_cause(self, edge: Edge, input: Value) -> Cause:
         if input.index < edge.first:
-            return Cause(edge.op, f"'{edge.op.name}' makes it itself", [])
+            op = edge.op
+            for counter in behavior(op).counters if self.hook("induction") else []:
+                if counter.argument == input.index:
+                    positions = counter.lower.operands + counter.upper.operands
+                    bounds = [self._operand(op, op.operands[at]) for at in positions]
+                    return Cause(op, f"'{op.name}' counts between its bounds", bounds)
+            return Cause(op, f"'{op.name}' makes it itself", [])
         return Cause(edge.op, f"along an edge from '{edge.op.name}'", [self._source(edge, input)])
 
     def _argument_causes(self, argument: Value, procedure: Procedure) -> list[Cause]:

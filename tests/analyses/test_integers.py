@@ -126,7 +126,11 @@ CASES = {
     }
   }
 """,
-    "vectors": """
+    "aggregates": """
+  %poison = arith.addi %c127, %c1 overflow<nsw> : i8
+  %empty = llvm.mlir.zero : !llvm.struct<(i8, i8)>
+  %pair = llvm.insertvalue %poison, %empty[0] : !llvm.struct<(i8, i8)>
+  %second = llvm.extractvalue %pair[1] : !llvm.struct<(i8, i8)> // bits: ????????
   %v = arith.constant dense<[1, 5]> : vector<2xi8>
   %w = arith.muli %v, %v : vector<2xi8> // ranges: [1, 25]
 """,

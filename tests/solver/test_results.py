@@ -116,6 +116,16 @@ def test_why_names_the_branch_that_refined_a_fact(named):
     assert "ult" in steps[1].reason
 
 
+def test_why_explains_a_counter_by_its_bounds(named):
+    p = named("""func.func @f(%n: index) {
+      %one = arith.constant 1 : index
+      scf.for %i = %one to %n step %one {}
+      return
+    }""")
+    steps = Ranges().run(p.module).why(p["i"])
+    assert [step.value.name for step in steps] == ["%i", "%one", "%n"]
+
+
 def test_why_follows_a_demand_to_the_op_that_makes_it(named):
     p = named(MODULE)
     assert [line for line, _ in chain(Liveness().run(p.module).why(p["ten"]))] == [12, 13]

@@ -117,3 +117,17 @@ func.func @caller(%bits: i4) -> i32 {
   %r = arith.remui %y, %c16 : i32
   return %r : i32
 }
+
+// -----
+
+// CHECK-LABEL: @tail
+// CHECK-NEXT: %r = llvm.call musttail
+// CHECK-NEXT: llvm.return %r
+llvm.func internal @one() -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  llvm.return %one : i32
+}
+llvm.func @tail() -> i32 {
+  %r = llvm.call musttail @one() : () -> i32
+  llvm.return %r : i32
+}

@@ -27,6 +27,7 @@ class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
     has the allocation if nothing has written to the slot since."""
 
     summary = "The writes to each slot that may be the last"
+    gen_kill = True
 
     def prepare(self, graphs: list[FlowGraph]) -> None:
         super().prepare(graphs)

@@ -20,6 +20,7 @@ class SlotLiveness(SlotAnalysis, DenseBackward[int]):
     """Bit n is slot n of `Slots`. If it is clear, nothing that the slot now holds is read later."""
 
     summary = "The slots whose contents may still be read"
+    gen_kill = True
 
     @rule(Operation)
     def access(self, op: Operation, live: int) -> int:

@@ -27,7 +27,7 @@ def place_merges(graph: FlowGraph, live: DenseFacts[int]) -> list[int]:
                 written[node.index] |= 1 << write.slot.number
     merges = _region_exits(graph, written, live)
     frontiers = graph.dominators.frontiers()
-    defined = [written[at] | merged for at, merged in enumerate(merges)]
+    defined = [written[at] | merged if merged else written[at] for at, merged in enumerate(merges)]
     waiting = [True] * graph.reachable
     again = True
     while again:

@@ -49,9 +49,9 @@ def in_child(job, module, timeout, base):
         perform(job, dfa.read(SMALL))  # Imports are not the job's own work.
         base += peak() - before
         signal.setitimer(signal.ITIMER_PROF, timeout)
-        start = time.process_time()
+        start = time.thread_time()  # The timer makes the process's clock coarse.
         _kept = perform(job, module)  # Nor is freeing the result.
-        report(job, seconds=time.process_time() - start, mebibytes=peak() - base)
+        report(job, seconds=time.thread_time() - start, mebibytes=peak() - base)
     except Exception as error:
         report(job, failure=f"{type(error).__name__}: {error}"[:200])
     finally:
@@ -60,11 +60,11 @@ def in_child(job, module, timeout, base):
 
 def main(path, timeout, *jobs):
     dfa.read(SMALL)
-    base, start = peak(), time.process_time()
+    base, start = peak(), time.thread_time()
     module = dfa.read(path)
     for job in jobs:
         if job == "read":
-            report(job, seconds=time.process_time() - start, mebibytes=peak() - base)
+            report(job, seconds=time.thread_time() - start, mebibytes=peak() - base)
         elif os.fork() == 0:
             in_child(job, module, float(timeout), base)
         elif (code := os.waitstatus_to_exitcode(os.wait()[1])) == -signal.SIGPROF:

@@ -183,6 +183,12 @@ class Solver(Engine):
         return AnalysisError(message, self.op.position)
 
 
+def copied_arguments(graph: FlowGraph) -> frozenset[int]:
+    """The arguments of a function that are copies of what a call passes, and not those values."""
+    function = behavior(graph.scope).function
+    return frozenset(() if function is None else function.copied(graph.scope.shape))
+
+
 def leaves(node: Node) -> bool:
     """Whether control may go back to the function's caller at the end of a node."""
     last = node.block.last

@@ -13,7 +13,7 @@ from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.engine import WIDENING_DELAY
-from dfa.solver.program import Program
+from dfa.solver.program import Program, copied_arguments
 from dfa.solver.sparse import Agenda, Cause, SparseSolver
 
 
@@ -124,8 +124,7 @@ class SparseBackwardSolver(SparseSolver):
 
     def _passed(self, callee: Procedure) -> list[Value]:
         """The arguments that are the very values which a call passes."""
-        function = behavior(callee.op).function
-        copied = () if function is None else function.copied(callee.op.shape)
+        copied = callee.graph.derived(copied_arguments)
         return [input for input in callee.graph.entries[0].inputs if input.index not in copied]
 
     def _return_demands(self, op: Operation, procedure: Procedure) -> list[object]:

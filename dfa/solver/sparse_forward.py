@@ -15,7 +15,7 @@ from dfa.interfaces.primitives import Constant
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.engine import WIDENING_DELAY
-from dfa.solver.program import Program, leaves
+from dfa.solver.program import Program, copied_arguments, leaves
 from dfa.solver.refinement import Assumption, Refinements
 from dfa.solver.sparse import Agenda, Cause, SparseSolver
 
@@ -83,7 +83,7 @@ class SparseForwardSolver(SparseSolver):
         agenda = self.agendas.get(node)
         while agenda is not None and agenda.keys:
             self._run(agenda.pop(), node)
-        if status == _WAITING:
+        if status == _WAITING and self.program.targets[self._waiting[node]].graph in self._returned:
             self._run_from(node, position, self._waiting.pop(node))
 
     def _run_from(self, node: Node, position: int, op: Operation | None) -> None:
@@ -287,8 +287,7 @@ class SparseForwardSolver(SparseSolver):
             self.schedule(position)
 
     def _argument(self, call: Operation, callee: Procedure, input: Value) -> object:
-        function = behavior(callee.op).function
-        if function is None or input.index in function.copied(callee.op.shape):
+        if input.index in callee.graph.derived(copied_arguments):
             return self.unknown(input)
         operand = call.operands[behavior(call).arguments.start + input.index]
         return self._get(self._operand(call, operand))

@@ -112,6 +112,25 @@ def test_an_argument_that_only_feeds_itself_is_not_demanded(named):
     assert [facts[p[name]] for name in ("n", "inner", "idle", "same")] == [True, True, False, False]
 
 
+@pytest.mark.parametrize("visibility", ["", "private"])
+def test_a_recursion_that_never_returns_settles(named, visibility):
+    p = named(f"""
+    func.func {visibility} @forever(%n: i32) -> i32 {{
+      %one = arith.constant 1 : i32
+      %r = call @forever(%one) : (i32) -> i32
+      return %r : i32
+    }}
+    func.func @main() -> i32 {{
+      %two = arith.constant 2 : i32
+      %never = call @forever(%two) : (i32) -> i32
+      return %never : i32
+    }}""")
+    facts = Ranges().run(p.module)
+    assert 1 in facts[p["n"]] and 2 in facts[p["n"]]
+    assert facts[p["never"]] is BOTTOM
+    assert not facts.reachable(p["never"].op.next)
+
+
 class Marks:
     """The marks that control may have passed, or may yet pass."""
 

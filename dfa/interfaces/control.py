@@ -10,7 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final
 
+from dfa.errors import UsageError
 from dfa.interfaces.conditions import Guard
+from dfa.ir.definition import OpDefinition, expect_group
 from dfa.ir.nodes import Operation
 
 
@@ -114,6 +116,18 @@ class RegionBranch:
         self.leading = leading
         self.scopes_allocations = scopes_allocations
         self.resized = resized
+
+    def check_against(self, definition: OpDefinition) -> None:
+        """A forgotten route would make a region, or what follows it, look unreachable."""
+        sources = [route.source for route in self.routes]
+        targets = [route.target for route in self.routes]
+        for name in sources + targets:
+            if name != OP:
+                expect_group(definition, definition.regions, name)
+        for region in definition.regions if self.kind == SEQUENTIAL else []:
+            if region.name not in sources or region.name not in targets:
+                way = "out of" if region.name in targets else "into"
+                raise UsageError(f"'{definition.name}' declares no route {way} '{region.name}'")
 
 
 class Yields:

@@ -42,7 +42,7 @@ from dfa.interfaces.memory import (
 )
 from dfa.interfaces.primitives import Computes, Constant, IsConstant, Primitive
 from dfa.ir.attributes import DenseAttr, FloatAttr, IntegerAttr, SymbolRefAttr
-from dfa.ir.definition import TERMINATOR
+from dfa.ir.definition import TERMINATOR, OpDefinition, check_declaration
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
 from dfa.ir.types import VectorType, bit_width, integer_width, scalar_of, signed
@@ -57,6 +57,9 @@ class When:
     def __init__(self, test: Callable[[Shape], object], declaration: object) -> None:
         self.test = test
         self.declaration = declaration
+
+    def check_against(self, definition: OpDefinition) -> None:
+        check_declaration(self.declaration, definition)
 
 
 class Behavior:

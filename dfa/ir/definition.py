@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import Any, Final, TypeVar
 
 from dfa.errors import UsageError
-from dfa.ir.constraints import ANY, Property, TypeRule
+from dfa.ir.constraints import ANY, Constraint, Derived, Property, Same, TypeRule
+from dfa.ir.terms import Type
 
 SEGMENT_SIZES: Final = "operandSegmentSizes"
 
@@ -48,9 +49,14 @@ class Group:
         self.rule = rule
 
 
-def _groups(groups: Groups) -> list[Group]:
+def _groups(groups: object) -> list[Group]:
     if isinstance(groups, str):
         return [Group(spelling, ANY) for spelling in groups.split()]
+    if not isinstance(groups, Mapping):
+        raise UsageError(f"groups are one string of names, or a dict of type rules: {groups!r}")
+    for spelling, rule in groups.items():
+        if not isinstance(rule, (Type, Constraint, Same, Derived)):
+            raise UsageError(f"'{spelling}' needs a type such as I1, or a type rule: {rule!r}")
     return [Group(spelling, rule) for spelling, rule in groups.items()]
 
 
@@ -169,8 +175,20 @@ class Dialect:
         definition.result_name = result_name
         definition.verify = verify
         definition.verify_op = verify_op
+        for each in interfaces:
+            check_declaration(each, definition)
         self.ops[name] = _DEFINITIONS[definition.name] = definition
         return definition
+
+
+def check_declaration(declaration: object, definition: OpDefinition) -> None:
+    """Refuses a mistake that would pass in silence. An interface's `check_against` helps."""
+    if isinstance(declaration, type):
+        name = declaration.__name__
+        raise UsageError(f"'{definition.name}' declares the class {name}; write {name}(...)")
+    check = getattr(declaration, "check_against", None)
+    if check is not None:
+        check(definition)
 
 
 def lookup(name: str) -> OpDefinition:
@@ -193,5 +211,6 @@ def find_group(groups: Sequence[Group], name: str) -> int:
 def expect_group(definition: OpDefinition, groups: Sequence[Group], name: str) -> int:
     at = find_group(groups, name)
     if at < 0:
-        raise UsageError(f"'{definition.name}' declares no '{name}' of that kind")
+        listed = ", ".join([group.name for group in groups]) or "none"
+        raise UsageError(f"'{definition.name}' declares no '{name}' of that kind: it has {listed}")
     return at

@@ -2,6 +2,7 @@ from dfa.analyses.aliases import Aliases
 from dfa.analyses.objects import Objects
 
 from dfa.solver import AnalysisCache
+from dfa.testing import check_analysis
 from dfa.text import parse
 
 PROGRAM = """
@@ -59,3 +60,7 @@ def test_an_unknown_address_may_reach_only_what_has_escaped():
     assert aliases("%loaded")[-3:] == ["%lent", "%loaded", "%global"]
     assert aliases("%high") == ["%high", "%half"]
     assert "%global" not in aliases("%lent")
+
+
+def test_facts_hold_on_generated_programs():
+    check_analysis("aliases", examples=60)

@@ -4,6 +4,7 @@ from dfa.analyses.conditions import Conditions
 from dfa.analyses.implications import Implications
 
 from dfa.graph import FlowGraph
+from dfa.testing import check_analysis
 from dfa.text import parse
 
 PREDICATES = ["eq", "ne"] + [sign + name for sign in "su" for name in ("lt", "le", "gt", "ge")]
@@ -78,3 +79,7 @@ def test_implied_comparisons_agree_with_every_pair_of_two_bit_integers():
                 assert (answer is None) == (len(outcomes) == 2)
         known.retract()
         known.retract()
+
+
+def test_facts_hold_on_generated_programs():
+    check_analysis("conditions", examples=60)

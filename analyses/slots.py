@@ -136,6 +136,11 @@ class Slots:
         """Takes one use of an address into the slot, or says why that cannot be done."""
         known = behavior(user)
         kind, access = known.kind, known.access
+        maker = user.operands[index].op
+        if kind == MARK and not user.results and maker and behavior(maker).kind == MARK:
+            # It closes what another mark has opened.
+            slot.hints.append(user)
+            return ""
         if access is None or (index != known.address and (kind != COPY or index != known.other)):
             return "its address escapes"
         if kind == VIEW or kind == MARK or kind == DESCRIBE:

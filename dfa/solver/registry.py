@@ -12,7 +12,7 @@ from dfa.suggestions import did_you_mean
 
 A = TypeVar("A")
 
-_BUILT_IN: Final = (
+BUILT_IN: Final = (
     "aliases",
     "conditions",
     "constants",
@@ -30,7 +30,7 @@ _added: Final[dict[str, Any]] = {}
 
 def register_analysis(name: str) -> Callable[[A], A]:
     """Gives a class a name for `--analysis`."""
-    if name in _BUILT_IN:
+    if name in BUILT_IN:
         raise UsageError(f"'{name}' is the name of a built-in analysis")
 
     def register(analysis: A) -> A:
@@ -42,7 +42,7 @@ def register_analysis(name: str) -> Callable[[A], A]:
 
 def analysis_names() -> list[str]:
     load_plugins()
-    return sorted({*_BUILT_IN, *_added})
+    return sorted({*BUILT_IN, *_added})
 
 
 def find_analysis(name: str) -> Any:
@@ -50,7 +50,7 @@ def find_analysis(name: str) -> Any:
     path, _, member = name.rpartition(":")
     if path or name.endswith(".py"):
         return _find_in_file(path or name, member if path else "")
-    if name in _BUILT_IN:
+    if name in BUILT_IN:
         module = import_module("dfa.analyses." + name.replace("-", "_"))
         return getattr(module, name.title().replace("-", ""))
     if name not in analysis_names():

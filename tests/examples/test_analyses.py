@@ -3,6 +3,7 @@
 import pytest
 
 import dfa
+from dfa.testing import check_analysis
 
 # A loop carries %clean and %dirty. Each trip writes %late; only the entry writes %early.
 ENTRY = """
@@ -111,6 +112,12 @@ def test_the_next_access_is_in_the_loop_or_after_it(example, program):
     assert following("each", "late") == {"again"}
     assert following("each", "early") == {"fine"}
     assert following("fine", "early") == set()
+
+
+@pytest.mark.parametrize("name", ["taint", "demanded_bits", "uninitialised", "next_access"])
+def test_an_example_is_sound(example, name):
+    analysis = example(name)[name.title().replace("_", "")]
+    assert check_analysis(analysis, examples=40, programs=list(PROGRAMS.values())).checked >= 30
 
 
 def test_liveness_on_a_flow_chart(example):

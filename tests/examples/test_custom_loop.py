@@ -5,6 +5,8 @@ import pytest
 import dfa
 from dfa.interpreter import run
 from dfa.solver import AnalysisCache
+from dfa.solver.registry import BUILT_IN
+from dfa.testing import check_analysis, check_op
 
 PROGRAM = """
 func.func @main(%n: index, %x: i32) -> i32 {
@@ -51,6 +53,12 @@ def test_analyses_follow_its_routes():
     assert shown("reaching-definitions", lambda f: f.before(block.first)) == "{%slot: 15:5 | 9:3}"
     assert shown("slot-liveness", lambda facts: facts.before(block.last)) == "{%slot}"
     assert shown("live-values", lambda facts: facts.after(block.last)) == "{%x, %slot}"
+
+
+def test_its_declaration_and_all_facts_hold_when_it_runs():
+    assert check_op("my.loop", programs=[PROGRAM], examples=0).checked
+    for analysis in BUILT_IN:
+        assert check_analysis(analysis, programs=[PROGRAM], examples=0).checked
 
 
 @pytest.mark.parametrize("passes", [["mem2reg", "remove-dead-successor-inputs"], []])

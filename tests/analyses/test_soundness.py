@@ -1,0 +1,17 @@
+"""Every built-in analysis, against runs of generated programs."""
+
+import pytest
+from dfa.analyses.ranges_and_bits import RangesAndBits
+
+from dfa.solver.registry import BUILT_IN
+from dfa.testing import check_analysis, check_rules
+
+
+@pytest.mark.parametrize("analysis", [*BUILT_IN, RangesAndBits])
+def test_facts_hold_on_every_run(analysis):
+    assert check_analysis(analysis, examples=40).checked >= 30
+
+
+@pytest.mark.parametrize("analysis", ["constants", "known-bits", "ranges"])
+def test_rules_hold_for_all_small_operands(analysis):
+    assert check_rules(analysis, limit=40).checked

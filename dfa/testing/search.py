@@ -53,8 +53,9 @@ def _examples(options: Options) -> Iterator[Program]:
     seed = options.get("seed", 0)
     for given in options.get("programs", ()):
         yield Program.read(given, seed) if isinstance(given, str) else given
-    for number in range(options.get("examples", DEFAULT_EXAMPLES)):
-        size = (number % _GROWTH + 1) / _GROWTH
+    total = options.get("examples", DEFAULT_EXAMPLES)
+    for number in range(total):
+        size = (number % _GROWTH + 1) / min(total, _GROWTH)
         yield generate(seed << 32 | number, size, options.get("features"), options.get("ops", ()))
 
 

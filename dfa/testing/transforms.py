@@ -9,12 +9,13 @@ import signal
 import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from random import Random
 from typing import Unpack
 
 from dfa.errors import DfaError, UsageError
 from dfa.interpreter import Interpreter, Outcome, Status, difference
 from dfa.ir import Module, Operation
-from dfa.passes import Pass, run_passes
+from dfa.passes import Pass, pass_names, run_passes
 from dfa.testing.faults import CheckFailed, Discard, Fault, defined_runs
 from dfa.testing.program import Input, Program, entries, random_inputs
 from dfa.testing.search import Options, Report, failure, search
@@ -91,6 +92,12 @@ def check_transform(transform: Transform, **options: Unpack[Options]) -> Report:
     return search(name, claim, options)
 
 
+def random_pipeline(seed: int) -> list[str]:
+    """A few of the known passes, in any order."""
+    random = Random(seed)
+    return random.choices(pass_names(), k=random.randint(2, 6))
+
+
 def _run_tool(words: Sequence[str], text: str, timeout: float) -> str:
     pipe = subprocess.PIPE
     try:
@@ -141,7 +148,7 @@ def check_external(
 
 
 def check_equivalent(
-    before: str | Module,
+    before: str | Module | Program,
     after: str | Module,
     *,
     examples: int = 100,
@@ -155,7 +162,8 @@ def check_equivalent(
     Calls on which `before` is undefined, or takes more than `fuel` steps, are discarded. A function
     for which all are discarded fails the check.
     """
-    old = Program.read(before if isinstance(before, str) else to_text(before), seed, 0)
+    old = Program.read(before, count=0) if isinstance(before, str) else before
+    old = old if isinstance(old, Program) else Program(old, [])
     new = Program.read(after, count=0).module if isinstance(after, str) else after
     inputs = [*old.inputs, *random_inputs(old.module, seed, examples)]
     types = dict(entries(new))

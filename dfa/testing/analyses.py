@@ -1,0 +1,257 @@
+"""Checks that the facts of an analysis hold on every run. See `dfa.interpreter.history`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Unpack
+
+from dfa.arithmetic.values import contains
+from dfa.errors import UsageError
+from dfa.interfaces import POISON, UNDEF, ZERO, behavior
+from dfa.interpreter import Frame, Interpreter, Observer, Outcome, Status, difference, show
+from dfa.interpreter.history import Future, History, Moment, Recording
+from dfa.ir import Block, Operation, Value, bit_width, scalar_of
+from dfa.solver import (
+    Analysis,
+    Dense,
+    DenseForward,
+    SparseBackward,
+    SparseForward,
+    find_analysis,
+)
+from dfa.testing.faults import Fault, defined_runs
+from dfa.testing.program import Input, Program
+from dfa.testing.search import Options, Report, search
+from dfa.text import Listing
+
+AnalysisLike = str | Analysis[Any, Any] | type[Analysis[Any, Any]]
+Change = Callable[[Value, Any], object]
+"""Gives what an SSA value gets in place of a concrete value."""
+
+
+def instance_of(analysis: AnalysisLike) -> Analysis[Any, Any]:
+    found = find_analysis(analysis) if isinstance(analysis, str) else analysis
+    made = found() if isinstance(found, type) else found
+    if not isinstance(made, Analysis):
+        raise UsageError(f"{analysis!r} is not an analysis")
+    return made
+
+
+def is_plain(concrete: object) -> bool:
+    """Poison and undef satisfy every fact."""
+    return not any(contains(concrete, special) for special in (POISON, UNDEF, ZERO))
+
+
+def means(analysis: Any, method: str, fact: object, *arguments: object) -> bool:
+    """Asks the analysis. Like its rules, it never sees the ends of a flat lattice."""
+    lattice = analysis.lattice
+    if lattice.lifted and (fact is lattice.top or fact is lattice.bottom):
+        backward = isinstance(analysis, SparseBackward)
+        return (fact is lattice.top) != backward
+    try:
+        return bool(getattr(analysis, method)(fact, *arguments))
+    except Exception as error:
+        raise Fault.raised(f"its method '{method}'", error) from error
+
+
+def _flipped(concrete: Any, mask: int) -> object:
+    if isinstance(concrete, tuple):
+        return tuple(_flipped(lane, mask) for lane in concrete)
+    return concrete ^ mask if isinstance(concrete, int) else concrete
+
+
+def _width(value: Value) -> int:
+    return bit_width(scalar_of(value.type))
+
+
+class _Perturbation(Observer):
+    """Changes values as they are defined. `log` has the path, with the values along it."""
+
+    def __init__(self, change: Change) -> None:
+        self.change = change
+        self.log: list[tuple[object, int | None, object]] = []
+        self.changed: dict[Value, tuple[object, object]] = {}
+
+    def define(self, frame: Frame, value: Value, concrete: object) -> object:
+        other = self.change(value, concrete)
+        if other != concrete:
+            self.changed.setdefault(value, (concrete, other))
+        self.log.append((value, frame.successor, other))
+        return other
+
+    def enter_block(
+        self,
+        frame: Frame,
+        block: Block,
+        arguments: Sequence[object],
+        source: Operation | None,
+        successor: int | None,
+    ) -> None:
+        self.log.append((block, successor, None))
+
+
+class _Audit:
+    """The solved facts of one program, to hold against its runs."""
+
+    def __init__(self, analysis: Analysis[Any, Any], program: Program) -> None:
+        self.analysis = analysis
+        self.module = program.module
+        self.interpreter = Interpreter(program.module)
+        try:
+            self.facts = analysis.run(program.module)
+        except Exception as error:
+            raise Fault.raised("it", error) from error
+
+    def fault(
+        self, input: Input, place: Operation | Block, fact: object, template: str, *values: Value
+    ) -> Fault:
+        """`template` has `{fact}`, `{place}`, and `{0}` for the name of the first value."""
+        listing = Listing(self.module)
+        lines = [listing.lines[at] for at, owner in listing.owners.items() if owner is place]
+        where = f"`{lines[0].strip()}`" if lines else f"'{place.name}'"
+        block = place if isinstance(place, Block) else place.parent
+        shown = "" if fact is None else self.facts.analysis_at(block).show(fact, listing.name)
+        message = template.format(*map(listing.name, values), fact=shown, place=where)
+        return Fault("unreachable" if fact is None else "fact", f"on {input}, {message}", input)
+
+    def check(self, input: Input, outcome: Outcome) -> None:
+        analysis, recording = self.analysis, Recording()
+        input.run(self.interpreter, observer=recording)
+        for moment in recording.moments:
+            place = moment.place
+            if isinstance(place, Operation) and not self.facts.reachable(place):
+                raise self.fault(input, place, None, "{place} runs, but is called unreachable")
+            if isinstance(analysis, SparseForward):
+                self._check_values(input, moment)
+            elif isinstance(analysis, Dense) and isinstance(place, Operation):
+                self._check_point(input, moment, place)
+        if hasattr(analysis, "holds_between"):
+            self._check_pairs(input)
+        if isinstance(analysis, SparseBackward):
+            self._check_demands(input, outcome)
+
+    def _check_point(self, input: Input, moment: Moment, op: Operation) -> None:
+        fact = self.facts.after(op) if moment.after else self.facts.before(op)
+        view = History if isinstance(self.analysis, DenseForward) else Future
+        analysis = self.facts.analysis_at(op.parent)
+        if not means(analysis, "holds", fact, view(moment.activation, moment.time)):
+            side = "after" if moment.after else "before"
+            raise self.fault(input, op, fact, f"the fact {side} {{place}} is false: {{fact}}")
+
+    def _check_values(self, input: Input, moment: Moment) -> None:
+        place, facts, where = moment.place, self.facts, ""
+        if isinstance(place, Block) or moment.after:
+            values = place.arguments if isinstance(place, Block) else place.results
+            claims = [(value, facts[value]) for value in values]
+        else:
+            where = " at {place}"
+            claims = [(place.operands[at], facts.at_use(place, at)) for at in facts.refined(place)]
+        history = History(moment.activation, moment.time)
+        for value, fact in claims:
+            concrete, analysis = history[value], facts.analysis_at(value.block)
+            for method, extra in [("holds", ()), ("holds_in", (history,))]:
+                asked = hasattr(analysis, method) and is_plain(concrete)
+                if asked and not means(analysis, method, fact, concrete, *extra):
+                    actual = _literal(show(concrete, value.type))
+                    template = f"{{0}} is {actual}{where}, but its fact is {{fact}}"
+                    raise self.fault(input, place, fact, template, value)
+
+    def _run(self, input: Input, change: Change) -> tuple[_Perturbation, Outcome]:
+        perturbation = _Perturbation(change)
+        return perturbation, input.run(self.interpreter, observer=perturbation)
+
+    def _check_pairs(self, input: Input) -> None:
+        def change(value: Value, concrete: object) -> object:
+            source = _width(value) and self.facts.analysis_at(value.block).is_source(value)
+            return _flipped(concrete, 1) if source else concrete
+
+        first, second = self._run(input, lambda _, same: same)[0], self._run(input, change)[0]
+        for (value, edge, old), (twin, other_edge, new) in zip(first.log, second.log, strict=False):
+            if value is not twin or edge != other_edge:
+                break
+            comparable = isinstance(old, (int, tuple)) and is_plain(old) and is_plain(new)
+            if isinstance(value, Value) and value.block is not None and comparable:
+                fact, analysis = self.facts[value], self.facts.analysis_at(value.block)
+                if not means(analysis, "holds_between", fact, old, new):
+                    shown = _change(value, old, new)
+                    template = f"the sources change {{0}} {shown}, but its fact is {{fact}}"
+                    raise self.fault(input, value.block, fact, template, value)
+
+    def _allowed_changes(self, many_bits: bool) -> Change:
+        """Flips one bit, or as many as the value's fact says do not matter."""
+        known: dict[tuple[Value, object], object] = {}
+
+        def change(value: Value, concrete: object) -> object:
+            if not (_width(value) and isinstance(concrete, (int, tuple)) and is_plain(concrete)):
+                return concrete
+            if (value, concrete) not in known:
+                fact, analysis = self.facts[value], self.facts.analysis_at(value.block)
+                other: object = concrete
+                for bit in range(0 if fact == analysis.unknown(value) else _width(value)):
+                    flipped = _flipped(other, 1 << bit)
+                    if means(analysis, "holds", fact, concrete, flipped):
+                        other = flipped
+                        if not many_bits:
+                            break
+                known[value, concrete] = other
+            return known[value, concrete]
+
+        return change
+
+    def _differs(self, new: Outcome, old: Outcome) -> str | None:
+        """Undefined behaviour does not count in an op that nothing needs, and that could go."""
+        op = new.op if new.status is Status.UNDEFINED else None
+        if op is not None and behavior(op).removable and not op.regions:
+            bottom = self.analysis.lattice.bottom
+            if all(self.facts[result] == bottom for result in op.results):
+                return None
+        return None if new.arbitrary else difference(new, old)
+
+    def _check_demands(self, input: Input, outcome: Outcome) -> None:
+        """Changes all values at once. Each fact is about one, so it then looks for that one."""
+        for many_bits in (True, False):
+            change = self._allowed_changes(many_bits)
+            together, new = self._run(input, change)
+            if new.status is outcome.status and difference(new, outcome) is None:
+                continue
+            for value in together.changed:
+                alone, new = self._run(input, _only(value, change))
+                found = self._differs(new, outcome)
+                if found is not None and value in alone.changed and value.block is not None:
+                    shown = _change(value, *alone.changed[value])
+                    template = f"{{0}} has the fact {{fact}}, but if it changes {shown}: "
+                    fact = self.facts[value]
+                    raise self.fault(input, value.block, fact, template + _literal(found), value)
+
+
+def _only(chosen: Value, change: Change) -> Change:
+    return lambda value, concrete: change(value, concrete) if value is chosen else concrete
+
+
+def _literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _change(value: Value, old: object, new: object) -> str:
+    return _literal(f"from {show(old, value.type)} to {show(new, value.type)}")
+
+
+def check_analysis(analysis: AnalysisLike, **options: Unpack[Options]) -> Report:
+    """Checks that every fact holds on every run, and that nothing called unreachable runs.
+
+    `analysis` is a class, an instance or a name. Its method `holds` says what a fact means.
+    """
+    made = instance_of(analysis)
+    name = analysis if isinstance(analysis, str) else type(made).__name__
+    meanings = ["holds", *["holds_in", "holds_between"] * isinstance(made, SparseForward)]
+    if not any(hasattr(made, method) for method in meanings):
+        raise UsageError(f"{name} needs a method 'holds', which says what its facts mean")
+    if hasattr(made, "holds_between") and not hasattr(made, "is_source"):
+        raise UsageError(f"{name} needs a method 'is_source', to go with 'holds_between'")
+
+    def claim(program: Program) -> None:
+        runs, audit = defined_runs(program), _Audit(made, program)
+        for input, outcome in runs:
+            audit.check(input, outcome)
+
+    return search(name, claim, options)

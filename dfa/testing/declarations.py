@@ -1,0 +1,269 @@
+"""Checks that what ops do when they run agrees with what they declare."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from itertools import product
+from math import prod
+from typing import Any, Unpack
+
+import attrs
+
+from dfa.arithmetic import UndefinedBehavior, evaluator
+from dfa.arithmetic.affine import affine_kernel
+from dfa.errors import UsageError
+from dfa.graph import Link, branch_links, region_links
+from dfa.interfaces import (
+    ALLOCATES,
+    ANYWHERE,
+    OBSERVABLE,
+    TRAPS,
+    VIEW,
+    Bound,
+    Condition,
+    Differs,
+    Equals,
+    InSet,
+    Trips,
+    behavior,
+)
+from dfa.interpreter import (
+    Allocation,
+    Event,
+    Frame,
+    Interpreter,
+    MemRef,
+    Observer,
+    Pointer,
+    Status,
+    refines,
+    show,
+)
+from dfa.ir import AffineMap, Block, Operation, Region, integer_width, lookup, signed
+from dfa.testing.faults import CheckFailed, Fault, defined_runs
+from dfa.testing.program import Input, Program
+from dfa.testing.search import Options, Report, search
+
+
+@attrs.define
+class _Started:
+    """An op that has started. `source` is it, or the terminator that last left a region of it."""
+
+    operands: Sequence[Any]
+    source: Operation
+    trips: list[tuple[object, ...]] = attrs.Factory(list)
+
+
+def _target(concrete: object) -> Allocation | None:
+    return concrete.target if isinstance(concrete, (Pointer, MemRef)) else None
+
+
+def _affine(map: AffineMap, operands: Sequence[object], greatest: bool) -> int:
+    return int(affine_kernel(map, greatest)(*operands))
+
+
+def _counted(op: Operation, operands: Sequence[object]) -> list[range]:
+    """What each induction variable runs through, by the declaration."""
+    ranges = []
+    for counter in behavior(op).counters:
+        width = integer_width(op.regions[0].entry.arguments[counter.argument].type)
+        bounds: list[tuple[Bound, bool]]
+        bounds = [(counter.lower, True), (counter.upper, False), (counter.step, True)]
+        bits = [_affine(b.map, [operands[at] for at in b.operands], most) for b, most in bounds]
+        lower, upper, step = [each if counter.unsigned else signed(each, width) for each in bits]
+        ranges.append(range(lower, upper, step) if step > 0 else range(0))
+    return ranges
+
+
+def _length(numbers: range) -> int:
+    """`len`, which does not go up to 2**64."""
+    return max(-((numbers.start - numbers.stop) // numbers.step), 0)
+
+
+def _is_inside(condition: InSet, operands: Sequence[object]) -> bool:
+    point = [signed(each, 64) for each in map(operands.__getitem__, condition.operands)]
+    return condition.set.contains(point)
+
+
+class _Watcher(Observer):
+    def __init__(self, names: Collection[str], input: Input, ran: set[str]) -> None:
+        self.names, self.input, self.ran = names, input, ran
+        self.started: dict[tuple[Frame, Operation], _Started] = {}
+
+    def watches(self, op: Operation) -> bool:
+        return not self.names or op.name in self.names
+
+    def require(self, holds: object, op: Operation, kind: str, message: str) -> None:
+        if not holds and self.watches(op):
+            raise Fault(kind, f"on {self.input}, '{op.name}' {message}", self.input)
+
+    def before_op(self, frame: Frame, op: Operation) -> None:
+        self.ran.add(op.name)
+        self.started[frame, op] = _Started([frame[operand] for operand in op.operands], op)
+
+    def _meets(
+        self, frame: Frame, op: Operation, source: Operation, test: Condition | None
+    ) -> bool:
+        operands = self.started[frame, source].operands
+        if isinstance(test, Equals):
+            return bool(operands[test.operand] == test.constant)
+        if isinstance(test, Differs):
+            return operands[test.operand] not in test.constants
+        if isinstance(test, InSet):
+            return _is_inside(test, operands) == test.inside
+        if isinstance(test, Trips):
+            trips = prod(map(_length, _counted(op, self.started[frame, op].operands)))
+            return trips >= test.least if test.least else trips == 0
+        return True
+
+    def _check_edge(
+        self,
+        frame: Frame,
+        op: Operation,
+        source: Operation,
+        links: Sequence[Link],
+        received: Sequence[object],
+        target: str,
+    ) -> None:
+        """Control went from `source` to `target`, so one of the links must allow that."""
+        went = f"went from {'its start' if source is op else repr(source.name)} to {target}"
+        self.require(links, op, "edge", f"{went}, but declares no such edge")
+        links = [link for link in links if self._meets(frame, op, source, link.condition)]
+        self.require(links, op, "guard", f"{went}, but the declared condition of that is false")
+        operands = self.started[frame, source].operands
+        agrees = any(
+            [*operands[link.start :][: link.count]] == [*received[len(received) - link.count :]]
+            for link in links
+        )
+        self.require(agrees, op, "values", f"{went} with {[*received]}, not the declared operands")
+
+    def _check_route(
+        self, frame: Frame, op: Operation, region: Region | None, received: Sequence[object]
+    ) -> None:
+        declared, source = region_links(op), self.started[frame, op].source
+        if declared is not None:
+            links = [
+                each.link
+                for each in declared
+                if each.source is source
+                and (each.region if each.region and each.region.blocks else None) is region
+            ]
+            target = "its results" if region is None else f"region {op.regions.index(region)}"
+            self._check_edge(frame, op, source, links, received, target)
+
+    def enter_block(
+        self,
+        frame: Frame,
+        block: Block,
+        arguments: Sequence[object],
+        source: Operation | None,
+        successor: int | None,
+    ) -> None:
+        op = block.parent_op
+        if source is not None and successor is not None:
+            links = [branch_links(source.shape)[successor]]
+            self._check_edge(frame, source, source, links, arguments, f"successor {successor}")
+        elif op is not None and (frame, op) in self.started:
+            self._check_route(frame, op, block.parent, arguments)
+            if block.parent is op.regions[0]:
+                counters = behavior(op).counters
+                self.started[frame, op].trips.append(tuple(arguments[c.argument] for c in counters))
+
+    def after_op(self, frame: Frame, op: Operation) -> None:
+        around = op.parent_op
+        if op.next is None and around is not None and (frame, around) in self.started:
+            self.started[frame, around].source = op
+        if not self.watches(op):
+            return
+        started, known = self.started[frame, op], behavior(op)
+        results = [frame[result] for result in op.results]
+        if op.regions:
+            self._check_route(frame, op, None, results)
+        if known.counters:
+            self._check_counters(op, started)
+        if known.kind == VIEW and (base := _target(started.operands[known.address])):
+            self.require(_target(results[0]) is base, op, "view", "left the object that it views")
+        if results and all(isinstance(each, int) for each in started.operands):
+            self._check_primitive(op, started.operands, results)
+
+    def _check_counters(self, op: Operation, started: _Started) -> None:
+        ranges, arguments = _counted(op, started.operands), op.regions[0].entry.arguments
+        widths = [integer_width(arguments[each.argument].type) for each in behavior(op).counters]
+        agrees = prod(map(_length, ranges)) == len(started.trips)
+        if agrees and started.trips:
+            patterns = [[n % 2**w for n in each] for each, w in zip(ranges, widths, strict=True)]
+            agrees = set(started.trips) == set(product(*patterns))
+        message = f"counted {started.trips}, but declares {', '.join(map(str, ranges))}"
+        self.require(agrees, op, "counter", message)
+
+    def _check_primitive(self, op: Operation, operands: Sequence[int], results: list[Any]) -> None:
+        compute, type = evaluator(op.shape), op.result.type if len(results) == 1 else None
+        if compute is not None and not any(map(_target, results)):
+            try:
+                declared = compute(*operands)
+            except UndefinedBehavior:
+                return
+            actual = results[0] if type else tuple(results)
+            agrees = refines(actual, declared, type) and refines(declared, actual, type)
+            if not agrees:
+                shown = [show(each, type) if type else each for each in (actual, declared)]
+                message = f"gave {shown[0]}, but its primitive gives {shown[1]}"
+                self.require(False, op, "primitive", message)
+
+    def _touch(
+        self, frame: Frame, op: Operation, target: Allocation, verb: str, positions: Sequence[int]
+    ) -> None:
+        started = self.started.get((frame, op))
+        if started is not None and not behavior(op).effects & ANYWHERE:
+            declared = [_target(started.operands[at]) for at in positions]
+            own = target.op is op and target.kind in ("stack", "heap")
+            message = f"{verb} memory that it does not declare"
+            self.require(own or target in declared, op, verb, message)
+
+    def read(self, frame: Frame, op: Operation, target: Allocation, offset: int, size: int) -> None:
+        self._touch(frame, op, target, "read", behavior(op).reads)
+
+    def write(
+        self, frame: Frame, op: Operation, target: Allocation, offset: int, size: int
+    ) -> None:
+        self._touch(frame, op, target, "wrote", behavior(op).writes)
+
+    def free(self, frame: Frame, op: Operation, target: Allocation) -> None:
+        if target.kind != "stack":
+            self._touch(frame, op, target, "freed", behavior(op).frees)
+
+    def allocate(self, frame: Frame, op: Operation, target: Allocation) -> None:
+        self.require(behavior(op).effects & ALLOCATES, op, "allocation", "allocated, undeclared")
+
+    def event(self, frame: Frame, op: Operation, event: Event) -> None:
+        message = f"did {event}, but does not declare that it is observable"
+        self.require(behavior(op).effects & OBSERVABLE, op, "event", message)
+
+
+def check_op(*names: str, **options: Unpack[Options]) -> Report:
+    """Checks the declared edges, guards, counters, primitives and effects of the named ops.
+
+    Without names it checks every op that runs. An op of your own needs a rule for the interpreter,
+    and a function in `ops` that writes it.
+    """
+    for name in names:
+        if not lookup(name).known:
+            raise UsageError(f"there is no op '{name}'")
+    ran: set[str] = set()
+
+    def claim(program: Program) -> None:
+        interpreter = Interpreter(program.module)
+        for input in program.inputs:
+            watcher = _Watcher(names, input, ran)
+            outcome = input.run(interpreter, observer=watcher)
+            op = outcome.op if outcome.status is Status.UNDEFINED else None
+            if op is not None and behavior(op).removable and not op.regions:
+                message = f"has undefined behaviour ({outcome.message}), but declares no trap"
+                watcher.require(behavior(op).effects & TRAPS, op, "trap", message)
+        defined_runs(program)
+
+    report = search(f"the declaration of {', '.join(names) or 'an op'}", claim, options)
+    for name in names:
+        if name not in ran:
+            raise CheckFailed(f"'{name}' could not be checked: no program ran it; add it to `ops`")
+    return report

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, cast
+from typing import Final
 
 from dfa.errors import VerifyError
 from dfa.interfaces.conditions import Condition, Guard
@@ -55,8 +55,9 @@ def _link(shape: Shape, group: str, guard: Guard | None, index: int) -> Link:
 def branch_links(shape: Shape) -> list[Link]:
     """One link for each successor."""
     known = shape_behavior(shape)
-    if known.routing is None:
-        links: list[Link] = []
+    links: list[Link] | None = known.routing
+    if links is None:
+        links = []
         if known.branch is None or shape.regions:
             links = [BARE] * shape.successors
         else:
@@ -64,7 +65,7 @@ def branch_links(shape: Shape) -> list[Link]:
                 count = len(shape.successor_positions(shape.definition.successors[at].name))
                 links += [_link(shape, goes.operands, goes.when, index) for index in range(count)]
         known.routing = links
-    return cast(list[Link], known.routing)
+    return links
 
 
 class RegionLink:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final, cast
+from typing import Any, Final
 
 from dfa.interfaces.calls import Call, Function, Returns, UsesSymbol
 from dfa.interfaces.conditions import Counter, Counts
@@ -103,7 +103,7 @@ class Behavior:
         self.arguments = range(0)
         self.returns = False
         self.uses_symbols = False
-        self.routing: object = None
+        self.routing: Any = None
         self.evaluator: object = None
         declared = [self._declare(shape, each) for each in shape.definition.interfaces]
         opaque = shape.regions and self.execution not in (SEQUENTIAL, PARALLEL)
@@ -192,14 +192,15 @@ class Behavior:
 
 
 def behavior(op: Operation) -> Behavior:
-    known = op.shape.behavior
-    return shape_behavior(op.shape) if known is None else cast(Behavior, known)
+    known: Behavior | None = op.shape.behavior
+    return shape_behavior(op.shape) if known is None else known
 
 
 def shape_behavior(shape: Shape) -> Behavior:
-    if shape.behavior is None:
-        shape.behavior = Behavior(shape)
-    return cast(Behavior, shape.behavior)
+    known: Behavior | None = shape.behavior
+    if known is None:
+        known = shape.behavior = Behavior(shape)
+    return known
 
 
 def attribute_value(shape: Shape) -> object:

@@ -7,7 +7,7 @@ and asking an op's interfaces are each done once per shape instead of once per o
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Final, TypeVar
+from typing import Any, Final, TypeVar
 
 from dfa.errors import VerifyError
 from dfa.ir.attributes import DenseArrayAttr
@@ -64,7 +64,7 @@ class Shape:
         self.successors = successors
         self.regions = regions
         self.verified = False
-        self.behavior: object = None
+        self.behavior: Any = None
         self._segments: list[range] | None = None
         self._first_segments: list[int] | None = None
         self._edits: dict[object, Shape] | None = None

@@ -5,7 +5,7 @@ A fold may make an op's result more defined, never less.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from dfa.arithmetic import fold
@@ -63,6 +63,7 @@ from dfa.interfaces import (
 from dfa.ir import (
     AffineMap,
     FloatType,
+    IntegerType,
     Operation,
     Shape,
     Type,
@@ -77,11 +78,13 @@ from dfa.ir import (
 
 
 class Recipe:
-    """An op to be made. Its operands are values, or constant ops to be made first."""
+    """An op to be made. Its operands are values, or ops to be made first, which are not `named`
+    after the op that it replaces."""
 
-    def __init__(self, shape: Shape, operands: list[Value | Shape]) -> None:
+    def __init__(self, shape: Shape, operands: Sequence[Folded], named: bool = True) -> None:
         self.shape = shape
         self.operands = operands
+        self.named = named
 
 
 Folded = Value | Shape | Recipe | None
@@ -338,6 +341,10 @@ def _equality(op: Operation, value: Value, constant: int, predicate: str) -> Fol
         # Only in the default address space is null sure to be no object's address.
         plain = isinstance(value.type, PointerLike) and "<" not in str(value.type)
         return _number(op, int(predicate == "ne")) if plain and constant == 0 else None
+    if known.primitive is Select:
+        return _chosen_equality(op, source, constant, predicate)
+    if known.primitive is And:
+        return _masked_equality(op, source, constant, predicate)
     if known.primitive is not ExtU and known.primitive is not ExtS:
         return None
     narrow = source.operands[0]
@@ -349,6 +356,38 @@ def _equality(op: Operation, value: Value, constant: int, predicate: str) -> Fol
     other = _number(op, low, narrow.type)
     shape = op.shape.evolve(None, [narrow.type, narrow.type])
     return Recipe(shape, [narrow, other]) if other is not None and is_valid(shape) else None
+
+
+def _chosen_equality(op: Operation, select: Operation, constant: int, predicate: str) -> Folded:
+    """`select(c, 3, 4) == 3` is c."""
+    condition, chosen, other = select.operands
+    if _splat(chosen) is None or _splat(other) is None or condition.type is not op.results[0].type:
+        return None
+    first, second = [(_splat(arm) == constant) == (predicate == "eq") for arm in (chosen, other)]
+    if first == second:
+        return _number(op, int(first))
+    return condition if first else _build(op, Xor, [condition, _number(op, 1)])
+
+
+def _masked_equality(op: Operation, masking: Operation, constant: int, predicate: str) -> Folded:
+    """A test of some bits of `x >> k`, or of an extension of x, is a test of bits of x itself."""
+    value, _, mask = _sides(masking, And)
+    inner = _made_by(value, ShrU) or _made_by(value, ExtU)
+    if inner is None or mask is None or not _has_one_use(masking.results[0]):
+        return None
+    origin, shift = inner.operands[0], _splat(inner.operands[1]) if len(inner.operands) > 1 else 0
+    type = origin.type
+    if not isinstance(type, IntegerType) or shift is None or shift >= type.width:
+        return None
+    mask &= (1 << type.width - shift) - 1
+    if constant & ~mask:
+        return _number(op, int(predicate == "ne"))
+    moved, wanted = _number(masking, mask << shift, type), _number(op, constant << shift, type)
+    select = masking.shape.evolve(None, [type, type], [type])
+    compare = op.shape.evolve(None, [type, type])
+    if moved is None or wanted is None or not is_valid(select) or not is_valid(compare):
+        return None
+    return Recipe(compare, [Recipe(select, [origin, moved], named=False), wanted])
 
 
 def _select(op: Operation, _: Primitive) -> Folded:

@@ -129,7 +129,8 @@ class Simplification:
             return folded
         made = Operation(folded.shape, [self._make(each, op, zone) for each in folded.operands])
         made.inherit_location(op)
-        made.results[0].name = op.results[0].name
+        if folded.named:
+            made.results[0].name = op.results[0].name
         assert op.parent is not None
         op.parent.insert(made, op)
         self._pending.append(made)

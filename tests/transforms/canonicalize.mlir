@@ -154,7 +154,8 @@ func.func @a_fold_does_not_make_a_loop_variable_a_symbol() {
 
 // CHECK-LABEL: @a_dimension_and_a_symbol_may_become_one_value
 // CHECK-NOT: affine.for
-// CHECK: affine.load
+// CHECK: %[[HIDDEN:.*]] = arith.addi %n
+// CHECK-NEXT: affine.load %m[%n * symbol(%[[HIDDEN]])]
 func.func @a_dimension_and_a_symbol_may_become_one_value(%m: memref<?xf32>, %n: index) -> f32 {
   %i = affine.apply affine_map<(d0) -> (d0)>(%n)
   %j = affine.for %k = 0 to 0 iter_args(%a = %n) -> index {
@@ -176,4 +177,35 @@ func.func @a_step_does_not_become_a_constant_that_is_refused(%n: index) {
     "other.use"(%i) : (index) -> ()
   }
   return
+}
+
+// CHECK-LABEL: @a_test_of_bits_looks_through_a_shift_and_an_extension
+// CHECK-DAG: %[[MASK:.*]] = arith.constant 48 : i8
+// CHECK-DAG: %[[WANTED:.*]] = arith.constant 16 : i8
+// CHECK-DAG: %[[TRUE:.*]] = arith.constant true
+// CHECK: %[[BITS:.*]] = arith.andi %x, %[[MASK]]
+// CHECK-NEXT: %is = arith.cmpi eq, %[[BITS]], %[[WANTED]]
+// CHECK-NEXT: return %is, %[[TRUE]]
+func.func @a_test_of_bits_looks_through_a_shift_and_an_extension(%x: i8) -> (i1, i1) {
+  %c1 = arith.constant 1 : i32
+  %c4 = arith.constant 4 : i32
+  %c16 = arith.constant 16 : i32
+  %mask = arith.constant 19 : i32
+  %wide = arith.extui %x : i8 to i32
+  %shifted = arith.shrui %wide, %c4 : i32
+  %bits = arith.andi %shifted, %mask : i32
+  %is = arith.cmpi eq, %bits, %c1 : i32
+  %high = arith.andi %shifted, %c16 : i32
+  %always = arith.cmpi ne, %high, %c16 : i32
+  return %is, %always : i1, i1
+}
+
+// CHECK-LABEL: @a_test_of_a_choice_of_constants_is_its_condition
+// CHECK: return %c
+func.func @a_test_of_a_choice_of_constants_is_its_condition(%c: i1) -> i1 {
+  %three = arith.constant 3 : i32
+  %four = arith.constant 4 : i32
+  %s = arith.select %c, %three, %four : i32
+  %r = arith.cmpi ne, %s, %four : i32
+  return %r : i1
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dfa.dialects.affine.syntax import MAP, read_subscripts, write_subscripts
+from dfa.dialects.affine.syntax import MAP, merged_symbols, read_subscripts, write_subscripts
 from dfa.dialects.affine.validity import check_arity, check_operands
 from dfa.dialects.memref.accesses import (
     PREFETCH,
@@ -13,7 +13,7 @@ from dfa.dialects.memref.accesses import (
 )
 from dfa.dialects.memref.layouts import ELEMENT, RANKED, as_memref, check_subscripts, element_index
 from dfa.errors import require
-from dfa.interfaces import Effects, Loads, Stores, integer_of
+from dfa.interfaces import Effects, Loads, Stores, conceals, integer_of
 from dfa.ir import (
     INDEX,
     AffineMap,
@@ -23,6 +23,7 @@ from dfa.ir import (
     Shape,
     Type,
     VectorType,
+    lookup,
     scalar_of,
 )
 from dfa.text import Draft, Format, Name, Reader, Syntax, Writer
@@ -127,6 +128,12 @@ affine.op(
     verify=_verify_vector_access,
     verify_op=_verify_operands,
 )
+
+for _name in ("load", "store", "vector_load", "vector_store"):
+    conceals(
+        lookup(f"affine.{_name}"),
+        lambda op: merged_symbols(op, _map(op.shape), op.shape.positions("indices")),
+    )
 
 affine.op(
     "prefetch",

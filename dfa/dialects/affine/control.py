@@ -10,6 +10,7 @@ from dfa.dialects.affine.syntax import (
     InlineMap,
     applied,
     inline_results,
+    merged_symbols,
     read_applied,
     write_applied,
     write_inline,
@@ -44,6 +45,7 @@ from dfa.interfaces import (
     RegionBranch,
     Route,
     Yields,
+    conceals,
 )
 from dfa.ir import (
     I32,
@@ -356,7 +358,15 @@ def _array_of(kind: Property) -> Property:
     )
 
 
-affine.op(
+def _merged_bounds(op: Operation) -> list[int]:
+    merged = []
+    for side, _, _ in _SIDES:
+        map = op.shape.expect(side + "BoundsMap", AffineMap)
+        merged += merged_symbols(op, map, parallel_positions(op.shape, side))
+    return merged
+
+
+_PARALLEL = affine.op(
     "parallel",
     RegionBranch(kind=PARALLEL, terminator=_YIELD),
     Counts(_parallel_counters),
@@ -377,3 +387,4 @@ affine.op(
     verify=_verify_parallel_shape,
     verify_op=_verify_parallel,
 )
+conceals(_PARALLEL, _merged_bounds)

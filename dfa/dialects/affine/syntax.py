@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.ir import AffineExpr, AffineMap, IntegerSet
-from dfa.ir.affine import DIM, SYMBOL, AffineAttr
+from dfa.ir import AffineExpr, AffineMap, IntegerSet, Operation
+from dfa.ir.affine import DIM, NUMBER, SYMBOL, AffineAttr
 from dfa.text import Draft, ExpressionReader, Name, Reader, Syntax, Writer, of_class
 
 MAP = of_class(AffineMap, "an affine map")
@@ -101,6 +101,18 @@ def inline_results(map: AffineMap, positions: range) -> list[str]:
     dims = [f"%{at}%" for at in positions[: map.dims]]
     symbols = [f"symbol(%{at}%)" for at in positions[map.dims :]]
     return [expression.spell(dims, symbols) for expression in map.expressions]
+
+
+def merged_symbols(op: Operation, map: AffineMap, positions: range) -> list[int]:
+    """The symbols that would be read back as dimensions, and refused as in `%n * symbol(%n)`."""
+    dims = {op.operands[at] for at in positions[: map.dims]}
+    merged = [at for at in positions[map.dims :] if op.operands[at] in dims]
+    pending = list(map.expressions) if merged else []
+    for expression in pending:
+        pending += expression.sides
+        if expression.sides and expression.kind != "+" and expression.sides[1].kind != NUMBER:
+            return merged
+    return []
 
 
 def write_inline(out: Writer, results: Sequence[str]) -> None:

@@ -24,6 +24,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from dfa.interfaces import MARK, behavior
 from dfa.interpreter.frames import Frame, Observer
 from dfa.interpreter.memory import Allocation, MemRef, Pointer
 from dfa.interpreter.outcomes import Event
@@ -226,7 +227,9 @@ class Recording(Observer):
     def write(
         self, frame: Frame, op: Operation, target: Allocation, offset: int, size: int
     ) -> None:
-        self._access(True, op, target, offset, size)
+        # A mark leaves the contents undefined, and the old ones will do for that.
+        if behavior(op).kind != MARK:
+            self._access(True, op, target, offset, size)
 
     def event(self, frame: Frame, op: Operation, event: Event) -> None:
         for name in event.memory:

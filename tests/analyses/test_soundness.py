@@ -15,3 +15,13 @@ def test_facts_hold_on_every_run(analysis):
 @pytest.mark.parametrize("analysis", ["constants", "known-bits", "ranges"])
 def test_rules_hold_for_all_small_operands(analysis):
     assert check_rules(analysis, limit=40).checked
+
+
+def test_a_lifetime_mark_is_not_a_definition():
+    program = """func.func @main() {
+      %one = llvm.mlir.constant(1 : i32) : i32
+      %slot = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
+      llvm.intr.lifetime.start %slot : !llvm.ptr
+      return
+    }"""
+    assert check_analysis("reaching-definitions", programs=[program], examples=0).checked

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Final
 
 from dfa.graph import Node
 from dfa.ir import Operation, Value
@@ -10,6 +11,8 @@ from dfa.report.notes import Notes, one_line, values_of
 from dfa.report.remarks import Remark
 from dfa.solver.refinement import Refinements
 
+_MOST_SOURCES: Final = 64
+"""Each operand of an op may rest on each result, which is quadratic for a very wide one."""
 Subject = Value | tuple[Node, int]
 """A value, or one of a node's `Notes.states`."""
 
@@ -60,7 +63,10 @@ class Causes:
             entry.append(self._string(text))
             entry += [self._cause(c.reason, c.op, c.sources) for c in solver.causes(value)]
 
-    def _cause(self, reason: str, op: Operation, sources: list[Subject]) -> list[int]:
+    def _cause(self, reason: str, op: Operation, sources: Sequence[Subject]) -> list[int]:
+        if len(sources) > _MOST_SOURCES:
+            reason += f" (the first {_MOST_SOURCES} of {len(sources)} causes)"
+            sources = sources[:_MOST_SOURCES]
         return [self._string(one_line(reason)), self._line(op), *map(self.number, sources)]
 
     def _add_states(self, notes: Notes) -> None:

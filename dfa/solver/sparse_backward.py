@@ -29,6 +29,8 @@ class SparseBackwardSolver(SparseSolver):
         self._outdated: dict[Operation, None] = {}
         self._answers: dict[Operation, object] = {}
         self._returned: dict[tuple[FlowGraph, int], object] = {}
+        self._explained: dict[Operation, tuple[list[object], list[Value]]] = {}
+        """An op's final demands and its demanded results, which all its operands share."""
         self._steering = self.hook("steering")
         self._graph = program.graphs[0]
         self._node: Node | None = None
@@ -220,12 +222,20 @@ class SparseBackwardSolver(SparseSolver):
                 input = edge.target.inputs[edge.first + use.index - edge.start]
                 if self._follows(edge) and self.fact(input) != self.bottom:
                     causes.append(Cause(op, f"along an edge from '{op.name}'", [input]))
-            if self.runs(op) and self._demands(op, node, callee)[use.index] != self.bottom:
+            if not self.runs(op):
+                continue
+            if op not in self._explained:
+                self._explained[op] = self._demands(op, node, callee), self._demanded(op.results)
+            demands, results = self._explained[op]
+            if demands[use.index] != self.bottom:
                 sources = self._sources(op, use.index, node, callee)
-                sources = [source for source in sources if self.fact(source) != self.bottom]
+                sources = results if sources is op.results else self._demanded(sources)
                 causes.append(Cause(op, f"demanded by '{op.name}'", sources))
         near = value.op or (value.owner and value.owner.parent_op) or graph.scope
         return causes or [Cause(near, "no use demands anything of it", [])]
+
+    def _demanded(self, values: list[Value]) -> list[Value]:
+        return [value for value in values if self.fact(value) != self.bottom]
 
     def _sources(self, op: Operation, at: int, node: Node, callee: Procedure | None) -> list[Value]:
         if behavior(op).returns:

@@ -40,6 +40,7 @@ class SparseForwardSolver(SparseSolver):
         self._base = 0
         self._pinned: set[Value] = set()
         self._refinements: Refinements | None = None
+        self._assumptions: dict[Value, Assumption] = {}
         self._fell = False
         self._unsettled: set[Node] = set()
         """Where a fact may be able to fall: it rose along a cycle, or one of its sources fell."""
@@ -440,11 +441,10 @@ class SparseForwardSolver(SparseSolver):
         return value if value.block is not None else self._assumption(value).relation.value
 
     def _assumption(self, stand_in: Value) -> Assumption:
-        for graph in self.program.graphs:
-            found = graph.derived(Refinements).definitions.get(stand_in)
-            if found is not None:
-                return found
-        raise KeyError(stand_in)
+        if not self._assumptions:
+            for graph in self.program.graphs:
+                self._assumptions.update(graph.derived(Refinements).definitions)
+        return self._assumptions[stand_in]
 
     def causes(self, value: Value) -> list[Cause]:
         if value.block is None:

@@ -1,6 +1,7 @@
 """Every pass keeps the meaning of generated programs, however far it is allowed to go."""
 
 import random
+from collections import Counter
 
 import pytest
 
@@ -11,6 +12,7 @@ from dfa.text import to_text
 from dfa.verifier import verify
 
 PASSES = sorted(pass_names())
+PROGRAMS = 60
 
 
 @pytest.mark.parametrize("name", PASSES)
@@ -59,3 +61,57 @@ def test_the_output_and_the_remarks_are_the_same_on_every_run(dfa_cli):
     runs = [dfa_cli(*flags, stdin=text, env={"PYTHONHASHSEED": seed}) for seed in "123"]
     assert runs[0].returncode == 0 and "remark: folded an op" in runs[0].stderr
     assert len({(each.stdout, each.stderr) for each in runs}) == 1
+
+
+def branching_program(choose):
+    """Blocks that test bits of what they are passed, which the generator seldom makes."""
+    count, numbers = 7, [0, 1, 2, 3, 5, 64, 128, 255]
+    lines = ["func.func private @see(i8)", "func.func @main(%x: i8, %y: i8, %c: i1) {"]
+    lines += [f"%n{n} = arith.constant {n} : i8" for n in numbers]
+    lines += [f"%w{n} = arith.constant {n} : i16" for n in numbers]
+    lines += ["%true = arith.constant true", "cf.br ^b0(%x, %c : i8, i1)"]
+    for at in range(count):
+        n, w = ([f"%{kind}{choose(numbers)}" for _ in range(3)] for kind in "nw")
+        v, t, equal = f"%v{at}", f"%t{at}", choose(["eq", "ne"])
+        ways = [
+            f"^b{min(count, at + choose([1, 1, 2, 3]))}"
+            f"({choose([v, '%y', *n])}, {choose(['%c', '%true', t])} : i8, i1)"
+            for _ in range(3)
+        ]
+        compare = f"%q{at} = arith.cmpi {equal}, %m{at}"
+        branch = f"cf.cond_br %q{at}, {ways[0]}, {ways[1]}"
+        bodies = [
+            [f"call @see({v}) : (i8) -> ()", f"cf.cond_br {t}, {ways[0]}, {ways[1]}"],
+            [f"cf.cond_br {t}, {ways[0]}, {ways[1]}"],
+            [f"%q{at} = arith.xori {t}, %true : i1", branch],
+            [f"cf.switch {v} : i8, [default: {ways[0]}, 1: {ways[1]}, 2: {ways[2]}]"],
+            [
+                f"%m{at} = arith.select {t}, {n[0]}, {n[1]} : i8",
+                f"{compare}, {choose(n)} : i8",
+                branch,
+            ],
+            [
+                f"%e{at} = arith.extui {v} : i8 to i16",
+                f"%s{at} = arith.shrui %e{at}, %w{choose(numbers[:5])} : i16",
+                f"%m{at} = arith.andi %s{at}, {w[0]} : i16",
+                f"{compare}, {choose(['%w0', *w])} : i16",
+                branch,
+            ],
+        ]
+        lines += [f"^b{at}({v}: i8, {t}: i1):", *choose(bodies)]
+    lines += [f"^b{count}(%r: i8, %unused: i1):", "call @see(%r) : (i8) -> ()", "return", "}"]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "rewrite"), [("simplify-branches", "threaded a jump"), ("optimize", "folded an op")]
+)
+def test_programs_that_are_all_branches_keep_their_meaning(name, rewrite):
+    made = Counter()
+    programs = [branching_program(random.Random(seed).choice) for seed in range(PROGRAMS)]
+
+    def transform(module):
+        made.update(run_passes(module, [name]).statistics)
+
+    assert check_transform(transform, programs=programs, examples=0).checked == PROGRAMS
+    assert made[rewrite] > PROGRAMS // 2

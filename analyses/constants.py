@@ -22,8 +22,9 @@ from dfa.interfaces import (
     Select,
     Trips,
     behavior,
+    constant_attribute,
 )
-from dfa.ir import AffineMap, IntegerSet, Operation, Value, integer_width, signed
+from dfa.ir import AffineMap, IntegerAttr, IntegerSet, Operation, Value, integer_width, signed
 from dfa.lattices import TOP, FlatLattice
 from dfa.solver import SparseForward, rule
 
@@ -71,6 +72,13 @@ class Constants(SparseForward[object]):
 
     def feasible(self, edge: Edge) -> bool:
         return decide(edge.condition, edge.op, self.fact) is not False
+
+    def present(self, fact: object, value: Value) -> object:
+        """An integer as it is written, and a float or a vector as its literal."""
+        attribute = constant_attribute(fact, value.type)
+        if isinstance(attribute, IntegerAttr):
+            return attribute.value
+        return fact if attribute is None else str(attribute).rpartition(" : ")[0]
 
     def holds(self, fact: object, value: object) -> bool:
         return fact is TOP or fact == value

@@ -58,7 +58,7 @@ class Causes:
         solver = notes.analysis.solver
         while self._pending:
             value = self._pending.pop()
-            text = f"{notes.name(solver.shown(value))} = {notes.show(solver.fact(value))}"
+            text = f"{notes.name(solver.shown(value))} = {notes.show(solver.fact(value), value)}"
             entry = self.entries[self._numbers[value]]
             entry.append(self._string(text))
             entry += [self._cause(c.reason, c.op, c.sources) for c in solver.causes(value)]

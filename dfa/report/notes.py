@@ -56,15 +56,15 @@ class Notes:
         ops = (op for node in self.graph.nodes for op in node.ops)
         return any(op.results or not (op.is_isolated or op.attr("sym_name")) for op in ops)
 
-    def show(self, fact: object) -> str:
-        return one_line(str(self._ask(self.analysis.show, fact)))
+    def show(self, fact: object, value: Value | None = None) -> str:
+        return one_line(str(self._ask(self.analysis.show, fact, value)))
 
-    def to_json(self, fact: object) -> object:
-        return self._ask(self.analysis.to_json, fact)
+    def to_json(self, fact: object, value: Value | None = None) -> object:
+        return self._ask(self.analysis.to_json, fact, value)
 
-    def _ask(self, method: Callable[[object, Namer], T], fact: object) -> T:
+    def _ask(self, method: Callable[[object, Namer], T], fact: object, value: Value | None) -> T:
         try:
-            return method(fact, self.name)
+            return method(fact if value is None else self.analysis.present(fact, value), self.name)
         except DfaError:
             raise
         except Exception as error:

@@ -49,13 +49,14 @@ def _function(notes: Notes, report: Report) -> Record:
         record["points"] = _points(notes, nodes)
     else:
         record["values"] = [
-            {"value": notes.name(value), **_place(_definer(value)), "fact": notes.to_json(fact)}
+            {"value": notes.name(value), **_place(_definer(value))}
+            | {"fact": notes.to_json(fact, value)}
             for node in nodes
             for value, fact in notes.values(node)
         ]
         record["uses"] = [
             {"value": notes.name(op.operands[at]), "operand": at, **_place(op)}
-            | {"fact": notes.to_json(fact)}
+            | {"fact": notes.to_json(fact, op.operands[at])}
             for node in nodes
             for op, at, fact in notes.uses(node)
         ]
@@ -100,7 +101,8 @@ def _answer(answer: Answer) -> Record:
         "value": notes.name(answer.value),
         "steps": [
             {"depth": step.depth, "value": step.value and notes.name(step.value), **_place(step.op)}
-            | {"origin": origin(step.op), "fact": notes.to_json(step.fact), "reason": step.reason}
+            | {"origin": origin(step.op), "fact": notes.to_json(step.fact, step.value)}
+            | {"reason": step.reason}
             for step in answer.steps
         ],
     }

@@ -30,13 +30,15 @@ def value_remarks(notes: Notes, node: Node, outline: Outline) -> Iterator[Remark
     never = set(notes.unreachable(node))
     for value, fact in notes.values(node):
         if value.op not in never and not notes.is_trivial(value, fact):
-            text = f"{outline.name(value)} = {notes.show(fact)}"
+            text = f"{outline.name(value)} = {notes.show(fact, value)}"
             yield Remark(outline.line_of(value), text, value)
     told: set[tuple[Operation, Value]] = set()
     for op, index, fact in notes.uses(node):
         if op not in never and (op, op.operands[index]) not in told:
             told.add((op, op.operands[index]))
-            text = f"{outline.name(op.operands[index])} here = {notes.show(fact)}"
+            text = (
+                f"{outline.name(op.operands[index])} here = {notes.show(fact, op.operands[index])}"
+            )
             yield Remark(outline.line_of(op), text, (op, index))
 
 

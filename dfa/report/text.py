@@ -69,8 +69,9 @@ def _explanation(answer: Answer) -> str:
         indent += f"({step.depth}) " if step.depth > _DEEPEST_INDENT else ""
         subject = "" if step.value is None else f"{notes.name(step.value)} = "
         source = origin(step.op)
+        fact = notes.show(step.fact, step.value)
         lines.append(
-            f"{step.op.position or '?'}: {indent}{subject}{notes.show(step.fact)}: {step.reason}"
+            f"{step.op.position or '?'}: {indent}{subject}{fact}: {step.reason}"
             + (f" (from {source})" if source else "")
         )
     return "".join([one_line(line) + "\n" for line in lines])

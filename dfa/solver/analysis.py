@@ -87,6 +87,10 @@ class Sparse(Analysis[F, SparseFacts[F]]):
         """The fact for a value of which nothing is known. It is top, but may depend on the type."""
         return self.lattice.top
 
+    def present(self, fact: F, value: Value) -> Any:
+        """What `show` and `to_json` get for a value's fact, where that needs the value's type."""
+        return fact
+
 
 class SparseForward(Sparse[F]):
     """A rule is `rule(self, op, *operand_facts)`.

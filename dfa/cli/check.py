@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
@@ -107,12 +108,16 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
 
 
 def execute(arguments: Namespace) -> int:
+    # Being told to end must unwind, or an external tool that hangs would be left running.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with Progress() as progress:
             report = _check(arguments, progress)
     except CheckFailed as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 1
+    finally:
+        signal.signal(signal.SIGTERM, previous)
     examples = f"{report.checked} example{'s' * (report.checked != 1)}"
     discarded = f" ({report.discarded} more were discarded)" if report.discarded else ""
     write_output("-", f"no counterexample in {examples}{discarded}\n")

@@ -80,8 +80,8 @@ def _length(numbers: range) -> int:
     return max(-((numbers.start - numbers.stop) // numbers.step), 0)
 
 
-def _is_inside(condition: InSet, operands: Sequence[object]) -> bool:
-    point = [signed(each, 64) for each in map(operands.__getitem__, condition.operands)]
+def _is_inside(condition: InSet, operands: Sequence[int]) -> bool:
+    point = [signed(operands[at], 64) for at in condition.operands]
     return condition.set.contains(point)
 
 

@@ -239,8 +239,13 @@ def _become_entry(draft: Draft, function: Operation) -> None:
     draft.inputs = [Input(symbol_name(function) or "", arguments)]
 
 
-def _drop_unreachable(region: Region) -> None:
-    reached = [region.entry]
+def _roots(region: Region) -> list[Block]:
+    """The blocks that no edge leads to. A fault may need one that is not the entry."""
+    return [block for block in region.blocks if not _edges_to(block)]
+
+
+def _drop_unreachable(region: Region, roots: Sequence[Block]) -> None:
+    reached = list(roots)
     for block in reached:
         successors = dict.fromkeys(block.last.successors if block.last else ())
         reached += [each for each in successors if each not in reached]
@@ -252,9 +257,10 @@ def _jump(draft: Draft, op: Operation, successor: int) -> None:
     block, target, declared = op.parent, op.successors[successor], behavior(op).branch
     values = [op.operands[at] for at in _passed(op, successor)]
     assert block is not None and block.parent is not None and declared is not None
+    roots = _roots(block.parent)
     jump = Builder.before(op).create(declared.jump, values, successors=[target])
     op.erase()
-    _drop_unreachable(block.parent)
+    _drop_unreachable(block.parent, roots)
     if target is not block and target.parent is not None and len(_edges_to(target)) == 1:
         jump.erase()
         for argument, value in zip(target.arguments, values, strict=True):
@@ -262,6 +268,13 @@ def _jump(draft: Draft, op: Operation, successor: int) -> None:
         for inner in target.ops:
             block.append(inner)
         block.parent.erase_blocks([target])
+
+
+def _drop_block(draft: Draft, last: Operation) -> None:
+    """Erases a block that no edge leads to, with what only it reaches."""
+    block = last.parent
+    assert block is not None and block.parent is not None
+    _drop_unreachable(block.parent, [root for root in _roots(block.parent) if root is not block])
 
 
 def _skip_block(draft: Draft, op: Operation) -> None:
@@ -300,6 +313,12 @@ def _drop_parameter(draft: Draft, function: Operation, index: int) -> None:
                 _need(each["same"] != index)
                 kept[at] = {"same": each["same"] - (each["same"] > index)}
         draft.inputs = [Input(draft.inputs[0].entry, kept)]
+
+
+def _drop_unused_parameters(draft: Draft, function: Operation) -> None:
+    for argument in reversed(function.regions[0].entry.arguments):
+        if argument.first_use is None:
+            _drop_parameter(draft, function, argument.index)
 
 
 def _set_returned(draft: Draft, op: Operation, index: int, deeper: int | None) -> None:
@@ -361,6 +380,7 @@ def _terminator_edits(op: Operation) -> Iterator[Edit]:
     if len(op.successors) == 1:
         yield _skip_block
     if op.parent is not None and not op.parent.is_entry:
+        yield _drop_block
         for argument in op.parent.arguments:
             yield partial(_drop_block_argument, index=argument.index)
     for at, operand in enumerate(op.operands if behavior(op).returns else ()):
@@ -377,6 +397,7 @@ def edits_of(op: Operation) -> Iterator[Edit]:
     if behavior(op).function is not None:
         if op.regions and op.regions[0].blocks:
             yield _become_entry
+            yield _drop_unused_parameters
             for argument in op.regions[0].entry.arguments:
                 if argument.first_use is None:
                     yield partial(_drop_parameter, index=argument.index)

@@ -190,7 +190,7 @@ def check_rules(
         lines = [f"%k{n} = arith.constant {n} : i{width}" for n in range(1 << width)]
         solved, constants = _solved(made, lines)
         known = [solved[op.result] for op in constants] + (given if width == 4 else [])
-        pools[width] = [*_joins(made.lattice, known), made.lattice.top]
+        pools[width] = _joins(made.lattice, [*known, made.lattice.top])
     checked = 0
     for text in _built_in_ops() if ops is None else ops:
         solved, (op,) = _solved(made, [text])

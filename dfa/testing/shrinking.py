@@ -15,7 +15,7 @@ from dfa.errors import DfaError
 from dfa.interfaces import Constant, behavior
 from dfa.interpreter import Frame, Interpreter, Observer
 from dfa.ir import Value
-from dfa.testing.faults import Claim, Discard, Fault
+from dfa.testing.faults import Claim, Fault
 from dfa.testing.program import Input, Program
 from dfa.testing.reductions import Draft, Edit, Inapplicable, edits_of, erase_all
 from dfa.verifier import verify
@@ -77,7 +77,8 @@ class _Shrinker:
             self.claim(program)
         except Fault as fault:
             return fault if fault.kind == self.fault.kind else None
-        except (Discard, DfaError):
+        except Exception:
+            # It was discarded, or an edit gave some op operands that its rule does not expect.
             pass
         return None
 

@@ -99,9 +99,12 @@ def random_pipeline(seed: int) -> list[str]:
 
 
 def _run_tool(words: Sequence[str], text: str, timeout: float) -> str:
-    pipe = subprocess.PIPE
+    # An LLVM tool that crashes would spend a second on naming the functions on its stack.
+    pipe, variables = subprocess.PIPE, {"LLVM_DISABLE_SYMBOLIZATION": "1", **os.environ}
     try:
-        process = subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0)
+        process = subprocess.Popen(
+            words, stdin=pipe, stdout=pipe, stderr=pipe, env=variables, process_group=0
+        )
     except OSError as error:
         raise UsageError(f"cannot run '{words[0]}': {error.strerror}") from None
     with process:

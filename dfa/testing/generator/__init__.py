@@ -29,9 +29,9 @@ _ODDS = {
     "index": 0.35,
     "math": 0.4,
     "llvm": 0.45,
-    "floats": 0.15,
+    "floats": 0.2,
     "vectors": 0.12,
-    "poison": 0.4,
+    "poison": 0.5,
     "scf": 0.7,
     "affine": 0.35,
     "parallel": 0.4,
@@ -48,7 +48,7 @@ _ODDS = {
 }
 FEATURES = frozenset(_ODDS)
 """All that `features=` can name. Integer arithmetic, comparisons and selects are always there."""
-MAX_STATEMENTS = 12
+MAX_STATEMENTS = 15
 MAX_NESTED = 8
 _OWN_OP_WEIGHT = 8
 
@@ -112,7 +112,7 @@ def generate(
     features: Collection[str] | None = None,
     ops: Sequence[Statement] = (),
 ) -> Program:
-    """The program of this seed. `size` runs from 0, a few ops, to 1, about a hundred."""
+    """The program of this seed. `size` runs from 0, a few ops, to 1, a hundred or so."""
     random = Random(seed)
     plan = [
         (random.randint(0, 2 + round(size * (MAX_NESTED - 2))), random.getrandbits(32))

@@ -258,8 +258,7 @@ class Code:
     def fill(self, most: int = 4) -> None:
         """Writes a few statements."""
         for _ in range(self.random.randint(0 if self.chance(0.15) else 1, most)):
-            if self.budget > 0 or self.scope.depth <= MAX_DEPTH:
-                self.write_statement()
+            self.write_statement()
             if self.budget <= 0:
                 break
 

@@ -224,7 +224,8 @@ def _pointers(code: Code) -> list[tuple[str, str]]:
 def bulk(code: Code) -> None:
     """Sets or copies all of an object, or its first bytes."""
     if not _pointers(code):
-        return
+        element = code.pick(_WHOLE_BYTES)
+        _new_object(code, pointer_to(code.pick([element, f"!llvm.array<2 x {element}>"])))
     name, type = code.pick(_pointers(code))
     pointee = _pointee(type)
     size, kind = _bytes(pointee), code.random.random()

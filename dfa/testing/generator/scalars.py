@@ -68,24 +68,39 @@ def _define(code: Code, text: str, type: str, *operands: str, risky: bool = Fals
     return code.define(text, type, risky=risky or not code.risky.isdisjoint(operands))
 
 
-@statement(10)
+@statement(8)
 def arithmetic(code: Code) -> None:
     type, name = _integers(code), code.pick(_TOTAL)
     left = code.value(type, risky=True)
     right = left if code.chance(0.08) else _operand(code, type)
     if code.chance(0.2):
         left, right = right, left
-    # The twin differs at most in its flags, its dialect or the order of its operands.
-    for _ in range(2 if code.chance(0.15) else 1):
-        flagged = code.has("poison", 0.25)
-        text = binary(code, name, left, right, type, flagged)
-        result = _define(code, text, type, left, right, risky=flagged)
-        left, right = (right, left) if code.chance(0.4) else (left, right)
-    if code.chance(0.2):
-        name = code.pick([name, "addi", "subi", "xori"])
-        other = code.pick([left, right, code.constant(type)])
-        code.unused.discard(result)
-        _define(code, binary(code, name, result, other, type), type, result, other)
+    flagged = code.has("poison", 0.25)
+    _define(code, binary(code, name, left, right, type, flagged), type, left, right, risky=flagged)
+
+
+@statement(2)
+def twins(code: Code) -> None:
+    """Two ops that differ at most in their flags, their dialect or the order of their operands."""
+    type, name = _integers(code), code.pick(["addi", "subi", "muli", code.pick(_TOTAL)])
+    left, right = code.values([type, type])
+    for _ in range(2):
+        flagged = code.has("poison", 0.5)
+        code.define(binary(code, name, left, right, type, flagged), type, risky=flagged)
+        left, right = (right, left) if code.chance(0.25) else (left, right)
+
+
+@statement(3)
+def chain(code: Code) -> None:
+    """A few ops whose results in between have no other use, as patterns and bit analyses want."""
+    type = _integers(code)
+    value = first = code.value(type)
+    flagged = code.has("poison", 0.25)
+    for name in [code.pick(_TOTAL) for _ in range(code.pick([1, 1, 2]))]:
+        value = code.let(binary(code, name, value, code.constant(type), type, flagged))
+    name = code.pick([name, "andi", "andi", "addi", "subi", "xori"])
+    other = first if code.chance(0.25) else code.constant(type)
+    code.define(binary(code, name, value, other, type), type, risky=flagged)
 
 
 @statement(2)
@@ -257,7 +272,7 @@ def freeze(code: Code) -> None:
         code.define(f"llvm.freeze {code.value(type)} : {type}", type)
 
 
-@statement(5, "floats")
+@statement(10, "floats")
 def float_arithmetic(code: Code) -> None:
     """Nothing here shows the sign or the payload of a NaN, which no op promises."""
     type = code.pick([type for type in code.types if lanes_of(type)[1][0] == "f"])
@@ -268,6 +283,8 @@ def float_arithmetic(code: Code) -> None:
         _define(code, f"{code.pick(names)} {value} : {type}", type, value)
         return
     name, other = code.pick(["add", "sub", "mul", "div", "maximum"]), _operand(code, type)
+    if code.chance(0.35):
+        other = code.pick([value, code.constant(type, code.pick([0, 0, 1]))])
     name = f"llvm.f{name}" if llvm and name != "maximum" else f"arith.{name}f"
     _define(code, f"{name} {value}, {other} : {type}", type, value, other)
 

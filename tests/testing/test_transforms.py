@@ -1,0 +1,87 @@
+import pytest
+
+from dfa.errors import UsageError
+from dfa.testing import CheckFailed, check_equivalent, check_external, check_transform
+
+COPY = """
+func.func @copy(%from: memref<?xi32>, %to: memref<?xi32>, %n: index) {
+  affine.for %i = 0 to %n {
+    %x = affine.load %from[%i] : memref<?xi32>
+    affine.store %x, %to[%i] : memref<?xi32>
+  }
+  return
+}"""
+UNDEFINED = """
+func.func @main(%x: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %y = arith.divui %x, %zero : i32
+  return %y : i32
+}"""
+
+
+def test_a_check_that_discards_most_examples_fails():
+    def unknown(code):
+        code.define('"own.unknown"() : () -> i32', "i32")
+
+    with pytest.raises(CheckFailed, match=r"discarded.*no rule says how to run 'own.unknown'"):
+        check_transform("cse", examples=20, features=[], ops=[unknown] * 9)
+
+
+def test_a_mistake_of_the_caller_is_not_a_counterexample():
+    with pytest.raises(UsageError, match="no pass 'cze'"):
+        check_transform("cze")
+    with pytest.raises(UsageError, match="no option 'example'"):
+        check_transform("cse", example=3)
+    with pytest.raises(UsageError, match="cannot run"):
+        check_external("./no-such-tool")
+
+
+def test_mlir_opt_without_passes_is_sound(tool):
+    assert check_external([tool("mlir-opt")], examples=15).checked >= 13
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("false", "exited with status 1"),
+        ("sh -c 'kill -SEGV $$'", "crashed"),
+        ("sleep 5", "did not finish"),
+        ("echo nonsense", "output is invalid"),
+        ("true", "no public function @copy"),
+    ],
+)
+def test_a_tool_that_breaks_is_refuted(command, message, tmp_path):
+    timeout = 0.05 if "sleep" in command else 10
+    with pytest.raises(CheckFailed, match=message):
+        check_external(command, timeout=timeout, examples=0, programs=[COPY], directory=tmp_path)
+
+
+def test_two_programs_are_compared_on_the_memory_that_they_write(tmp_path):
+    assert check_equivalent(COPY, COPY, examples=20).checked >= 5
+    with pytest.raises(CheckFailed, match="arg1 holds"):
+        check_equivalent(COPY, COPY.replace("= 0 to", "= 1 to"), directory=tmp_path)
+
+
+def test_a_function_that_is_never_defined_cannot_be_compared():
+    with pytest.raises(CheckFailed, match="@main could not be compared on any input"):
+        check_equivalent(UNDEFINED, UNDEFINED)
+
+
+@pytest.mark.parametrize("subject", ["--pass=cse", "--pass=random", "--analysis=ranges"])
+def test_the_command_says_how_much_it_checked(subject, dfa_cli):
+    done = dfa_cli("check", subject, "--examples", 5)
+    assert (done.returncode, done.stdout) == (0, "no counterexample in 5 examples\n")
+
+
+def test_the_command_saves_a_counterexample_that_it_can_check_again(dfa_cli, tmp_path):
+    tool = "--external", "sed s/arith.subi/arith.addi/", "--save", tmp_path
+    first = dfa_cli("check", *tool, "--seed", 3)
+    assert first.returncode == 1 and "seed 3" in first.stderr and "arith.subi" in first.stderr
+    (saved,) = tmp_path.iterdir()
+    assert dfa_cli("check", *tool, saved).returncode == 1
+    assert dfa_cli("check", saved, saved).returncode == 0
+
+
+def test_the_command_needs_exactly_one_subject(dfa_cli):
+    assert dfa_cli("check").returncode == 2
+    assert dfa_cli("check", "--pass=cse", "--analysis=ranges").returncode == 2

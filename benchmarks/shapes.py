@@ -200,6 +200,34 @@ def cf_nest(n):
     return main([*lines, *(line for loop in reversed(loops) for line in loop[5:]), load("%r")])
 
 
+def counting_nest(n):
+    """Nested loops as C has them: each counts in a slot of its own, and tests in a second block."""
+    lines = [line for i in range(n) for line in new_slot(f"%s{i}")]
+    for i in range(n):
+        lines += [store("%zero", f"%s{i}"), f"cf.br ^head{i}", f"^head{i}:"]
+        lines += [load(f"%t{i}", f"%s{i}"), f"cf.br ^test{i}", f"^test{i}:"]
+        lines += [f"%p{i} = arith.cmpi slt, %t{i}, %y : i64"]
+        lines += [f"cf.cond_br %p{i}, ^body{i}, ^done{i}", f"^body{i}:"]
+    for i in reversed(range(n)):
+        lines += [*bump(i, f"%s{i}"), f"cf.br ^head{i}", f"^done{i}:"]
+    return main([*lines, load("%r", "%s0")])
+
+
+def dead_choices(n, structured=False):
+    """Each branch tests what the one before chose, and nothing needs the last."""
+    lines = ["%a0 = arith.addi %x, %y : i64"]
+    for i in range(n):
+        step = f"%b{i} = arith.addi %a{i}, %one : i64"
+        lines.append(f"%p{i} = arith.cmpi slt, %a{i}, %y : i64")
+        if structured:
+            lines += [f"%a{i + 1} = scf.if %p{i} -> i64 {{", step, f"scf.yield %b{i} : i64"]
+            lines += ["} else {", f"scf.yield %a{i} : i64", "}"]
+        else:
+            lines += [f"cf.cond_br %p{i}, ^then{i}, ^join{i}(%a{i} : i64)", f"^then{i}:", step]
+            lines += [f"cf.br ^join{i}(%b{i} : i64)", f"^join{i}(%a{i + 1}: i64):"]
+    return main(lines, "%x")
+
+
 def switch(n, cases="compute"):
     """The cases compute a value, store one, fall through, or forward one straight to the end."""
     lines, blocks, targets = new_slot(), [], [f"^case{i}" for i in range(n)]
@@ -274,6 +302,9 @@ VARIANTS = {
     "chain-dead": (partial(chain, used=False), 100_000),
     **{f"nest-{kind}": (partial(nest, kinds=[kind]), 1_000) for kind in NESTS},
     "nest-cf": (cf_nest, 1_000),
+    "nest-counting": (counting_nest, 1_000),
+    "choices-dead": (dead_choices, 10_000),
+    "choices-dead-scf": (partial(dead_choices, structured=True), 10_000),
     "switch-forwarding": (partial(switch, cases="forward"), 10_000),
     "switch-storing": (partial(switch, cases="store"), 10_000),
     "switch-falling": (partial(switch, cases="fall"), 10_000),

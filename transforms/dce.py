@@ -17,13 +17,13 @@ from dfa.passes import PassContext, scope_pass
 def dce(scope: Operation, context: PassContext) -> None:
     if not is_in_order(scope):
         return
-    _fix_idle_branches(scope, context)
+    fix_idle_branches(scope, context)
     Simplification(scope, context.rewriter, folds=False).run()
     while remove_inputs_once(scope, context):
         Simplification(scope, context.rewriter, folds=False).run()
 
 
-def _fix_idle_branches(scope: Operation, context: PassContext) -> None:
+def fix_idle_branches(scope: Operation, context: PassContext) -> None:
     """Where it does not matter which way a branch goes, it tests a constant instead."""
     graph = context.analyses.graph(scope)
     if not graph.conditional:

@@ -50,6 +50,8 @@ class DenseSolver(Solver):
         self._along = self.hook("along")
         self._relevant = self.hook("relevant")
         self._gen_kill: bool = analysis.gen_kill
+        if self.monotone:
+            self.outward_first()
 
     def _place(self, node: Node) -> int:
         return self._places[self.program.position(node)]

@@ -17,6 +17,7 @@ WIDENING_DELAY: Final = 2
 """How often a fact may rise along a cycle before it is widened."""
 _NARROWING_SWEEPS: Final = 3
 _PATIENCE: Final = 1000
+_DEEP: Final = 8
 _SHIFT: Final = 30
 _MASK: Final = (1 << _SHIFT) - 1
 
@@ -38,6 +39,9 @@ class Engine:
         self._queued = [False] * len(ends)
         self._heap: list[int] = []
         self._current = -1
+        self._put_off: list[int] | None = None
+        self._again_until = -1
+        """The end of the component that was last gone round again."""
         self._rises: dict[object, int] = {}
         self._widened = False
         self._limit = 0
@@ -52,6 +56,25 @@ class Engine:
 
     def resume(self) -> None:
         """Schedules any work that was put off until nothing else was left."""
+        if self._put_off:
+            self._current = self._again_until = -1
+            while self._put_off:
+                self.schedule(self._put_off.pop())
+
+    def outward_first(self) -> None:
+        """In a deep nest, going round a component again puts off entering those inside it.
+
+        Otherwise what each level adds is carried through all the levels inside it, one at a time.
+        """
+        around: list[int] = []
+        for position, end in enumerate(self._ends):
+            if end >= 0:
+                while around and around[-1] < position:
+                    around.pop()
+                around.append(end)
+                if len(around) > _DEEP:
+                    self._put_off = []
+                    return
 
     def sweep_down(self, sweep: int) -> bool:
         """Recomputes every fact from the others, with `fall`. Says whether any changed."""
@@ -68,8 +91,11 @@ class Engine:
     def schedule(self, position: int) -> None:
         if self._queued[position]:
             return
-        self._queued[position] = True
         end = self._ends[position]
+        if self._put_off is not None and end >= 0 and self._current < position <= self._again_until:
+            self._put_off.append(position)
+            return
+        self._queued[position] = True
         if position <= self._current <= end:
             # It waits behind the component's last position, inner components first.
             heappush(self._heap, end << _SHIFT | (_MASK - position))
@@ -85,6 +111,8 @@ class Engine:
                 position = _MASK - (key & _MASK) if key & _MASK else key >> _SHIFT
                 self._queued[position] = False
                 self._current = position
+                if key & _MASK:
+                    self._again_until = self._ends[position]
                 self.visit(position)
                 if not heap:
                     self.resume()

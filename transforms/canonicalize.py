@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.analyses.constants import Constants
+from dfa.transforms.dce import fix_idle_branches
 from dfa.transforms.propagate_conditions import propagate_conditions
 from dfa.transforms.remove_dead_successor_inputs import remove_inputs_once
 from dfa.transforms.sccp import replace_constants
@@ -16,6 +17,8 @@ from dfa.passes import PassContext, scope_pass
 
 _QUICK_ROUNDS: Final = 3
 """After these, constants are solved for: a chain of branches would take a round for each link."""
+_PATIENT_ROUNDS: Final = 8
+"""Likewise after these for the branches that nothing depends on, but for other such branches."""
 _MOST_ROUNDS: Final = 50
 
 
@@ -30,6 +33,8 @@ def canonicalize(scope: Operation, context: PassContext) -> None:
     for round in range(_MOST_ROUNDS):
         if round >= _QUICK_ROUNDS:
             replace_constants(context.analyses.local(Constants, scope), rewriter)
+        if round == _PATIENT_ROUNDS:
+            fix_idle_branches(scope, context)
         settled = _simplify(scope, rewriter)
         before = rewriter.count
         if not remove_inputs_once(scope, context):
@@ -40,9 +45,9 @@ def canonicalize(scope: Operation, context: PassContext) -> None:
 
 def _simplify(scope: Operation, rewriter: Rewriter) -> bool:
     """Sweeps a few times, which needs no analysis. Says whether the last sweep changed nothing."""
-    for _ in range(_QUICK_ROUNDS):
+    for sweep in range(_QUICK_ROUNDS):
         before = rewriter.count
-        Simplification(scope, rewriter).run()
+        Simplification(scope, rewriter, cascades=sweep == _QUICK_ROUNDS - 1).run()
         if rewriter.count == before:
             return True
     return False

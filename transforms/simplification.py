@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dfa.transforms.constant_pool import ConstantPool, is_constant
 from dfa.transforms.folds import Folded, Recipe, fold_op
-from dfa.transforms.simplify_blocks import simplify_blocks
+from dfa.transforms.simplify_blocks import Cascade, simplify_blocks
 from dfa.transforms.simplify_regions import simplify_region_op
 
 from dfa.graph import RegionLink, region_links
@@ -15,14 +15,19 @@ from dfa.ir import Block, Operation, Region, Rewriter, Shape, Value
 class Simplification:
     """Without `folds` it only erases. The scope must be in order: see `is_in_order`."""
 
-    def __init__(self, scope: Operation, rewriter: Rewriter, folds: bool = True) -> None:
+    def __init__(
+        self, scope: Operation, rewriter: Rewriter, folds: bool = True, cascades: bool = False
+    ) -> None:
         self._scope = scope
         self._rewriter = rewriter
         self._folds = folds
+        self._cascades = cascades
         self._layout = DataLayout.of(scope)
         self._pool = ConstantPool()
         self._zones: dict[Block, Region] = {}
         self._pending: list[Operation] = []
+        self._harmless: set[Operation] = set()
+        """The region ops that only their results keep."""
         self._inlined: Operation | None = None
         """The first of the ops that have just taken a region op's place."""
 
@@ -33,16 +38,22 @@ class Simplification:
         while pending:
             op = pending.pop()
             block = op.parent
-            if block is not None and block in self._zones and not op.regions:
-                self._simplify(op, self._zones[block])
+            if block is not None and block in self._zones:
+                if not op.regions:
+                    self._simplify(op, self._zones[block])
+                elif op in self._harmless and not op.is_used:
+                    self._erase(op)
 
     def _sweep(self, region: Region, zone: Region) -> bool:
         """Says whether running the region may have a lasting effect, or may never end."""
         blocks = region.blocks
         if len(blocks) > 1:
             blocks = simplify_blocks(region, self._rewriter, self._folds, self._pending)
+        cascade = Cascade(blocks, self._rewriter, self._pending) if self._cascades else None
         lasting = False
         for block in blocks:
+            if cascade is not None and not cascade.enter(block):
+                continue
             self._zones[block] = zone
             op = block.first
             while op is not None:
@@ -54,6 +65,8 @@ class Simplification:
                 elif not self._simplify(op, zone) and not lasting:
                     lasting = _lasts(op)
                 op = following
+            if cascade is not None:
+                cascade.leave(block)
         return lasting
 
     def _region_op(self, op: Operation, zone: Region) -> bool:
@@ -70,8 +83,11 @@ class Simplification:
         if self._inline(op, links):
             return False
         lasting = lasting or (not known.counters and _may_repeat(op, links or []))
-        if not lasting and known.removable and not op.is_used:
-            self._erase(op)
+        if not lasting and known.removable:
+            if op.is_used:
+                self._harmless.add(op)
+            else:
+                self._erase(op)
         return lasting
 
     def _inline(self, op: Operation, links: list[RegionLink] | None) -> bool:

@@ -233,3 +233,49 @@ def _merge_chains(region: Region, order: list[Block], rewriter: Rewriter) -> lis
     if merged:
         region.erase_blocks(merged)
     return kept
+
+
+class Cascade:
+    """Decides branches during a sweep, so that a chain of them that hang on each other takes one.
+
+    Call `enter` and `leave` round the folding of each block, in the order of `simplify_blocks`.
+    """
+
+    def __init__(self, order: list[Block], rewriter: Rewriter, touched: list[Operation]) -> None:
+        self._rewriter = rewriter
+        self._touched = touched
+        self._entrances = dict.fromkeys(order, 0)
+        self._taken: dict[Block, tuple[Operation, int]] = {}
+        for block in order:
+            self._count(block, 1)
+
+    def _count(self, block: Block, change: int) -> None:
+        for target in [] if block.last is None else block.last.successors:
+            self._entrances[target] += change
+
+    def enter(self, block: Block) -> bool:
+        """Says whether the block can still run. If one edge is left, its values take over."""
+        if not self._entrances[block] and not block.is_entry:
+            self._count(block, -1)
+            return False
+        if self._entrances[block] == 1 and block in self._taken:
+            op, at = self._taken[block]
+            values = passed(op, branch_links(op.shape)[at])
+            for argument in block.arguments if len(values) == len(block.arguments) else []:
+                if argument.first_use and self._rewriter.allow(op, "bypassed a successor input"):
+                    argument.replace_with(values[argument.index])
+        return True
+
+    def leave(self, block: Block) -> None:
+        if (
+            block.last is not None
+            and len(block.last.successors) > 1
+            and not has_metadata(block.last)
+        ):
+            self._count(block, -1)
+            _decide_branch(block.last, self._rewriter, self._touched, None)
+            self._count(block, 1)
+        op = block.last
+        if op is not None and free_branch(op) is not None:
+            for at, target in enumerate(op.successors):
+                self._taken[target] = (op, at)

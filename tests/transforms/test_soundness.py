@@ -5,10 +5,11 @@ from collections import Counter
 
 import pytest
 
-from dfa.ir import Rewriter, clone
+from dfa.interfaces import OP, RegionBranch, Route, Yields
+from dfa.ir import ISOLATED, TERMINATOR, Dialect, Rewriter, clone
 from dfa.passes import pass_names, run_passes
 from dfa.testing import check_transform, generate
-from dfa.text import to_text
+from dfa.text import parse, to_text
 from dfa.verifier import verify
 
 PASSES = sorted(pass_names())
@@ -115,3 +116,37 @@ def test_programs_that_are_all_branches_keep_their_meaning(name, rewrite):
 
     assert check_transform(transform, programs=programs, examples=0).checked == PROGRAMS
     assert made[rewrite] > PROGRAMS // 2
+
+
+def test_a_long_chain_of_branches_that_decide_each_other_goes():
+    links = "".join(
+        f"^b{at}(%v{at}: i32): %q{at} = arith.cmpi slt, %v{at}, %x : i32\n"
+        f"cf.cond_br %q{at}, ^b{at + 1}(%y : i32), ^b{at + 1}(%v{at} : i32)\n"
+        for at in range(500)
+    )
+    module = parse(
+        "func.func @f(%x: i32, %y: i32) -> i32 { cf.br ^b0(%x : i32)\n"
+        f"{links} ^b500(%r: i32): return %r : i32 }}"
+    )
+    run_passes(module, ["canonicalize"])
+    assert [op.name for op in module.walk()[2:]] == ["func.return"]
+    assert "return %x" in to_text(module)
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_the_effects_inside_an_isolated_region_keep_what_is_around_it(name):
+    sealed = Dialect.get("sealed")
+    if not sealed.ops:
+        runs = RegionBranch(Route(OP, "body"), Route("body", OP))
+        sealed.op("run", runs, regions="body", traits=ISOLATED)
+        sealed.op("end", Yields(), traits=TERMINATOR)
+    module = parse("""func.func @f(%c: i1) {
+      scf.if %c {
+        "sealed.run"() ({ "other.effect"() : () -> ()  "sealed.end"() : () -> () }) : () -> ()
+      }
+      return
+    }""")
+    verify(module)
+    before = to_text(module)
+    run_passes(module, [name])
+    assert to_text(module) == before

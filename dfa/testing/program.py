@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import prod
 from random import Random
 from typing import Any
@@ -36,16 +36,18 @@ FUEL = 20_000
 """Far more steps than a generated program takes."""
 _INPUT_LINE = re.compile(r'^// input: @(".*?"|[^\s(]+)\((.*)\)$', re.MULTILINE)
 _MOST_LISTED = 16
-_DYNAMIC_SIZE = 16
-_POINTED_BYTES = 1024
+_DYNAMIC_SIZES = (1, 3, 8, 16, 4096, 4096)
+"""Small for loops that ask for the size, and large for those that assume it."""
+_POINTED_BYTES = 4096
 
 
 @attrs.frozen
 class Input:
     """A call of a function from outside. The arguments are JSON values.
 
-    A vector, a struct and a small memref are lists. Other memory is `{"seed": n}`, for contents
-    that follow from the seed, or `{"same": n}`, for the very memory of argument `n`.
+    A vector, a struct and a small memref are lists. Other memory is `{"seed": s, "size": n}`, whose
+    contents follow from `s` and whose dynamic dimensions are `n`, or `{"same": n}`, which is the
+    very memory of argument `n`.
     """
 
     entry: str
@@ -65,15 +67,15 @@ class Input:
         for argument, type in zip(self.arguments, types, strict=True):
             if isinstance(argument, dict):
                 same = argument.get("same")
-                given.append(_seeded(argument["seed"], type) if same is None else given[same])
+                given.append(_seeded(argument, type) if same is None else given[same])
             else:
                 given.append(Buffer(argument) if isinstance(type, MemRefType) else argument)
         return interpreter.run(self.entry, given, fuel=fuel, observer=observer)
 
 
-def _seeded(seed: int, type: Type) -> Buffer:
+def _seeded(memory: Mapping[str, int], type: Type) -> Buffer:
     element = type.element if isinstance(type, MemRefType) else I8
-    size = _DYNAMIC_SIZE if isinstance(type, MemRefType) else _POINTED_BYTES
+    seed, size = memory.get("seed", 0), memory.get("size", 1)
     made: dict[int, object] = {}
 
     def contents(number: int) -> object:
@@ -110,6 +112,7 @@ def _arguments(
     random: Random, types: Sequence[Type], integers: Sequence[int], small: bool
 ) -> list[Any]:
     arguments: list[Any] = []
+    size = random.choice(_DYNAMIC_SIZES)
     for at, type in enumerate(types):
         if not isinstance(type, (MemRefType, PointerLike)):
             arguments.append(_plain(random, type, integers, small))
@@ -121,7 +124,8 @@ def _arguments(
             count = type.count or 0
             arguments.append([_plain(random, type.element, integers, small) for _ in range(count)])
         else:
-            arguments.append({"seed": random.randrange(1000)})
+            extent = size if isinstance(type, MemRefType) else _POINTED_BYTES
+            arguments.append({"seed": random.randrange(1000), "size": extent})
     return arguments
 
 

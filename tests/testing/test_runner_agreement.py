@@ -19,7 +19,7 @@ PROGRAMS = int(os.environ.get("DFA_RUNNER_PROGRAMS", 2 * BATCH))
 LOWERING = (
     "--lower-affine",
     "--convert-scf-to-cf",
-    "--arith-expand",
+    "--convert-arith-to-llvm",
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 )

@@ -79,7 +79,7 @@ def read_arguments():
     add("--compiled", required=True, type=Path, metavar="VENV")
     add("--plain", required=True, type=Path, metavar="VENV", help="it needs xdsl too")
     add("--runs", type=positive, help="rounds of each measurement; the default is 1 to 11, by cost")
-    add("--timeout", type=positive, default=30, metavar="SECONDS", help="when a run is stopped")
+    add("--timeout", type=positive, default=60, metavar="SECONDS", help="when a run is stopped")
     add("--only", default="", metavar="REGEX", help="the passes and analyses to measure")
     add("--input", action="append", default=[], help="a program for jobs, or a shape for growth")
     add("--shrink", type=positive, default=1, metavar="N", help="divide generated sizes by N")

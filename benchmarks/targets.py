@@ -34,18 +34,26 @@ Printer(print_generic_format=True).print_op(module)
 def _measure(setup, name, work, flags, most=None, memory=False, runs=3):
     """Prints a row, and returns our share of MLIR's time."""
     words = [program(name), *flags]
-    commands = [[setup.compiled / "dfa", "opt", *words], [MLIR_OPT, *words]]
-    commands.append([setup.plain / "dfa", "opt", *words])
-    ours, theirs, plain = alternate(commands, setup.runs or runs, setup.timeout)
-    share, slowdown = ratio(ours, theirs), ratio(plain, ours)
-    target = met = "-"
+    commands = [[build / "dfa", "opt", *words] for build in setup.builds]
+    try:
+        ours, plain, theirs = alternate(
+            [*commands, [MLIR_OPT, *words]], setup.runs or runs, setup.timeout
+        )
+        share = ratio(ours, theirs)
+        beside = [median(theirs), f"{share:.2f}", "-", "-"]
+    except CannotMeasure:
+        if most is not None:
+            raise
+        # MLIR 22 crashes on some of the rows without a target. If it was dfa, this raises again.
+        ours, plain = alternate(commands, setup.runs or runs, setup.timeout)
+        share, beside = None, ["fails", "-", "-", "-"]
     if most is not None:
-        target = f"at most {most:.2f}" + (", no more memory" if memory else "")
         fits = not memory or median(ours).mebibytes <= median(theirs).mebibytes
-        met = verdict(share <= most and fits and not median(ours).capped)
-    same = len({timing.digest for timing in ours + plain}) == 1
-    cells = median(ours), median(theirs), f"{share:.2f}", target, met, median(plain)
-    row(name, work, *cells, f"{slowdown:.2f}", verdict(slowdown <= MOST_FOR_PLAIN), verdict(same))
+        target = f"at most {most:.2f}" + (", no more memory" if memory else "")
+        beside[2:] = target, verdict(share <= most and fits and not median(ours).capped)
+    slowdown, same = ratio(plain, ours), len({timing.digest for timing in ours + plain}) == 1
+    builds = median(plain), f"{slowdown:.2f}", verdict(slowdown <= MOST_FOR_PLAIN), verdict(same)
+    row(name, work, median(ours), *beside, *builds)
     return share
 
 

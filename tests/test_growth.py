@@ -18,13 +18,15 @@ def shape(repository):
 
 
 def calls_of(hook, analysis, module):
-    calls = []
+    calls, original = [], getattr(analysis, hook)
 
     def counted(self, *arguments):
         calls.append(None)
-        return getattr(analysis, hook)(self, *arguments)
+        return original(self, *arguments)
 
-    type("Counted", (analysis,), {hook: counted})().run(module)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(analysis, hook, counted)
+        analysis().run(module)
     return len(calls)
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Generic, TypeVar
+from typing import Final, Generic, TypeVar
 
 from dfa.lattices.lattice import Lattice
 
 T = TypeVar("T")
+_FEW: Final = 4
 
 
 class Cofinite(Generic[T]):
@@ -110,8 +111,14 @@ class MustBits(Lattice[int]):
 
 def bit_positions(bits: int) -> list[int]:
     """Of a number that is not negative, in rising order."""
-    if bits & (bits - 1) == 0:
-        return [bits.bit_length() - 1] if bits else []
+    # Spelling a long number out costs far more than taking a few bits off its top.
+    highest: list[int] = []
+    while bits and len(highest) < _FEW:
+        highest.append(bits.bit_length() - 1)
+        bits ^= 1 << highest[-1]
+    highest.reverse()
+    if not bits:
+        return highest
     digits = bin(bits)
     last = len(digits) - 1
     positions = []
@@ -119,9 +126,11 @@ def bit_positions(bits: int) -> list[int]:
     while at >= 0:
         positions.append(last - at)
         at = digits.rfind("1", 0, at)
-    return positions
+    return positions + highest
 
 
 def members(bits: int, universe: Sequence[T]) -> list[T]:
     """The items whose positions are set."""
-    return [universe[at] for at in bit_positions(bits & ((1 << len(universe)) - 1))]
+    if bits < 0 or bits.bit_length() > len(universe):
+        bits &= (1 << len(universe)) - 1
+    return [universe[at] for at in bit_positions(bits)]

@@ -430,9 +430,9 @@ def _view(op: Operation, layout: DataLayout) -> Folded:
         return None
     if not isinstance(access, Views) or access.offset is None or len(op.results) > 1:
         return None
-    if len(op.operands) > 1:
-        constant = all(v is address or constant_of(v) is not None for v in op.operands)
-        return address if constant and access.offset(op, layout) == 0 else None
+    for operand in op.operands:
+        if operand is not address and constant_of(operand) != 0:
+            return None
     key = (op.shape, layout)
     if key not in _STAYS:
         _STAYS[key] = access.offset(op, layout) == 0
@@ -440,7 +440,7 @@ def _view(op: Operation, layout: DataLayout) -> Folded:
 
 
 _STAYS: Final[dict[tuple[Shape, DataLayout], bool]] = {}
-"""For a view whose shape alone gives its offset, whether that is 0."""
+"""Whether a view of this shape has the offset 0 when its other operands are all 0."""
 _RESIZES: Final = (ExtS, ExtU, Trunc, CastS, CastU)
 _RULES: Final[dict[Primitive, Callable[[Operation, Primitive], Folded]]] = {
     **dict.fromkeys([Add, Mul, And, Or, Xor, MinS, MinU, MaxS, MaxU], _associative),

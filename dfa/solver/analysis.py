@@ -13,10 +13,10 @@ from dfa.ir.nodes import Block, Operation, Value
 from dfa.lattices.lattice import Lattice
 from dfa.solver.cache import AnalysisCache
 from dfa.solver.dense import DenseBackwardSolver, DenseForwardSolver
+from dfa.solver.forward_causes import ExplainingForwardSolver
 from dfa.solver.program import Solver
 from dfa.solver.results import DenseFacts, Facts, SparseFacts
 from dfa.solver.sparse_backward import SparseBackwardSolver
-from dfa.solver.sparse_forward import SparseForwardSolver
 
 F = TypeVar("F")
 R = TypeVar("R", bound=Facts[Any], covariant=True)
@@ -98,7 +98,7 @@ class SparseForward(Sparse[F]):
     It returns the fact of every result, or a list with one for each, or None for `unknown`.
     """
 
-    solver_class = SparseForwardSolver
+    solver_class = ExplainingForwardSolver
 
     def entry(self, argument: Value) -> F:
         """The fact for a function's argument when its caller is not known."""

@@ -16,8 +16,8 @@ from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.engine import WIDENING_DELAY
 from dfa.solver.program import Program, copied_arguments, leaves
-from dfa.solver.refinement import Assumption, Refinements
-from dfa.solver.sparse import Agenda, Cause, SparseSolver
+from dfa.solver.refinement import Refinements
+from dfa.solver.sparse import Agenda, SparseSolver
 
 _UNREACHED: Final = 0
 _REACHED: Final = 1
@@ -40,7 +40,6 @@ class SparseForwardSolver(SparseSolver):
         self._base = 0
         self._pinned: set[Value] = set()
         self._refinements: Refinements | None = None
-        self._assumptions: dict[Value, Assumption] = {}
         self._fell = False
         self._unsettled: set[Node] = set()
         """Where a fact may be able to fall: it rose along a cycle, or one of its sources fell."""
@@ -436,78 +435,6 @@ class SparseForwardSolver(SparseSolver):
         if renaming is None:
             return []
         return [at for at, operand in enumerate(op.operands) if operand in renaming]
-
-    def shown(self, value: Value) -> Value:
-        return value if value.block is not None else self._assumption(value).relation.value
-
-    def _assumption(self, stand_in: Value) -> Assumption:
-        if not self._assumptions:
-            for graph in self.program.graphs:
-                self._assumptions.update(graph.derived(Refinements).definitions)
-        return self._assumptions[stand_in]
-
-    def causes(self, value: Value) -> list[Cause]:
-        if value.block is None:
-            assumption = self._assumption(value)
-            reason = f"the edge from '{assumption.edge.op.name}' has {assumption.relation!r}"
-            sources = [each for each in (assumption.source, assumption.other) if each is not None]
-            return [Cause(assumption.edge.op, reason, sources)]
-        graph = self.program.graph_of(value.block)
-        self._focus(graph)
-        op, node = value.op, graph.node_fed(value)
-        if value not in self.facts:
-            return [Cause(op or value.block.parent_op or graph.scope, "it is never computed", [])]
-        if node in graph.entries:
-            return self._argument_causes(value, self.program.procedures[graph])
-        if node is not None:
-            edges = [each for each in node.incoming if self.takes(each)]
-            edges = [
-                e for e in edges if self._unfed.get((e, value.index)) is not self.bottom
-            ] or edges
-            return self._weighty(value, [self._edge_cause(each, value) for each in edges])
-        assert op is not None
-        callee = None if op.successors else self.callee(op)
-        if callee is not None:
-            return self._result_causes(value, callee)
-        if self.rules.match(op.shape).function is None:
-            return [Cause(op, f"'{op.name}' has no rule", [])]
-        operands = [self._operand(op, operand) for operand in op.operands]
-        return [
-            Cause(op, f"by the rule for '{op.name}'", self.responsible(self.fact(value), operands))
-        ]
-
-    def _weighty(self, value: Value, causes: list[Cause]) -> list[Cause]:
-        fact = self.fact(value)
-        return [each for each in causes if not each.sources or self.responsible(fact, each.sources)]
-
-    def _edge_cause(self, edge: Edge, input: Value) -> Cause:
-        if input.index < edge.first:
-            op = edge.op
-            for counter in behavior(op).counters if self.hook("induction") else []:
-                if counter.argument == input.index:
-                    positions = counter.lower.operands + counter.upper.operands
-                    bounds = [self._operand(op, op.operands[at]) for at in positions]
-                    return Cause(op, f"'{op.name}' counts between its bounds", bounds)
-            return Cause(op, f"'{op.name}' makes it itself", [])
-        return Cause(edge.op, f"along an edge from '{edge.op.name}'", [self._source(edge, input)])
-
-    def _argument_causes(self, argument: Value, procedure: Procedure) -> list[Cause]:
-        causes = [Cause(procedure.op, "not all callers are known", [])] * self.is_open(procedure)
-        for call, graph in self._callers(procedure):
-            self._focus(graph)
-            operand = call.operands[behavior(call).arguments.start + argument.index]
-            causes.append(Cause(call, "passed by this call", [self._operand(call, operand)]))
-        return self._weighty(argument, causes)
-
-    def _result_causes(self, result: Value, callee: Procedure) -> list[Cause]:
-        self._focus(callee.graph)
-        causes = []
-        for node in self.exits(callee.graph):
-            op = node.block.last
-            if op is not None and self.reaches(node):
-                operands = op.operands[result.index : result.index + 1] * behavior(op).returns
-                causes.append(Cause(op, "returned here", [self._operand(op, v) for v in operands]))
-        return self._weighty(result, causes)
 
 
 def _delay(edge: Edge) -> int:

@@ -1,0 +1,94 @@
+"""Why a value has its fact, read off a sparse forward solution."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dfa.graph.calls import Procedure
+from dfa.graph.flow import Edge
+from dfa.interfaces.resolved import behavior
+from dfa.ir.nodes import Value
+from dfa.solver.program import Program
+from dfa.solver.refinement import Assumption, Refinements
+from dfa.solver.sparse import Cause
+from dfa.solver.sparse_forward import SparseForwardSolver
+
+
+class ExplainingForwardSolver(SparseForwardSolver):
+    """It records nothing while solving, so an explanation costs only when it is asked for."""
+
+    def __init__(self, analysis: Any, program: Program) -> None:
+        super().__init__(analysis, program)
+        self._assumptions: dict[Value, Assumption] = {}
+
+    def shown(self, value: Value) -> Value:
+        return value if value.block is not None else self._assumption(value).relation.value
+
+    def _assumption(self, stand_in: Value) -> Assumption:
+        if not self._assumptions:
+            for graph in self.program.graphs:
+                self._assumptions.update(graph.derived(Refinements).definitions)
+        return self._assumptions[stand_in]
+
+    def causes(self, value: Value) -> list[Cause]:
+        if value.block is None:
+            assumption = self._assumption(value)
+            reason = f"the edge from '{assumption.edge.op.name}' has {assumption.relation!r}"
+            sources = [each for each in (assumption.source, assumption.other) if each is not None]
+            return [Cause(assumption.edge.op, reason, sources)]
+        graph = self.program.graph_of(value.block)
+        self._focus(graph)
+        op, node = value.op, graph.node_fed(value)
+        if value not in self.facts:
+            return [Cause(op or value.block.parent_op or graph.scope, "it is never computed", [])]
+        if node in graph.entries:
+            return self._argument_causes(value, self.program.procedures[graph])
+        if node is not None:
+            edges = [each for each in node.incoming if self.takes(each)]
+            edges = [
+                e for e in edges if self._unfed.get((e, value.index)) is not self.bottom
+            ] or edges
+            return self._weighty(value, [self._edge_cause(each, value) for each in edges])
+        assert op is not None
+        callee = None if op.successors else self.callee(op)
+        if callee is not None:
+            return self._result_causes(value, callee)
+        if self.rules.match(op.shape).function is None:
+            return [Cause(op, f"'{op.name}' has no rule", [])]
+        operands = [self._operand(op, operand) for operand in op.operands]
+        return [
+            Cause(op, f"by the rule for '{op.name}'", self.responsible(self.fact(value), operands))
+        ]
+
+    def _weighty(self, value: Value, causes: list[Cause]) -> list[Cause]:
+        fact = self.fact(value)
+        return [each for each in causes if not each.sources or self.responsible(fact, each.sources)]
+
+    def _edge_cause(self, edge: Edge, input: Value) -> Cause:
+        if input.index < edge.first:
+            op = edge.op
+            for counter in behavior(op).counters if self.hook("induction") else []:
+                if counter.argument == input.index:
+                    positions = counter.lower.operands + counter.upper.operands
+                    bounds = [self._operand(op, op.operands[at]) for at in positions]
+                    return Cause(op, f"'{op.name}' counts between its bounds", bounds)
+            return Cause(op, f"'{op.name}' makes it itself", [])
+        return Cause(edge.op, f"along an edge from '{edge.op.name}'", [self._source(edge, input)])
+
+    def _argument_causes(self, argument: Value, procedure: Procedure) -> list[Cause]:
+        causes = [Cause(procedure.op, "not all callers are known", [])] * self.is_open(procedure)
+        for call, graph in self._callers(procedure):
+            self._focus(graph)
+            operand = call.operands[behavior(call).arguments.start + argument.index]
+            causes.append(Cause(call, "passed by this call", [self._operand(call, operand)]))
+        return self._weighty(argument, causes)
+
+    def _result_causes(self, result: Value, callee: Procedure) -> list[Cause]:
+        self._focus(callee.graph)
+        causes = []
+        for node in self.exits(callee.graph):
+            op = node.block.last
+            if op is not None and self.reaches(node):
+                operands = op.operands[result.index : result.index + 1] * behavior(op).returns
+                causes.append(Cause(op, "returned here", [self._operand(op, v) for v in operands]))
+        return self._weighty(result, causes)

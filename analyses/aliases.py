@@ -14,7 +14,7 @@ from dfa.lattices import BOTTOM, TOP, Lattice
 from dfa.solver import Namer, SparseForward, rule
 
 if TYPE_CHECKING:
-    from dfa.interpreter.history import History
+    from dfa.interpreter import History
 
 
 class Pointee:
@@ -105,7 +105,7 @@ class Aliases(SparseForward[object]):
         return _named(fact, name) + offset + (", escapes" if fact.escapes else "")
 
     def holds_in(self, fact: object, value: object, history: History) -> bool:
-        from dfa.interpreter.memory import MemRef, Pointer
+        from dfa.interpreter import MemRef, Pointer
 
         if not isinstance(fact, Pointee):
             return fact is TOP

@@ -19,7 +19,7 @@ from dfa.lattices import Lattice
 from dfa.solver import DenseForward, Namer
 
 if TYPE_CHECKING:
-    from dfa.interpreter.history import History
+    from dfa.interpreter import History
 
 _NO_OPS: Final[list[Operation]] = []
 

@@ -33,6 +33,7 @@ from dfa.interfaces import (
     behavior,
 )
 from dfa.ir import (
+    INDEX_WIDTH,
     AffineMap,
     IntegerSet,
     Operation,
@@ -42,7 +43,6 @@ from dfa.ir import (
     VectorType,
     integer_width,
 )
-from dfa.ir.types import INDEX_WIDTH
 from dfa.solver import SparseForward, rule
 
 _WIDEST: Final = 512

@@ -10,7 +10,7 @@ from dfa.lattices import MayBits, members
 from dfa.solver import DenseBackward, DenseFacts, Namer, rule
 
 if TYPE_CHECKING:
-    from dfa.interpreter.history import Future
+    from dfa.interpreter import Future
 
 
 class LiveValues(DenseBackward[int]):

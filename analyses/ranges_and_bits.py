@@ -11,8 +11,7 @@ from dfa.arithmetic.bits import Bits
 from dfa.arithmetic.bounded_bits import BoundedBits, compute_bounded
 from dfa.arithmetic.intervals import Interval
 from dfa.interfaces import Primitive
-from dfa.lattices import BOTTOM
-from dfa.lattices.integers import AnyWidth
+from dfa.lattices import BOTTOM, AnyWidth
 
 
 class RangesAndBits(IntegerAnalysis):

@@ -16,7 +16,7 @@ from dfa.lattices import members
 from dfa.solver import DenseForward, Namer, rule
 
 if TYPE_CHECKING:
-    from dfa.interpreter.history import History
+    from dfa.interpreter import History
 
 _FIRST: Final = attrgetter("first")
 

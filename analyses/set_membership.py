@@ -10,8 +10,7 @@ from typing import Final
 from dfa.arithmetic.linear import Constraint, Linear, flatten, implies, is_empty, number, variable
 from dfa.graph import Edge, Relation, relations
 from dfa.interfaces import AffineApply, Bound, Counter, InSet, behavior, integer_of
-from dfa.ir import INDEX, AffineMap, Operation, Value, signed
-from dfa.ir.types import INDEX_WIDTH
+from dfa.ir import INDEX, INDEX_WIDTH, AffineMap, Operation, Value, signed
 
 _MOST_VALUES: Final = 24
 """How many definitions are looked into for one question."""

@@ -12,7 +12,7 @@ from dfa.lattices import members
 from dfa.solver import DenseBackward, Namer, rule
 
 if TYPE_CHECKING:
-    from dfa.interpreter.history import Future
+    from dfa.interpreter import Future
 
 
 @mypyc_attr(native_class=False)

@@ -23,8 +23,20 @@ from dfa.arithmetic.linear import (
 )
 from dfa.dialects.affine.applications import Application, applications
 from dfa.interfaces import Bound, behavior, build_constant, integer_of
-from dfa.ir import INDEX, AffineExpr, AffineMap, Builder, IntegerSet, Operation, Rewriter, Value
-from dfa.ir.affine import DIM, NUMBER, SYMBOL, AffineAttr
+from dfa.ir import (
+    DIM,
+    INDEX,
+    NUMBER,
+    SYMBOL,
+    AffineAttr,
+    AffineExpr,
+    AffineMap,
+    Builder,
+    IntegerSet,
+    Operation,
+    Rewriter,
+    Value,
+)
 from dfa.limits import MAX_AFFINE_DEPTH
 from dfa.passes import PassContext, scope_pass
 

@@ -16,9 +16,12 @@ from dfa.dialects.arith import INTEGER_PREDICATES
 from dfa.dialects.memref.accesses import COMBINERS
 from dfa.interfaces import Bound, behavior
 from dfa.ir import (
+    DIM,
     DYNAMIC,
     I1,
     INDEX,
+    NUMBER,
+    AffineAttr,
     AffineExpr,
     ArrayAttr,
     Attribute,
@@ -36,7 +39,6 @@ from dfa.ir import (
     Type,
     Value,
 )
-from dfa.ir.affine import DIM, NUMBER, AffineAttr
 from dfa.passes import PassContext, scope_pass
 
 _PREDICATES: Final = INTEGER_PREDICATES.split()

@@ -18,8 +18,7 @@ from dfa.transforms.constant_pool import ConstantPool
 
 from dfa.graph import Edge, FlowGraph, Node
 from dfa.interfaces import Constant, InSet, Select, behavior, constant_shape
-from dfa.ir import AffineExpr, IntegerSet, Operation, Region, Shape, Use, Value
-from dfa.ir.affine import NUMBER
+from dfa.ir import NUMBER, AffineExpr, IntegerSet, Operation, Region, Shape, Use, Value
 from dfa.passes import PassContext, scope_pass
 from dfa.solver import DenseFacts
 

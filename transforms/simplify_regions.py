@@ -9,6 +9,7 @@ from dfa.graph import RegionLink
 from dfa.interfaces import ALLOCATES, RECURSIVE, Equals, behavior, constant_of, constant_shape
 from dfa.ir import (
     AFFINE_SCOPE,
+    NUMBER,
     Block,
     Builder,
     Operation,
@@ -18,7 +19,6 @@ from dfa.ir import (
     Value,
     integer_width,
 )
-from dfa.ir.affine import NUMBER
 
 
 def simplify_region_op(

@@ -1,7 +1,22 @@
-"""The concrete meaning of every primitive, for the interpreter and for constant folding."""
+"""The concrete meaning of every primitive, for the interpreter and for constant folding.
+
+The modules in `__all__` are public too. They compute on sets of integers and on linear forms, and
+are imported only by name, since most runs do not need them.
+"""
 
 from dfa.arithmetic.evaluation import evaluator, kernel
 from dfa.arithmetic.folding import fold
 from dfa.arithmetic.values import UndefinedBehavior
 
-__all__ = ["UndefinedBehavior", "evaluator", "fold", "kernel"]
+__all__ = [
+    "UndefinedBehavior",
+    "bits",
+    "bounded_bits",
+    "evaluator",
+    "fold",
+    "intervals",
+    "kernel",
+    "linear",
+    "on_bits",
+    "on_intervals",
+]

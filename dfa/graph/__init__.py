@@ -26,6 +26,7 @@ __all__ = [
     "Search",
     "WeakOrder",
     "branch_links",
+    "export",
     "is_in_order",
     "predecessors_of",
     "region_links",

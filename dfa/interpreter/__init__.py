@@ -3,6 +3,7 @@
 from dfa.arithmetic import UndefinedBehavior
 from dfa.interpreter.code import Exit, Jump, rule
 from dfa.interpreter.frames import Frame, Observer
+from dfa.interpreter.history import Future, History
 from dfa.interpreter.inputs import Buffer
 from dfa.interpreter.memory import Allocation, MemRef, Pointer
 from dfa.interpreter.outcomes import Event, Outcome, Status, show
@@ -18,6 +19,8 @@ __all__ = [
     "Event",
     "Exit",
     "Frame",
+    "Future",
+    "History",
     "Interpreter",
     "Jump",
     "MemRef",

@@ -1,6 +1,6 @@
 """The IR: values, ops, blocks and regions; types and attributes; op definitions; editing."""
 
-from dfa.ir.affine import AffineExpr, AffineMap, IntegerSet
+from dfa.ir.affine import DIM, NUMBER, SYMBOL, AffineAttr, AffineExpr, AffineMap, IntegerSet
 from dfa.ir.attributes import (
     FALSE,
     TRUE,
@@ -55,6 +55,7 @@ from dfa.ir.types import (
     I32,
     I64,
     INDEX,
+    INDEX_WIDTH,
     NONE,
     ComplexType,
     FloatType,
@@ -77,6 +78,7 @@ __all__ = [
     "AFFINE_SCOPE",
     "ANY",
     "BF16",
+    "DIM",
     "DYNAMIC",
     "EVEN_SEGMENTS",
     "F16",
@@ -90,14 +92,18 @@ __all__ = [
     "I32",
     "I64",
     "INDEX",
+    "INDEX_WIDTH",
     "ISOLATED",
     "NONE",
     "NO_TERMINATOR",
+    "NUMBER",
     "SINGLE_BLOCK",
+    "SYMBOL",
     "SYMBOL_TABLE",
     "TERMINATOR",
     "TRUE",
     "UNIT",
+    "AffineAttr",
     "AffineExpr",
     "AffineMap",
     "ArrayAttr",

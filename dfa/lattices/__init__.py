@@ -8,11 +8,12 @@ from dfa.lattices.sets import Cofinite, MayBits, MaySet, MustBits, MustSet, bit_
 
 if TYPE_CHECKING:
     from dfa.lattices.combinators import Map, MapLattice, ProductLattice
-    from dfa.lattices.integers import Bits, BitsLattice, Interval, IntervalLattice
+    from dfa.lattices.integers import AnyWidth, Bits, BitsLattice, Interval, IntervalLattice
 
 __all__ = [
     "BOTTOM",
     "TOP",
+    "AnyWidth",
     "Bits",
     "BitsLattice",
     "BooleanLattice",
@@ -33,6 +34,7 @@ __all__ = [
 ]
 
 _HOMES: Final = {
+    "AnyWidth": "integers",
     "Bits": "integers",
     "BitsLattice": "integers",
     "Interval": "integers",

@@ -29,6 +29,7 @@ __all__ = [
     "SparseForward",
     "Step",
     "find_analysis",
+    "graphs",
     "register_analysis",
     "rule",
 ]

@@ -25,7 +25,7 @@ class Liveness(SparseBackward[bool]):
 
     @rule(Operation)
     def need(self, op: Operation, *results: bool) -> bool:
-        return True in results or not behavior(op).removable or bool(op.regions)
+        return True in results or not behavior(op).disposable
 
     def show(self, fact: bool, name: object) -> str:
         return "live" if fact else "dead"

@@ -22,6 +22,7 @@ from dfa.interfaces import (
     Select,
     Views,
     behavior,
+    moved_value,
 )
 from dfa.ir import Operation, Shape, SymbolRefAttr, Use, Value
 from dfa.solver import AnalysisCache
@@ -158,7 +159,7 @@ class Objects:
         if known.kind != LOAD and known.kind != STORE:
             size = None if access.length is None else access.length(op)
             return Extent(place.base, None if size is None else start, size)
-        type = (op.results[0] if known.kind == LOAD else op.operands[known.other]).type
+        type = moved_value(op).type
         index = 0 if access.index is None else access.index(op)
         stride = self.layout.stride(type) if index else 0
         if index is None or stride is None:
@@ -168,7 +169,7 @@ class Objects:
     def identity(self, op: Operation, extent: Extent) -> object:
         """A key that two loads or stores share only if they move one type at the same place."""
         known = behavior(op)
-        type = (op.results[0] if known.kind == LOAD else op.operands[known.other]).type
+        type = moved_value(op).type
         if extent.offset is not None:
             return (extent.base, extent.offset, type)
         access = known.access

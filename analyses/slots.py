@@ -9,13 +9,13 @@ from dfa.interfaces import (
     FILL,
     LOAD,
     MARK,
-    STORE,
     VIEW,
     Allocates,
     Behavior,
     DataLayout,
     Views,
     behavior,
+    moved_value,
 )
 from dfa.ir import Operation, Type, Value
 
@@ -170,7 +170,7 @@ class Slots:
             length = None if known.access is None else known.access.length
             size = None if length is None else length(op)
         else:
-            accessed = op.operands[known.other] if known.kind == STORE else op.results[0]
+            accessed = moved_value(op)
             if accessed.type is type:
                 return True
             size = self.layout.size(accessed.type)

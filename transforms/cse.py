@@ -11,7 +11,17 @@ from typing import Final
 from dfa.analyses.objects import Extent, Objects
 
 from dfa.graph import FlowGraph, Node, is_in_order
-from dfa.interfaces import ANYWHERE, FREES, LOAD, STORE, TRAPS, WRITES, Behavior, behavior
+from dfa.interfaces import (
+    ANYWHERE,
+    FREES,
+    LOAD,
+    STORE,
+    TRAPS,
+    WRITES,
+    Behavior,
+    behavior,
+    moved_value,
+)
 from dfa.ir import Operation, Region, Value
 from dfa.passes import PassContext, scope_pass
 
@@ -62,7 +72,7 @@ class _Elimination:
             while op is not None:
                 known = behavior(op)
                 if not known.effects & ~TRAPS:
-                    if known.removable and op.results and not op.regions:
+                    if known.disposable and op.results:
                         self._compute(op, known, node, computed)
                 else:
                     writes += 1 if known.effects & _CHANGES else 0
@@ -103,7 +113,7 @@ class _Elimination:
         found = contents.get(key)
         while found is not None and not self._dominators.dominates(found.node.index, node.index):
             found = found.earlier
-        value = op.results[0] if known.kind == LOAD else op.operands[known.other]
+        value = moved_value(op)
         if (
             known.kind == LOAD
             and found is not None

@@ -123,7 +123,7 @@ class DeadValues:
         for value in erased:
             for use in value.uses:
                 op = use.op
-                if op not in seen and behavior(op).removable and not op.regions:
+                if op not in seen and behavior(op).disposable:
                     seen.add(op)
                     self._ops.append(op)
                     erased += op.results

@@ -12,6 +12,7 @@ from dfa.arithmetic import fold
 from dfa.graph import NEGATED, SWAPPED
 from dfa.interfaces import (
     INEXACT,
+    MAX_LANES,
     VIEW,
     Add,
     AffineApply,
@@ -136,7 +137,7 @@ def _splat(value: Value) -> int | None:
 def _number(op: Operation, bits: int, type: Type | None = None) -> Shape | None:
     type = type or op.results[0].type
     lanes = type.count if isinstance(type, VectorType) else 0
-    if lanes is None or lanes > 1024:
+    if lanes is None or lanes > MAX_LANES:
         return None
     bits &= (1 << _width(type)) - 1
     return constant_shape(op.shape.definition.dialect, (bits,) * lanes if lanes else bits, type)

@@ -104,17 +104,14 @@ class _Plan:
         if op.regions and node.steers and op is node.last:
             return False
         known, replaced = behavior(op), 0
-        if known.call is not None and known.call.rigid(op.shape):
-            return False
-        if known.call is not None and known.call.rigid(op.shape):
+        if known.rigid_call:
             return False
         for result in op.results:
-            if (result.first_use is not None or _can_go(op)) and self._add_constant(
-                node, op, result
-            ):
+            matters = result.first_use is not None or known.disposable
+            if matters and self._add_constant(node, op, result):
                 replaced += 1
-        if replaced or known.primitive is None or len(op.results) != 1 or not _can_go(op):
-            return replaced > 0 and replaced == len(op.results) and _can_go(op)
+        if replaced or known.primitive is None or len(op.results) != 1 or not known.disposable:
+            return replaced > 0 and replaced == len(op.results) and known.disposable
         same = self._same_as(op, known.primitive)
         if same is not None:
             self._copies.append((op, same))
@@ -174,7 +171,8 @@ class _Plan:
             if rewriter.allow(op, "made a value constant"):
                 replaced[value] = pool.of_shape(node.zone, shape, op)
                 value.replace_with(replaced[value])
-                if value.op is op and value is op.results[-1] and _can_go(op) and not op.is_used:
+                is_last = value.op is op and value is op.results[-1]
+                if is_last and behavior(op).disposable and not op.is_used:
                     op.erase()
         for op, same in self._copies:
             while same in replaced:
@@ -182,10 +180,6 @@ class _Plan:
             # In a graph region an op can be its own operand.
             if same.op is not op and rewriter.replace(op, [same], "removed an op without effect"):
                 replaced[op.results[0]] = same
-
-
-def _can_go(op: Operation) -> bool:
-    return behavior(op).removable and not op.regions
 
 
 def _constant(value: Value, fact: object) -> Shape | None:

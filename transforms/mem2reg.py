@@ -24,6 +24,7 @@ from dfa.interfaces import (
     SlotOps,
     behavior,
     constant_shape,
+    moved_value,
 )
 from dfa.ir import Builder, Constraint, Operation, Shape, Type, Value, erase_together
 from dfa.lattices import bit_positions
@@ -84,11 +85,6 @@ def _bits(slot: Slot, slots: Slots) -> SlotBits:
     return SlotBits(slot.op.shape.definition.dialect, slots.layout)
 
 
-def _accessed(op: Operation) -> Value:
-    known = behavior(op)
-    return op.operands[known.other] if known.kind == STORE else op.results[0]
-
-
 def _obstacle(slot: Slot, slots: Slots) -> tuple[Operation, str] | None:
     if _undefined(slot, slot.type) is None:
         return slot.op, "its dialect has no undefined value of its type"
@@ -96,7 +92,7 @@ def _obstacle(slot: Slot, slots: Slots) -> tuple[Operation, str] | None:
     for access in slot.accesses:
         op, kind = access.op, behavior(access.op).kind
         if kind == LOAD or kind == STORE:
-            type = _accessed(op).type
+            type = moved_value(op).type
             if type is not slot.type and not _bits(slot, slots).converts(type, slot.type):
                 return op, "an access has a type that its own cannot be turned into"
         elif kind == FILL or kind == COPY:
@@ -262,7 +258,7 @@ class _Promotion:
             op.results[0].replace_with(value)
             op.erase()
             return
-        stored = None if op is slot.op else _accessed(op)
+        stored = None if op is slot.op else moved_value(op)
         if stored is not None:
             if stored.type is not slot.type:
                 old = None if access.whole else self._contents(slot, node)

@@ -26,6 +26,7 @@ from dfa.interfaces import (
     SlotOps,
     behavior,
     constant_shape,
+    moved_value,
     primitive_op,
 )
 from dfa.ir import I8, IntegerType, Operation, Type, Use, VectorType
@@ -152,7 +153,7 @@ class Plan:
                 raise Refusal("a fill or a copy cannot be cut")
             self.moves.append(touch)
             return
-        type = (op.results[0] if kind == LOAD else op.operands[known.other]).type
+        type = moved_value(op).type
         if isinstance(type, Aggregate):
             dialect = op.shape.definition.dialect
             reaches = primitive_op(dialect, Extract) and primitive_op(dialect, Insert)

@@ -40,13 +40,11 @@ def _can_shrink(procedure: Procedure) -> bool:
         return False
     for op, _ in procedure.calls:
         call = behavior(op).call
-        if call is not None and (call.rigid(op.shape) or call.fixed(op.shape)):
+        if call is not None and (behavior(op).rigid_call or call.fixed(op.shape)):
             return False
     for op in procedure.op.walk():
         known = behavior(op)
-        if known.call is not None and known.call.rigid(op.shape):
-            return False
-        if known.returns and op.parent_op is not procedure.op:
+        if known.rigid_call or (known.returns and op.parent_op is not procedure.op):
             return False
     return True
 

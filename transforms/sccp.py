@@ -30,7 +30,7 @@ def replace_constants(facts: SparseFacts[object], rewriter: Rewriter) -> None:
         if rewriter.allow(near, "replaced a value by its constant"):
             value.replace_with(pool.of_shape(node.zone, shape, near))
             op = value.op
-            if op is not None and behavior(op).removable and not op.regions and not op.is_used:
+            if op is not None and behavior(op).disposable and not op.is_used:
                 op.erase()
 
 
@@ -38,10 +38,7 @@ def _find(graph: FlowGraph, facts: SparseFacts[object]) -> list[Replacement]:
     found: list[Replacement] = []
     for value, fact in facts.known(graph):
         op = value.op
-        if value.first_use is None or (op and is_constant(op)):
-            continue
-        call = None if op is None else behavior(op).call
-        if op is not None and call is not None and call.rigid(op.shape):
+        if value.first_use is None or (op and (is_constant(op) or behavior(op).rigid_call)):
             continue
         node = graph.node_fed(value) if op is None else graph.node_of(op)
         assert node is not None

@@ -112,7 +112,7 @@ class Simplification:
     def _simplify(self, op: Operation, zone: Region) -> bool:
         """Says whether the op is gone, or is a constant."""
         known = behavior(op)
-        if known.removable and not op.is_used and not op.regions:
+        if known.disposable and not op.is_used:
             return self._erase(op)
         if not self._folds:
             return False

@@ -22,6 +22,7 @@ from dfa.interfaces import (
     Primitive,
     behavior,
     build_constant,
+    moved_value,
     primitive_op,
 )
 from dfa.ir import I64, Builder, DenseArrayAttr, Operation, Type, Value, erase_together
@@ -127,7 +128,7 @@ class _Splitting:
     def _access(self, access: Touch) -> None:
         op = access.use.op
         known, at = behavior(op), Builder.before(op)
-        moved = op.operands[known.other] if known.kind == STORE else op.results[0]
+        moved = moved_value(op)
         if not isinstance(moved.type, Aggregate):
             self._scalar(op, access.parts[0])
         elif known.kind == STORE:

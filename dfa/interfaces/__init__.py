@@ -153,11 +153,13 @@ from dfa.interfaces.primitives import (
 )
 from dfa.interfaces.ranges import HasRange
 from dfa.interfaces.resolved import (
+    MAX_LANES,
     Behavior,
     When,
     behavior,
     constant_of,
     integer_of,
+    moved_value,
     shape_behavior,
 )
 
@@ -177,6 +179,7 @@ __all__ = [
     "LASTING",
     "LOAD",
     "MARK",
+    "MAX_LANES",
     "NNEG",
     "NOTHING",
     "NSW",
@@ -310,6 +313,7 @@ __all__ = [
     "constant_of",
     "constant_shape",
     "integer_of",
+    "moved_value",
     "primitive",
     "primitive_op",
     "shape_behavior",

@@ -100,6 +100,7 @@ class Behavior:
         self.function: Function | None = None
         self.call: Call | None = None
         self.callee: SymbolRefAttr | None = None
+        self.rigid_call = False
         self.arguments = range(0)
         self.returns = False
         self.uses_symbols = False
@@ -111,6 +112,8 @@ class Behavior:
             self.effects = UNKNOWN
         self.removable = not (self.effects & LASTING or shape.traits & TERMINATOR or self.anchored)
         """Whether the op, its regions aside, can go when its results are unused."""
+        self.disposable = self.removable and not shape.regions
+        """Whether it can go with no more said: it is removable, and has no regions."""
 
     def _declare(self, shape: Shape, declaration: object) -> bool:
         """Takes one declaration in, and says whether it tells the op's effects."""
@@ -157,6 +160,7 @@ class Behavior:
         elif isinstance(declaration, Call):
             self.call = declaration
             self.callee = declaration.symbol(shape)
+            self.rigid_call = declaration.rigid(shape)
             self.uses_symbols = True
             self.arguments = shape.positions(declaration.arguments)
         elif isinstance(declaration, Returns):
@@ -222,6 +226,12 @@ def attribute_value(shape: Shape) -> object:
 def constant_of(value: Value) -> object:
     """The concrete value, if a constant op defines it. Otherwise None."""
     return None if value.op is None else behavior(value.op).constant
+
+
+def moved_value(op: Operation) -> Value:
+    """The value that a load gives, or that a store writes."""
+    known = behavior(op)
+    return op.operands[known.other] if known.kind == STORE else op.results[0]
 
 
 def integer_of(value: Value) -> int | None:

@@ -201,7 +201,7 @@ class _Audit:
     def _differs(self, new: Outcome, old: Outcome) -> str | None:
         """Undefined behaviour does not count in an op that nothing needs, and that could go."""
         op = new.op if new.status is Status.UNDEFINED else None
-        if op is not None and behavior(op).removable and not op.regions:
+        if op is not None and behavior(op).disposable:
             bottom = self.analysis.lattice.bottom
             if all(self.facts[result] == bottom for result in op.results):
                 return None

@@ -257,7 +257,7 @@ def check_op(*names: str, **options: Unpack[Options]) -> Report:
             watcher = _Watcher(names, input, ran)
             outcome = input.run(interpreter, observer=watcher)
             op = outcome.op if outcome.status is Status.UNDEFINED else None
-            if op is not None and behavior(op).removable and not op.regions:
+            if op is not None and behavior(op).disposable:
                 message = f"has undefined behaviour ({outcome.message}), but declares no trap"
                 watcher.require(behavior(op).effects & TRAPS, op, "trap", message)
         defined_runs(program)

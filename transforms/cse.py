@@ -152,7 +152,7 @@ class _Elimination:
             if node is content.node:
                 continue
             # An op with regions may have effects of its own between and after them.
-            owner = node.after or (node.block.parent_op if node.block.is_entry else None)
+            owner = node.owner
             if owner is not None and self._objects.may_change(owner, extent):
                 return False
             effort -= len(node.incoming)

@@ -8,7 +8,6 @@ from dfa.transforms.simplify_blocks import (
     Route,
     free_branch,
     has_metadata,
-    passed,
     reroute,
     route_through,
 )
@@ -86,7 +85,7 @@ class _Dispatch:
         link = branch_links(self._branch.shape)[way]
         if isinstance(link.condition, Differs) and bits in link.condition.constants:
             return None
-        values = passed(self._branch, link)
+        values = link.operands(self._branch)
         if any(value.op is not None and value.op.parent is self._block for value in values):
             return None
         return route_through(op, at, self._branch.successors[way], values)
@@ -97,7 +96,7 @@ class _Dispatch:
         if isinstance(link.condition, Equals):
             known[op.operands[link.condition.operand]] = link.condition.constant
         for argument, value in zip(
-            self._block.arguments[::-1], passed(op, link)[::-1], strict=False
+            self._block.arguments[::-1], link.operands(op)[::-1], strict=False
         ):
             known[argument] = known.get(value, constant_of(value))
         for each in self._block.ops[:-1]:

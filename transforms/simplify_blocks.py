@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dfa.analyses.constants import decide
 
-from dfa.graph import Dominators, Link, Search, branch_links
+from dfa.graph import Dominators, Search, branch_links
 from dfa.interfaces import Branch, behavior, constant_of
 from dfa.ir import Block, Builder, Operation, Region, Rewriter, Value
 
@@ -83,10 +83,6 @@ def free_branch(op: Operation | None) -> Branch | None:
     return branch if branch is not None and not branch.pinned and not known.effects else None
 
 
-def passed(op: Operation, link: Link) -> list[Value]:
-    return op.operands[link.start : link.start + link.count]
-
-
 def has_metadata(op: Operation) -> bool:
     """Whether a terminator has what must stay with it, such as a loop's annotation."""
     branch = behavior(op).branch
@@ -126,13 +122,13 @@ def _decide_branch(
             continue
         if only < 0:
             only = at
-        elif op.successors[at] is not op.successors[only] or passed(op, link) != passed(
-            op, links[only]
-        ):
+            continue
+        same_block = op.successors[at] is op.successors[only]
+        if not same_block or link.operands(op) != links[only].operands(op):
             return
     if only >= 0 and rewriter.allow(op, "replaced a branch by a jump"):
         _touch(op.operands, touched)
-        replace_by_jump(op, op.successors[only], passed(op, links[only]), dominators)
+        replace_by_jump(op, op.successors[only], links[only].operands(op), dominators)
 
 
 def _forwards(block: Block) -> Operation | None:
@@ -208,11 +204,17 @@ def reroute(op: Operation, routes: dict[int, Route]) -> None:
         op.edit_operands(erased, appended)
 
 
-def _merge_chains(region: Region, order: list[Block], rewriter: Rewriter) -> list[Block]:
+def count_entrances(region: Region, sources: list[Block]) -> list[int]:
+    """For each block of a region, how many edges lead to it from these."""
     entrances = [0] * len(region.blocks)
-    for block in order:
+    for block in sources:
         for target in [] if block.last is None else block.last.successors:
             entrances[target.index] += 1
+    return entrances
+
+
+def _merge_chains(region: Region, order: list[Block], rewriter: Rewriter) -> list[Block]:
+    entrances = count_entrances(region, order)
     kept: list[Block] = []
     merged: list[Block] = []
     for block in order:
@@ -260,20 +262,17 @@ class Cascade:
             return False
         if self._entrances[block] == 1 and block in self._taken:
             op, at = self._taken[block]
-            values = passed(op, branch_links(op.shape)[at])
+            values = branch_links(op.shape)[at].operands(op)
             for argument in block.arguments if len(values) == len(block.arguments) else []:
                 if argument.first_use and self._rewriter.allow(op, "bypassed a successor input"):
                     argument.replace_with(values[argument.index])
         return True
 
     def leave(self, block: Block) -> None:
-        if (
-            block.last is not None
-            and len(block.last.successors) > 1
-            and not has_metadata(block.last)
-        ):
+        op = block.last
+        if op is not None and len(op.successors) > 1 and not has_metadata(op):
             self._count(block, -1)
-            _decide_branch(block.last, self._rewriter, self._touched, None)
+            _decide_branch(op, self._rewriter, self._touched, None)
             self._count(block, 1)
         op = block.last
         if op is not None and free_branch(op) is not None:

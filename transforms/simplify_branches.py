@@ -11,9 +11,9 @@ from dfa.transforms.folds import negation_of
 from dfa.transforms.jump_threading import thread_jumps
 from dfa.transforms.simplify_blocks import (
     Route,
+    count_entrances,
     free_branch,
     has_metadata,
-    passed,
     plain_jump,
     reachable_blocks,
     replace_by_jump,
@@ -90,10 +90,7 @@ def simplify_branches(scope: Operation, context: PassContext) -> None:
     regions = [region for owner in owners for region in owner.regions if len(region.blocks) > 1]
     for region in regions if regions and is_in_order(scope) else []:
         thread_jumps(reachable_blocks(region), context.rewriter)
-        entrances = [0] * len(region.blocks)
-        for block in region.blocks:
-            for target in block.last.successors if block.last else []:
-                entrances[target.index] += 1
+        entrances = count_entrances(region, region.blocks)
         for block in reachable_blocks(region):
             if block.last is not None and _is_plain_choice(block.last):
                 _simplify_choice(block.last, entrances, context.rewriter)
@@ -119,14 +116,14 @@ def _simplify_choice(op: Operation, entrances: list[int], rewriter: Rewriter) ->
     for at in (0, 1):
         if _is_undefined(op.successors[at]):
             if rewriter.allow(op, "removed an edge to undefined behaviour"):
-                replace_by_jump(op, op.successors[1 - at], passed(op, links[1 - at]))
+                replace_by_jump(op, op.successors[1 - at], links[1 - at].operands(op))
             return
     if _convert(op, op.operands[tested], entrances, rewriter):
         return
     positive = negation_of(op.operands[tested])
     if positive is not None and rewriter.allow(op, "swapped the successors of a negated test"):
         op.set_operand(tested, positive)
-        reroute(op, {1 - at: (op.successors[at], passed(op, links[at])) for at in (0, 1)})
+        reroute(op, {1 - at: (op.successors[at], links[at].operands(op)) for at in (0, 1)})
 
 
 def _is_undefined(block: Block) -> bool:
@@ -147,7 +144,7 @@ def _arm(op: Operation, at: int, link: Link, entrances: list[int]) -> tuple[list
         ops = block.ops[:-1]
         if len(ops) <= _MOST_SPECULATED and all(_can_speculate(each) for each in ops):
             return ops, (jump.successors[0], jump.operands)
-    return [], (block, passed(op, link))
+    return [], (block, link.operands(op))
 
 
 def _can_speculate(op: Operation) -> bool:

@@ -61,7 +61,7 @@ def simplify_region_op(
 
 
 def _forwarded(route: RegionLink) -> list[Value]:
-    return route.source.operands[route.link.start : route.link.start + route.link.count]
+    return route.link.operands(route.source)
 
 
 def _only_link(source: Operation, links: list[RegionLink]) -> RegionLink | None:

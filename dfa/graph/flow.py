@@ -68,6 +68,11 @@ class Node:
             op = None if op is self.last else op.next
         return ops
 
+    @property
+    def owner(self) -> Operation | None:
+        """The op with regions that hands control to it: it follows that op, or starts a region."""
+        return self.after or (self.block.parent_op if self.block.is_entry else None)
+
     def __repr__(self) -> str:
         return f"<node {self.index}>"
 

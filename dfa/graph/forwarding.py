@@ -97,7 +97,7 @@ class Forwarding:
         self._erased.setdefault(op, set()).add(position)
 
     def _note(self, node: Node) -> None:
-        owner = node.after or (node.block.parent_op if node.block.is_entry else None)
+        owner = node.owner
         if owner is not None:
             self._resized[owner] = None
 

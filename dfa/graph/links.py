@@ -10,7 +10,7 @@ from dfa.interfaces.control import OP, SEQUENTIAL, YIELDED, RegionBranch
 from dfa.interfaces.resolved import behavior, shape_behavior
 from dfa.ir.constraints import ANY, Constraint
 from dfa.ir.definition import find_group
-from dfa.ir.nodes import Operation, Region
+from dfa.ir.nodes import Operation, Region, Value
 from dfa.ir.shape import Shape
 
 
@@ -28,6 +28,9 @@ class Link:
         self.count = count
         self.condition = condition
         self.constraint: Constraint = ANY
+
+    def operands(self, op: Operation) -> list[Value]:
+        return op.operands[self.start : self.start + self.count]
 
 
 BARE: Final = Link(-1, 0, 0, None)

@@ -106,12 +106,17 @@ class Behavior:
         self.uses_symbols = False
         self.routing: Any = None
         self.evaluator: object = None
+        self.removable = False
+        """Whether the op, its regions aside, can go when its results are unused."""
+        self._resolve(shape)
+
+    def _resolve(self, shape: Shape) -> None:
+        """Apart from `__init__`, where mypyc takes a field set to None to be None still."""
         declared = [self._declare(shape, each) for each in shape.definition.interfaces]
         opaque = shape.regions and self.execution not in (SEQUENTIAL, PARALLEL)
         if not any(declared) or opaque or self.call is not None or self.volatile or self.atomic:
             self.effects = UNKNOWN
         self.removable = not (self.effects & LASTING or shape.traits & TERMINATOR or self.anchored)
-        """Whether the op, its regions aside, can go when its results are unused."""
         self.disposable = self.removable and not shape.regions
         """Whether it can go with no more said: it is removable, and has no regions."""
 

@@ -32,7 +32,7 @@ HOT = (
     "verifier",
 )
 # Users subclass analyses, as they do lattices, and set attributes in the class body. A native class
-# allows neither, so a module with an analysis is compiled only if it says `native_class=False`.
+# allows neither, so a module with an analysis is compiled only if its class opts out of both limits.
 ANALYSIS_CLASS = re.compile(r"(?m)^class \w+\(.*(Analysis|Backward|Forward|Dense|Sparse)[,)\[]")
 # mypyc checks such a placeholder against the field's type, and the import fails.
 ATTRS_FIELD = re.compile(r"= (attrs\.)?(field|Factory)\(")
@@ -75,7 +75,10 @@ def is_compiled(path):
     source = path.read_text(encoding="utf-8")
     if ATTRS_FIELD.search(source):
         return False
-    return "native_class=False" in source or not ANALYSIS_CLASS.search(source)
+    return (
+        "native_class=False, allow_interpreted_subclasses=True" in source
+        or not ANALYSIS_CLASS.search(source)
+    )
 
 
 def compiled_modules(work):

@@ -43,7 +43,7 @@ class Pointee:
         return f"<{self.base!r} + {self.offset}>"
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class PointeeLattice(Lattice[object]):
     bottom = BOTTOM
     top = TOP
@@ -58,7 +58,7 @@ class PointeeLattice(Lattice[object]):
         return left if left.offset == right.offset else Pointee(left.base, None, left.escapes)
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class Aliases(SparseForward[object]):
     """A fact is a `Pointee`, or top for a value that may point anywhere or is no address."""
 

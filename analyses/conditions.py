@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _NO_OPS: Final[list[Operation]] = []
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class TakenLattice(Lattice[Taken]):
     bottom = NEVER_REACHED
     top = NOTHING_KNOWN
@@ -33,7 +33,7 @@ class TakenLattice(Lattice[Taken]):
         return common_part(left, right)
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class Conditions(DenseForward[Taken]):
     """A fact lists edges whose conditions hold of the values that their operands now have."""
 

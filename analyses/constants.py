@@ -29,7 +29,7 @@ from dfa.lattices import TOP, FlatLattice
 from dfa.solver import SparseForward, rule
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class Constants(SparseForward[object]):
     """A fact is the concrete value that a value always has, unless it is poison or undef.
 

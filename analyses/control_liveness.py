@@ -13,7 +13,7 @@ from dfa.interfaces import LASTING, Differs, Equals, behavior
 from dfa.ir import Operation, Value
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class ControlLiveness(Liveness):
     """A branch's condition is dead if every way leads to the same effects and live values."""
 

@@ -10,7 +10,7 @@ from typing import Final
 
 from dfa.graph import SWAPPED, Edge, Relation, relations
 from dfa.interfaces import And, Compare, Expect, ExtU, Or, Select, Xor, behavior, constant_of
-from dfa.ir import I1, Value, integer_width
+from dfa.ir import I1, Value, integer_width, signed
 
 _EQ: Final = 1
 _SLT: Final = 2 | 4
@@ -88,13 +88,21 @@ class _Bounds:
 
 
 def _exactly(bits: int, width: int) -> _Bounds:
-    number = bits - (1 << width) if bits >> (width - 1) else bits
+    number = signed(bits, width)
     return _Bounds(number, number, bits, bits)
 
 
 def compares(predicate: str, left: int, right: int, width: int) -> bool:
     """The outcome of a comparison of two bit patterns."""
     return _exactly(left, width).orders(_exactly(right, width)) & _ORDERS[predicate] != 0
+
+
+def follows(holding: list[str], predicate: str) -> bool | None:
+    """The outcome of a comparison of a pair for which these predicates hold, if they decide it."""
+    orders, wanted = _ANY, _ORDERS[predicate]
+    for each in holding:
+        orders &= _ORDERS[each]
+    return False if not orders & wanted else True if not orders & ~wanted else None
 
 
 class _Claim:

@@ -10,7 +10,7 @@ from dfa.lattices import BooleanLattice
 from dfa.solver import SparseBackward, rule
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class Liveness(SparseBackward[bool]):
     """False means that the program behaves the same whatever the value is.
 

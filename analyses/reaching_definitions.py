@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _FIRST: Final = attrgetter("first")
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
     """Bit n is definition n of `Slots`. The op that last wrote to a slot has its bit set, and so
     has the allocation if nothing has written to the slot since."""

@@ -11,7 +11,7 @@ from dfa.lattices import MayBits
 from dfa.solver import Dense
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class SlotAnalysis(Dense[int]):
     """Mix it in before `DenseForward` or `DenseBackward`. Rules see the ops in `slots.accesses`.
 

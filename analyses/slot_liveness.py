@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from dfa.interpreter import Future
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class SlotLiveness(SlotAnalysis, DenseBackward[int]):
     """Bit n is slot n of `Slots`. If it is clear, nothing that the slot now holds is read later."""
 

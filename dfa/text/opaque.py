@@ -13,7 +13,8 @@ from dfa.text.scanner import STRING, SUFFIX, Scanner
 _SIGNIFICANT: Final = re.compile(rf'{STRING}|->|[#!]{SUFFIX}|[<>()\[\]{{}}"]')
 _CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
 _UNTIDY: Final = re.compile(r"[\n\t]| [ >)\],]|[<(\[] ")
-_STRING_OR_BLANK: Final = re.compile(rf"({STRING})|(?:\s|//[^\n]*)+")
+_STRING_OR_BLANK: Final = re.compile(rf"({STRING})|(?:\s|//[^\n<>()\[\]{{}}\"]*+(?=\n))+")
+"""A comment with a bracket or a quote in it stays, since those were matched with the rest."""
 _STRING_OR_PADDING: Final = re.compile(rf"({STRING})|(?<=[<(\[]) | (?=[>)\],])")
 _STRING_OR_COMMENT: Final = re.compile(rf"({STRING})|//[^\n]*+(?=\n)")
 _TOKEN: Final = re.compile(rf"{STRING}|[0-9]+|x|\w+|\S")
@@ -68,7 +69,9 @@ def shortened(dialect: str, parts: list[str | Term]) -> list[str | Term]:
     first, last = parts[0], parts[-1]
     assert isinstance(first, str) and isinstance(last, str)
     match = _MNEMONIC.match(first, len(dialect))
-    if match is None or not (match.group(1) == ">" or _is_one_body(parts, match.end())):
+    if match is None or dialect[1].isdigit():
+        return parts
+    if not (match.group(1) == ">" or _is_one_body(parts, match.end())):
         return parts
     shorter: list[str | Term] = [f"{dialect}.{first[len(dialect) + 1 :]}", *parts[1:]]
     shorter[-1] = str(shorter[-1])[:-1]

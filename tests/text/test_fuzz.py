@@ -134,6 +134,12 @@ def test_a_file_may_end_anywhere():
     assert not any(check(text[:end]) for end in range(100, len(text) - 40, 37))
 
 
+@pytest.mark.parametrize("attribute", ["#1<attr<1>>", "#arith.fastmath<//ninf , nnan >"])
+def test_an_odd_opaque_attribute_reads_back_as_it_prints(attribute):
+    text = to_text(parse(f'"my.op"() {{a = {attribute}}} : () -> ()'))
+    assert to_text(parse(text)) == text
+
+
 def main(seconds, seed="0", *paths):
     """Shows the shortest input for each kind of failure, and returns how many kinds there are."""
     files = [re.sub(r"//(?! -----).*", "", Path(path).read_text("utf-8")) for path in paths]

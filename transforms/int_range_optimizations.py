@@ -8,17 +8,20 @@ from __future__ import annotations
 
 from typing import Final
 
+from dfa.analyses.implications import follows
 from dfa.analyses.ranges_and_bits import RangesAndBits
 from dfa.transforms.constant_pool import ConstantPool, is_constant
 
 from dfa.arithmetic.bounded_bits import BoundedBits
 from dfa.arithmetic.intervals import Interval
+from dfa.arithmetic.linear import flatten, variable
 from dfa.arithmetic.on_intervals import compare
-from dfa.graph import Node, is_in_order
+from dfa.graph import SWAPPED, Node, is_in_order
 from dfa.interfaces import (
     Abs,
     Add,
     And,
+    Bound,
     CastS,
     CastU,
     Compare,
@@ -94,7 +97,9 @@ class _Plan:
         return False
 
     def _add_constant(self, node: Node, op: Operation, value: Value) -> bool:
-        shape = _constant(value, self._facts[value]) if integer_width(value.type) else None
+        if not integer_width(value.type):
+            return False
+        shape = _constant(value, self._facts[value]) or _decided_by_loop(value)
         if shape is not None:
             self._constants.append((node, op, value, shape))
         return shape is not None
@@ -189,6 +194,46 @@ def _constant(value: Value, fact: object) -> Shape | None:
     maker = value.op if value.owner is None else value.owner.parent_op
     assert maker is not None
     return constant_shape(maker.shape.definition.dialect, fact.constant, value.type)
+
+
+def _decided_by_loop(value: Value) -> Shape | None:
+    """The outcome of comparing a counter with one of its own bounds, which no range can tell."""
+    op = value.op
+    if op is None or behavior(op).primitive is not Compare:
+        return None
+    left, right = op.operands
+    holding = _as_counter(left, right) + [SWAPPED[each] for each in _as_counter(right, left)]
+    truth = follows(holding, behavior(op).predicate) if holding else None
+    if truth is None:
+        return None
+    return constant_shape(op.shape.definition.dialect, int(truth), value.type)
+
+
+def _as_counter(value: Value, other: Value) -> list[str]:
+    """The predicates that hold because `value` is a counter and `other` one of its bounds."""
+    loop = None if value.owner is None else value.owner.parent_op
+    holding: list[str] = []
+    if loop is None:
+        return holding
+    for counter in behavior(loop).counters:
+        if loop.regions[0].entry.arguments[counter.argument] is value:
+            sign = "u" if counter.unsigned else "s"
+            if _is_result(loop, counter.lower, other):
+                holding.append(sign + "ge")
+            if _is_result(loop, counter.upper, other):
+                holding.append(sign + "lt")
+    return holding
+
+
+def _is_result(loop: Operation, bound: Bound, value: Value) -> bool:
+    """Whether one of a bound's results is just this value."""
+    forms = [variable(0 if loop.operands[at] is value else at + 1) for at in bound.operands]
+    for form in flatten(bound.map, forms):
+        if len(form.terms) == 1 and not form.constant:
+            [(term, factor)] = form.terms.items()
+            if factor == 1 and not term.sides and term.number == 0:
+                return True
+    return False
 
 
 def _gives_left(primitive: Primitive, left: BoundedBits, right: BoundedBits) -> bool:

@@ -6,10 +6,21 @@ from typing import Final
 
 from dfa.graph.flow import Edge
 from dfa.interfaces.conditions import Differs, Equals
-from dfa.interfaces.primitives import And, Compare, Expect, ExtU, Or, Select, Xor
+from dfa.interfaces.primitives import (
+    And,
+    CastS,
+    CastU,
+    Compare,
+    Expect,
+    ExtS,
+    ExtU,
+    Or,
+    Select,
+    Xor,
+)
 from dfa.interfaces.resolved import behavior, constant_of
 from dfa.ir.nodes import Value
-from dfa.ir.types import I1, integer_width
+from dfa.ir.types import I1, integer_width, signed
 
 _PAIRS: Final = [("lt", "ge", "gt"), ("le", "gt", "ge"), ("gt", "le", "lt"), ("ge", "lt", "le")]
 NEGATED: Final = {"eq": "ne", "ne": "eq"} | {s + a: s + b for s in "su" for a, b, _ in _PAIRS}
@@ -69,6 +80,23 @@ def _relate(
         found.append(Relation(value, predicate, other, constant))
 
 
+def _before_extension(
+    found: list[Relation], relation: Relation, source: Value, bits: int, is_signed: bool
+) -> None:
+    """An extension keeps the order of what it is given, so a constant that fits carries back."""
+    wide, narrow = integer_width(relation.value.type), integer_width(source.type)
+    predicate = relation.predicate
+    orders = predicate != "eq" and predicate != "ne"
+    if not 0 < narrow <= wide or (orders and narrow == 1):
+        return
+    low = bits & ((1 << narrow) - 1)
+    fits = signed(low, narrow) == signed(bits, wide) if is_signed else low == bits
+    if fits:
+        if orders and not is_signed and narrow < wide:
+            predicate = "u" + predicate[1:]
+        _relate(found, source, predicate, None, low)
+
+
 def _expand(found: list[Relation], relation: Relation) -> None:
     op, truth = relation.value.op, relation.constant
     if op is None or truth is None or not integer_width(relation.value.type):
@@ -77,9 +105,10 @@ def _expand(found: list[Relation], relation: Relation) -> None:
     primitive, predicate = known.primitive, relation.predicate
     if primitive is Expect:
         _relate(found, operands[0], predicate, None, truth)
-    elif primitive is ExtU and (predicate == "eq" or predicate == "ne"):
-        if not truth >> integer_width(operands[0].type):
-            _relate(found, operands[0], predicate, None, truth)
+    elif primitive is ExtU or primitive is CastU:
+        _before_extension(found, relation, operands[0], truth, False)
+    elif primitive is ExtS or primitive is CastS:
+        _before_extension(found, relation, operands[0], truth, True)
     elif relation.value.type is not I1 or predicate != "eq":
         return
     elif primitive is Compare:

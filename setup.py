@@ -32,7 +32,7 @@ HOT = (
     "verifier",
 )
 # Users subclass analyses, as they do lattices, and set attributes in the class body. A native class
-# allows neither, so a module with an analysis is compiled only if its class opts out of both limits.
+# allows neither, so a module with an analysis is compiled only if its class opts out.
 ANALYSIS_CLASS = re.compile(r"(?m)^class \w+\(.*(Analysis|Backward|Forward|Dense|Sparse)[,)\[]")
 # mypyc checks such a placeholder against the field's type, and the import fails.
 ATTRS_FIELD = re.compile(r"= (attrs\.)?(field|Factory)\(")

@@ -92,8 +92,7 @@ def _dead_in_slots(graph: FlowGraph, context: PassContext) -> dict[Operation, No
         live = context.analyses.local(SlotLiveness, graph.scope)
         for ops in slots.ops:
             for op in ops:
-                access = slots.accesses[op]
-                write = access if access.definition >= 0 else access.then
+                write = slots.accesses[op].write
                 if write and _is_plain_write(op) and not live.after(op) >> write.slot.number & 1:
                     dead[op] = None
     return dead

@@ -171,9 +171,6 @@ class Shape:
             return range(0)
         return range(segments[numbers[0]].start, segments[numbers[-1]].stop)
 
-    def result_positions(self, group: str) -> range:
-        return self._share(self.definition.results, group, len(self.result_types), "result")
-
     def region_positions(self, group: str) -> range:
         return self._share(self.definition.regions, group, self.regions, "region")
 

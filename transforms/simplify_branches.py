@@ -41,13 +41,13 @@ from dfa.interfaces import (
     Trunc,
     Xor,
     behavior,
+    fallback_dialect,
     primitive_op,
 )
 from dfa.ir import (
     I1,
     Block,
     Builder,
-    Dialect,
     Operation,
     Rewriter,
     Shape,
@@ -159,7 +159,7 @@ def _select(op: Operation, value: Value) -> Shape | None:
     """A select of scalars, in the branch's dialect if that has one."""
     definition = primitive_op(op.shape.definition.dialect, Select)
     if definition is None and bit_width(value.type):
-        definition = primitive_op(Dialect.get("arith"), Select)
+        definition = primitive_op(fallback_dialect(), Select)
     if definition is None or not (bit_width(value.type) or isinstance(value.type, PointerLike)):
         return None
     shape = Shape.get(definition, [I1, value.type, value.type], [value.type])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dfa.analyses.constants import decide
+from dfa.analyses.constants import counter_trips, decide
 from dfa.transforms.folds import negation_of
 
 from dfa.graph import RegionLink
@@ -26,9 +26,7 @@ def simplify_region_op(
 ) -> Operation | None:
     """Returns the first op that was inlined, if any. `touched` gains ops that may now simplify."""
     entry = _only_link(op, links)
-    if behavior(op).effects != RECURSIVE or op.attr("no_inline") is not None:
-        return None
-    if op.shape.traits & AFFINE_SCOPE:
+    if behavior(op).effects != RECURSIVE or op.shape.traits & AFFINE_SCOPE or _is_kept(op):
         return None
     if entry is None:
         _swap_if_negated(op, links, rewriter, touched)
@@ -58,6 +56,24 @@ def simplify_region_op(
     first = _inline(region.entry, counters + _forwarded(entry), at)
     _replace(op, _forwarded(exit), touched)
     return first
+
+
+def _is_kept(op: Operation) -> bool:
+    declared = behavior(op).region_branch
+    for name in [] if declared is None else declared.keep:
+        if op.attr(name) is not None:
+            return True
+    return False
+
+
+def remove_if_no_trips(op: Operation, rewriter: Rewriter, touched: list[Operation]) -> None:
+    """A parallel loop has no links to decide, but runs nothing if one counter has no value."""
+    known = behavior(op)
+    if op.results or known.effects != RECURSIVE:
+        return
+    empty = any(counter_trips(op, counter, constant_of) == 0 for counter in known.counters)
+    if empty and rewriter.allow(op, "removed an op that runs nothing"):
+        _replace(op, [], touched)
 
 
 def _forwarded(route: RegionLink) -> list[Value]:

@@ -54,6 +54,7 @@ from dfa.interfaces.materialize import (
     build_primitive,
     constant_attribute,
     constant_shape,
+    fallback_dialect,
     primitive_op,
     with_predicate,
 )
@@ -312,6 +313,7 @@ __all__ = [
     "constant_attribute",
     "constant_of",
     "constant_shape",
+    "fallback_dialect",
     "integer_of",
     "moved_value",
     "primitive",

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from dfa.interfaces.materialize import build_constant, build_primitive
+from dfa.interfaces.materialize import build_constant, build_primitive, fallback_dialect
 from dfa.interfaces.primitives import Add
 from dfa.ir.builder import Builder
-from dfa.ir.definition import Dialect, OpDefinition
+from dfa.ir.definition import OpDefinition
 from dfa.ir.nodes import Operation
 
 Exposed = Callable[[Operation], list[int]]
@@ -27,8 +27,9 @@ def conceals(definition: OpDefinition, exposed: Exposed) -> None:
 def conceal_operands(root: Operation) -> None:
     """Adds zero to each exposed operand inside an op."""
     ops = [op for op in root.walk() if op.shape.definition in _EXPOSED] if _EXPOSED else []
-    for op, index in [(op, at) for op in ops for at in _EXPOSED[op.shape.definition](op)]:
-        at, value, arith = Builder.before(op), op.operands[index], Dialect.get("arith")
-        zero = build_constant(at, arith, 0, value.type)
+    exposed = [(each, at) for each in ops for at in _EXPOSED[each.shape.definition](each)]
+    for op, index in exposed:
+        at, value, dialect = Builder.before(op), op.operands[index], fallback_dialect()
+        zero = build_constant(at, dialect, 0, value.type)
         assert zero is not None
-        op.set_operand(index, build_primitive(at, arith, Add, [value, zero], value.type))
+        op.set_operand(index, build_primitive(at, dialect, Add, [value, zero], value.type))

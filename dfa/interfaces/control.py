@@ -98,7 +98,8 @@ class RegionBranch:
     else up to `leading` inputs.
 
     Passes add and erase forwarded values by editing operands, arguments and results in step. An
-    op that records their number elsewhere mends that in `resized(op)`.
+    op that records their number elsewhere mends that in `resized(op)`. While it has an attribute
+    that `keep` names, its regions are not inlined.
     """
 
     def __init__(
@@ -109,6 +110,7 @@ class RegionBranch:
         leading: int = 0,
         scopes_allocations: bool = False,
         resized: Callable[[Operation], None] | None = None,
+        keep: Sequence[str] = (),
     ) -> None:
         self.routes = list(routes)
         self.kind = kind
@@ -116,6 +118,7 @@ class RegionBranch:
         self.leading = leading
         self.scopes_allocations = scopes_allocations
         self.resized = resized
+        self.keep = list(keep)
 
     def check_against(self, definition: OpDefinition) -> None:
         """A forgotten route would make a region, or what follows it, look unreachable."""

@@ -15,10 +15,13 @@ from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute, Type
 from dfa.ir.types import FloatType, VectorType, bit_width, integer_width
 
-_FALLBACK: Final = "arith"
-"""Makes the constants of dialects that have none of their own."""
 _CONSTANTS: Final[dict[tuple[Dialect, object, Type], Shape | None]] = {}
 _PREDICATES: Final[dict[tuple[Shape, str], Shape | None]] = {}
+
+
+def fallback_dialect() -> Dialect:
+    """It makes the constants and primitives of dialects that have none of their own."""
+    return Dialect.get("arith")
 
 
 def constant_attribute(value: object, type: Type) -> Attribute | None:
@@ -36,9 +39,7 @@ def constant_shape(dialect: Dialect, value: object, type: Type) -> Shape | None:
     """The shape of the dialect's constant op for a concrete value, if it can have one."""
     key = (dialect, value, type)
     if key not in _CONSTANTS:
-        maker = dialect.interface(MakesConstants) or Dialect.get(_FALLBACK).interface(
-            MakesConstants
-        )
+        maker = dialect.interface(MakesConstants) or fallback_dialect().interface(MakesConstants)
         _CONSTANTS[key] = None if maker is None else maker.shape(value, type)
     return _CONSTANTS[key]
 

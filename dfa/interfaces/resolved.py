@@ -108,6 +108,8 @@ class Behavior:
         self.evaluator: object = None
         self.removable = False
         """Whether the op, its regions aside, can go when its results are unused."""
+        self.disposable = False
+        """Whether it can go with no more said: it is removable, and has no regions."""
         self._resolve(shape)
 
     def _resolve(self, shape: Shape) -> None:
@@ -118,7 +120,6 @@ class Behavior:
             self.effects = UNKNOWN
         self.removable = not (self.effects & LASTING or shape.traits & TERMINATOR or self.anchored)
         self.disposable = self.removable and not shape.regions
-        """Whether it can go with no more said: it is removable, and has no regions."""
 
     def _declare(self, shape: Shape, declaration: object) -> bool:
         """Takes one declaration in, and says whether it tells the op's effects."""

@@ -90,7 +90,7 @@ def _write_execute_region(out: Writer) -> None:
 
 scf.op(
     "execute_region",
-    RegionBranch(Route(OP, "region"), Route("region", OP), terminator=_YIELD),
+    RegionBranch(Route(OP, "region"), Route("region", OP), terminator=_YIELD, keep=["no_inline"]),
     results="results*",
     regions="region",
     properties={"no_inline?": FLAG},

@@ -13,11 +13,10 @@ class Uninitialised(SlotAnalysis, DenseForward):
     @rule(Operation)  # It sees only the ops that make, read or write a slot.
     def access(self, op, unwritten):
         access = self.slots.accesses[op]
-        write = access.then or access  # A copy between slots reads one and then writes the other.
         if op is access.slot.op:
             return unwritten | {op.result}
-        if write.definition >= 0 and write.whole:
-            return unwritten - {write.slot.op.result}
+        if access.write and access.write.whole:
+            return unwritten - {access.write.slot.op.result}
         return unwritten
 
     def holds(self, fact, history):

@@ -26,6 +26,7 @@ from dfa.interfaces import Bound, behavior, build_constant, integer_of
 from dfa.ir import (
     DIM,
     INDEX,
+    INDEX_WIDTH,
     NUMBER,
     SYMBOL,
     AffineAttr,
@@ -194,7 +195,7 @@ def _fold_index(op: Operation, rewriter: Rewriter) -> None:
         if op.name == "affine.apply" and len(op.operands) == 1 and op.operands[0].op is not op:
             rewriter.replace(op, op.operands, "replaced an identity map")
     elif rewriter.allow(op, "folded a constant map"):
-        bits = results[0].value % (1 << 64)
+        bits = results[0].value % (1 << INDEX_WIDTH)
         constant = build_constant(Builder.before(op), op.shape.definition.dialect, bits, INDEX)
         assert constant is not None
         constant.name = op.result.name
@@ -212,7 +213,7 @@ def _fold_if(op: Operation, rewriter: Rewriter) -> None:
         op.replace_with(list(ops[-1].operands) if ops else [])
 
 
-@scope_pass("affine-simplify-structures", "Simplify the maps and integer sets of affine ops.")
+@scope_pass("affine-simplify-structures", "Simplify the maps and integer sets of affine ops")
 def affine_simplify_structures(scope: Operation, context: PassContext) -> None:
     rewriter = context.rewriter
     sources: list[Operation] = []

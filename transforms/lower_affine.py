@@ -360,7 +360,7 @@ def _lower_nest(root: Operation, context: PassContext) -> None:
                 lower(op, _Arithmetic(op))
 
 
-@scope_pass("lower-affine", "Rewrite affine ops as scf, memref and arith ops.")
+@scope_pass("lower-affine", "Rewrite affine ops as scf, memref and arith ops")
 def lower_affine(scope: Operation, context: PassContext) -> None:
     for region in scope.regions:
         for block in region.blocks:

@@ -12,6 +12,7 @@ from dfa.interfaces import (
     And,
     Computes,
     Condition,
+    Counter,
     Differs,
     Equals,
     Freeze,
@@ -126,9 +127,11 @@ def decide(condition: Condition | None, op: Operation, constant: Lookup) -> bool
 def trip_count(loop: Operation, constant: Lookup) -> int | None:
     """How often a loop with one counter runs its body, if that is known."""
     counters = behavior(loop).counters
-    if len(counters) != 1:
-        return None
-    counter = counters[0]
+    return counter_trips(loop, counters[0], constant) if len(counters) == 1 else None
+
+
+def counter_trips(loop: Operation, counter: Counter, constant: Lookup) -> int | None:
+    """How many values one of a loop's counters takes, if that is known."""
     operands = [[loop.operands[at] for at in b.operands] for b in (counter.lower, counter.upper)]
     if operands[0] == operands[1] and counter.lower.map is counter.upper.map:
         return 0

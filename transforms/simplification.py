@@ -5,7 +5,7 @@ from __future__ import annotations
 from dfa.transforms.constant_pool import ConstantPool, is_constant
 from dfa.transforms.folds import Folded, Recipe, fold_op
 from dfa.transforms.simplify_blocks import Cascade, simplify_blocks
-from dfa.transforms.simplify_regions import simplify_region_op
+from dfa.transforms.simplify_regions import remove_if_no_trips, simplify_region_op
 
 from dfa.graph import RegionLink, region_links
 from dfa.interfaces import LASTING, PARALLEL, DataLayout, behavior
@@ -95,6 +95,8 @@ class Simplification:
         self._inlined = None
         if links is not None and self._folds:
             self._inlined = simplify_region_op(op, links, self._rewriter, self._pending)
+        elif self._folds and behavior(op).execution == PARALLEL:
+            remove_if_no_trips(op, self._rewriter, self._pending)
         return op.parent is None
 
     def _release(self, values: list[Value]) -> None:

@@ -44,7 +44,7 @@ def _parse(text: str, start: str) -> Tree[Any]:
         return _parser().parse(text, start)
     except UnexpectedInput as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
-        offset = len(text) if ended else error.pos_in_stream or 0
+        offset = len(text) if ended else error.pos_in_stream or 0  # type: ignore[redundant-expr]
         message = "the pipeline ends too early" if ended else "unexpected text in the pipeline"
         raise UsageError(message, Position(Source("<pipeline>", text), offset)) from None
 

@@ -281,8 +281,8 @@ class Objects:
             fed = self._fed[op] = {}
             node = self._graph.node_of(op)
             for edge in node.outgoing if node.last is op and not behavior(op).returns else []:
-                for at in range(edge.count):
-                    fed.setdefault(edge.start + at, []).append(edge.target.inputs[edge.first + at])
+                for at in range(edge.start, edge.start + edge.count):
+                    fed.setdefault(at, []).append(edge.input_for(at))
         return self._fed[op].get(use.index)
 
 

@@ -128,6 +128,10 @@ class Edge:
         """The position of the operand that feeds an input of the target, or -1 if none does."""
         return -1 if input.index < self.first else self.start + input.index - self.first
 
+    def input_for(self, position: int) -> Value:
+        """The input of the target that one of the forwarded operands feeds."""
+        return self.target.inputs[self.first + position - self.start]
+
     def __repr__(self) -> str:
         return f"<edge {self.source.index} -> {self.target.index}>"
 

@@ -27,7 +27,7 @@ def scopes(root: Operation) -> list[Operation]:
 
 def is_in_order(scope: Operation) -> bool:
     """Whether each value is defined before it is used. Only in a graph region can it be otherwise,
-    and there values may depend on themselves, so the built-in passes leave such a scope alone."""
+    and there values may depend on themselves, so most passes leave such a scope alone."""
     suspects: list[Operation] = []
     pending = [scope]
     while pending:

@@ -43,7 +43,7 @@ class Analysis(Generic[F, R]):
     solver_class: type[Solver]
     facts_class: type[R]
     solver: Solver
-    """Each set of functions that is solved together has its own copy of the analysis, and this."""
+    """Functions that are solved together share one copy of the analysis, and this solver."""
 
     def run(self, root: Operation, *, interprocedural: bool = True) -> R:
         """Solves the analysis on a verified op and on everything inside it."""

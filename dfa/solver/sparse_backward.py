@@ -219,7 +219,7 @@ class SparseBackwardSolver(SparseSolver):
             op, node = use.op, graph.node_of(use.op)
             self.op, callee = op, self.callee(op)
             for edge in self.edges_forwarding(node, use.index) if op is node.last else []:
-                input = edge.target.inputs[edge.first + use.index - edge.start]
+                input = edge.input_for(use.index)
                 if self._follows(edge) and self.fact(input) != self.bottom:
                     causes.append(Cause(op, f"along an edge from '{op.name}'", [input]))
             if not self.runs(op):

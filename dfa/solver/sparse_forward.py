@@ -204,7 +204,7 @@ class SparseForwardSolver(SparseSolver):
             edges = self.edges_forwarding(node, index)
             for edge in edges:
                 if edge in self._taken:
-                    input = edge.target.inputs[edge.first + index - edge.start]
+                    input = edge.input_for(index)
                     self._deliver(edge.target, input, self._carried(edge, input), _delay(edge))
             if edges:
                 return

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Final
 from dfa.cli.arguments import count
 from dfa.cli.failures import report
 from dfa.cli.files import add_input, add_output, add_splitting, is_stream, read_cases, write_output
-from dfa.cli.parallel import Finisher, process_count
+from dfa.cli.parallel import finish_module, process_text
+from dfa.cli.processes import process_count
 from dfa.cli.progress import Progress
 from dfa.errors import DfaError, Source, UsageError
 from dfa.ir import Module, Operation, Rewriter
@@ -18,7 +19,7 @@ from dfa.passes.instruments import Diffs, Dumps, Statistics, Timing
 from dfa.passes.local import first_local, members
 from dfa.passes.runner import resolve, verify_result
 from dfa.suggestions import did_you_mean
-from dfa.text import parse, to_text
+from dfa.text import parse
 from dfa.text.printer import Printer
 from dfa.verifier import verify
 
@@ -152,13 +153,25 @@ class _Job(Instrument):
 
     def _transform(self, case: Source) -> str:
         self._stage("read")
+        steps, processes = resolve(self._steps, Module()), self._processes(case)
+        local = first_local(steps) if processes > 1 else len(steps)
+        if processes > 1 and local == 0:
+            text = process_text(case, steps, self._printer, processes)
+            if text is not None:
+                return text
+            local = len(steps)
         module = parse(case.text, case.name, case.first_line)
-        steps = resolve(self._steps, module)
-        processes = self._processes(case)
-        if processes > 1 and members(module) is not None:
-            return self._in_parallel(module, steps, processes)
-        self._verify_and_run(module, steps)
-        return self._verify_and_print(module, bool(steps))
+        self._verify_and_run(module, steps[:local])
+        ops = members(module) if processes > 1 and steps else None
+        if ops is not None:
+            self._stage("finish each function")
+            return finish_module(module, ops, steps[local:], self._printer, processes)
+        run_passes(module, steps[local:])
+        if steps:
+            self._stage("verify")
+            verify_result(module, "the passes")
+        self._stage("print")
+        return self._print(module)
 
     def _verify_and_run(self, module: Module, steps: list[Step]) -> None:
         self._stage("verify")
@@ -172,13 +185,6 @@ class _Job(Instrument):
             verify_each=self._arguments.verify_each,
         )
 
-    def _verify_and_print(self, module: Module, edited: bool) -> str:
-        if edited:
-            self._stage("verify")
-            verify_result(module, "the passes")
-        self._stage("print")
-        return self._print(module)
-
     def _processes(self, case: Source) -> int:
         """What watches or counts the passes needs them to run in order, in this process."""
         arguments = self._arguments
@@ -187,18 +193,9 @@ class _Job(Instrument):
         alone = watched or counted or arguments.mlir_disable_threading
         return 1 if alone else process_count(len(case.text))
 
-    def _in_parallel(self, module: Module, steps: list[Step], processes: int) -> str:
-        at = first_local(steps)
-        if at:
-            self._verify_and_run(module, steps[:at])
-        ops = members(module)
-        if ops is None:
-            run_passes(module, steps[at:])
-            return self._verify_and_print(module, True)
-        self._stage("finish each function")
+    def _printer(self, op: Operation) -> Printer:
         arguments = self._arguments
-        printer = Printer(module, arguments.mlir_print_op_generic, arguments.mlir_print_debuginfo)
-        return Finisher(module, steps[at:], printer, at > 0).text(ops, processes)
+        return Printer(op, arguments.mlir_print_op_generic, arguments.mlir_print_debuginfo)
 
     def _stage(self, name: str) -> None:
         self._progress.show(name)
@@ -208,8 +205,7 @@ class _Job(Instrument):
         self._progress.show(name)
 
     def _print(self, op: Operation) -> str:
-        generic = self._arguments.mlir_print_op_generic
-        return to_text(op, generic=generic, debuginfo=self._arguments.mlir_print_debuginfo)
+        return self._printer(op).text()
 
     def _remark(self, op: Operation, message: str) -> None:
         position = op.position

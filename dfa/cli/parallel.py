@@ -1,47 +1,42 @@
-"""Finishing a module in several processes: its last passes, its verification and its text.
+"""Sharing a module's functions out among processes, to be transformed, verified and printed.
 
-After a fork every process has the whole IR. Each works on its own share of the functions, and the
-children send back only text. A child that fails for any reason is ignored, and its share is done
-again by the parent, so errors are reported in one place.
+If every pass works on one function at a time, the processes fork first and share the reading too.
+Otherwise they fork after the last pass that needs the whole module. Whatever goes wrong in a child
+is done again by the parent, so errors are reported in one place.
 """
 
 from __future__ import annotations
 
-import marshal
-import os
-import signal
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
-from typing import Final
+from typing import TypeVar
 
+from dfa.cli.processes import Child
+from dfa.errors import DfaError, Source
 from dfa.ir import Module, Operation, Rewriter
 from dfa.passes import Step
-from dfa.passes.local import run_on_member
+from dfa.passes.local import members, run_on_member
 from dfa.passes.runner import Runner, verify_result
+from dfa.text.bodies import Bodies, guess_bodies
+from dfa.text.files import clean, read_module
 from dfa.text.printer import Printer
 from dfa.verifier import verify
 
-_SMALLEST_SHARE: Final = 200_000
-"""Characters of input. Less work than this does not pay for a fork."""
-_MOST_PROCESSES: Final = 8
+T = TypeVar("T")
+PrinterOf = Callable[[Module], Printer]
+_Finished = tuple[dict[int, str], list[str], list[str]]
+"""The texts by each op's place among the members, the aliases they use, and the spare aliases."""
 
 
-def process_count(size: int) -> int:
-    if not hasattr(os, "fork"):
-        return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(min(cores or 1, size // _SMALLEST_SHARE, _MOST_PROCESSES), 1)
-
-
-def _shares(ops: list[Operation], count: int) -> list[list[Operation]]:
+def _shares(items: list[T], weights: list[int], count: int) -> list[list[T]]:
     """Neighbours stay together, so that the processes write to different pages of memory."""
-    weights = [_weight(op) for op in ops]
     total, passed = sum(weights), 0
-    shares: list[list[Operation]] = [[] for _ in range(count)]
-    for op, weight in zip(ops, weights, strict=True):
-        shares[(2 * passed + weight) * count // (2 * total)].append(op)
+    shares: list[list[T]] = [[] for _ in range(count)]
+    for item, weight in zip(items, weights, strict=True):
+        shares[(2 * passed + weight) * count // (2 * total)].append(item)
         passed += weight
-    return [share for share in shares if share] or [[]]
+    return [share for share in shares if share]
 
 
 def _weight(op: Operation) -> int:
@@ -50,78 +45,84 @@ def _weight(op: Operation) -> int:
     return 1 if last is None else max(last.offset - op.offset, 1)
 
 
-class Finisher:
-    """`verified` says whether the input has been checked already."""
+class _Work:
+    """One process's module and its members. `transformed` says that passes have run on it."""
 
     def __init__(
-        self, module: Module, steps: Sequence[Step], printer: Printer, verified: bool
+        self, printer: Printer, module: Module, ops: list[Operation], transformed: bool
     ) -> None:
-        self._module = module
-        self._steps = steps
         self._printer = printer
-        self._verified = verified
+        self._module = module
+        self._ops = ops
+        self._transformed = transformed
 
-    def text(self, ops: list[Operation], processes: int) -> str:
-        own, *others = _shares(ops, processes)
-        children: list[_Child] = []
-        try:
-            for share in others:
-                children.append(_Child(partial(self._finish, share, ops)))
-            self._finish(own, ops)
-            for share, child in zip(others, children, strict=True):
-                texts, aliases = child.result() or self._finish(share, ops)
-                self._printer.ready.update(zip(share, texts, strict=True))
-                self._printer.speller.use(aliases)
-        finally:
-            for child in children:
-                child.stop()
-        return self._printer.text()
-
-    def _finish(self, share: list[Operation], ops: list[Operation]) -> _Finished:
-        module, printer, elsewhere = self._module, self._printer, set(ops).difference(share)
-        if not self._verified:
+    def finish(self, share: list[Operation], steps: Sequence[Step]) -> _Finished:
+        module, printer, elsewhere = self._module, self._printer, set(self._ops).difference(share)
+        if not self._transformed:
             verify(module, elsewhere)
-        if self._steps:
-            runner = Runner(Rewriter(), (), False)
-            for op in share:
-                run_on_member(self._steps, op, runner)
-        if self._steps or self._verified:
+        runner = Runner(Rewriter(), (), False)
+        for op in share if steps else []:
+            run_on_member(steps, op, runner)
+        if steps or self._transformed:
             verify_result(module, "the passes", elsewhere)
-        for op in share:
-            printer.ready[op] = printer.member(op)
-        return [printer.ready[op] for op in share], printer.speller.used
+        texts = {at: printer.member(op) for at, op in enumerate(self._ops) if op not in elsewhere}
+        return texts, printer.speller.used, [alias.name for alias in module.spare_aliases]
+
+    def text(self, parts: list[_Finished]) -> str:
+        module, printer = self._module, self._printer
+        for texts, used, spare in parts:
+            printer.ready.update({self._ops[at]: text for at, text in texts.items()})
+            printer.speller.use(used)
+            unused = set(spare)
+            module.spare_aliases = [alias for alias in module.spare_aliases if alias.name in unused]
+        return printer.text()
 
 
-_Finished = tuple[list[str], list[str]]
+def finish_module(
+    module: Module, ops: list[Operation], steps: Sequence[Step], printer_of: PrinterOf, count: int
+) -> str:
+    """The text of a transformed module, whose members are `ops`, after some more local steps."""
+    work = _Work(printer_of(module), module, ops, True)
+    own, *others = _shares(ops, [_weight(op) for op in ops], count)
+    with ExitStack() as stack:
+        children = [stack.enter_context(Child(partial(work.finish, s, steps))) for s in others]
+        parts = [work.finish(own, steps)]
+        for share, child in zip(others, children, strict=True):
+            parts.append(child.result() or work.finish(share, steps))
+        return work.text(parts)
 
 
-class _Child:
-    def __init__(self, work: Callable[[], _Finished]) -> None:
-        self._pipe, writing = os.pipe()
+def process_text(
+    source: Source, steps: Sequence[Step], printer_of: PrinterOf, count: int
+) -> str | None:
+    """The output for local steps, or None if the input is bad or cannot be shared out this way."""
+    source = Source(source.name, clean(source.text), source.first_line)
+    spans = guess_bodies(source.text)
+    shares = _shares(spans, [end - start for start, end in spans], count)
+
+    def part(number: int) -> tuple[_Work, _Finished]:
+        others = [span for share in shares if share is not shares[number] for span in share]
+        bodies = Bodies(shares[number], others)
+        module = read_module(source, bodies)
+        ops = members(module) or []
+        whole = {op.regions[0] for op in ops if len(op.regions) == 1}
+        if bodies.misled or not ops or not whole >= bodies.read | bodies.skipped:
+            raise DfaError("the layout does not show where the functions are")
+        work = _Work(printer_of(module), module, ops, False)
+        if number:
+            return work, work.finish([op for op in ops if op.regions[0] in bodies.read], steps)
+        return work, work.finish([op for op in ops if op.regions[0] not in bodies.skipped], steps)
+
+    def finished(number: int) -> _Finished:
+        return part(number)[1]
+
+    if len(shares) < 2:
+        return None
+    with ExitStack() as stack:
+        children = [stack.enter_context(Child(partial(finished, n))) for n in range(1, len(shares))]
         try:
-            self._process = os.fork()
-        except OSError:
-            self._process = -1
-        if self._process == 0:
-            try:
-                os.close(self._pipe)
-                with open(writing, "wb") as stream:
-                    stream.write(marshal.dumps(work()))
-            finally:
-                os._exit(0)
-        os.close(writing)
-
-    def result(self) -> _Finished | None:
-        with open(self._pipe, "rb", closefd=False) as stream:
-            data = stream.read()
-        try:
-            finished: _Finished = marshal.loads(data)
-        except (EOFError, ValueError):
+            work, own = part(0)
+        except DfaError:
             return None
-        return finished
-
-    def stop(self) -> None:
-        os.close(self._pipe)
-        if self._process > 0:
-            os.kill(self._process, signal.SIGKILL)
-            os.waitpid(self._process, 0)
+        parts = [own, *[child.result() for child in children]]
+        return work.text(parts) if all(parts) else None

@@ -10,13 +10,21 @@ from mypy_extensions import mypyc_attr
 
 from dfa.errors import Source, VerifyError
 from dfa.ir.attributes import DictAttr
-from dfa.ir.definition import SEGMENT_SIZES, TERMINATOR, OpDefinition, lookup
+from dfa.ir.definition import (
+    ISOLATED,
+    SEGMENT_SIZES,
+    SYMBOL_TABLE,
+    TERMINATOR,
+    OpDefinition,
+    lookup,
+)
 from dfa.ir.module import Module
 from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, Block, Operation, Region, Value
 from dfa.ir.rules import infer_types
 from dfa.ir.shape import Shape, segment_sizes
 from dfa.ir.terms import Attribute, Type
 from dfa.limits import MAX_REGION_DEPTH
+from dfa.text.bodies import Bodies
 from dfa.text.draft import Argument, Draft
 from dfa.text.lines import LineCache, Reading
 from dfa.text.locations import is_location
@@ -55,8 +63,9 @@ class _Parsed:
 
 
 class Reader(TermReader):
-    def __init__(self, source: Source, syntaxes: Syntaxes) -> None:
+    def __init__(self, source: Source, syntaxes: Syntaxes, bodies: Bodies | None = None) -> None:
         super().__init__(source)
+        self._bodies = bodies
         self._syntaxes = syntaxes
         self._scopes = Scopes(self)
         self._lines = LineCache(self, self._scopes)
@@ -190,6 +199,22 @@ class Reader(TermReader):
         return region
 
     def _region(self, arguments: Sequence[Argument] = (), shadows: bool = False) -> Region:
+        bodies, start = self._bodies, self.position
+        # Other ops may refer to what a symbol table holds, so every reader needs all of it.
+        if bodies is None or self._definition.traits & (ISOLATED | SYMBOL_TABLE) != ISOLATED:
+            return self._blocks(arguments, shadows)
+        if start in bodies.others:
+            self.advance_to(bodies.others[start])
+            region = Region([Block([each.type for each in arguments])])
+            bodies.skipped.add(region)
+            return region
+        region = self._blocks(arguments, shadows)
+        if start in bodies.own:
+            bodies.read.add(region)
+            bodies.misled = bodies.misled or self.end != bodies.own[start]
+        return region
+
+    def _blocks(self, arguments: Sequence[Argument], shadows: bool) -> Region:
         scopes, definition, dialect = self._scopes, self._definition, self._dialect
         if scopes.depth > MAX_REGION_DEPTH:
             raise self.error(f"regions nest at most {MAX_REGION_DEPTH} deep")

@@ -105,21 +105,17 @@ class Aliases(SparseForward[object]):
         return _named(fact, name) + offset + (", escapes" if fact.escapes else "")
 
     def holds_in(self, fact: object, value: object, history: History) -> bool:
-        from dfa.interpreter import MemRef, Pointer
-
         if not isinstance(fact, Pointee):
             return fact is TOP
-        if not isinstance(value, (Pointer, MemRef)):
+        pointer = history.pointer(value)
+        if pointer is None:
             return False
         if isinstance(fact.base, Value):
-            if value.target.op is not fact.base.op:
+            if pointer.target.op is not fact.base.op:
                 return False
-        elif value.target.kind in ("stack", "heap"):
+        elif pointer.target.kind in ("stack", "heap"):
             return False
-        offset = (
-            value.offset if isinstance(value, Pointer) else value.base + value.offset * value.scale
-        )
-        return fact.offset is None or fact.offset == offset
+        return fact.offset is None or fact.offset == pointer.offset
 
 
 def _first(op: Operation, fact: object) -> list[object]:

@@ -88,6 +88,11 @@ class View:
         concrete = self[address]
         return concrete.target if isinstance(concrete, (Pointer, MemRef)) else None
 
+    def pointer(self, concrete: object) -> Pointer | None:
+        """Where a concrete pointer or memref points. None if that is into no object."""
+        start = concrete.start if isinstance(concrete, MemRef) else concrete
+        return start if isinstance(start, Pointer) else None
+
     def _split(self, address: Value) -> tuple[list[MemoryAccess], int]:
         target = self.object_of(address)
         accesses = [] if target is None else self._activation.accesses.get(target, [])

@@ -57,6 +57,11 @@ class MemRef:
     sizes: tuple[int, ...]
     strides: tuple[int, ...]
 
+    @property
+    def start(self) -> Pointer:
+        """Where the element at index zero lies."""
+        return Pointer(self.target, self.base + self.offset * self.scale)
+
     def locate(self, indices: Sequence[Any]) -> int:
         """The byte offset of an element."""
         offset, sizes, strides = self.offset, self.sizes, self.strides
@@ -72,8 +77,7 @@ class MemRef:
         return map(self.locate, product(*map(range, self.sizes)) if all(self.sizes) else ())
 
     def __repr__(self) -> str:
-        start = Pointer(self.target, self.base + self.offset * self.scale)
-        return f"memref({start}, sizes {list(self.sizes)}, strides {list(self.strides)})"
+        return f"memref({self.start}, sizes {list(self.sizes)}, strides {list(self.strides)})"
 
 
 class Fragment(NamedTuple):

@@ -169,4 +169,4 @@ def _is_anonymous(name: str) -> bool:
 
 def _geometry(view: MemRef) -> tuple[object, ...]:
     strides = [stride for stride, size in zip(view.strides, view.sizes, strict=True) if size > 1]
-    return view.base + view.offset * view.scale, view.sizes, strides
+    return view.start.offset, view.sizes, strides

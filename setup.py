@@ -32,7 +32,7 @@ HOT = (
     "verifier",
 )
 # Users subclass analyses, as they do lattices, and set attributes in the class body. A native class
-# allows neither, so a module with an analysis is compiled only if its class opts out.
+# allows neither, so a module with an analysis stays plain.
 ANALYSIS_CLASS = re.compile(r"(?m)^class \w+\(.*(Analysis|Backward|Forward|Dense|Sparse)[,)\[]")
 # mypyc checks such a placeholder against the field's type, and the import fails.
 ATTRS_FIELD = re.compile(r"= (attrs\.)?(field|Factory)\(")
@@ -73,12 +73,7 @@ def is_compiled(path):
     if path.parts[1] not in HOT or path.stem == "__init__":
         return False
     source = path.read_text(encoding="utf-8")
-    if ATTRS_FIELD.search(source):
-        return False
-    return (
-        "native_class=False, allow_interpreted_subclasses=True" in source
-        or not ANALYSIS_CLASS.search(source)
-    )
+    return not ATTRS_FIELD.search(source) and not ANALYSIS_CLASS.search(source)
 
 
 def compiled_modules(work):

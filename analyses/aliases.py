@@ -5,8 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dfa.analyses.objects import Objects, symbol_of, view_offset
-from mypy_extensions import mypyc_attr
-
 from dfa.graph import FlowGraph
 from dfa.interfaces import VIEW, AddressOf, Allocates, Select, Views, When, behavior
 from dfa.ir import Operation, SymbolRefAttr, Value
@@ -43,7 +41,6 @@ class Pointee:
         return f"<{self.base!r} + {self.offset}>"
 
 
-@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class PointeeLattice(Lattice[object]):
     bottom = BOTTOM
     top = TOP
@@ -58,7 +55,6 @@ class PointeeLattice(Lattice[object]):
         return left if left.offset == right.offset else Pointee(left.base, None, left.escapes)
 
 
-@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class Aliases(SparseForward[object]):
     """A fact is a `Pointee`, or top for a value that may point anywhere or is no address."""
 

@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Final
 
 from dfa.analyses.implications import compares
 from dfa.analyses.taken import NEVER_REACHED, NOTHING_KNOWN, Taken, common_part
-from mypy_extensions import mypyc_attr
-
 from dfa.graph import Edge, Node, Relation, relations
 from dfa.interfaces import InSet, Trips
 from dfa.ir import I1, Operation, integer_width, signed
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
 _NO_OPS: Final[list[Operation]] = []
 
 
-@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class TakenLattice(Lattice[Taken]):
     bottom = NEVER_REACHED
     top = NOTHING_KNOWN
@@ -33,7 +30,6 @@ class TakenLattice(Lattice[Taken]):
         return common_part(left, right)
 
 
-@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class Conditions(DenseForward[Taken]):
     """A fact lists edges whose conditions hold of the values that their operands now have."""
 

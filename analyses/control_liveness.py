@@ -6,14 +6,11 @@ That is the marking of aggressive dead code elimination (Cytron et al., section 
 from __future__ import annotations
 
 from dfa.analyses.liveness import Liveness
-from mypy_extensions import mypyc_attr
-
 from dfa.graph import Dominators, Edge, FlowGraph, Node, predecessors_of
 from dfa.interfaces import LASTING, Differs, Equals, behavior
 from dfa.ir import Operation, Value
 
 
-@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class ControlLiveness(Liveness):
     """A branch's condition is dead if every way leads to the same effects and live values."""
 

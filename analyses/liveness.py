@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from mypy_extensions import mypyc_attr
-
 from dfa.interfaces import behavior
 from dfa.ir import Operation
 from dfa.lattices import BooleanLattice
 from dfa.solver import SparseBackward, rule
 
 
-@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class Liveness(SparseBackward[bool]):
     """False means that the program behaves the same whatever the value is.
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from dfa.analyses.integers import IntegerAnalysis
-
 from dfa.arithmetic.on_intervals import compute_interval
 from dfa.interfaces import Primitive
 from dfa.lattices import BOTTOM, Interval, IntervalLattice

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from dfa.analyses.integers import IntegerAnalysis
-
 from dfa.arithmetic import bounded_bits
 from dfa.arithmetic.bits import Bits
 from dfa.arithmetic.bounded_bits import BoundedBits, compute_bounded

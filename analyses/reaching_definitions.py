@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Final
 
 from dfa.analyses.slot_analysis import SlotAnalysis
 from dfa.analyses.slots import Slot
-from mypy_extensions import mypyc_attr
-
 from dfa.graph import FlowGraph
 from dfa.ir import Operation
 from dfa.lattices import members
@@ -21,7 +19,6 @@ if TYPE_CHECKING:
 _FIRST: Final = attrgetter("first")
 
 
-@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
     """Bit n is definition n of `Slots`. The op that last wrote to a slot has its bit set, and so
     has the allocation if nothing has written to the slot since."""

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from dfa.analyses.slots import Slots
-from mypy_extensions import mypyc_attr
-
 from dfa.graph import Edge, FlowGraph, Node
 from dfa.ir import Operation
 from dfa.lattices import MayBits
 from dfa.solver import Dense
 
 
-@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class SlotAnalysis(Dense[int]):
     """Mix it in before `DenseForward` or `DenseBackward`. Rules see the ops in `slots.accesses`.
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dfa.analyses.slot_analysis import SlotAnalysis
-from mypy_extensions import mypyc_attr
-
 from dfa.ir import Operation
 from dfa.lattices import members
 from dfa.solver import DenseBackward, Namer, rule
@@ -15,7 +13,6 @@ if TYPE_CHECKING:
     from dfa.interpreter import Future
 
 
-@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class SlotLiveness(SlotAnalysis, DenseBackward[int]):
     """Bit n is slot n of `Slots`. If it is clear, nothing that the slot now holds is read later."""
 

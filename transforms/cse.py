@@ -9,7 +9,6 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.analyses.objects import Extent, Objects
-
 from dfa.graph import FlowGraph, Node, is_in_order
 from dfa.interfaces import (
     ANYWHERE,

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dfa.analyses.control_liveness import ControlLiveness, tested
-from dfa.transforms.constant_pool import ConstantPool
-from dfa.transforms.remove_dead_successor_inputs import remove_inputs_once
-from dfa.transforms.simplification import Simplification
-
 from dfa.graph import is_in_order
 from dfa.interfaces import Differs, Equals, constant_of, constant_shape
 from dfa.ir import Operation
 from dfa.passes import PassContext, scope_pass
+from dfa.transforms.constant_pool import ConstantPool
+from dfa.transforms.remove_dead_successor_inputs import remove_inputs_once
+from dfa.transforms.simplification import Simplification
 
 
 @scope_pass("dce", "Remove the ops, inputs, blocks and conditions that nothing depends on")

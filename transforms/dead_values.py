@@ -7,7 +7,6 @@ those is *revived*, and stays too.
 from __future__ import annotations
 
 from dfa.analyses.copies import Copies
-
 from dfa.graph import Bundle, FlowGraph, Forwarding, Node
 from dfa.interfaces import behavior
 from dfa.ir import Operation, Rewriter, Value, erase_together

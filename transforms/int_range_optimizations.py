@@ -10,8 +10,6 @@ from typing import Final
 
 from dfa.analyses.implications import follows
 from dfa.analyses.ranges_and_bits import RangesAndBits
-from dfa.transforms.constant_pool import ConstantPool, is_constant
-
 from dfa.arithmetic.bounded_bits import BoundedBits
 from dfa.arithmetic.intervals import Interval
 from dfa.arithmetic.linear import flatten, variable
@@ -48,6 +46,7 @@ from dfa.interfaces import (
 from dfa.ir import Operation, Rewriter, Shape, Value, integer_width
 from dfa.passes import PassContext, module_pass
 from dfa.solver import SparseFacts
+from dfa.transforms.constant_pool import ConstantPool, is_constant
 
 _PREFERS_LEFT: Final = {MinS: "sle", MinU: "ule", MaxS: "sge", MaxU: "uge"}
 _SIGNED_CASTS: Final = (ExtS, CastS)

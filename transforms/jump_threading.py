@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
+from dfa.arithmetic import fold
+from dfa.graph import branch_links
+from dfa.interfaces import Differs, Equals, behavior, constant_of
+from dfa.ir import Block, Operation, Rewriter, Value
 from dfa.transforms.simplify_blocks import (
     Route,
     free_branch,
@@ -11,11 +15,6 @@ from dfa.transforms.simplify_blocks import (
     reroute,
     route_through,
 )
-
-from dfa.arithmetic import fold
-from dfa.graph import branch_links
-from dfa.interfaces import Differs, Equals, behavior, constant_of
-from dfa.ir import Block, Operation, Rewriter, Value
 
 _MOST_OPS: Final = 4
 

@@ -9,10 +9,6 @@ from __future__ import annotations
 from dfa.analyses.reaching_definitions import ReachingDefinitions, of_slot
 from dfa.analyses.slot_liveness import SlotLiveness
 from dfa.analyses.slots import Slot, SlotAccess, Slots
-from dfa.transforms.constant_pool import ConstantPool
-from dfa.transforms.merges import place_merges
-from dfa.transforms.slot_bits import SlotBits
-
 from dfa.graph import Bundle, Edge, FlowGraph, Forwarding, Node, is_in_order
 from dfa.interfaces import (
     COPY,
@@ -29,6 +25,9 @@ from dfa.interfaces import (
 from dfa.ir import Builder, Constraint, Operation, Shape, Type, Value, erase_together
 from dfa.lattices import bit_positions
 from dfa.passes import PassContext, scope_pass
+from dfa.transforms.constant_pool import ConstantPool
+from dfa.transforms.merges import place_merges
+from dfa.transforms.slot_bits import SlotBits
 
 
 @scope_pass("mem2reg", "Promote stack slots to SSA values")

@@ -9,7 +9,6 @@ exits of each of its regions.
 from __future__ import annotations
 
 from dfa.analyses.slots import Slots
-
 from dfa.graph import FlowGraph
 from dfa.ir import Operation
 from dfa.solver import DenseFacts

@@ -9,8 +9,6 @@ from bisect import bisect_right
 from typing import Final
 
 from dfa.analyses.objects import Objects
-from dfa.transforms.slot_bits import SlotBits
-
 from dfa.interfaces import (
     COPY,
     DESCRIBE,
@@ -30,6 +28,7 @@ from dfa.interfaces import (
     primitive_op,
 )
 from dfa.ir import I8, IntegerType, Operation, Type, Use, VectorType
+from dfa.transforms.slot_bits import SlotBits
 
 _MOST_PARTS: Final = 64
 """How many accesses one may become."""

@@ -7,7 +7,6 @@ from typing import Final
 from dfa.analyses.objects import Extent, Objects, is_allocated
 from dfa.analyses.slot_liveness import SlotLiveness
 from dfa.analyses.slots import Slots
-
 from dfa.graph import FlowGraph, Node, is_in_order
 from dfa.interfaces import (
     ANYWHERE,

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dfa.analyses.liveness import Liveness
-from dfa.transforms.dead_values import DeadValues
-
 from dfa.graph import is_in_order
 from dfa.ir import Operation
 from dfa.passes import PassContext, scope_pass
+from dfa.transforms.dead_values import DeadValues
 
 
 @scope_pass(

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from dfa.analyses.liveness import Liveness
-from dfa.transforms.dead_values import DeadValues, Tie
-from dfa.transforms.simplification import Simplification
-
 from dfa.graph import Forwarding, Procedure, is_in_order
 from dfa.interfaces import behavior
 from dfa.ir import ArrayAttr, Attribute, Operation, Shape, Value
 from dfa.passes import PassContext, module_pass
+from dfa.transforms.dead_values import DeadValues, Tie
+from dfa.transforms.simplification import Simplification
 
 
 @module_pass("remove-dead-values", "Remove dead values, arguments and results, across calls")

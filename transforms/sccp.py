@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dfa.analyses.constants import Constants
-from dfa.transforms.constant_pool import ConstantPool, is_constant
-
 from dfa.graph import FlowGraph, Node, is_in_order
 from dfa.interfaces import behavior, constant_shape
 from dfa.ir import Operation, Rewriter, Shape, Value
 from dfa.passes import PassContext, module_pass
 from dfa.solver import SparseFacts
+from dfa.transforms.constant_pool import ConstantPool, is_constant
 
 Replacement = tuple[Value, Shape, Node, Operation]
 

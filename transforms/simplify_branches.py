@@ -7,19 +7,6 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.transforms.folds import negation_of
-from dfa.transforms.jump_threading import thread_jumps
-from dfa.transforms.simplify_blocks import (
-    Route,
-    count_entrances,
-    free_branch,
-    has_metadata,
-    plain_jump,
-    reachable_blocks,
-    replace_by_jump,
-    reroute,
-)
-
 from dfa.graph import Link, branch_links, is_in_order
 from dfa.interfaces import (
     VIEW,
@@ -56,6 +43,18 @@ from dfa.ir import (
     is_valid,
 )
 from dfa.passes import PassContext, scope_pass
+from dfa.transforms.folds import negation_of
+from dfa.transforms.jump_threading import thread_jumps
+from dfa.transforms.simplify_blocks import (
+    Route,
+    count_entrances,
+    free_branch,
+    has_metadata,
+    plain_jump,
+    reachable_blocks,
+    replace_by_jump,
+    reroute,
+)
 
 _CHEAP: Final = (
     Add,

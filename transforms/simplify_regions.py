@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from dfa.analyses.constants import counter_trips, decide
-from dfa.transforms.folds import negation_of
-
+from dfa.analyses.decisions import counter_trips, decide
 from dfa.graph import RegionLink
 from dfa.interfaces import ALLOCATES, RECURSIVE, Equals, behavior, constant_of, constant_shape
 from dfa.ir import (
@@ -19,6 +17,7 @@ from dfa.ir import (
     Value,
     integer_width,
 )
+from dfa.transforms.folds import negation_of
 
 
 def simplify_region_op(

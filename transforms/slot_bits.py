@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.analyses.slots import Slot
-
 from dfa.interfaces import (
     COPY,
     FILL,

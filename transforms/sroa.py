@@ -6,8 +6,6 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.analyses.objects import Objects
-from dfa.transforms.pieces import Piece, Plan, Refusal, Touch
-
 from dfa.graph import FlowGraph, is_in_order
 from dfa.interfaces import (
     DESCRIBE,
@@ -27,6 +25,7 @@ from dfa.interfaces import (
 )
 from dfa.ir import I64, Builder, DenseArrayAttr, Operation, Type, Value, erase_together
 from dfa.passes import PassContext, scope_pass
+from dfa.transforms.pieces import Piece, Plan, Refusal, Touch
 
 _MOST_MARKED: Final = 16
 """With more pieces than this, the marks of an object's lifetime are not repeated for each."""

@@ -92,6 +92,20 @@ class UsageError(DfaError):
     """A name, option or declaration given by the caller is wrong."""
 
 
+def describe(error: BaseException) -> str:
+    """What was raised, without a traceback."""
+    if isinstance(error, DfaError):
+        return error.message
+    detail = error.msg if isinstance(error, SyntaxError) else str(error)
+    return f"{type(error).__name__}: {detail}" if detail else type(error).__name__
+
+
+def expect_instance(item: object, kind: type) -> None:
+    """Refuses in the plain build what the compiled one refuses by itself."""
+    if not isinstance(item, kind):
+        raise TypeError(f"{kind.__name__} object expected; got {type(item).__name__}")
+
+
 def require(holds: object, message: str) -> None:
     """For op rules: raises a `VerifyError`, which the verifier locates, unless `holds`."""
     if not holds:

@@ -7,7 +7,7 @@ import sys
 from functools import cache
 from types import ModuleType
 
-from dfa.errors import DfaError, LoadError, Position, Source
+from dfa.errors import LoadError, Position, Source, describe
 
 ENTRY_POINT_GROUP = "dfa.plugins"
 
@@ -87,14 +87,6 @@ def _any_plugin_installed() -> bool:
                 except OSError:
                     continue
     return False
-
-
-def describe(error: BaseException) -> str:
-    """What was raised, without a traceback."""
-    if isinstance(error, DfaError):
-        return error.message
-    detail = error.msg if isinstance(error, SyntaxError) else str(error)
-    return f"{type(error).__name__}: {detail}" if detail else type(error).__name__
 
 
 def blame(error: BaseException) -> Position | None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from dfa.errors import DfaError
-from dfa.plugins import blame, describe
+from dfa.errors import DfaError, describe
+from dfa.plugins import blame
 
 
 def report(error: Exception) -> None:

@@ -18,9 +18,11 @@ from dfa.interpreter.outcomes import Outcome, Status
 from dfa.interpreter.stops import STOPS, Aborted, OutOfFuel, Unsupported
 from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.nodes import Operation
+from dfa.ir.symbols import symbols_in
 from dfa.ir.terms import Type
 from dfa.ir.types import FunctionType, MemRefType
 from dfa.limits import BulkWork
+from dfa.suggestions import did_you_mean
 
 DEFAULT_FUEL = 250_000_000
 
@@ -97,7 +99,8 @@ class Interpreter:
         function = machine.symbols.resolve_in(machine.module, SymbolRefAttr.get(entry))
         type = None if function is None else signature(function)
         if function is None or type is None:
-            raise UsageError(f"there is no function @{entry}")
+            names = [name for name, op in symbols_in(machine.module).items() if signature(op)]
+            raise UsageError(f"there is no function @{entry}{did_you_mean(entry, names)}")
         if not function.regions or not function.regions[0].blocks:
             raise UsageError(f"@{entry} has no body", function.position)
         return function, type

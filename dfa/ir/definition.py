@@ -111,13 +111,14 @@ class Dialect:
         self.name = name
         self.ops: dict[str, OpDefinition] = {}
         self.interfaces: list[object] = []
+        self.built_in = name in _BUILT_IN
 
     @staticmethod
     def get(name: str) -> Dialect:
         dialect = _DIALECTS.get(name)
         if dialect is None:
             dialect = _DIALECTS[name] = Dialect(name)
-            if name in _BUILT_IN:
+            if dialect.built_in:
                 import_module(f"dfa.dialects.{name}")
         return dialect
 

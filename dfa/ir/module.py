@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dfa.errors import UsageError
 from dfa.ir.nodes import NO_BLOCKS, NO_VALUES, Block, Operation, Region
 from dfa.ir.shape import Shape
 from dfa.ir.symbols import symbols_in
 from dfa.ir.terms import Alias
+from dfa.suggestions import did_you_mean
 
 
 class Module(Operation):
@@ -29,5 +31,9 @@ class Module(Operation):
         return self.regions[0].entry
 
     def __getitem__(self, name: str) -> Operation:
-        """The symbol of this name, without its `@`."""
-        return symbols_in(self)[name]
+        """The symbol of this name, with or without its `@`."""
+        symbols = symbols_in(self)
+        found = symbols.get(name) or symbols.get(name.removeprefix("@"))
+        if found is None:
+            raise UsageError(f"there is no symbol '{name}'{did_you_mean(name, symbols)}")
+        return found

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Final
 
-from dfa.errors import EditError, Position, Source, VerifyError
+from dfa.errors import EditError, Position, Source, VerifyError, expect_instance
 from dfa.ir.definition import ISOLATED, expect_group
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute, Type
@@ -29,6 +29,9 @@ class Use:
     @property
     def value(self) -> Value:
         return self.op.operands[self.index]
+
+    def __repr__(self) -> str:
+        return f"<operand {self.index} of {self.op!r}>"
 
 
 class Value:
@@ -274,6 +277,7 @@ class Operation:
         self._reshape(self.shape.evolve(changes))
 
     def set_operand(self, index: int, value: Value) -> None:
+        expect_instance(value, Value)
         old, use = self.operands[index], self.uses[index]
         old._unlink(use)
         value._link(use)
@@ -314,6 +318,7 @@ class Operation:
         self.edit_operands(self.shape.positions(name), {self.shape.segments_of(name)[0]: values})
 
     def set_successor(self, index: int, block: Block) -> None:
+        expect_instance(block, Block)
         self.successors[index] = block
         self._touch()
 
@@ -326,8 +331,8 @@ class Operation:
         self._set_results(_without(self.results, indices, self))
 
     def _set_results(self, results: list[Value]) -> None:
-        self.results = results
         self._reshape(self.shape.evolve(None, None, [result.type for result in results]))
+        self.results = results
 
     def detach(self) -> None:
         """Takes the op out of its block, to be inserted elsewhere."""
@@ -392,12 +397,17 @@ def show(op: Operation) -> str:
     return to_text(op).rstrip("\n")
 
 
+def _place(op: Operation | None) -> Position | None:
+    return None if op is None else op.position
+
+
 def _without(values: list[Value], indices: Collection[int], near: Operation | None) -> list[Value]:
     """The other values, renumbered. Those left out must be unused."""
     for at in indices:
+        if not 0 <= at < len(values):
+            raise EditError(f"cannot erase value {at} of {len(values)}", _place(near))
         if values[at].first_use is not None:
-            position = None if near is None else near.position
-            raise EditError(f"cannot erase {values[at]!r}: it is in use", position)
+            raise EditError(f"cannot erase {values[at]!r}: it is in use", _place(near))
     kept = [value for value in values if value.index not in indices]
     for at, value in enumerate(kept):
         value.index = at
@@ -521,6 +531,8 @@ class Block:
             self.touch()
 
     def add_arguments(self, types: Sequence[Type]) -> list[Value]:
+        for type in types:
+            expect_instance(type, Type)
         count = len(self.arguments)
         added = [Value(type, None, self, count + at) for at, type in enumerate(types)]
         self.arguments = self.arguments + added
@@ -577,6 +589,8 @@ class Region:
         """Erases blocks together. What stays must not branch to them or use their values."""
         doomed = set(blocks)
         kept = [block for block in self.blocks if block not in doomed]
+        if len(kept) + len(doomed) != len(self.blocks):
+            raise EditError("a region can only erase its own blocks", _place(self.parent))
         for block in kept:
             if block.last is not None:
                 for successor in block.last.successors:
@@ -591,6 +605,9 @@ class Region:
             block.index = index
         self.blocks = kept
         self._touch()
+
+    def __repr__(self) -> str:
+        return "<region>" if self.parent is None else f"<region of {self.parent!r}>"
 
 
 def erase_together(ops: Sequence[Operation], unused: Sequence[Value] = ()) -> None:

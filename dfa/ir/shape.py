@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, TypeVar
 
-from dfa.errors import VerifyError
+from dfa.errors import VerifyError, expect_instance
 from dfa.ir.attributes import DenseArrayAttr
 from dfa.ir.definition import SEGMENT_SIZES, TERMINATOR, Group, OpDefinition, expect_group, lookup
 from dfa.ir.terms import Attribute, Type
@@ -99,6 +99,10 @@ class Shape:
         key = (definition, operands, results, own, rest, successors, regions)
         shape = _SHAPES.get(key)
         if shape is None:
+            for type in operands + results:
+                expect_instance(type, Type)
+            for _, attribute in own + rest:
+                expect_instance(attribute, Attribute)
             inherent = dict(own) if own else _NOTHING
             others = dict(rest) if rest else _NOTHING
             shape = Shape(definition, operands, results, inherent, others, successors, regions)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import Final
 
+from dfa.errors import UsageError
 from dfa.ir.terms import Attribute, Term, Type, intern, separated
 
 DYNAMIC: Final = -(1 << 63)
@@ -24,6 +25,8 @@ class IntegerType(Type):
 
     @staticmethod
     def get(width: int, signedness: str = "") -> IntegerType:
+        if width < 0 or signedness not in ("", "s", "u"):
+            raise UsageError(f"there is no type {signedness}i{width}")
         return intern(IntegerType(width, signedness))
 
 

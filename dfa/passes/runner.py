@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from dfa.errors import DfaError, PassError, UsageError, VerifyError
+from dfa.errors import DfaError, PassError, UsageError, VerifyError, describe
 from dfa.ir import Operation, Rewriter, lookup
 from dfa.limits import BulkWork
 from dfa.passes.definition import Pass, PassContext
 from dfa.passes.pipeline import ANY_OP, Invocation, Nest, Step
-from dfa.plugins import blame, describe
+from dfa.plugins import blame
 from dfa.suggestions import did_you_mean
 from dfa.verifier import verify
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final, TypeVar
 
-from dfa.errors import AnalysisError, DfaError
+from dfa.errors import AnalysisError, DfaError, describe
 from dfa.graph import FlowGraph, Node
 from dfa.ir import Operation, Value
 from dfa.lattices import TOP, MayBits
-from dfa.plugins import blame, describe
+from dfa.plugins import blame
 from dfa.solver import (
     DenseBackward,
     DenseFacts,

@@ -72,12 +72,23 @@ class Program:
         else:
             own = object.__new__(type(analysis))
             vars(own).update(vars(analysis))
-        if not hasattr(own, "lattice"):
-            raise UsageError(f"the analysis {name_of(own)} needs a `lattice`")
+        _check_lattice(own)
         solver: Solver = own.solver_class(own, self)
         own.solver = solver
         solver.solve()
         return solver
+
+
+def _check_lattice(analysis: object) -> None:
+    lattice = getattr(analysis, "lattice", None)
+    needs = f"the analysis {name_of(analysis)} needs a `lattice`"
+    if lattice is None:
+        raise UsageError(needs)
+    if isinstance(lattice, type):
+        raise UsageError(f"{needs} that is an instance: write `{lattice.__name__}()`")
+    for part in ("bottom", "top", "join"):
+        if not hasattr(lattice, part):
+            raise UsageError(f"{needs} that has `{part}`")
 
 
 def name_of(analysis: object) -> str:

@@ -9,8 +9,10 @@ from dfa.errors import UsageError
 from dfa.interfaces.effects import TRAPS, Pure
 from dfa.interfaces.primitives import Constant, Primitive
 from dfa.interfaces.resolved import shape_behavior
+from dfa.ir.definition import lookup
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
+from dfa.suggestions import did_you_mean
 
 
 class Rule:
@@ -73,6 +75,9 @@ class RuleTable:
             for key in member.keys
         }
         self._matches: dict[Shape, Match] = {}
+        for key in self.rules:
+            if isinstance(key, str) and not key.startswith("@"):
+                _check_name(analysis, key)
 
     @staticmethod
     def of(analysis: type) -> RuleTable:
@@ -90,6 +95,17 @@ class RuleTable:
 
 
 _TABLES: Final[dict[type, RuleTable]] = {}
+
+
+def _check_name(analysis: type, name: str) -> None:
+    """A mistyped name would match nothing. Another dialect's ops need not have been declared."""
+    problem = f"the analysis {analysis.__name__} has a rule for '{name}', which is not an op"
+    if "." not in name:
+        raise UsageError(f"{problem}; write 'DIALECT.{name}', or '@{name}' for a function")
+    definition = lookup(name)
+    if definition.dialect.built_in and not definition.known:
+        hint = did_you_mean(name, [op.name for op in definition.dialect.ops.values()])
+        raise UsageError(f"{problem} that has been declared{hint}")
 
 
 def _keys(shape: Shape) -> list[object]:

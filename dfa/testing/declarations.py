@@ -40,6 +40,7 @@ from dfa.interpreter import (
     show,
 )
 from dfa.ir import AffineMap, Block, Operation, Region, integer_width, lookup, signed
+from dfa.suggestions import did_you_mean
 from dfa.testing.faults import CheckFailed, Fault, defined_runs
 from dfa.testing.program import Input, Program
 from dfa.testing.search import Options, Report, search
@@ -248,7 +249,8 @@ def check_op(*names: str, **options: Unpack[Options]) -> Report:
     """
     for name in names:
         if not lookup(name).known:
-            raise UsageError(f"there is no op '{name}'")
+            ops = [op.name for op in lookup(name).dialect.ops.values()]
+            raise UsageError(f"there is no op '{name}'{did_you_mean(name, ops)}")
     ran: set[str] = set()
 
     def claim(program: Program) -> None:

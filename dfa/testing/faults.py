@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from dfa.errors import DfaError
+from dfa.errors import DfaError, describe
 from dfa.interpreter import Interpreter, Outcome, Status
-from dfa.plugins import describe
 from dfa.testing.program import FUEL, Input, Program
 
 

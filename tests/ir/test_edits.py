@@ -2,7 +2,7 @@
 
 import pytest
 
-from dfa.errors import EditError
+from dfa.errors import EditError, UsageError
 from dfa.ir import I8, I32, Block, Builder, IntegerAttr, Region, Rewriter, Snapshot, clone
 from dfa.text import parse, to_text
 from dfa.verifier import verify
@@ -153,3 +153,38 @@ def test_a_rewriter_stops_at_its_limit():
     it, rewriter = Program(), Rewriter(limit=1)
     assert rewriter.erase(it.idle) and not rewriter.replace(it.sum, [it.a])
     assert "%idle" not in it.text() and "%sum" in it.text()
+
+
+@pytest.mark.parametrize(
+    ("error", "edit"),
+    [
+        (TypeError, lambda it: it.idle.set_operand(0, it.sum)),
+        (TypeError, lambda it: it.idle.set_attrs({"my.a": 1})),
+        (TypeError, lambda it: it.idle.add_results(["i32"])),
+        (TypeError, lambda it: it.more.add_arguments(["i32"])),
+        (TypeError, lambda it: it.switch.set_successor(0, it.sum)),
+        (TypeError, lambda it: Builder.before(it.idle).create("my.op", [it.a], ["i32"])),
+        (EditError, lambda it: it.idle.erase_results([-1])),
+        (EditError, lambda it: it.end.erase_arguments([1])),
+        (EditError, lambda it: it.body.erase_blocks([it.inside])),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_changes_nothing(error, edit):
+    it = Program()
+    before = it.text()
+    with pytest.raises(error):
+        edit(it)
+    assert it.text() == before
+
+
+def test_a_symbol_is_found_with_its_sign_and_a_near_one_is_suggested():
+    it = Program()
+    assert it.module["@f"] is it.function
+    with pytest.raises(UsageError, match="did you mean 'f'"):
+        it.module["ff"]
+
+
+def test_uses_and_regions_show_their_op():
+    it = Program()
+    assert repr(it.p.uses) == "[<operand 0 of <cf.cond_br at <string>:10:3>>]"
+    assert repr(it.body) == "<region of <func.func at <string>:2:1>>"

@@ -156,3 +156,19 @@ def test_an_analysis_that_depends_on_itself_is_an_error(named):
 
     with pytest.raises(AnalysisError, match="Circular depends on itself"):
         Circular().run(named(LOOP).module)
+
+
+@pytest.mark.parametrize(
+    ("lattice", "key", "message"),
+    [
+        (FlatLattice, Add, r"write `FlatLattice\(\)`"),
+        (Lattice(), Add, "that has `bottom`"),
+        (FlatLattice(), "arith.mull", "did you mean 'arith.mul"),
+        (FlatLattice(), "getchar", "'@getchar' for a function"),
+    ],
+)
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_slip_in_an_analysis_is_named(named, kind, lattice, key, message):
+    slip = type("Slip", (kind,), {"lattice": lattice, "any": rule(key)(lambda *_: None)})
+    with pytest.raises(UsageError, match=message):
+        slip().run(named(LOOP).module)

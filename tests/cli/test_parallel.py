@@ -74,3 +74,19 @@ def test_an_error_late_in_a_large_file_is_located(dfa_cli):
     done = dfa_cli("opt", "--mem2reg", stdin=text)
     line = text[: text.index("@f1400")].count("\n") + 5
     assert done.returncode == 1 and done.stderr.startswith(f"<stdin>:{line}:")
+
+
+@pytest.mark.parametrize(
+    "tail, status",
+    [
+        ("module @inner {\n" + FUNCTION.format(n=0, half=0) + "}\n", 0),
+        ("func.func @last() {\n  call @f0() : () -> ()\n  return\n}\n", 1),
+    ],
+    ids=["nested module", "bad call across shares"],
+)
+def test_the_end_of_a_large_file_reads_the_same_in_one_process(dfa_cli, tail, status):
+    words, text = ("opt", "--cse", "--mlir-print-debuginfo"), program(1500) + tail
+    together = dfa_cli(*words, stdin=text)
+    alone = dfa_cli(*words, "--mlir-disable-threading", stdin=text)
+    assert together.returncode == alone.returncode == status
+    assert (together.stdout, together.stderr) == (alone.stdout, alone.stderr)

@@ -11,7 +11,7 @@ from __future__ import annotations
 from heapq import heappop, heappush
 from typing import Any, Final
 
-from dfa.errors import AnalysisError, describe
+from dfa.errors import AnalysisError, DfaError, describe
 
 WIDENING_DELAY: Final = 2
 """How often a fact may rise along a cycle before it is widened."""
@@ -123,7 +123,8 @@ class Engine:
         except AnalysisError:
             raise
         except Exception as cause:
-            raise self.error(f"raised {describe(cause)}") from cause
+            how = "failed:" if isinstance(cause, DfaError) else "raised"
+            raise self.error(f"{how} {describe(cause)}") from cause
 
     def join(self, left: object, right: object) -> object:
         if left is right or left is self.top or right is self.bottom:

@@ -172,3 +172,15 @@ def test_a_slip_in_an_analysis_is_named(named, kind, lattice, key, message):
     slip = type("Slip", (kind,), {"lattice": lattice, "any": rule(key)(lambda *_: None)})
     with pytest.raises(UsageError, match=message):
         slip().run(named(LOOP).module)
+
+
+def test_a_mistyped_analysis_in_a_rule_gives_one_plain_message(named):
+    class Asks(SparseForward):
+        lattice = FlatLattice()
+
+        @rule(Constant)
+        def constant(self, op, bits):
+            return self.facts_of("rnges")
+
+    with pytest.raises(AnalysisError, match="failed: there is no analysis 'rnges'; did you mean"):
+        Asks().run(named(LOOP).module)

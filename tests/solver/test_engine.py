@@ -1,9 +1,9 @@
 """Widening and narrowing in each front end, and the errors for an analysis that misbehaves."""
 
 import pytest
-from dfa.analyses.constants import Constants
 
 from dfa import AnalysisError, UsageError
+from dfa.analyses.constants import Constants
 from dfa.interfaces import Add, Constant, Pure
 from dfa.lattices import TOP, BooleanLattice, FlatLattice, Lattice
 from dfa.solver import DenseBackward, DenseForward, SparseBackward, SparseForward, rule

@@ -1,7 +1,6 @@
 """For each slot, the ops that may be the next to read or write it."""
 
 from dfa.analyses.slot_analysis import SlotAnalysis
-
 from dfa.ir import Operation
 from dfa.lattices import MapLattice, MaySet
 from dfa.solver import DenseBackward, rule

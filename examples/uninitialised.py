@@ -1,7 +1,6 @@
 """The slots that nothing may have written yet, and the ops that may read one."""
 
 from dfa.analyses.slot_analysis import SlotAnalysis
-
 from dfa.ir import Operation
 from dfa.lattices import MaySet
 from dfa.solver import DenseForward, rule

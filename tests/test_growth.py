@@ -3,12 +3,12 @@
 import runpy
 
 import pytest
+
+import dfa
 from dfa.analyses.control_liveness import ControlLiveness
 from dfa.analyses.live_values import LiveValues
 from dfa.analyses.reaching_definitions import ReachingDefinitions
 from dfa.analyses.slot_liveness import SlotLiveness
-
-import dfa
 
 
 @pytest.fixture(scope="module")

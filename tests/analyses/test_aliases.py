@@ -1,6 +1,5 @@
 from dfa.analyses.aliases import Aliases
 from dfa.analyses.objects import Objects
-
 from dfa.solver import AnalysisCache
 from dfa.testing import check_analysis
 from dfa.text import parse

@@ -2,7 +2,6 @@ from itertools import product
 
 from dfa.analyses.conditions import Conditions
 from dfa.analyses.implications import Implications
-
 from dfa.graph import FlowGraph
 from dfa.testing import check_analysis
 from dfa.text import parse

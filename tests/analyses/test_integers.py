@@ -4,10 +4,10 @@ of a line's first result, and `dead` says that the line never runs."""
 import re
 
 import pytest
-from dfa.analyses.known_bits import KnownBits
-from dfa.analyses.ranges import Ranges
 
 import dfa
+from dfa.analyses.known_bits import KnownBits
+from dfa.analyses.ranges import Ranges
 from dfa.interfaces import Add
 from dfa.lattices import TOP
 from dfa.solver import rule

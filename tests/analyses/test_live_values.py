@@ -1,9 +1,8 @@
 import re
 import subprocess
 
-from dfa.analyses.live_values import LiveValues, live_in, live_out
-
 import dfa
+from dfa.analyses.live_values import LiveValues, live_in, live_out
 
 BRANCHES = """
 func.func @f(%n: i32, %step: i32, %unused: i32) -> i32 {

@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from dfa.analyses.ranges import Ranges
 
 import dfa
+from dfa.analyses.ranges import Ranges
 from dfa.ir import Builder, integer_width
 from dfa.lattices import BOTTOM
 

@@ -1,8 +1,8 @@
 """Every built-in analysis, against runs of generated programs."""
 
 import pytest
-from dfa.analyses.ranges_and_bits import RangesAndBits
 
+from dfa.analyses.ranges_and_bits import RangesAndBits
 from dfa.solver.registry import BUILT_IN
 from dfa.testing import check_analysis, check_rules
 

@@ -1,10 +1,10 @@
 """Which calls are followed, by each of the four kinds of analysis."""
 
 import pytest
+
 from dfa.analyses.constants import Constants
 from dfa.analyses.liveness import Liveness
 from dfa.analyses.ranges import Ranges
-
 from dfa.interfaces import Pure
 from dfa.lattices import BOTTOM, TOP, Interval, MaySet
 from dfa.solver import DenseBackward, DenseForward, rule

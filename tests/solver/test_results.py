@@ -1,13 +1,13 @@
 """The cache, stale results, and explanations."""
 
 import pytest
+
+import dfa
+from dfa import StaleResultError, UsageError
 from dfa.analyses.constants import Constants
 from dfa.analyses.liveness import Liveness
 from dfa.analyses.ranges import Ranges
 from dfa.analyses.reaching_definitions import ReachingDefinitions
-
-import dfa
-from dfa import StaleResultError, UsageError
 from dfa.ir import Builder
 from dfa.lattices import TOP
 from dfa.solver import AnalysisCache

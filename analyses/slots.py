@@ -97,6 +97,10 @@ class Slots:
             self._consider(allocation, declared, node)
         self.ops = [[op for op in ops if op in self.accesses] for ops in candidates]
 
+    def dispose(self) -> None:
+        for slot in self.slots:
+            slot.accesses = []
+
     def _consider(self, op: Operation, declared: Allocates, home: Node) -> None:
         if declared.count is not None and declared.count(op) != 1:
             self.rejected[op] = (op, "it does not have exactly one element")

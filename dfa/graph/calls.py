@@ -58,7 +58,9 @@ class CallGraph:
         self._callees: dict[Operation | None, dict[Shape, Procedure | None]] = {}
         self._unfollowed: set[str] = set()
         shapes: set[Shape] = set()
-        for caller in self.scopes.values():
+        # A function alone has no call to follow but its own, which is not worth a search of its
+        # module's symbols: a pipeline on each function would make that quadratic.
+        for caller in self.scopes.values() if len(graphs) > 1 else []:
             self._add_calls(caller)
             shapes |= caller.graph.derived(References).shapes
         mentions = Mentions()

@@ -137,6 +137,7 @@ class Edge:
 
 
 _NO_NODES: Final[list[Node]] = []
+_NO_EDGES: Final[list[Edge]] = []
 
 
 class FlowGraph:
@@ -177,6 +178,16 @@ class FlowGraph:
     @property
     def stale(self) -> bool:
         return self._snapshot.stale
+
+    def dispose(self) -> None:
+        """Empties the graph, so that its memory comes back without the cyclic collector."""
+        for node in self.nodes:
+            node.incoming = node.outgoing = _NO_EDGES
+        for derived in self._derived.values():
+            if hasattr(derived, "dispose"):
+                derived.dispose()
+        self.nodes, self.entries, self._regions = [], [], []
+        self._starts, self._parts, self._following, self._derived = {}, {}, {}, {}
 
     def _add_region(
         self,
@@ -334,7 +345,7 @@ class FlowGraph:
         return op.parent in self._starts
 
     def derived(self, make: Callable[[FlowGraph], T]) -> T:
-        """`make(graph)`, computed once for this graph."""
+        """`make(graph)`, computed once for this graph. If it has a `dispose`, that goes with ours."""
         if make not in self._derived:
             self._derived[make] = make(self)
         return cast(T, self._derived[make])

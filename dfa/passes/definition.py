@@ -59,6 +59,7 @@ class Pass:
             # The pass may have erased this scope while it worked on an outer one.
             if op is root or op.parent is not None:
                 self.function(op, context)
+                context.analyses.release(op)
         if context.rewriter.count != before:
             conceal_operands(root)
 

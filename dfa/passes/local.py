@@ -10,7 +10,6 @@ from collections.abc import Sequence
 
 from dfa.interfaces import Effects, RegionBranch
 from dfa.ir import Module, Operation
-from dfa.passes.definition import PassContext
 from dfa.passes.pipeline import ANY_OP, Nest, Step
 from dfa.passes.registry import is_built_in
 from dfa.passes.runner import Runner
@@ -51,9 +50,10 @@ def first_local(steps: Sequence[Step]) -> int:
 
 
 def run_on_member(steps: Sequence[Step], op: Operation, runner: Runner) -> None:
-    analyses = PassContext().analyses
+    own: list[Step] = []
     for step in steps:
         if not isinstance(step, Nest):
-            runner.invoke(step, op, analyses)
+            own.append(step)
         elif step.anchor in (op.name, ANY_OP):
-            runner.run(step.steps, op)
+            own += step.steps
+    runner.run_and_release(own, op)

@@ -113,19 +113,25 @@ class Runner:
         self._rewriter = rewriter
         self._instruments = instruments
         self._verify_each = verify_each
+        self._analyses: AnalysisCache | None = None
 
     def run(self, steps: Sequence[Step], root: Operation) -> None:
-        """Each anchor has its own analyses, so anchors share nothing but the rewriter."""
-        analyses = PassContext().analyses
         for step in steps:
             if isinstance(step, Nest):
                 for op in anchors(root, step.anchor):
-                    self.run(step.steps, op)
+                    self.run_and_release(step.steps, op)
             else:
-                self.invoke(step, root, analyses)
+                self._invoke(step, root)
 
-    def invoke(self, step: Invocation, root: Operation, analyses: AnalysisCache) -> None:
-        context = PassContext(self._rewriter, analyses, step.options)
+    def run_and_release(self, steps: Sequence[Step], op: Operation) -> None:
+        """For one of many functions, whose analyses nothing needs afterwards."""
+        self.run(steps, op)
+        if self._analyses is not None:
+            self._analyses.release(op, everything=True)
+
+    def _invoke(self, step: Invocation, root: Operation) -> None:
+        context = PassContext(self._rewriter, self._analyses, step.options)
+        self._analyses = context.analyses
         for instrument in self._instruments:
             instrument.before(step.name, root)
         try:

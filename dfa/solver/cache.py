@@ -31,14 +31,31 @@ class AnalysisCache:
         self._graphs: dict[Operation, FlowGraph] = {}
         self._alone: dict[Operation, Program] = {}
         self._joint: dict[Operation, dict[object, Program]] = {}
+        self._retired: list[FlowGraph | Program] = []
         self._symbols = SymbolTables()
 
     def graph(self, scope: Operation) -> FlowGraph:
         graph = self._graphs.get(scope)
         if graph is None or graph.stale:
+            self._retire(scope)
             graph = self._graphs[scope] = FlowGraph(scope)
-            self._alone.pop(scope, None)
         return graph
+
+    def _retire(self, scope: Operation) -> None:
+        for table in (self._graphs, self._alone):
+            if scope in table:
+                self._retired.append(table.pop(scope))
+
+    def release(self, scope: Operation, everything: bool = False) -> None:
+        """Frees what has gone stale, or `everything` about a scope. Only for use between passes.
+
+        The collector is paused while passes run, and fresh memory costs more than used memory.
+        """
+        graph = self._graphs.get(scope)
+        if graph is not None and (everything or graph.stale):
+            self._retire(scope)
+        while self._retired:
+            self._retired.pop().dispose()
 
     def symbol(self, user: Operation, reference: SymbolRefAttr) -> Operation | None:
         """The op that a reference names. Editing inside a function does not cost a new search."""
@@ -66,10 +83,11 @@ class AnalysisCache:
     ) -> R:
         """The results for an op and all the scopes inside it."""
         with BulkWork():
-            if analysis.interprocedural and interprocedural:
+            inside = scopes(root)
+            if analysis.interprocedural and interprocedural and len(inside) > 1:
                 programs = self._programs(root)
             else:
-                programs = [self._program(scope) for scope in scopes(root)]
+                programs = [self._program(scope) for scope in inside]
             solvers = [program.solver(analysis) for program in programs]
             return analysis.facts_class(solvers, root)
 

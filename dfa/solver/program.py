@@ -66,6 +66,13 @@ class Program:
         self._solvers[analysis] = solver
         return solver
 
+    def dispose(self) -> None:
+        """Drops the solutions, so that their memory comes back without the cyclic collector."""
+        for solver in self._solvers.values():
+            if solver is not None:
+                vars(solver.analysis).clear()
+        self._solvers = {}
+
     def _solve(self, analysis: Any) -> Solver:
         if isinstance(analysis, type):
             own = analysis()

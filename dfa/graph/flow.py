@@ -345,7 +345,7 @@ class FlowGraph:
         return op.parent in self._starts
 
     def derived(self, make: Callable[[FlowGraph], T]) -> T:
-        """`make(graph)`, computed once for this graph. If it has a `dispose`, that goes with ours."""
+        """`make(graph)`, computed once for this graph. Its `dispose`, if any, goes with ours."""
         if make not in self._derived:
             self._derived[make] = make(self)
         return cast(T, self._derived[make])

@@ -33,7 +33,9 @@ HOT = (
 )
 # Users subclass analyses, as they do lattices, and set attributes in the class body. A native class
 # allows neither, so a module with an analysis stays plain.
-ANALYSIS_CLASS = re.compile(r"(?m)^class \w+\(.*(Analysis|Backward|Forward|Dense|Sparse)[,)\[]")
+ANALYSIS_CLASS = re.compile(
+    r"(?m)^class \w+\(.*(Analysis|Backward|Forward|Dense|Sparse|Liveness)[,)\[]"
+)
 # mypyc checks such a placeholder against the field's type, and the import fails.
 ATTRS_FIELD = re.compile(r"= (attrs\.)?(field|Factory)\(")
 

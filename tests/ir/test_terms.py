@@ -38,8 +38,8 @@ def read(*attributes):
         ("dense<[1, 1]> : tensor<2xi8>", "dense<1> : tensor<2xi8>"),
         ("memref<2xi8, affine_map<(i) -> (i)>, 0>", "memref<2xi8>"),
         ("affine_map<(i)[n] -> (i+n)>", "affine_map<(a)[b] -> ((a) + b)>"),
-        ("!my.box<4 x i8, a = 1>", "!my.box<4xi8,a=1>"),
-        ("!my<box<1>>", "!my.box<1>"),
+        ("!un.box<4 x i8, a = 1>", "!un.box<4xi8,a=1>"),
+        ("!un<box<1>>", "!un.box<1>"),
         ('loc( "a" : 01 : 2 )', 'loc("a":1:2)'),
     ],
 )
@@ -52,8 +52,8 @@ def test_two_spellings_of_one_meaning_are_one_object(one, other):
     ("one", "other"),
     [
         ("0.0", "-0.0"),
-        ("!my.box<a b>", "!my.box<ab>"),
-        ("!my.box<a//b>", "!my.box<a//c>"),
+        ("!un.box<a b>", "!un.box<ab>"),
+        ("!un.box<a//b>", "!un.box<a//c>"),
         ("1 : i8", "1 : ui8"),
         ("0x7FC00000 : f32", "0x7FC00001 : f32"),
     ],

@@ -66,7 +66,7 @@ TERMS = {
     "functions": (nest("(", "i1", ") -> i1"), MAX_TERM_DEPTH),
     "memrefs": (nest("memref<1x", "i1", ">"), MAX_TERM_DEPTH),
     "llvm arrays": (nest("!llvm.array<1 x ", "i1", ">"), MAX_TERM_DEPTH),
-    "opaque": (nest("#my.a<", "1", ">"), MAX_TERM_DEPTH),
+    "opaque": (nest("#un.a<", "1", ">"), MAX_TERM_DEPTH),
     "dense": (lambda n: f"dense<{nest('[', '1', ']')(n)}> : tensor<{'1x' * n}i8>", MAX_TERM_DEPTH),
     "locations": (lambda n: "loc(" + nest('"a"(', "unknown", ")")(n) + ")", MAX_TERM_DEPTH),
     "metadata": (nest("loc(fused<", "1", ">[])"), MAX_TERM_DEPTH),
@@ -107,12 +107,12 @@ def chain(sigil, first, step, length):
 BOMBS = [
     ("#", "1", "[@, @]"),
     ("#", "1", "{a = @, b = @}"),
-    ("#", "1", "#my.pair<@, @>"),
+    ("#", "1", "#un.pair<@, @>"),
     ("#", 'loc("a")', "loc(fused[@, @])"),
     ("#", 'loc("a")', "loc(fused<[@, @]>[])"),
     ("!", "i1", "tuple<@, @>"),
     ("!", "i1", "(@) -> (@)"),
-    ("!", "i1", "!my.pair<@, @>"),
+    ("!", "i1", "!un.pair<@, @>"),
     ("!", "i1", "!llvm.struct<(@, @)>"),
 ]
 

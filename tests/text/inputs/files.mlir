@@ -59,7 +59,7 @@ module {}
 !signature = (i1) -> i1
 !bit = i1
 !also = !bit
-!opaque = !my.box<!bit>
+!opaque = !un.box<!bit>
 #number = 5 : i8
 #list = [#number, #number]
 #map = affine_map<(i) -> (i + 1)>
@@ -69,8 +69,8 @@ module {}
 %a = "my.op"(%a) <#dictionary> {a = #list, b = #0, c = memref<2x!also, #map1>} : !signature
 %b = "my.op"() {a = affine_map<(i) -> (i + 2)>} : () -> tensor<2x!bit, #number>
 // -----
-%a = "my.def"() : () -> !my<box<1>>
-"my.use"(%a) : (!my.box<1>) -> ()
+%a = "my.def"() : () -> !un<box<1>>
+"my.use"(%a) : (!un.box<1>) -> ()
 // -----
 #early = loc("early":1:1)
 #note = "note"

@@ -210,7 +210,7 @@ class _Promotion:
                 if self.promoted[access.slot.number]:
                     self._rewrite(access, node)
             for edge, carried in feeds.get(node, []):
-                forwarding.feed(edge, [self._passed(slot, node) for slot in carried])
+                forwarding.feed(edge, [self._passed(slot, edge) for slot in carried])
         forwarding.apply()
         leftovers = [op for slot in promoted for op in [slot.op, *slot.hints]]
         erase_together([op for op in leftovers if op not in self._kept])
@@ -268,9 +268,11 @@ class _Promotion:
         definition = _Definition(node, stored)
         self._definitions[slot.first + access.definition] = self._latest[slot.number] = definition
 
-    def _passed(self, slot: Slot, node: Node) -> Value:
-        """A tie may ask for a dead slot, whose last definition need not be in scope."""
-        return self._contents(slot, node, self._live_out[node.index] >> slot.number & 1 == 1)
+    def _passed(self, slot: Slot, edge: Edge) -> Value:
+        """A tie among regions may ask for a dead slot, whose definition need not be in scope."""
+        node = edge.source
+        live = bool(edge.op.successors) or self._live_out[node.index] >> slot.number & 1 == 1
+        return self._contents(slot, node, live)
 
     def _contents(self, slot: Slot, node: Node, live: bool = True) -> Value:
         """What a slot holds at the point that the walk has come to."""
@@ -291,6 +293,8 @@ class _Promotion:
         while merges and not dominators.dominates(merges[-1].node.index, node.index):
             merges.pop()
         merge = merges[-1] if merges else None
+        if latest is None or (merge is not None and self._is_earlier(latest, merge)):
+            return merge
         reaching = of_slot(self._reaching[node.index], slot)
         if not reaching or reaching & (reaching - 1):
             return merge
@@ -298,3 +302,7 @@ class _Promotion:
         if only is None or merge is None:
             return only or merge
         return only if dominators.dominates(merge.node.index, only.node.index) else merge
+
+    def _is_earlier(self, one: _Definition, other: _Definition) -> bool:
+        """In the order of the walk."""
+        return self._dominators.number[one.node.index] < self._dominators.number[other.node.index]

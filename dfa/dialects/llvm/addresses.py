@@ -112,14 +112,15 @@ def _offset(op: Operation, layout: DataLayout) -> int | None:
     return total if total.bit_length() < 8 * (layout.size(op.result.type) or 0) else None
 
 
-def _is_scalar(shape: Shape) -> bool:
+def maps_pointer(shape: Shape) -> bool:
+    """Whether the op takes one pointer to another. A vector of them is not a view."""
     return is_pointer(shape.operand_types[0]) and is_pointer(shape.result_types[0])
 
 
 _GEP = llvm.op(
     "getelementptr",
     Pure,
-    When(_is_scalar, Views("base", _offset)),
+    When(maps_pointer, Views("base", _offset)),
     operands={"base": POINTERS, "dynamicIndices*": INTS},
     results={"res": POINTERS},
     properties={

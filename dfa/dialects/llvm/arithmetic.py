@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 
 from dfa import interfaces as means
 from dfa.dialects.constraints import bool_like
+from dfa.dialects.llvm.addresses import maps_pointer
 from dfa.dialects.llvm.properties import (
     DEREFERENCEABLE,
     FAST_MATH,
@@ -159,10 +160,6 @@ def _verify_bitcast(shape: Shape) -> None:
         require(source is target, "can only cast pointers to pointers of the same type")
 
 
-def _casts_pointer(shape: Shape) -> bool:
-    return is_pointer(shape.operand_types[0]) and is_pointer(shape.result_types[0])
-
-
 def _cast(
     name: str,
     meaning: object,
@@ -174,7 +171,7 @@ def _cast(
     llvm.op(
         name,
         Computes(meaning, option.flags) if isinstance(meaning, Primitive) else meaning,
-        When(_casts_pointer, Views("arg")),
+        When(maps_pointer, Views("arg")),
         operands={"arg": source},
         results={"res": target},
         properties=option.properties,

@@ -9,7 +9,9 @@ from collections.abc import Sequence
 
 from dfa.errors import require
 from dfa.ir import (
+    DIM,
     DYNAMIC,
+    NUMBER,
     AffineExpr,
     AffineMap,
     Constraint,
@@ -62,7 +64,7 @@ def agree(left: int, right: int) -> bool:
 
 
 def _is_linear(expression: AffineExpr) -> bool:
-    return expression.kind in ("+", "*", "d", "number") and all(map(_is_linear, expression.sides))
+    return expression.kind in ("+", "*", DIM, NUMBER) and all(map(_is_linear, expression.sides))
 
 
 def strided(type: Type) -> StridedLayoutAttr | None:

@@ -26,6 +26,7 @@ from dfa.testing import (
 from dfa.testing.search import DEFAULT_EXAMPLES
 
 _PROGRAMS_PER_PIPELINE = 10
+_INPUTS = 100
 
 
 def _seconds(text: str) -> float:
@@ -34,7 +35,7 @@ def _seconds(text: str) -> float:
     except ValueError:
         seconds = math.nan
     if not 0 < seconds <= 86400:
-        raise ArgumentTypeError(f"expected a number of seconds above 0, not '{text}'")
+        raise ArgumentTypeError(f"expected a number of seconds above 0, up to 86400, not '{text}'")
     return seconds
 
 
@@ -48,7 +49,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--external", metavar="CMD", help="a tool from standard input to standard output")
     add("--shell", action="store_true", help="run CMD in a shell, so that it can have pipes")
     add("--timeout", type=_seconds, default=10, metavar="S", help="when CMD hangs (default: 10)")
-    add("--examples", type=count, metavar="N", help=f"how many (default: {DEFAULT_EXAMPLES})")
+    usual = f"{DEFAULT_EXAMPLES}; {_INPUTS} inputs for BEFORE AFTER; none beside other files"
+    add("--examples", type=count, metavar="N", help=f"how many (default: {usual})")
     add("--seed", type=count, default=0, metavar="S", help="picks the examples (default: 0)")
     add("--features", metavar="F,...", help=f"use only these of: {', '.join(sorted(FEATURES))}")
     add("--save", metavar="DIR", help="where a counterexample goes (default: a temporary one)")
@@ -59,7 +61,7 @@ def _random_pipelines(options: Options) -> Report:
     total, tell = options["examples"], options["progress"]
     checked = discarded = 0
     for done in range(0, max(total, 1), _PROGRAMS_PER_PIPELINE):
-        seed, batch = options["seed"] * total + done, options.copy()
+        seed, batch = options["seed"] * max(total, 1) + done, options.copy()
         batch.update({"seed": seed, "examples": min(_PROGRAMS_PER_PIPELINE, total - done)})
         batch["progress"] = lambda text, at, _, done=done: tell(text, done + at, total)  # type: ignore[misc]
         report = check_transform(random_pipeline(seed), **batch)
@@ -83,7 +85,7 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
         return check_equivalent(
             _read(files[0], arguments.seed),
             read_module(files[1]),
-            examples=arguments.examples or 100,
+            examples=arguments.examples or _INPUTS,
             seed=arguments.seed,
             directory=arguments.save,
             progress=progress.show,

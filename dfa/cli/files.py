@@ -14,6 +14,7 @@ from dfa.errors import DfaError, Source
 from dfa.inputs import decode, read_source
 from dfa.ir import Module
 from dfa.text import parse
+from dfa.text.files import clean
 from dfa.verifier import verify
 
 _MARKER: Final = "// -----"
@@ -51,7 +52,7 @@ def read_cases(arguments: Namespace) -> list[Source]:
     source, marker = read_input(arguments.input), arguments.split_input_file
     if not marker:
         return [source]
-    text = source.text.replace("\r\n", "\n").replace("\r", "\n")
+    text = clean(source.text)
     cases, line = [], 1
     for part in re.split(rf"(?m)^[ \t]*{re.escape(marker)}[ \t]*$", text):
         cases.append(Source(source.name, part, line))

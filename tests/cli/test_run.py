@@ -39,3 +39,17 @@ def test_a_run_that_cannot_finish_says_why(words, status, message, dfa_cli):
     done = dfa_cli("run", *words, stdin=PROGRAM)
     assert done.returncode == status
     assert message in done.stderr
+
+
+def test_an_atomic_update_with_the_wrong_rank_is_undefined(dfa_cli):
+    program = """func.func @main() {
+      %i = arith.constant 0 : index
+      %m = memref.alloca() : memref<1xi32>
+      %old = memref.generic_atomic_rmw %m[%i, %i] : memref<1xi32> {
+      ^bb0(%x: i32):
+        memref.atomic_yield %x : i32
+      }
+      return
+    }"""
+    done = dfa_cli("run", "-", stdin=program)
+    assert done.returncode == 1 and "<stdin>:4:" in done.stderr and "rank" in done.stderr

@@ -159,6 +159,8 @@ def _atomic(op: Operation, code: Code) -> Step:
 
     def step(v: Values) -> None:
         memref, *subscripts = operands(v)
+        if len(subscripts) != len(_view(memref).sizes):
+            raise UndefinedBehavior("the subscripts do not match the memref's rank")
         target, offset = machine.place(_view(memref), subscripts)
         old = machine.read(target, offset, type)
         machine.write(target, offset, type, body(v, (old,))[0] if body else combine(old, v[first]))

@@ -49,6 +49,12 @@ def assert_same(wanted, seen):
     assert len(lines[0]) == len(lines[1])
 
 
+def is_out_of_order(attribute):
+    mentions = dict.fromkeys(re.findall(r"\b([ds])(\d+)\b", str(attribute).partition("->")[2]))
+    numbers = [[int(number) for kind, number in mentions if kind == each] for each in "ds"]
+    return any(each != sorted(each) for each in numbers)
+
+
 def check(text):
     module = accepted(text)
     # A number in a comment makes each line distinct, so that the line cache never answers.
@@ -61,14 +67,17 @@ def check(text):
     custom, generic = to_text(module), to_text(module, generic=True)
     other = to_text(uncached)
     assert other == custom or "// " in other, "the line cache changes the IR"
-    # As in MLIR, the custom form of an affine op gives one operand for equal values.
+    # As in MLIR, the custom form of an affine op gives one operand for equal values, and numbers
+    # its operands in the order of their first mention.
     affine = [op for op in module.walk() if op.name.startswith("affine.")]
     merges = any(len(set(op.operands)) < len(op.operands) for op in affine)
+    renumbers = any(is_out_of_order(each) for op in affine for each in op.shape.properties.values())
     for printed in (custom, generic):
         again = parse(printed)
         verify(again)
-        assert_same(custom, to_text(again))
         if printed is generic or not merges:
+            assert_same(custom, to_text(again))
+        if printed is generic or not (merges or renumbers):
             assert_same(generic, to_text(again, generic=True))
     return True
 
@@ -138,6 +147,28 @@ def test_a_file_may_end_anywhere():
 def test_an_odd_opaque_attribute_reads_back_as_it_prints(attribute):
     text = to_text(parse(f'"my.op"() {{a = {attribute}}} : () -> ()'))
     assert to_text(parse(text)) == text
+
+
+@pytest.mark.parametrize(
+    "op, valid",
+    [
+        ('%a = "llvm.blockaddress"() <{block_addr = #llvm.blockaddress}> : () -> !llvm.ptr', False),
+        (
+            '"llvm.func"() <{function_type = !llvm.func<void (index)>, sym_name = "f",'
+            " unnamed_addr = 0 : i64}> ({}) : () -> ()",
+            True,
+        ),
+        (
+            '"affine.parallel"() <{lowerBoundsGroups = dense<1> : memref<1xi32>, lowerBoundsMap ='
+            " affine_map<() -> (0)>, reductions = [], steps = [1], upperBoundsGroups = dense<1> :"
+            " tensor<1xi32>, upperBoundsMap = affine_map<() -> (9)>}> ({^b(%i: index):"
+            ' "affine.yield"() : () -> ()}) : () -> ()',
+            False,
+        ),
+    ],
+)
+def test_what_a_custom_form_cannot_say_is_refused_or_printed_generically(op, valid):
+    assert check(op) is valid
 
 
 def main(seconds, seed="0", *paths):

@@ -63,7 +63,6 @@ from dfa.ir import (
     Operation,
     Property,
     Shape,
-    ShapedType,
     TensorType,
 )
 from dfa.ir.affine import NUMBER, SYMBOL
@@ -252,8 +251,7 @@ def _groups(shape: Shape, side: str) -> list[slice]:
     name, rank = side + "BoundsGroups", len(_steps(shape))
     groups = shape.expect(name, DenseAttr)
     type = groups.type
-    fits = isinstance(type, ShapedType) and type.element is I32 and type.count == rank
-    require(fits, f"needs an i32 in '{name}' for each step")
+    require(type is TensorType.get([rank], I32), f"needs an i32 in '{name}' for each step")
     sizes = groups.values() or ()
     sizes = sizes * rank if len(sizes) == 1 else sizes
     results = len(shape.expect(side + "BoundsMap", AffineMap).expressions)

@@ -167,6 +167,8 @@ def _write(out: Writer) -> None:
         raise Inexpressible  # Reading the custom form would add it.
     out.take("function_type")
     type = _type(out.shape)
+    if not all(is_compatible(each) for each in (*type.inputs, *type.results)):
+        raise Inexpressible
     write_signature(out, type.inputs, type.results, type.variadic)
     _write_scale(out)
     comdat = out.take("comdat")

@@ -29,7 +29,8 @@ class Stripped(Spelled):
         self._head = f"#llvm.{name}"
 
     def accepts(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, OpaqueAttr) and str(attribute.parts[0]).startswith(self._head)
+        start = str(attribute.parts[0])
+        return isinstance(attribute, OpaqueAttr) and start.startswith(self._head + "<")
 
     def read(self, reader: Reader) -> Attribute | None:
         if reader.char == "<":

@@ -10,13 +10,13 @@ from dfa.cli.arguments import count
 from dfa.cli.failures import report
 from dfa.cli.files import add_input, add_output, add_splitting, is_stream, read_cases, write_output
 from dfa.cli.parallel import finish_module, process_text
-from dfa.cli.processes import process_count
+from dfa.cli.processes import SMALLEST_SHARE, processors
 from dfa.cli.progress import Progress
 from dfa.errors import DfaError, Source, UsageError
 from dfa.ir import Module, Operation, Rewriter
 from dfa.passes import Instrument, Invocation, Step, pass_names, run_passes
 from dfa.passes.instruments import Diffs, Dumps, Statistics, Timing
-from dfa.passes.local import first_local, members
+from dfa.passes.local import first_shared, is_ours, members
 from dfa.passes.runner import resolve, verify_result
 from dfa.suggestions import did_you_mean
 from dfa.text import parse
@@ -153,30 +153,42 @@ class _Job(Instrument):
 
     def _transform(self, case: Source) -> str:
         self._stage("read")
-        steps, processes = resolve(self._steps, Module()), self._processes(case)
-        local = first_local(steps) if processes > 1 else len(steps)
-        if processes > 1 and local == 0:
-            text = process_text(case, steps, self._printer, processes)
-            if text is not None:
-                return text
-            local = len(steps)
-        module = parse(case.text, case.name, case.first_line)
-        self._verify_and_run(module, steps[:local])
-        ops = members(module) if processes > 1 and steps else None
-        if ops is not None:
-            self._stage("finish each function")
-            return finish_module(module, ops, steps[local:], self._printer, processes)
-        run_passes(module, steps[local:])
-        if steps:
-            self._stage("verify")
-            verify_result(module, "the passes")
-        self._stage("print")
-        return self._print(module)
+        steps = resolve(self._steps, Module())
+        shares = len(case.text) >= SMALLEST_SHARE and not self._is_watched()
+        text = self._by_functions(case, steps) if shares else None
+        return self._finish(self._read(case), steps, bool(steps)) if text is None else text
 
-    def _verify_and_run(self, module: Module, steps: list[Step]) -> None:
+    def _is_watched(self) -> bool:
+        """What watches or counts the passes needs them to run in order, in this process."""
+        arguments = self._arguments
+        watched = any(each is not self for each in self._instruments) or arguments.verify_each
+        return bool(watched or arguments.remarks or arguments.max_rewrites is not None)
+
+    def _by_functions(self, case: Source, steps: list[Step]) -> str | None:
+        """The output, with as much as can be done a function at a time. None if that fails."""
+        processes = 1 if self._arguments.mlir_disable_threading else processors()
+        shared = first_shared(steps)
+        text = None if shared else process_text(case, steps, self._printer, processes)
+        if text is not None or not steps:
+            return text
+        module = self._read(case)
+        self._run(module, steps[:shared])
+        if processes == 1 or not members(module):
+            return self._finish(module, steps[shared:], True)
+        # A failure from here on starts again, and that should not run a user's pass twice.
+        if not all(map(is_ours, steps)):
+            verify_result(module, "the passes")
+        self._stage("finish each function")
+        return finish_module(module, steps[shared:], self._printer, processes)
+
+    def _read(self, case: Source) -> Module:
+        module = parse(case.text, case.name, case.first_line)
         self._stage("verify")
         verify(module)
         self._stage("(between passes)")
+        return module
+
+    def _run(self, module: Module, steps: list[Step]) -> None:
         run_passes(
             module,
             steps,
@@ -185,13 +197,13 @@ class _Job(Instrument):
             verify_each=self._arguments.verify_each,
         )
 
-    def _processes(self, case: Source) -> int:
-        """What watches or counts the passes needs them to run in order, in this process."""
-        arguments = self._arguments
-        watched = any(each is not self for each in self._instruments) or arguments.verify_each
-        counted = arguments.remarks or arguments.max_rewrites is not None
-        alone = watched or counted or arguments.mlir_disable_threading
-        return 1 if alone else process_count(len(case.text))
+    def _finish(self, module: Module, steps: list[Step], changed: bool) -> str:
+        self._run(module, steps)
+        if changed:
+            self._stage("verify")
+            verify_result(module, "the passes")
+        self._stage("print")
+        return self._print(module)
 
     def _printer(self, op: Operation) -> Printer:
         arguments = self._arguments

@@ -1,128 +1,147 @@
-"""Sharing a module's functions out among processes, to be transformed, verified and printed.
+"""Taking a large module a function at a time, in as many processes as pay.
 
-If every pass works on one function at a time, the processes fork first and share the reading too.
-Otherwise they fork after the last pass that needs the whole module. Whatever goes wrong in a child
-is done again by the parent, so errors are reported in one place.
+Each function is read, verified, transformed and printed while it is in the processor's cache, by
+the process that claims it. At `--sccp` the processes stop, and solve the constants together. An
+error is not reported from here: the caller starts again, and meets it in the order of the text.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from functools import partial
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Sequence
 
-from dfa.cli.processes import Child
+from dfa.cli.processes import Team
 from dfa.errors import DfaError, Source
+from dfa.graph import scopes
 from dfa.ir import Module, Operation, Rewriter
+from dfa.ir.disposal import dispose_of_body
 from dfa.passes import Step
-from dfa.passes.local import members, run_on_member
-from dfa.passes.runner import Runner, verify_result
-from dfa.text.bodies import Bodies, guess_bodies
-from dfa.text.files import clean, read_module
+from dfa.passes.local import members, run_on_member, stages
+from dfa.passes.runner import Runner
+from dfa.text.bodies import OutlineReader
+from dfa.text.files import clean
 from dfa.text.printer import Printer
 from dfa.verifier import verify
+from dfa.verifier.walk import Symbols
 
-T = TypeVar("T")
 PrinterOf = Callable[[Module], Printer]
-_Finished = tuple[dict[int, str], list[str], list[str]]
-"""The texts by each op's place among the members, the aliases they use, and the spare aliases."""
-
-
-def _shares(items: list[T], weights: list[int], count: int) -> list[list[T]]:
-    """Neighbours stay together, so that the processes write to different pages of memory."""
-    total, passed = sum(weights), 0
-    shares: list[list[T]] = [[] for _ in range(count)]
-    for item, weight in zip(items, weights, strict=True):
-        shares[(2 * passed + weight) * count // (2 * total)].append(item)
-        passed += weight
-    return [share for share in shares if share]
-
-
-def _weight(op: Operation) -> int:
-    """About the length of its text."""
-    last = op.regions[-1].blocks[-1].last if op.regions[-1].blocks else None
-    return 1 if last is None else max(last.offset - op.offset, 1)
+_Part = tuple[dict[int, str], list[str], list[str], set[tuple[object, str]]]
+"""The texts by each member's place, the aliases that they print and that they were read with, and
+the reader's `choices`."""
 
 
 class _Work:
-    """One process's module and its members. `transformed` says that passes have run on it."""
+    """One process's view of a module. Without a `reader`, all of it has been read and verified."""
 
     def __init__(
-        self, printer: Printer, module: Module, ops: list[Operation], transformed: bool
+        self, module: Module, steps: Sequence[Step], printer: Printer, reader: OutlineReader | None
     ) -> None:
-        self._printer = printer
         self._module = module
-        self._ops = ops
-        self._transformed = transformed
+        self._members = members(module)
+        self._scopes = scopes(module)
+        self._stages = stages(steps)
+        self._printer = printer
+        self._reader = reader
+        self._unread = {} if reader is None else reader.unread
+        self._changed = bool(steps) or reader is None
+        self._rewriter = Rewriter()
+        self._runner = Runner(self._rewriter, (), False)
+        self._symbols = Symbols()
 
-    def finish(self, share: list[Operation], steps: Sequence[Step]) -> _Finished:
-        module, printer, elsewhere = self._module, self._printer, set(self._ops).difference(share)
-        if not self._transformed:
-            verify(module, elsewhere)
-        runner = Runner(Rewriter(), (), False)
-        for op in share if steps else []:
-            run_on_member(steps, op, runner)
-        if steps or self._transformed:
-            verify_result(module, "the passes", elsewhere)
-        texts = {at: printer.member(op) for at, op in enumerate(self._ops) if op not in elsewhere}
-        return texts, printer.speller.used, [alias.name for alias in module.spare_aliases]
+    def text(self, count: int) -> str | None:
+        regions = {region for op in self._members for region in op.regions}
+        if not self._members or not regions.issuperset(self._unread):
+            return None
+        verify(self._module, set(self._members), self._symbols)
+        with Team([self._weight(op) for op in self._members], count) as team:
+            team.start(lambda: self._part(team))
+            return self._joined([self._part(team), *team.results()])
 
-    def text(self, parts: list[_Finished]) -> str:
+    def _weight(self, op: Operation) -> int:
+        """About the length of its text."""
+        weight = 1
+        for region in op.regions:
+            body = self._unread.get(region)
+            last = region.blocks[-1].last if region.blocks else None
+            if body is not None:
+                weight += body.end - body.start
+            elif last is not None:
+                weight += max(last.offset - op.offset, 0)
+        return weight
+
+    def _part(self, team: Team) -> _Part:
+        first, *later = self._stages
+        ready: Iterable[int] = self._each(team.claims(), self._read, first)
+        for steps in later:
+            ready = self._after_sccp(ready, steps, team)
+        texts = {}
+        for at in ready:
+            op = self._members[at]
+            if self._changed:
+                verify(op, (), self._symbols)
+            texts[at] = self._printer.member(op)
+            if not later and op.regions[0] in self._unread:
+                dispose_of_body(op.regions[0])
+        reader = self._reader
+        read_with = [] if reader is None else [alias.name for alias in reader.used_aliases]
+        return texts, self._printer.speller.used, read_with, reader.choices if reader else set()
+
+    def _each(
+        self, places: Iterable[int], prepare: Callable[[Operation], None], steps: Sequence[Step]
+    ) -> Iterable[int]:
+        """Yields each member's place as soon as the steps have run on it."""
+        for at in places:
+            prepare(self._members[at])
+            run_on_member(steps, self._members[at], self._runner)
+            yield at
+
+    def _read(self, op: Operation) -> None:
+        if self._reader is not None:
+            for region in op.regions:
+                if region in self._unread:
+                    self._reader.fill(region)
+            verify(op, (), self._symbols)
+
+    def _after_sccp(self, ready: Iterable[int], steps: Sequence[Step], team: Team) -> Iterable[int]:
+        from dfa.transforms.sccp import SharedConstants
+
+        constants = SharedConstants(self._rewriter)
+        own = []
+        for at in ready:
+            constants.add(self._members[at])
+            own.append(at)
+        constants.solve(self._scopes, team.exchange)
+        return self._each(own, constants.replace, steps)
+
+    def _joined(self, parts: list[_Part]) -> str | None:
         module, printer = self._module, self._printer
-        for texts, used, spare in parts:
-            printer.ready.update({self._ops[at]: text for at, text in texts.items()})
-            printer.speller.use(used)
-            unused = set(spare)
-            module.spare_aliases = [alias for alias in module.spare_aliases if alias.name in unused]
+        choices = set().union(*[part[3] for part in parts])
+        if len(dict(choices)) < len(choices):
+            return None
+        for texts, printed, read_with, _ in parts:
+            printer.ready.update({self._members[at]: text for at, text in texts.items()})
+            printer.speller.use(printed)
+            used = set(read_with)
+            module.spare_aliases = [each for each in module.spare_aliases if each.name not in used]
         return printer.text()
 
 
 def finish_module(
-    module: Module, ops: list[Operation], steps: Sequence[Step], printer_of: PrinterOf, count: int
-) -> str:
-    """The text of a transformed module, whose members are `ops`, after some more local steps."""
-    work = _Work(printer_of(module), module, ops, True)
-    own, *others = _shares(ops, [_weight(op) for op in ops], count)
-    with ExitStack() as stack:
-        children = [stack.enter_context(Child(partial(work.finish, s, steps))) for s in others]
-        parts = [work.finish(own, steps)]
-        for share, child in zip(others, children, strict=True):
-            parts.append(child.result() or work.finish(share, steps))
-        return work.text(parts)
+    module: Module, steps: Sequence[Step], printer_of: PrinterOf, count: int
+) -> str | None:
+    """The text of a module after some more steps that can be shared. None if anything is amiss."""
+    try:
+        return _Work(module, steps, printer_of(module), None).text(count)
+    except DfaError:
+        return None
 
 
 def process_text(
     source: Source, steps: Sequence[Step], printer_of: PrinterOf, count: int
 ) -> str | None:
-    """The output for local steps, or None if the input is bad or cannot be shared out this way."""
-    source = Source(source.name, clean(source.text), source.first_line)
-    spans = guess_bodies(source.text)
-    shares = _shares(spans, [end - start for start, end in spans], count)
-
-    def part(number: int) -> tuple[_Work, _Finished]:
-        others = [span for share in shares if share is not shares[number] for span in share]
-        bodies = Bodies(shares[number], others)
-        module = read_module(source, bodies)
-        ops = members(module) or []
-        whole = {op.regions[0] for op in ops if len(op.regions) == 1}
-        if bodies.misled or not ops or not whole >= bodies.read | bodies.skipped:
-            raise DfaError("the layout does not show where the functions are")
-        work = _Work(printer_of(module), module, ops, False)
-        if number:
-            return work, work.finish([op for op in ops if op.regions[0] in bodies.read], steps)
-        return work, work.finish([op for op in ops if op.regions[0] not in bodies.skipped], steps)
-
-    def finished(number: int) -> _Finished:
-        return part(number)[1]
-
-    if len(shares) < 2:
+    """The same for a file, whose reading is shared too."""
+    try:
+        reader = OutlineReader(Source(source.name, clean(source.text), source.first_line))
+        module = reader.module()
+        return _Work(module, steps, printer_of(module), reader).text(count)
+    except DfaError:
         return None
-    with ExitStack() as stack:
-        children = [stack.enter_context(Child(partial(finished, n))) for n in range(1, len(shares))]
-        try:
-            work, own = part(0)
-        except DfaError:
-            return None
-        parts = [own, *[child.result() for child in children]]
-        return work.text(parts) if all(parts) else None

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from dfa.graph.flow import FlowGraph
 from dfa.graph.order import WeakOrder
 from dfa.interfaces.resolved import behavior, shape_behavior
 from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.definition import SYMBOL_TABLE
-from dfa.ir.nodes import Operation
+from dfa.ir.nodes import Block, Operation, Region
 from dfa.ir.shape import Shape
 from dfa.ir.symbols import Mentions, SymbolTables, nearest_table, symbol_name
 
@@ -48,10 +50,15 @@ class Procedure:
 
 
 class CallGraph:
-    """Of these scopes, the first of which contains the others. `order` has callees first."""
+    """Of these scopes, the first of which contains the others. `order` has callees first.
 
-    def __init__(self, graphs: list[FlowGraph]) -> None:
+    The functions in `elsewhere` can be called, but their graphs have only their arguments.
+    """
+
+    def __init__(self, graphs: list[FlowGraph], elsewhere: Sequence[Operation] = ()) -> None:
         self.scopes = {graph.scope: Procedure(graph) for graph in graphs}
+        for op in elsewhere:
+            self.scopes[op] = _outline(op)
         self.targets: dict[Operation, Procedure] = {}
         """The callee of each call that can be followed."""
         self._tables = SymbolTables()
@@ -60,18 +67,20 @@ class CallGraph:
         shapes: set[Shape] = set()
         # A function alone has no call to follow but its own, which is not worth a search of its
         # module's symbols: a pipeline on each function would make that quadratic.
-        for caller in self.scopes.values() if len(graphs) > 1 else []:
+        for caller in self.scopes.values() if len(self.scopes) > 1 else []:
             self._add_calls(caller)
             shapes |= caller.graph.derived(References).shapes
         mentions = Mentions()
         for shape in shapes:
             call = shape_behavior(shape).call
             mentions.add_shape(shape, "" if call is None else call.callee)
+        self.mentioned = mentions.names | self._unfollowed
+        """The names that are used other than by the calls that can be followed."""
         root = graphs[0].scope
         for scope in self.scopes.values():
             function, name = behavior(scope.op).function, symbol_name(scope.op)
             if function is not None and scope.op is not root and root.shape.traits & SYMBOL_TABLE:
-                used = name in mentions.names or name in self._unfollowed
+                used = name in self.mentioned
                 owner = scope.op.parent_op
                 scoped = owner is not None and owner.shape.traits & SYMBOL_TABLE != 0
                 scope.closed = scoped and not used and function.private(scope.op.shape)
@@ -131,6 +140,15 @@ class CallGraph:
                             pending.append(other)
             homes[scope].append(scope)
         return components
+
+
+def _outline(op: Operation) -> Procedure:
+    function = behavior(op).function
+    assert function is not None
+    body = Region([Block(function.signature(op.shape).inputs)])
+    procedure = Procedure(FlowGraph(Operation(op.shape, [], [], [body])))
+    procedure.op = op
+    return procedure
 
 
 def _fits(call: Shape, callee: Operation) -> bool:

@@ -15,17 +15,17 @@ from dfa.passes.registry import is_built_in
 from dfa.passes.runner import Runner
 
 
-def members(module: Module) -> list[Operation] | None:
-    """A module's isolated ops, if no pass has any other work in it. It need not be valid."""
+def members(module: Module) -> list[Operation]:
+    """A module's isolated ops, or none if a pass has other work in it. It need not be valid."""
     found = []
     for op in [op for block in module.regions[0].blocks for op in block.ops]:
         if op.is_isolated and any(region.blocks for region in op.regions):
             found.append(op)
         elif not all(_is_inert(inner) and not inner.regions for inner in op.walk()[1:]):
-            return None
+            return []
         if not _is_inert(op):
-            return None
-    return found or None
+            return []
+    return found
 
 
 def _is_inert(op: Operation) -> bool:
@@ -34,19 +34,38 @@ def _is_inert(op: Operation) -> bool:
     return not (op.results or op.operands or known)
 
 
-def _is_ours(step: Step) -> bool:
+def is_ours(step: Step) -> bool:
     """A user's pass may keep state or print, so it is never reordered."""
-    return all(map(_is_ours, step.steps)) if isinstance(step, Nest) else is_built_in(step.name)
+    return all(map(is_ours, step.steps)) if isinstance(step, Nest) else is_built_in(step.name)
 
 
-def first_local(steps: Sequence[Step]) -> int:
-    """Where the run of local steps at the end of a pipeline starts."""
+def _is_local(step: Step) -> bool:
+    return isinstance(step, Nest) or step.definition.per_scope
+
+
+def first_shared(steps: Sequence[Step]) -> int:
+    """Where the run of steps starts, at the end of a pipeline, that processes can share."""
     at = len(steps)
     for step in reversed(steps):
-        if not _is_ours(step) or not (isinstance(step, Nest) or step.definition.per_scope):
+        if not is_ours(step) or not (_is_local(step) or _is_sccp(step)):
             break
         at -= 1
     return at
+
+
+def _is_sccp(step: Step) -> bool:
+    return not isinstance(step, Nest) and step.name == "sccp"
+
+
+def stages(steps: Sequence[Step]) -> list[list[Step]]:
+    """The local steps before, between and after the runs of `sccp` on the whole module."""
+    found: list[list[Step]] = [[]]
+    for step in steps:
+        if _is_sccp(step):
+            found.append([])
+        else:
+            found[-1].append(step)
+    return found
 
 
 def run_on_member(steps: Sequence[Step], op: Operation, runner: Runner) -> None:

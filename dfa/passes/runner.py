@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from dfa.errors import DfaError, PassError, UsageError, VerifyError, describe
@@ -147,9 +147,9 @@ class Runner:
             verify_result(root, f"the pass '{step.name}'")
 
 
-def verify_result(root: Operation, author: str, skip: Collection[Operation] = ()) -> None:
+def verify_result(root: Operation, author: str) -> None:
     """Verifies IR that was valid before `author` worked on it."""
     try:
-        verify(root, skip)
+        verify(root)
     except VerifyError as error:
         raise PassError(f"{author} left invalid IR: {error.message}", error.position) from error

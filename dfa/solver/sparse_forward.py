@@ -22,7 +22,7 @@ from dfa.solver.sparse import Agenda, SparseSolver
 _UNREACHED: Final = 0
 _REACHED: Final = 1
 _WAITING: Final = 2
-_DONE: Final = 3
+DONE: Final = 3
 
 
 class SparseForwardSolver(SparseSolver):
@@ -40,6 +40,7 @@ class SparseForwardSolver(SparseSolver):
         self._base = 0
         self._pinned: set[Value] = set()
         self._refinements: Refinements | None = None
+        self._connected = len(program.graphs) > 1 or bool(program.targets)
         self._fell = False
         self._unsettled: set[Node] = set()
         """Where a fact may be able to fall: it rose along a cycle, or one of its sources fell."""
@@ -94,7 +95,7 @@ class SparseForwardSolver(SparseSolver):
                 self._waiting[node] = op
                 return
             op = op.next
-        self._status[position] = _DONE
+        self._status[position] = DONE
         if op is not None:
             self._run(op, node)
         elif node.block.last is not None:
@@ -112,7 +113,7 @@ class SparseForwardSolver(SparseSolver):
         self.op = op
         for edge in node.outgoing:
             self._follow(edge)
-        if self.program.targets and leaves(node):
+        if self._connected and leaves(node):
             self._return(op)
 
     def _operand(self, op: Operation, value: Value) -> Value:
@@ -310,24 +311,32 @@ class SparseForwardSolver(SparseSolver):
             self._set_results(op, list(returned))
         return True
 
-    def _results(self, op: Operation, call: Operation) -> list[object]:
+    def _results(self, op: Operation, receivers: list[Value]) -> list[object]:
         if behavior(op).returns and op.parent_op is self._graph.scope:
             return [self._get(self._operand(op, value)) for value in op.operands]
-        return [self.unknown(result) for result in call.results]
+        return [self.unknown(result) for result in receivers]
+
+    def _receivers(self, procedure: Procedure) -> list[Value] | None:
+        """The results of any one call to a function."""
+        return procedure.calls[0][0].results if procedure.calls else None
 
     def _return(self, op: Operation) -> None:
-        graph = self._graph
-        procedure = self.program.procedures[graph]
-        if self.falling or not procedure.calls:
+        procedure = self.program.procedures[self._graph]
+        receivers = self._receivers(procedure)
+        if receivers is None or self.falling:
             return
-        new, old = self._results(op, procedure.calls[0][0]), self._returned.get(graph)
+        new, old = self._results(op, receivers), self._returned.get(self._graph)
         if old is not None:
+            graph = self._graph
             delay = self.delay(procedure) + len(self.exits(graph))
             new = [self.rise((graph, at), old[at], fact, delay) for at, fact in enumerate(new)]
             if all(fact is old[at] for at, fact in enumerate(new)):
                 return
-        self._returned[graph] = new
-        for call, caller in procedure.calls if new else []:
+        self._hand_back(procedure, new)
+
+    def _hand_back(self, procedure: Procedure, facts: list[object]) -> None:
+        self._returned[procedure.graph] = facts
+        for call, caller in procedure.calls if facts else []:
             self._revisit(call, -1, caller.graph)
 
     def sweep_down(self, sweep: int) -> bool:
@@ -398,15 +407,13 @@ class SparseForwardSolver(SparseSolver):
             return
         joined = [self.bottom] * len(returned)
         for node in self.exits(procedure.graph):
-            if self._status[self._base + node.index] == _DONE and node.block.last is not None:
-                results = self._results(node.block.last, procedure.calls[0][0])
+            if self._status[self._base + node.index] == DONE and node.block.last is not None:
+                results = self._results(node.block.last, procedure.calls[0][0].results)
                 joined = [self.join(joined[at], fact) for at, fact in enumerate(results)]
         narrow = [self.fall(old, joined[at]) for at, old in enumerate(returned)]
         if narrow != returned:
-            self._returned[procedure.graph] = narrow
             self._fell = True
-            for call, caller in procedure.calls:
-                self._revisit(call, -1, caller.graph)
+            self._hand_back(procedure, narrow)
 
     def reaches(self, node: Node) -> bool:
         return self._status[self.program.position(node)] != _UNREACHED

@@ -1,48 +1,130 @@
-"""Reading only some of a file's function bodies, so that several processes can share the reading.
+"""Reading a file's outline first, and each function's body when it is wanted.
 
-Where the bodies are is guessed from the layout. Each guess is confirmed by the one reader that
-does read that body, so if no reader objects, together they have read what one alone would have.
+Where the bodies are is guessed from the layout. Reading a body confirms its guess, so once all have
+been read without an error, the IR is what reading from top to bottom would have given.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Final
 
-from dfa.ir.nodes import Region
+from dfa.errors import Source
+from dfa.ir.definition import ISOLATED, SYMBOL_TABLE, OpDefinition
+from dfa.ir.module import Module
+from dfa.ir.nodes import Block, Region
+from dfa.ir.terms import Alias
+from dfa.text.draft import Argument
+from dfa.text.formats import DeclaredSyntaxes
+from dfa.text.reader import Reader
 
 _MODULE: Final = re.compile(r'\n(?:module|"builtin\.module")')
-_BORDERS: Final = r"\n {%d}(?:\}|[^ \n^/#].*+(?<=\{))"
-"""The lines that close and that open a body, at an indentation."""
-_EMPTY: Final = len("{\n  }")
+_OPENING: Final = r"\n%s[^ \t\n^/#}].*+(?<=\{)(?=\n%s[ \t^])"
+"""The line that opens a body, at an indentation. The body is further in, or starts with a label."""
 
 
-def guess_bodies(text: str) -> list[tuple[int, int]]:
-    """From each `{` to just past its `}`, for the bodies that are not empty."""
-    wrapped = _MODULE.match("\n" + text[:20]) or _MODULE.search(text)
+def _guess(text: str) -> list[tuple[int, int]]:
+    """From each `{` to just past its `}`."""
+    indent = "  " if _MODULE.match("\n" + text[:20]) or _MODULE.search(text) else ""
+    opening, closing = re.compile(_OPENING % (indent, indent)), f"\n{indent}}}"
     spans = []
-    start = -1
-    for border in re.finditer(_BORDERS % (2 if wrapped else 0), text):
-        end = border.end()
-        if text[end - 1] == "{":
-            start = end - 1
-        elif start >= 0:
-            if end - start > _EMPTY:
-                spans.append((start, end))
-            start = -1
+    end = 0
+    while (line := opening.search(text, end)) is not None:
+        start = line.end()
+        end = text.find(closing, start)
+        if end < 0:
+            break
+        spans.append((start - 1, end + len(closing)))
     return spans
 
 
-class Bodies:
-    """What one reader does with the guessed bodies: it reads its `own`, and skips the `others`.
+class Body:
+    """A region's place in the text, and what the reader knew when it came there."""
 
-    Both map a start to an end. The reader lists the regions that it `read` and `skipped`, and
-    sets `misled` if one of its own ends elsewhere.
+    def __init__(
+        self,
+        start: int,
+        end: int,
+        arguments: Sequence[Argument],
+        definition: OpDefinition,
+        dialect: str,
+        depth: int,
+    ) -> None:
+        self.start = start
+        self.end = end
+        self.arguments = arguments
+        self.definition = definition
+        self.dialect = dialect
+        self.depth = depth
+
+
+class OutlineReader(Reader):
+    """`module` leaves the regions in `unread` with one empty block each, until `fill` reads them.
+
+    The source must be `clean`. A `ParseError` may only mean that the layout was misleading.
     """
 
-    def __init__(self, own: list[tuple[int, int]], others: list[tuple[int, int]]) -> None:
-        self.own = dict(own)
-        self.others = dict(others)
-        self.read: set[Region] = set()
-        self.skipped: set[Region] = set()
-        self.misled = False
+    def __init__(self, source: Source) -> None:
+        super().__init__(source, DeclaredSyntaxes())
+        self.unread: dict[Region, Body] = {}
+        self._ahead = _guess(source.text)[::-1]
+        self._lines.limit = self._ahead[-1][0] if self._ahead else self.size
+        self._early: dict[str, Alias] = {}
+        """The aliases that are defined before the bodies."""
+        self._all = self.aliases
+
+    def module(self) -> Module:
+        module = super().module()
+        self._ahead = []
+        if len(self._early) < len(self.aliases):
+            self.aliases = self._early
+            self.forget_spellings()
+        return module
+
+    def _region(self, arguments: Sequence[Argument] = (), shadows: bool = False) -> Region:
+        ahead, start = self._ahead, self.position
+        if not ahead or ahead[-1][0] > start:
+            return self._blocks(arguments, shadows)
+        guessed, end = ahead.pop()
+        while ahead and guessed < start:
+            guessed, end = ahead.pop()
+        self._lines.limit = ahead[-1][0] if ahead else self.size
+        if guessed != start or shadows or not self._can_wait():
+            self._lines.limit = max(self._lines.limit, end)
+            return self._blocks(arguments, shadows)
+        if not self.unread:
+            self._early = dict(self.aliases)
+        region = Region([Block()])
+        depth = self._scopes.depth
+        self.unread[region] = Body(start, end, arguments, self._definition, self._dialect, depth)
+        self.advance_to(end)
+        return region
+
+    def _can_wait(self) -> bool:
+        """Other ops may refer to what a symbol table holds, and a user's syntax may look inside."""
+        definition = self._definition
+        return (
+            definition.traits & (ISOLATED | SYMBOL_TABLE) == ISOLATED
+            and definition.dialect.built_in
+            and not definition.implicit_terminator
+            and (not self.unread or len(self.aliases) == len(self._early))
+        )
+
+    def fill(self, region: Region) -> None:
+        body, scopes = self.unread[region], self._scopes
+        self._definition, self._dialect = body.definition, body.dialect
+        self._lines.limit = body.end
+        self.advance_to(body.start)
+        for _ in range(body.depth):
+            scopes.enter(False)
+        blocks = self._blocks(body.arguments, False).take_blocks()
+        if self.end != body.end or not blocks:
+            raise self.error("this region is not where its layout says", body.start)
+        for _ in range(body.depth):
+            scopes.leave()
+        scopes.finish()
+        self._resolve_locations(self._all)
+        region.take_blocks()
+        for block in blocks:
+            region.append(block)

@@ -6,7 +6,6 @@ from dfa.errors import Source
 from dfa.ir.module import Module
 from dfa.ir.nodes import Block, Operation, Value
 from dfa.limits import BulkWork
-from dfa.text.bodies import Bodies
 from dfa.text.formats import DeclaredSyntaxes
 from dfa.text.printer import Printer
 from dfa.text.reader import Reader
@@ -14,19 +13,14 @@ from dfa.text.reader import Reader
 
 def parse(text: str, name: str = "<string>", first_line: int = 1) -> Module:
     """Reads MLIR without verifying it. Raises `ParseError`."""
-    return read_module(Source(name, clean(text), first_line))
+    with BulkWork():
+        return Reader(Source(name, clean(text), first_line), DeclaredSyntaxes()).module()
 
 
 def clean(text: str) -> str:
     """Without a byte-order mark, and with `\\n` for every line end."""
     text = text.removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def read_module(source: Source, bodies: Bodies | None = None) -> Module:
-    """The source must be `clean`."""
-    with BulkWork():
-        return Reader(source, DeclaredSyntaxes(), bodies).module()
 
 
 def to_text(op: Operation, *, generic: bool = False, debuginfo: bool = False) -> str:

@@ -94,6 +94,8 @@ class LineCache:
         self._start = 0
         self._end = -1
         self._first_name = 0
+        self.limit = scanner.size
+        """The text past the line that has this position will not be read next."""
         self.located: list[Operation | Value] = []
         self.location_names: list[str] = []
         """The aliases of the locations of `located`, which the file may define later."""
@@ -108,7 +110,7 @@ class LineCache:
     def _load(self, start: int) -> None:
         """Cuts up the lines from this one on."""
         text = self._scanner.source.text
-        end = text.find("\n", start + _WINDOW)
+        end = text.find("\n", max(min(start + _WINDOW, self.limit), start))
         self._end = len(text) if end < 0 else end
         window = text[start : self._end].replace("^", "%^").replace("#loc", "%#loc")
         pieces: list[str] = _NAME.split(window)
@@ -126,7 +128,7 @@ class LineCache:
         """Moves to the line that has this position."""
         text = self._scanner.text
         start = text.rfind("\n", 0, position) + 1
-        if position > self._end:
+        if not self._start <= position <= self._end:
             self._load(start)
             return
         passed = text.count("\n", self._start, position)

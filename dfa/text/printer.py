@@ -80,6 +80,7 @@ class Printer:
         self._op(op, 1, "builtin", self._layouts.setdefault("builtin", {}))
         text = "".join(self.pieces)
         self.pieces.clear()
+        self.names = Names(self._root)
         return text
 
     def _layout(self, op: Operation, dialect: str) -> Layout:

@@ -11,9 +11,7 @@ from mypy_extensions import mypyc_attr
 from dfa.errors import Source, VerifyError
 from dfa.ir.attributes import DictAttr
 from dfa.ir.definition import (
-    ISOLATED,
     SEGMENT_SIZES,
-    SYMBOL_TABLE,
     TERMINATOR,
     OpDefinition,
     lookup,
@@ -22,9 +20,8 @@ from dfa.ir.module import Module
 from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, Block, Operation, Region, Value
 from dfa.ir.rules import infer_types
 from dfa.ir.shape import Shape, segment_sizes
-from dfa.ir.terms import Attribute, Type
+from dfa.ir.terms import Alias, Attribute, Type
 from dfa.limits import MAX_REGION_DEPTH
-from dfa.text.bodies import Bodies
 from dfa.text.draft import Argument, Draft
 from dfa.text.lines import LineCache, Reading
 from dfa.text.locations import is_location
@@ -63,9 +60,8 @@ class _Parsed:
 
 
 class Reader(TermReader):
-    def __init__(self, source: Source, syntaxes: Syntaxes, bodies: Bodies | None = None) -> None:
+    def __init__(self, source: Source, syntaxes: Syntaxes) -> None:
         super().__init__(source)
-        self._bodies = bodies
         self._syntaxes = syntaxes
         self._scopes = Scopes(self)
         self._lines = LineCache(self, self._scopes)
@@ -85,7 +81,7 @@ class Reader(TermReader):
                 self._operation(block)
         body = self._scopes.leave()
         self._scopes.finish()
-        self._resolve_locations()
+        self._resolve_locations(self.aliases)
         module = self._top_level(block.first, body)
         module.aliases = list(self.aliases.values())
         module.spare_aliases = [each for each in module.aliases if each not in self.used_aliases]
@@ -102,15 +98,20 @@ class Reader(TermReader):
         module.source = self.source
         return module
 
-    def _resolve_locations(self) -> None:
+    def _resolve_locations(self, aliases: dict[str, Alias]) -> None:
         for at, name in enumerate(self._lines.location_names):
-            alias, holder = self.aliases.get(name), self._lines.located[at]
+            alias, holder = aliases.get(name), self._lines.located[at]
             if alias is None or not is_location(alias.target):
                 mention = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text)
                 message = f"'{name}' is not defined as a location"
                 raise self.error(message, 0 if mention is None else mention.start())
             self.used_aliases.add(alias)
             holder.location = alias
+        self._lines.located, self._lines.location_names = [], []
+
+    def forget_spellings(self) -> None:
+        super().forget_spellings()
+        self._lines = LineCache(self, self._scopes)
 
     def operand(self) -> Name:
         start = self.position
@@ -199,20 +200,7 @@ class Reader(TermReader):
         return region
 
     def _region(self, arguments: Sequence[Argument] = (), shadows: bool = False) -> Region:
-        bodies, start = self._bodies, self.position
-        # Other ops may refer to what a symbol table holds, so every reader needs all of it.
-        if bodies is None or self._definition.traits & (ISOLATED | SYMBOL_TABLE) != ISOLATED:
-            return self._blocks(arguments, shadows)
-        if start in bodies.others:
-            self.advance_to(bodies.others[start])
-            region = Region([Block([each.type for each in arguments])])
-            bodies.skipped.add(region)
-            return region
-        region = self._blocks(arguments, shadows)
-        if start in bodies.own:
-            bodies.read.add(region)
-            bodies.misled = bodies.misled or self.end != bodies.own[start]
-        return region
+        return self._blocks(arguments, shadows)
 
     def _blocks(self, arguments: Sequence[Argument], shadows: bool) -> Region:
         scopes, definition, dialect = self._scopes, self._definition, self._dialect

@@ -97,6 +97,13 @@ class TermReader(Scanner):
         self._opaque_types: dict[object, Type] = {}
         self._distincts: dict[int, Attribute] = {}
         self._locations = LocationReader(self, self.attribute, self.alias)
+        self.choices: set[tuple[object, str]] = set()
+        """Each key of which the first spelling counts, with each spelling that it has had. If none
+        has two, it did not matter in which order the parts of the file were read."""
+
+    def forget_spellings(self) -> None:
+        """For when the aliases that they mention are no longer defined."""
+        self._flat_types, self._dictionaries, self._long_types = {}, {}, {}
 
     def descend(self) -> None:
         """Call before reading a nested term by other means than `type` or `attribute`."""
@@ -221,7 +228,10 @@ class TermReader(Scanner):
         if type is not None:
             return type
         opaque = OpaqueType.get(*self._opaque(name))
-        return self._opaque_types.setdefault(spelling_key(opaque), opaque)
+        key = spelling_key(opaque)
+        if key is not opaque:
+            self.choices.add((key, str(opaque)))
+        return self._opaque_types.setdefault(key, opaque)
 
     def _opaque(self, name: str) -> list[str | Term]:
         if self.text[self.end] != "<":
@@ -389,6 +399,7 @@ class TermReader(Scanner):
         self.expect(">")
         if number < 0 or self._distincts.setdefault(number, inner) is not inner:
             raise self.error(f"{number} is negative, or stands for another attribute", start)
+        self.choices.add((number, str(inner)))
         head = f"distinct[{number}]<"
         return OpaqueAttr.get(head, ">") if inner is UNIT else OpaqueAttr.get(head, inner, ">")
 

@@ -17,13 +17,22 @@ from dfa.verifier.structure import check_regions, check_return, check_routes, ch
 from dfa.verifier.symbols import check_symbol_uses, check_table
 
 
-def verify(op: Operation, skip: Collection[Operation] = ()) -> None:
+class Symbols:
+    """The symbol tables, and the shapes whose uses of each were found to be right."""
+
+    def __init__(self) -> None:
+        self.tables = SymbolTables()
+        self.checked: set[object] = set()
+
+
+def verify(op: Operation, skip: Collection[Operation] = (), symbols: Symbols | None = None) -> None:
     """Raises `VerifyError` at the first fault in an op or in anything inside it.
 
-    It does not look inside the isolated ops in `skip`.
+    It does not look inside the isolated ops in `skip`. Calls between which no symbol changes can
+    share their `symbols`.
     """
     with BulkWork():
-        _Verifier(op, skip).run()
+        _Verifier(op, skip, symbols or Symbols()).run()
 
 
 class _Open:
@@ -69,7 +78,8 @@ class _Table:
 class _Verifier:
     """Checks every shape and the structure first, since the ops' own rules rely on those."""
 
-    def __init__(self, root: Operation, skip: Collection[Operation]) -> None:
+    def __init__(self, root: Operation, skip: Collection[Operation], symbols: Symbols) -> None:
+        self._symbols = symbols
         self._root = root
         self._skip = skip
         self._current = root
@@ -101,11 +111,14 @@ class _Verifier:
                 check_routes(op)
             elif behavior(op).returns:
                 check_return(op)
-        symbols = SymbolTables()
+        symbols = self._symbols
         for table in self._tables:
-            for op in table.users.values():
-                self._current = op
-                check_symbol_uses(op, table.op, symbols)
+            for shape, op in table.users.items():
+                key: object = (table.op, shape)
+                if key not in symbols.checked:
+                    self._current = op
+                    check_symbol_uses(op, table.op, symbols.tables)
+                    symbols.checked.add(key)
 
     def _table(self, op: Operation) -> _Table:
         self._tables.append(_Table(op))

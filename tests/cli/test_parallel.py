@@ -1,15 +1,25 @@
+"""A function at a time, in any number of processes, gives what the whole module at once gives."""
+
+import gc
 import os
+import random
 
 import pytest
 
 import dfa
-from dfa.cli.parallel import process_text
-from dfa.errors import Source
+from dfa.cli import processes
+from dfa.cli.parallel import finish_module, process_text
+from dfa.errors import DfaError, Source
+from dfa.ir import Operation
+from dfa.ir.disposal import dispose_of_body
+from dfa.passes.grammar import parse_pipeline
 from dfa.passes.runner import resolve
+from dfa.testing import generate
 from dfa.text.printer import Printer
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
+PIPELINE = ("mem2reg", "sccp", "canonicalize", "cse")
 FUNCTION = """func.func @f{n}(%i: index, %x: i32) -> (index, i32) {{
   %slot = memref.alloca() : memref<i32>
   memref.store %x, %slot[] : memref<i32>
@@ -21,6 +31,18 @@ FUNCTION = """func.func @f{n}(%i: index, %x: i32) -> (index, i32) {{
 """
 
 
+@pytest.fixture
+def dealt(monkeypatch):
+    """However small the functions are, they go to the processes in turn, as cards do."""
+
+    def claims(team):
+        places = [at for lot in team._lots for at in lot]
+        return places[team._number :: len(team._queues)]
+
+    monkeypatch.setattr(processes, "SMALLEST_SHARE", 1)
+    monkeypatch.setattr(processes.Team, "claims", claims)
+
+
 def program(functions=6):
     """Some aliases are used in one half only, one in neither, and the maps need new ones."""
     places = "".join(f'#place{n} = loc("a.c":{n}:1)\n' for n in range(functions // 2 + 1))
@@ -28,45 +50,175 @@ def program(functions=6):
     return f"{places}func.func private @external()\n{bodies}"
 
 
-def shared(text, passes=("mem2reg", "cse")):
+def shared(text, passes=("mem2reg", "cse"), count=3):
     steps = resolve(list(passes), dfa.parse(""))
-    return process_text(Source("in.mlir", text), steps, Printer, 3)
+    return process_text(Source("in.mlir", text), steps, Printer, count)
 
 
+def whole(text, passes=("mem2reg", "cse")):
+    return dfa.to_text(dfa.optimize(dfa.parse(text), *passes))
+
+
+@pytest.mark.parametrize("count", [1, 3])
 @pytest.mark.parametrize("form", ["bare", "wrapped", "generic", "crlf"])
-def test_processes_that_share_the_reading_print_what_one_does(form):
+def test_processes_that_share_the_reading_print_what_one_does(dealt, form, count):
     text = program()
     if form in ("wrapped", "generic"):
         text = dfa.to_text(dfa.parse(text), generic=form == "generic")
     text = text.replace("\n", "\r\n") if form == "crlf" else text
-    assert shared(text) == dfa.to_text(dfa.optimize(dfa.parse(text), "mem2reg", "cse"))
+    assert shared(text, count=count) == whole(text)
+
+
+def test_processes_that_start_after_the_reading_print_what_one_does(dealt):
+    module = dfa.parse(program())
+    text = finish_module(module, resolve(list(PIPELINE), module), Printer, 3)
+    assert text == whole(program(), PIPELINE)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_generated_programs_come_out_the_same(dealt, seed):
+    text = dfa.to_text(generate(seed).module)
+    passes = (*PIPELINE, "sccp")
+    assert shared(text, passes) == whole(text, passes)
+
+
+def calling_program(seed, functions=7):
+    """Functions that pass a few constants round, and that may be public or have their address
+    taken. Some never return, and some calls are never reached."""
+    choose = random.Random(seed).choice
+    lines = []
+    for n in range(functions):
+        visibility = "" if n == 0 else choose(["private"] * 6 + [""])
+        lines += [
+            f"func.func {visibility} @f{n}(%a: i32, %b: i32) -> (i32, i32) {{",
+            f"  %c = arith.constant {choose([1, 1, 2])} : i32",
+            f"  %same = arith.cmpi eq, %{choose('abc')}, %c : i32",
+            "  cf.cond_br %same, ^call, ^skip",
+            "^call:",
+        ]
+        names = ["%a", "%b", "%c", "%c"]
+        for k in range(choose([0, 1, 1, 2])):
+            callee = f"@f{choose([*range(1, functions), *range(n + 1, functions)])}"
+            signature = "(i32, i32) -> (i32, i32)"
+            lines += [f"  %r{k}:2 = call {callee}({choose(names)}, {choose(names)}) : {signature}"]
+            names += [f"%r{k}#0", f"%r{k}#1"]
+            if choose(range(12)) == 0:
+                lines += [f"  %address{k} = func.constant {callee} : {signature}"]
+        lines += [f"  return {choose(names)}, {choose(names)} : i32, i32", "^skip:"]
+        lines += [choose([f"  return %c, {choose(names[:3])} : i32, i32"] * 5 + ["  cf.br ^skip"])]
+        lines += ["}"]
+    return "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_constants_cross_between_processes(dealt, count):
+    crossed = 0
+    for seed in range(40):
+        text = calling_program(seed)
+        expected = whole(text, ["sccp"])
+        assert shared(text, ["sccp"], count) == expected, seed
+        crossed += expected != whole(text, parse_pipeline("builtin.module(func.func(sccp))"))
+    assert crossed > 15
+
+
+def functions(*bodies):
+    return "".join(f"func.func @f{n}() {{\n  {b}\n  return\n}}\n" for n, b in enumerate(bodies))
 
 
 @pytest.mark.parametrize(
-    "old, new",
+    "text",
     [
-        ("}\nfunc.func @f5", " } func.func @hidden() { return\n}\nfunc.func @f5"),
-        (
+        program().replace("}\nfunc.func @f5", " } func.func @hidden() { return\n}\nfunc.func @f5"),
+        program().replace(
             "  return %r#0, %r#1 : index, i32\n}\n",
             "  scf.execute_region { scf.yield\n}\n return\n}\n",
         ),
-        ("(d0 + 2)>(%i)", "(d0 + 2)>(%undefined)"),
-        ("@f5(%i: index, %x: i32) -> (index, i32)", "@f5(%i: index, %x: i32) -> index"),
+        program().replace("(d0 + 2)>(%i)", "(d0 + 2)>(%undefined)"),
+        program().replace("@f5(%i: index, %x: i32) -> (index, i32)", "@f5(%i: index, %x: i32)"),
+        functions('"a.b"() : () -> !late', '"a.b"() : () -> ()') + "!late = i32\n",
+        functions('"a.b"() : () -> () loc(#nowhere)', '"a.b"() : () -> ()'),
+        functions(
+            '"a.b"() {c = distinct[0]<1>} : () -> ()', '"a.b"() {c = distinct[0]<2>} : () -> ()'
+        ),
+        functions('"a.b"() : () -> !a.b<1, 2>', '"a.b"() : () -> !a.b<1,2>'),
     ],
-    ids=["hidden function", "early brace", "parse error", "verifier error"],
+    ids=[
+        "hidden function",
+        "early brace",
+        "parse error",
+        "verifier error",
+        "alias defined too late",
+        "location never defined",
+        "one number for two attributes",
+        "one type in two spellings",
+    ],
 )
-def test_a_misleading_layout_or_a_fault_is_left_to_one_process(old, new):
-    assert old in program()
-    assert shared(program().replace(old, new)) is None
+def test_a_misleading_layout_or_a_fault_is_left_to_the_whole_module(dealt, text):
+    assert shared(text) is None
 
 
-@pytest.mark.parametrize("passes", [[], ["--mem2reg"], ["--mem2reg", "--sccp", "--canonicalize"]])
-def test_a_large_file_gives_the_same_with_and_without_processes(dfa_cli, passes):
+@pytest.mark.parametrize(
+    "text",
+    [
+        functions('"a.b"() : () -> () loc(#late)', '"a.b"() : () -> ()') + '#late = loc("a":1:1)\n',
+        functions('"a.b"() : () -> ()', '"a.b"() : () -> ()')
+        + '!t = i32\nfunc.func @g() {\n  "a.b"() : () -> !t\n  return\n}\n',
+        dfa.to_text(dfa.parse(f"{program()}module @inner {{{calling_program(1)}}}")),
+    ],
+    ids=["location at the end", "alias between functions", "nested module"],
+)
+def test_what_stands_between_and_after_functions_is_kept(dealt, text):
+    assert shared(text, PIPELINE) == whole(text, PIPELINE)
+
+
+def test_the_first_process_does_the_work_of_one_that_cannot_start(monkeypatch):
+    def refuse():
+        raise BlockingIOError
+
+    monkeypatch.setattr(processes, "SMALLEST_SHARE", 1)
+    monkeypatch.setattr(os, "fork", refuse)
+    assert shared(calling_program(0), PIPELINE) == whole(calling_program(0), PIPELINE)
+
+
+def test_each_item_is_claimed_once():
+    with processes.Team([100_000] * 300, 4) as team:
+        team.start(lambda: list(team.claims()))
+        parts = [list(team.claims()), *team.results()]
+    assert len(parts) == 4 and sorted(at for part in parts for at in part) == list(range(300))
+
+
+def test_a_process_that_dies_is_an_error_and_no_wait():
+    with processes.Team([1_000_000] * 3, 3) as team:
+        team.start(lambda: os._exit(1))
+        with pytest.raises(DfaError, match="a process has stopped"):
+            team.exchange("anyone there?")
+
+
+def test_a_finished_body_is_freed_without_the_collector():
+    def ops():
+        return sum(type(each) is Operation for each in gc.get_objects())
+
+    module = dfa.parse(FUNCTION.format(n=0, half=0) + '#place0 = loc("a":1:1)')
+    gc.collect()
+    gc.disable()
+    try:
+        before = ops()
+        dispose_of_body(module.regions[0].blocks[0].first.regions[0])
+        assert before - ops() == 6
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [[], ["--mem2reg"], ["--mem2reg", "--sccp", "--canonicalize"], ["--dce", "--sccp", "--cse"]],
+)
+def test_a_large_file_gives_the_same_with_and_without_processes(dfa_cli, words):
     text = program(1500)
-    together = dfa_cli("opt", *passes, stdin=text)
-    alone = dfa_cli("opt", *passes, "--mlir-disable-threading", stdin=text)
-    assert together.returncode == 0 and "@f1499" in together.stdout
-    assert together.stdout == alone.stdout
+    expected = dfa_cli("opt", *words, "--verify-each", stdin=text)
+    assert expected.returncode == 0 and "@f1499" in expected.stdout
+    assert dfa_cli("opt", *words, stdin=text).stdout == expected.stdout
+    assert dfa_cli("opt", *words, "--mlir-disable-threading", stdin=text).stdout == expected.stdout
 
 
 def test_an_error_late_in_a_large_file_is_located(dfa_cli):
@@ -87,6 +239,6 @@ def test_an_error_late_in_a_large_file_is_located(dfa_cli):
 def test_the_end_of_a_large_file_reads_the_same_in_one_process(dfa_cli, tail, status):
     words, text = ("opt", "--cse", "--mlir-print-debuginfo"), program(1500) + tail
     together = dfa_cli(*words, stdin=text)
-    alone = dfa_cli(*words, "--mlir-disable-threading", stdin=text)
+    alone = dfa_cli(*words, "--verify-each", stdin=text)
     assert together.returncode == alone.returncode == status
     assert (together.stdout, together.stderr) == (alone.stdout, alone.stderr)

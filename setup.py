@@ -26,15 +26,16 @@ HOT = (
     "graph",
     "interfaces",
     "ir",
+    "lattices",
     "solver",
     "text",
     "transforms",
     "verifier",
 )
-# Users subclass analyses, as they do lattices, and set attributes in the class body. A native class
-# allows neither, so a module with an analysis stays plain.
+# Users subclass analyses and lattices, and set attributes in the class body. A native class allows
+# neither, so a module with one of them stays plain.
 ANALYSIS_CLASS = re.compile(
-    r"(?m)^class \w+\(.*(Analysis|Backward|Forward|Dense|Sparse|Liveness)[,)\[]"
+    r"(?m)^class \w+\(.*(Analysis|Lattice|Backward|Forward|Dense|Sparse|Liveness)[,)\[]"
 )
 # mypyc checks such a placeholder against the field's type, and the import fails.
 ATTRS_FIELD = re.compile(r"= (attrs\.)?(field|Factory)\(")

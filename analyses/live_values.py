@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from dfa.graph import Edge, FlowGraph
 from dfa.ir import Block, Operation, Value
-from dfa.lattices import MayBits, members
+from dfa.lattices import Bitset, MayBits, members, with_bit, without_bits
 from dfa.solver import DenseBackward, DenseFacts, Namer, rule
 
 if TYPE_CHECKING:
     from dfa.interpreter import Future
 
 
-class LiveValues(DenseBackward[int]):
+class LiveValues(DenseBackward[Bitset]):
     """Bit n is `values[n]`. If it is clear, no op that has the value as an operand runs before the
     value is defined again. Any use counts, even one whose own result is not needed."""
 
@@ -30,60 +30,67 @@ class LiveValues(DenseBackward[int]):
             arguments = [] if node.after else node.block.arguments
             self.values += [value for value in arguments + defined if value.first_use is not None]
         self._numbers = {value: number for number, value in enumerate(self.values)}
-        self._in_regions: dict[Operation, int] = {}
+        self._in_regions: dict[Operation, Bitset] = {}
 
-    def _bits(self, values: list[Value]) -> int:
-        bits = 0
+    def _with(self, live: Bitset, values: list[Value]) -> Bitset:
         for value in values:
             if value in self._numbers:
-                bits |= 1 << self._numbers[value]
-        return bits
+                live = with_bit(live, self._numbers[value])
+        return live
 
-    def boundary(self, graph: FlowGraph) -> int:
+    def _without(self, live: Bitset, values: list[Value]) -> Bitset:
+        for value in values:
+            if value in self._numbers:
+                live = without_bits(live, self._numbers[value])
+        return live
+
+    def boundary(self, graph: FlowGraph) -> Bitset:
         return 0
 
     @rule(Operation)
-    def use(self, op: Operation, live: int) -> int:
-        return live ^ (live & self._bits(op.results)) | self._bits(op.operands)
+    def use(self, op: Operation, live: Bitset) -> Bitset:
+        return self._with(self._without(live, op.results), op.operands)
 
-    def along(self, edge: Edge, live: int) -> int:
+    def along(self, edge: Edge, live: Bitset) -> Bitset:
         op = edge.target.after
         if op is None:
-            return live & ~self._bits(edge.target.block.arguments)
+            return self._without(live, edge.target.block.arguments)
         if edge.foreign and len(op.regions) > 1:
             live |= self._captured(op)
-        return live & ~self._bits(op.results)
+        return self._without(live, op.results)
 
-    def _captured(self, op: Operation) -> int:
+    def _captured(self, op: Operation) -> Bitset:
         """What an op's regions use from outside. Any of them may run after any other."""
         if op not in self._in_regions:
-            used = defined = 0
+            used: Bitset = 0
+            defined: list[Value] = []
             for block in [block for region in op.regions for block in region.blocks]:
-                defined |= self._bits(block.arguments)
+                defined += block.arguments
                 for inner in block.ops:
-                    defined |= self._bits(inner.results)
-                    used |= self._bits(inner.operands)
+                    defined += inner.results
+                    used = self._with(used, inner.operands)
                     used |= self._captured(inner) if inner.regions else 0
-            self._in_regions[op] = used & ~defined
+            self._in_regions[op] = self._without(used, defined)
         return self._in_regions[op]
 
-    def to_json(self, fact: int, name: Namer) -> list[str]:
+    def to_json(self, fact: Bitset, name: Namer) -> list[str]:
         return [name(value) for value in members(fact, self.values)]
 
-    def show(self, fact: int, name: Namer) -> str:
+    def show(self, fact: Bitset, name: Namer) -> str:
         return "{" + ", ".join(self.to_json(fact, name)) + "}"
 
-    def holds(self, fact: int, future: Future) -> bool:
-        return not any(future.is_used(v) for v in future.values if not fact & self._bits([v]))
+    def holds(self, fact: Bitset, future: Future) -> bool:
+        live = set(members(fact, self.values))
+        return not any(future.is_used(value) for value in future.values if value not in live)
 
 
-def live_in(facts: DenseFacts[int], block: Block) -> list[Value]:
+def live_in(facts: DenseFacts[Bitset], block: Block) -> list[Value]:
     """The values that are live into a block. Its own arguments are not among them."""
     fact = facts.at_top(facts.graph_of(block).nodes_of(block)[0])
     return [v for v in members(fact, facts.analysis_at(block).values) if v.owner is not block]
 
 
-def live_out(facts: DenseFacts[int], block: Block) -> list[Value]:
+def live_out(facts: DenseFacts[Bitset], block: Block) -> list[Value]:
     """The values that are live once a block's terminator has handed on its operands."""
     fact = facts.at_bottom(facts.graph_of(block).nodes_of(block)[-1])
     return members(fact, facts.analysis_at(block).values)

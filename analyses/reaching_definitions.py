@@ -10,7 +10,7 @@ from dfa.analyses.slot_analysis import SlotAnalysis
 from dfa.analyses.slots import Slot
 from dfa.graph import FlowGraph
 from dfa.ir import Operation
-from dfa.lattices import members
+from dfa.lattices import Bitset, bit_field, members, with_bit, without_bits
 from dfa.solver import DenseForward, Namer, rule
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _FIRST: Final = attrgetter("first")
 
 
-class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
+class ReachingDefinitions(SlotAnalysis, DenseForward[Bitset]):
     """Bit n is definition n of `Slots`. The op that last wrote to a slot has its bit set, and so
     has the allocation if nothing has written to the slot since."""
 
@@ -31,36 +31,37 @@ class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
         self._places: dict[tuple[Slot, int], list[str]] = {}
 
     @rule(Operation)
-    def access(self, op: Operation, reaching: int) -> int:
+    def access(self, op: Operation, reaching: Bitset) -> Bitset:
         write = self.slots.accesses[op].write
         if write is None:
             return reaching
         slot = write.slot
-        return reaching ^ (of_slot(reaching, slot) ^ 1 << write.definition) << slot.first
+        others = without_bits(reaching, slot.first, len(slot.definitions))
+        return with_bit(others, slot.first + write.definition)
 
-    def definitions(self, fact: int, slot: Slot) -> list[Operation]:
+    def definitions(self, fact: Bitset, slot: Slot) -> list[Operation]:
         return members(of_slot(fact, slot), slot.definitions)
 
-    def to_json(self, fact: int, name: Namer) -> dict[str, list[str]]:
+    def to_json(self, fact: Bitset, name: Namer) -> dict[str, list[str]]:
         """For each slot, the line and column of each write, or `uninitialised`."""
         slots, found = self.slots.slots, []
-        fact &= (1 << len(self.slots.definitions)) - 1
-        while fact:
-            slot = slots[bisect_left(slots, fact.bit_length(), key=_FIRST) - 1]
-            own = fact >> slot.first
+        rest = bit_field(fact, 0, len(self.slots.definitions))
+        while rest:
+            slot = slots[bisect_left(slots, rest.bit_length(), key=_FIRST) - 1]
+            own = rest >> slot.first
             places = self._places.get((slot, own))
             if places is None:
                 places = sorted([_place(op, slot) for op in members(own, slot.definitions)])
                 self._places[slot, own] = places
             found.append((name(slot.op.result), list(places)))
-            fact ^= own << slot.first
+            rest ^= own << slot.first
         return dict(reversed(found))
 
-    def show(self, fact: int, name: Namer) -> str:
+    def show(self, fact: Bitset, name: Namer) -> str:
         entries = [f"{slot}: {' | '.join(ops)}" for slot, ops in self.to_json(fact, name).items()]
         return "{" + ", ".join(entries) + "}"
 
-    def holds(self, fact: int, history: History) -> bool:
+    def holds(self, fact: Bitset, history: History) -> bool:
         return all(
             (history.last_write(slot.op.result) or slot.op) in self.definitions(fact, slot)
             for slot in self.slots.slots
@@ -68,9 +69,9 @@ class ReachingDefinitions(SlotAnalysis, DenseForward[int]):
         )
 
 
-def of_slot(fact: int, slot: Slot) -> int:
+def of_slot(fact: Bitset, slot: Slot) -> int:
     """The part of a fact that is about one slot: bit n is `slot.definitions[n]`."""
-    return fact >> slot.first & ((1 << len(slot.definitions)) - 1)
+    return bit_field(fact, slot.first, len(slot.definitions))
 
 
 def _place(op: Operation, slot: Slot) -> str:

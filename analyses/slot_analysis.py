@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from dfa.analyses.slots import Slots
 from dfa.graph import Edge, FlowGraph, Node
 from dfa.ir import Operation
@@ -9,7 +11,7 @@ from dfa.lattices import MayBits
 from dfa.solver import Dense
 
 
-class SlotAnalysis(Dense[int]):
+class SlotAnalysis(Dense[Any]):
     """Mix it in before `DenseForward` or `DenseBackward`. Rules see the ops in `slots.accesses`.
 
     No call can touch a slot, so each function is solved alone. No region that runs out of order
@@ -24,11 +26,11 @@ class SlotAnalysis(Dense[int]):
     def prepare(self, graphs: list[FlowGraph]) -> None:
         self.slots = graphs[0].derived(Slots)
 
-    def boundary(self, graph: FlowGraph) -> int:
+    def boundary(self, graph: FlowGraph) -> Any:
         return self.lattice.bottom
 
     def relevant(self, node: Node) -> list[Operation]:
         return self.slots.ops[node.index]
 
-    def along(self, edge: Edge, fact: int) -> int:
+    def along(self, edge: Edge, fact: Any) -> Any:
         return fact

@@ -23,7 +23,7 @@ from dfa.interfaces import (
     moved_value,
 )
 from dfa.ir import Builder, Constraint, Operation, Shape, Type, Value, erase_together
-from dfa.lattices import bit_positions
+from dfa.lattices import Bitset, bit_field, bit_positions, with_bit
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.constant_pool import ConstantPool
 from dfa.transforms.merges import place_merges
@@ -145,9 +145,10 @@ class _Promotion:
         self._dominators = graph.dominators
         reaching = context.analyses.local(ReachingDefinitions, graph.scope)
         self._reaching = [reaching.at_top(node) for node in graph.nodes]
-        self._bundles: list[tuple[Bundle, int]] = []
-        self._merges = self._live_out = [0] * len(graph.nodes)
-        self._misfits: dict[Constraint, int] = {}
+        self._bundles: list[tuple[Bundle, Bitset]] = []
+        self._merges: list[Bitset] = [0] * len(graph.nodes)
+        self._live_out = self._merges
+        self._misfits: dict[Constraint, Bitset] = {}
         self.obstacles: dict[int, Edge] = {}
         """By the slot's number, an edge that would have to carry its value and cannot."""
         self.promoted = [False] * len(slots.slots)
@@ -169,7 +170,7 @@ class _Promotion:
             if self._merges[node.index] and node not in planned:
                 bundle = Bundle(node)
                 planned.update(bundle.nodes)
-                carried = 0
+                carried: Bitset = 0
                 for member in bundle.nodes:
                     carried |= self._merges[member.index]
                 self._bundles.append((bundle, carried))
@@ -178,12 +179,15 @@ class _Promotion:
                     for number in bit_positions(carried if closed else carried & self._unfit(edge)):
                         self.obstacles[number] = edge
 
-    def _unfit(self, edge: Edge) -> int:
+    def _unfit(self, edge: Edge) -> Bitset:
         """The slots whose type the edge's op does not take."""
         constraint = edge.constraint
         if constraint not in self._misfits:
-            unfit = [slot for slot in self._slots.slots if not constraint.accepts(slot.type)]
-            self._misfits[constraint] = sum([1 << slot.number for slot in unfit])
+            unfit: Bitset = 0
+            for slot in self._slots.slots:
+                if not constraint.accepts(slot.type):
+                    unfit = with_bit(unfit, slot.number)
+            self._misfits[constraint] = unfit
         return self._misfits[constraint]
 
     def apply(self) -> None:
@@ -271,7 +275,7 @@ class _Promotion:
     def _passed(self, slot: Slot, edge: Edge) -> Value:
         """A tie among regions may ask for a dead slot, whose definition need not be in scope."""
         node = edge.source
-        live = bool(edge.op.successors) or self._live_out[node.index] >> slot.number & 1 == 1
+        live = bool(edge.op.successors) or bit_field(self._live_out[node.index], slot.number) == 1
         return self._contents(slot, node, live)
 
     def _contents(self, slot: Slot, node: Node, live: bool = True) -> Value:

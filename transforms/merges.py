@@ -11,19 +11,20 @@ from __future__ import annotations
 from dfa.analyses.slots import Slots
 from dfa.graph import FlowGraph
 from dfa.ir import Operation
+from dfa.lattices import Bitset, with_bit
 from dfa.solver import DenseFacts
 
 
-def place_merges(graph: FlowGraph, live: DenseFacts[int]) -> list[int]:
+def place_merges(graph: FlowGraph, live: DenseFacts[Bitset]) -> list[Bitset]:
     """For each node, the slots that need an input there."""
     slots = graph.derived(Slots)
     nodes = graph.nodes
-    written = [0] * len(nodes)
+    written: list[Bitset] = [0] * len(nodes)
     for node in nodes[: graph.reachable]:
         for op in slots.ops[node.index]:
             write = slots.accesses[op].write
             if write is not None:
-                written[node.index] |= 1 << write.slot.number
+                written[node.index] = with_bit(written[node.index], write.slot.number)
     merges = _region_exits(graph, written, live)
     frontiers = graph.dominators.frontiers()
     defined = [written[at] | merged if merged else written[at] for at, merged in enumerate(merges)]
@@ -35,19 +36,22 @@ def place_merges(graph: FlowGraph, live: DenseFacts[int]) -> list[int]:
             if waiting[at]:
                 waiting[at] = False
                 for join in frontiers[at] if defined[at] else []:
-                    added = defined[at] & live.at_top(nodes[join]) & ~merges[join]
-                    if added:
-                        merges[join] |= added
-                        defined[join] |= added
+                    wanted = defined[at] & live.at_top(nodes[join])
+                    merged = merges[join] | wanted
+                    if merged != merges[join]:
+                        merges[join] = merged
+                        defined[join] |= wanted
                         waiting[join] = True
                         again = again or join <= at
     return merges
 
 
-def _region_exits(graph: FlowGraph, written: list[int], live: DenseFacts[int]) -> list[int]:
-    merges = [0] * len(graph.nodes)
+def _region_exits(
+    graph: FlowGraph, written: list[Bitset], live: DenseFacts[Bitset]
+) -> list[Bitset]:
+    merges: list[Bitset] = [0] * len(graph.nodes)
     nested = [node for node in graph.nodes if node.block.parent_op is not graph.scope]
-    inside: dict[Operation | None, int] = {}
+    inside: dict[Operation | None, Bitset] = {}
     for node in nested:
         inside[node.block.parent_op] = inside.get(node.block.parent_op, 0) | written[node.index]
     for op in reversed(graph.region_ops):

@@ -24,6 +24,7 @@ from dfa.interfaces import (
     behavior,
 )
 from dfa.ir import Operation, Use, erase_together
+from dfa.lattices import bit_field
 from dfa.passes import PassContext, scope_pass
 
 _EFFORT: Final = 128
@@ -92,7 +93,8 @@ def _dead_in_slots(graph: FlowGraph, context: PassContext) -> dict[Operation, No
         for ops in slots.ops:
             for op in ops:
                 write = slots.accesses[op].write
-                if write and _is_plain_write(op) and not live.after(op) >> write.slot.number & 1:
+                number = write.slot.number if write and _is_plain_write(op) else -1
+                if number >= 0 and not bit_field(live.after(op), number):
                     dead[op] = None
     return dead
 

@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Final
 
+from dfa.lattices.bitsets import Bitset, bit_field, bit_positions, members, with_bit, without_bits
 from dfa.lattices.lattice import BOTTOM, TOP, BooleanLattice, FlatLattice, Lattice
-from dfa.lattices.sets import Cofinite, MayBits, MaySet, MustBits, MustSet, bit_positions, members
+from dfa.lattices.sets import Cofinite, MayBits, MaySet, MustBits, MustSet
 
 if TYPE_CHECKING:
     from dfa.lattices.combinators import Map, MapLattice, ProductLattice
@@ -16,6 +17,7 @@ __all__ = [
     "AnyWidth",
     "Bits",
     "BitsLattice",
+    "Bitset",
     "BooleanLattice",
     "Cofinite",
     "FlatLattice",
@@ -29,8 +31,11 @@ __all__ = [
     "MustBits",
     "MustSet",
     "ProductLattice",
+    "bit_field",
     "bit_positions",
     "members",
+    "with_bit",
+    "without_bits",
 ]
 
 _HOMES: Final = {

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Final, Generic, TypeVar
+from collections.abc import Iterable
+from typing import Any, Generic, TypeVar
 
 from dfa.lattices.lattice import Lattice
 
 T = TypeVar("T")
-_FEW: Final = 4
 
 
 class Cofinite(Generic[T]):
@@ -83,16 +82,16 @@ class MustSet(Lattice[Set[T]]):
         return left | right
 
 
-class MayBits(Lattice[int]):
-    """`MaySet` on the bits of an `int`. Top is -1, which has every bit."""
+class MayBits(Lattice[Any]):
+    """`MaySet` on the bits of an `int`, or of any `Bitset`. Top is -1, which has every bit."""
 
     bottom = 0
     top = -1
 
-    def join(self, left: int, right: int) -> int:
+    def join(self, left: Any, right: Any) -> Any:
         return left | right
 
-    def meet(self, left: int, right: int) -> int:
+    def meet(self, left: Any, right: Any) -> Any:
         return left & right
 
 
@@ -107,30 +106,3 @@ class MustBits(Lattice[int]):
 
     def meet(self, left: int, right: int) -> int:
         return left | right
-
-
-def bit_positions(bits: int) -> list[int]:
-    """Of a number that is not negative, in rising order."""
-    # Spelling a long number out costs far more than taking a few bits off its top.
-    highest: list[int] = []
-    while bits and len(highest) < _FEW:
-        highest.append(bits.bit_length() - 1)
-        bits ^= 1 << highest[-1]
-    highest.reverse()
-    if not bits:
-        return highest
-    digits = bin(bits)
-    last = len(digits) - 1
-    positions = []
-    at = digits.rfind("1")
-    while at >= 0:
-        positions.append(last - at)
-        at = digits.rfind("1", 0, at)
-    return positions + highest
-
-
-def members(bits: int, universe: Sequence[T]) -> list[T]:
-    """The items whose positions are set."""
-    if bits < 0 or bits.bit_length() > len(universe):
-        bits &= (1 << len(universe)) - 1
-    return [universe[at] for at in bit_positions(bits)]

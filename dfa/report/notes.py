@@ -119,8 +119,10 @@ class Notes:
         """What a set has gained and lost. None if it is `small`, or the facts are not sets."""
         if isinstance(old, frozenset) and isinstance(new, frozenset):
             return (new - old, old - new) if len(new) > small else None
-        if isinstance(self.analysis.lattice, MayBits) and min(old, new) >= 0:
-            return (new & ~old, old & ~new) if new.bit_count() > small else None
+        if isinstance(self.analysis.lattice, MayBits):
+            old, new = int(old), int(new)
+            if min(old, new) >= 0 and new.bit_count() > small:
+                return new & ~old, old & ~new
         return None
 
     def change(self, old: object, new: object, small: int = _SMALL_SET) -> str:

@@ -54,6 +54,10 @@ class _Work:
         verify(self._module, set(self._members), self._symbols)
         with Team([self._weight(op) for op in self._members], count) as team:
             team.start(lambda: self._part(team))
+            members = set(self._members)
+            for op in self._module.regions[0].entry.ops:
+                if op not in members:
+                    self._printer.ready[op] = self._printer.member(op)
             return self._joined([self._part(team), *team.results()])
 
     def _weight(self, op: Operation) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Final
 
 from dfa.ir.floats import float_bits, float_literal, float_value
-from dfa.ir.terms import Attribute, Term, Type, intern, quote, quote_if_needed, separated
+from dfa.ir.terms import Attribute, Term, Type, intern, interned, quote, quote_if_needed, separated
 from dfa.ir.types import (
     DYNAMIC,
     I1,
@@ -120,7 +120,7 @@ class TypeAttr(Attribute):
 
     @staticmethod
     def get(value: Type) -> TypeAttr:
-        return intern(TypeAttr(value))
+        return interned(TypeAttr, value)
 
 
 class SymbolRefAttr(Attribute):
@@ -134,7 +134,7 @@ class SymbolRefAttr(Attribute):
 
     @staticmethod
     def get(*path: str) -> SymbolRefAttr:
-        return intern(SymbolRefAttr(path))
+        return interned(SymbolRefAttr, path)
 
 
 class ArrayAttr(Attribute):
@@ -146,7 +146,7 @@ class ArrayAttr(Attribute):
 
     @staticmethod
     def get(items: Sequence[Attribute]) -> ArrayAttr:
-        return intern(ArrayAttr(tuple(items)))
+        return interned(ArrayAttr, tuple(items))
 
 
 class DictAttr(Attribute):
@@ -154,9 +154,9 @@ class DictAttr(Attribute):
 
     __slots__ = ("entries",)
 
-    def __init__(self, entries: dict[str, Attribute]) -> None:
+    def __init__(self, entries: tuple[tuple[str, Attribute], ...]) -> None:
         parts: list[str | Term] = ["{"]
-        for name, value in entries.items():
+        for name, value in entries:
             key = quote_if_needed(name) if len(parts) == 1 else ", " + quote_if_needed(name)
             if value is UNIT:
                 parts.append(key)
@@ -165,11 +165,11 @@ class DictAttr(Attribute):
                 parts.append(value)
         parts.append("}")
         super().__init__(tuple(parts))
-        self.entries = entries
+        self.entries = dict(entries)
 
     @staticmethod
     def get(entries: Mapping[str, Attribute]) -> DictAttr:
-        return intern(DictAttr({name: entries[name] for name in sorted(entries)}))
+        return interned(DictAttr, tuple(sorted(entries.items())))
 
 
 class DenseArrayAttr(Attribute):

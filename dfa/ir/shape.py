@@ -7,6 +7,7 @@ and asking an op's interfaces are each done once per shape instead of once per o
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, Final, TypeVar
 
 from dfa.errors import VerifyError, expect_instance
@@ -239,16 +240,21 @@ def _sorted(entries: dict[str, Attribute]) -> tuple[tuple[str, Attribute], ...]:
     return tuple(sorted(entries.items()) if len(entries) > 1 else entries.items())
 
 
+@cache
+def _sizes_attribute(sizes: tuple[int, ...]) -> Attribute:
+    return DenseArrayAttr.get(sizes, I32)
+
+
 def segment_sizes(
     definition: OpDefinition, lengths: Sequence[Sequence[int]]
 ) -> dict[str, Attribute]:
     """The properties that record the segments, given their lengths for each operand group."""
     sizes: dict[str, Attribute] = {}
     if definition.segmented:
-        sizes[SEGMENT_SIZES] = DenseArrayAttr.get([sum(each) for each in lengths], I32)
+        sizes[SEGMENT_SIZES] = _sizes_attribute(tuple([sum(each) for each in lengths]))
     for at, group in enumerate(definition.operands):
         if group.sizes:
-            sizes[group.sizes] = DenseArrayAttr.get(lengths[at], I32)
+            sizes[group.sizes] = _sizes_attribute(tuple(lengths[at]))
     return sizes
 
 

@@ -7,8 +7,9 @@ those of an MLIR context, they last as long as the process.
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import Final, TypeVar, cast
+from typing import Any, Final, TypeVar, cast
 
 from mypy_extensions import mypyc_attr
 
@@ -74,7 +75,7 @@ class Alias(Attribute):
 
     @staticmethod
     def get(name: str, target: Term) -> Alias:
-        return intern(Alias(name, target), (name, target))
+        return interned(Alias, name, target)
 
 
 class Speller:
@@ -85,14 +86,21 @@ class Speller:
 
 
 T = TypeVar("T", bound=Term)
-_TYPES: Final[dict[object, Term]] = {}
-_ATTRIBUTES: Final[dict[object, Term]] = {}
+_TERMS: Final[defaultdict[type, dict[object, Any]]] = defaultdict(dict)
 
 
-def intern(term: T, key: object = None) -> T:
-    """The one term that is spelled like this one, or that was interned under the same `key`."""
-    table = _TYPES if isinstance(term, Type) else _ATTRIBUTES
-    return cast(T, table.setdefault((type(term), term.parts if key is None else key), term))
+def intern(term: T) -> T:
+    """The one term of its class that is spelled like this one."""
+    return cast(T, _TERMS[type(term)].setdefault(term.parts, term))
+
+
+def interned(kind: type[T], *arguments: Any) -> T:
+    """The one `kind(*arguments)`, for a class whose terms differ wherever their arguments do."""
+    table = _TERMS[kind]
+    term: T | None = table.get(arguments)
+    if term is None:
+        term = table[arguments] = kind(*arguments)
+    return term
 
 
 def separated(items: Iterable[str | Term], separator: str = ", ") -> list[str | Term]:

@@ -7,7 +7,7 @@ from math import prod
 from typing import Final
 
 from dfa.errors import UsageError
-from dfa.ir.terms import Attribute, Term, Type, intern, separated
+from dfa.ir.terms import Attribute, Term, Type, intern, interned, separated
 
 DYNAMIC: Final = -(1 << 63)
 """A size, stride or offset that is only known at run time: `?`."""
@@ -27,7 +27,7 @@ class IntegerType(Type):
     def get(width: int, signedness: str = "") -> IntegerType:
         if width < 0 or signedness not in ("", "s", "u"):
             raise UsageError(f"there is no type {signedness}i{width}")
-        return intern(IntegerType(width, signedness))
+        return interned(IntegerType, width, signedness)
 
 
 class FloatType(Type):
@@ -102,7 +102,7 @@ class FunctionType(Type):
 
     @staticmethod
     def get(inputs: Sequence[Type], results: Sequence[Type]) -> FunctionType:
-        return intern(FunctionType(tuple(inputs), tuple(results)))
+        return interned(FunctionType, tuple(inputs), tuple(results))
 
 
 class TupleType(Type):

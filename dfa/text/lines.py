@@ -16,8 +16,10 @@ from dfa.ir.terms import Attribute
 from dfa.text.scanner import SUFFIX, Scanner
 from dfa.text.scopes import Name, Scopes
 
-_NAME: Final = re.compile(rf"(%(?:{SUFFIX}(?:#[0-9]++)?+|\^{SUFFIX}|#loc[0-9]++))")
-"""Blocks and locations get a `%` in front too: a search for one character is twice as fast."""
+_NAME: Final = re.compile(r"(%[A-Za-z0-9$._^#\r-]*)")
+"""It is twice as fast to search for one character as for several, so blocks get a `%` in front
+and locations a `%\\r`. It is twice as fast again to take what may be a name, and check it later."""
+_DEFINABLE: Final = re.compile(rf"%\^?{SUFFIX}")
 _WINDOW: Final = 1 << 15
 """The text is cut up this much at a time, so that the pieces stay in the processor's cache."""
 _CUT: Final = "\r"
@@ -88,6 +90,7 @@ class LineCache:
         self._names: list[str] = []
         self._skeletons: list[str] = []
         self._lines: dict[str, Line] = {}
+        self._definable: set[str] = set()
         self._scanner = scanner
         self._scopes = scopes
         self._index = 0
@@ -112,7 +115,7 @@ class LineCache:
         text = self._scanner.source.text
         end = text.find("\n", max(min(start + _WINDOW, self.limit), start))
         self._end = len(text) if end < 0 else end
-        window = text[start : self._end].replace("^", "%^").replace("#loc", "%#loc")
+        window = text[start : self._end].replace("^", "%^").replace("loc(#", "loc(%\r#")
         pieces: list[str] = _NAME.split(window)
         self._names = pieces[1::2]
         self._skeletons = _CUT.join(pieces[::2]).split("\n")
@@ -122,7 +125,14 @@ class LineCache:
     def _name(self, place: int) -> str:
         """A name of the current line, as it is in the text."""
         name = self._names[self._first_name + place]
-        return name[1:] if name[1] == "^" or name[1] == "#" else name
+        return name[1:] if name.startswith("%^") else name.removeprefix("%\r")
+
+    def _can_define(self, name: str, as_block: bool) -> bool:
+        if name not in self._definable:
+            if _DEFINABLE.fullmatch(name) is None:
+                return False
+            self._definable.add(name)
+        return (name[1] == "^") == as_block
 
     def _seek(self, position: int) -> None:
         """Moves to the line that has this position."""
@@ -173,7 +183,7 @@ class LineCache:
                 if shape is not None:
                     if not self._add_op(reading, shape, block, dialect):
                         break
-                elif self._names[self._first_name][1] == "^":
+                elif self._can_define(self._names[self._first_name], True):
                     block = self._scopes.define_block(self._name(0), self._start + line.indent)
                 else:
                     break
@@ -196,7 +206,7 @@ class LineCache:
             first_name += line.count
             line = self._line(index)
             if not line.blank:
-                return self._names[first_name][1] == "^" if line.label else line.opens
+                return self._names[first_name].startswith("%^") if line.label else line.opens
         return False
 
     def _add_op(self, reading: Reading, shape: Shape, block: Block, dialect: str) -> bool:
@@ -215,14 +225,16 @@ class LineCache:
         offset = self._start + reading.column
         for place in reading.results:
             name = names[first + place]
-            if name[1] == "^" or "#" in name or name in scopes.values:
+            if not self._can_define(name, False) or name in scopes.values:
                 return False
             offset += len(name)
+        if reading.location >= 0 and "." in names[first + reading.location]:
+            return False
         successors = NO_BLOCKS
         if reading.successors:
             successors = []
             for place in reading.successors:
-                if names[first + place][1] != "^":
+                if not self._can_define(names[first + place], True):
                     return False
                 successors.append(scopes.block(self._name(place), offset))
         op = Operation(shape, operands, successors)

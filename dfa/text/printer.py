@@ -76,7 +76,7 @@ class Printer:
         return invented + text if invented else text
 
     def member(self, op: Operation) -> str:
-        """The text that an isolated op has as one of the module's own, which has no values."""
+        """The text of one of the module's own ops, which must share no values with the others."""
         self._op(op, 1, "builtin", self._layouts.setdefault("builtin", {}))
         text = "".join(self.pieces)
         self.pieces.clear()

@@ -214,7 +214,9 @@ class Reader(TermReader):
             block = self._label() if self.char == "^" else scopes.current.region.append(Block())
             self._define_arguments(block, arguments)
             while True:
-                block = self._lines.replay(block, self._dialect)
+                # What follows a symbol is most likely another, and no two are alike.
+                if block.last is None or not _is_symbol(block.last):
+                    block = self._lines.replay(block, self._dialect)
                 if self.char == "}":
                     break
                 if self.char == "^":
@@ -267,7 +269,7 @@ class Reader(TermReader):
         op = self._build(parsed, results, offset)
         self._locate(op, location)
         block.insert(op, None)
-        if not op.regions and self._scopes.depth > 1:
+        if not op.regions and self._scopes.depth > 1 and not _is_symbol(op):
             relied_on = None if generic or name == op.name else dialect
             self._remember(op, parsed, results, location, start, relied_on)
 
@@ -404,6 +406,10 @@ def _canonical(definition: OpDefinition, attributes: dict[str, Attribute]) -> di
         if kind is not None:
             attributes[name] = kind.canonical(value)
     return attributes
+
+
+def _is_symbol(op: Operation) -> bool:
+    return "sym_name" in op.shape.properties
 
 
 def _is_module(op: Operation) -> bool:

@@ -93,12 +93,39 @@ def test_a_known_line_is_read_again_under_another_default_dialect():
         ("%b = arith.addi %x, ^z : i8", "expected a value"),
         ("^b = arith.addi %x, %x : i8", "expected ':'"),
         ("%b#1 = arith.addi %x, %x : i8", "expected '='"),
+        ("%0a = arith.addi %x, %x : i8", "expected '='"),
+        ("% = arith.addi %x, %x : i8", "expected a value's name"),
     ],
 )
 def test_a_known_line_with_wrong_names_is_refused(line, message):
     text = f"func.func @f(%x: i8, %y: i1) {{\n%a = arith.addi %x, %x : i8\n{line}\nreturn\n}}"
     with pytest.raises(ParseError, match=f":3:.*{message}"):
         parse(text)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "cf.br ^0a loc(#here)\n^0a:",
+        "cf.br ^b#1 loc(#here)\n^b#1:",
+        "cf.br ^b loc(%#here)\n^b:",
+        "cf.br ^b loc(^#here)\n^b:",
+        "cf.br ^b loc(#here#1)\n^b:",
+        "cf.br ^b loc(#my.place)\n^b:",
+        "cf.br ^b loc(#there)\n^b:",
+    ],
+)
+def test_odd_blocks_and_locations_read_alike_in_a_known_line_and_in_a_new_one(lines):
+    def outcome(gap):
+        known = f"cf.br{gap}^a loc(#here)\n^a:{gap}"
+        text = f"func.func @f() {{\n{known}\n{lines}\nreturn\n}}\n"
+        try:
+            return printed(f'{text}#here = loc("a":1:1)\n#there = loc("b":1:1)')
+        except ParseError:
+            return None
+
+    assert outcome(" ") == outcome("  ")
+    assert (outcome(" ") is None) != ("there" in lines or "my" in lines)
 
 
 def test_every_op_knows_where_its_name_stands():

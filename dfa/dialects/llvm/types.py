@@ -15,7 +15,7 @@ from dfa.ir import (
     Type,
     VectorType,
 )
-from dfa.ir.terms import Speller, Term, intern, quote, separated
+from dfa.ir.terms import Speller, Term, intern, interned, quote, separated
 from dfa.text import TermReader, TypeSyntax
 
 llvm = Dialect.get("llvm")
@@ -91,7 +91,7 @@ class FuncType(Type):
 
     @staticmethod
     def get(inputs: Sequence[Type], results: Sequence[Type], variadic: bool = False) -> FuncType:
-        return intern(FuncType(results[0] if results else VOID, inputs, variadic))
+        return interned(FuncType, results[0] if results else VOID, tuple(inputs), variadic)
 
     def spell(self, speller: Speller) -> str:
         return _spell_nested(self, speller)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final
 
 from dfa.analyses.slot_analysis import SlotAnalysis
 from dfa.analyses.slots import Slot
-from dfa.graph import FlowGraph
+from dfa.graph import FlowGraph, Node
 from dfa.ir import Operation
 from dfa.lattices import Bitset, bit_field, members, with_bit, without_bits
 from dfa.solver import DenseForward, Namer, rule
@@ -30,11 +30,12 @@ class ReachingDefinitions(SlotAnalysis, DenseForward[Bitset]):
         super().prepare(graphs)
         self._places: dict[tuple[Slot, int], list[str]] = {}
 
+    def relevant(self, node: Node) -> list[Operation]:
+        return self.slots.writers[node.index]
+
     @rule(Operation)
     def access(self, op: Operation, reaching: Bitset) -> Bitset:
-        write = self.slots.accesses[op].write
-        if write is None:
-            return reaching
+        write = self.slots.writes[op]
         slot = write.slot
         others = without_bits(reaching, slot.first, len(slot.definitions))
         return with_bit(others, slot.first + write.definition)

@@ -61,17 +61,23 @@ class SlotAccess:
         return self if self.definition >= 0 else self.then
 
 
+def _among(ops: list[Operation], table: dict[Operation, SlotAccess]) -> list[Operation]:
+    return [op for op in ops if op in table] if ops else ops
+
+
 class Slots:
     """The slots of one graph. Get them with `graph.derived(Slots)`.
 
-    `accesses` has what each op does to them, an allocation being a whole write. `rejected` has
-    each other stack object, with the op that stands in the way and the reason.
+    `accesses` has what each op does to them, an allocation being a whole write, and `writes` has
+    its write alone. `rejected` has each other stack object, with the op that stands in the way and
+    the reason.
     """
 
     def __init__(self, graph: FlowGraph) -> None:
         self.slots: list[Slot] = []
         self.definitions: list[Operation] = []
         self.accesses: dict[Operation, SlotAccess] = {}
+        self.writes: dict[Operation, SlotAccess] = {}
         self.rejected: dict[Operation, tuple[Operation, str]] = {}
         self.ops: list[list[Operation]] = []
         """For each node, those of its ops that are in `accesses`."""
@@ -95,7 +101,9 @@ class Slots:
             candidates.append(ops)
         for allocation, declared, node in allocations:
             self._consider(allocation, declared, node)
-        self.ops = [[op for op in ops if op in self.accesses] for ops in candidates]
+        self.ops = [_among(ops, self.accesses) for ops in candidates]
+        self.writers = [_among(ops, self.writes) for ops in self.ops]
+        """Likewise, those that are in `writes`."""
 
     def dispose(self) -> None:
         for slot in self.slots:
@@ -123,6 +131,8 @@ class Slots:
         self.slots.append(slot)
         self.definitions += slot.definitions
         for access in slot.accesses:
+            if access.definition >= 0:
+                self.writes[access.op] = access
             other = self.accesses.setdefault(access.op, access)
             if other is not access:
                 read, write = (other, access) if other.definition < 0 else (access, other)

@@ -21,10 +21,8 @@ def place_merges(graph: FlowGraph, live: DenseFacts[Bitset]) -> list[Bitset]:
     nodes = graph.nodes
     written: list[Bitset] = [0] * len(nodes)
     for node in nodes[: graph.reachable]:
-        for op in slots.ops[node.index]:
-            write = slots.accesses[op].write
-            if write is not None:
-                written[node.index] = with_bit(written[node.index], write.slot.number)
+        for op in slots.writers[node.index]:
+            written[node.index] = with_bit(written[node.index], slots.writes[op].slot.number)
     merges = _region_exits(graph, written, live)
     frontiers = graph.dominators.frontiers()
     defined = [written[at] | merged if merged else written[at] for at, merged in enumerate(merges)]

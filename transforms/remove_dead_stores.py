@@ -90,11 +90,10 @@ def _dead_in_slots(graph: FlowGraph, context: PassContext) -> dict[Operation, No
     dead: dict[Operation, None] = {}
     if slots.slots:
         live = context.analyses.local(SlotLiveness, graph.scope)
-        for ops in slots.ops:
+        for ops in slots.writers:
             for op in ops:
-                write = slots.accesses[op].write
-                number = write.slot.number if write and _is_plain_write(op) else -1
-                if number >= 0 and not bit_field(live.after(op), number):
+                number = slots.writes[op].slot.number
+                if _is_plain_write(op) and not bit_field(live.after(op), number):
                     dead[op] = None
     return dead
 

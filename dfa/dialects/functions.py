@@ -20,7 +20,8 @@ DICTIONARIES = Property(
 SIGNATURE_ATTRIBUTES = {"arg_attrs?": DICTIONARIES, "res_attrs?": DICTIONARIES}
 """For the `properties` of a function or a call."""
 
-_Entry = tuple[Type, DictAttr | None]
+_EMPTY = DictAttr.get({})
+_Entry = tuple[Type, DictAttr]
 
 
 class Signature:
@@ -35,13 +36,13 @@ class Signature:
 
 def _read_entry(reader: Reader) -> _Entry:
     type = reader.type()
-    return type, DictAttr.get(reader.dictionary()) if reader.char == "{" else None
+    return type, DictAttr.get(reader.dictionary()) if reader.char == "{" else _EMPTY
 
 
 def _record(draft: Draft, name: str, entries: Sequence[_Entry]) -> list[Type]:
-    if any(each is not None and each.entries for _, each in entries):
-        empty = DictAttr.get({})
-        draft.attributes[name] = ArrayAttr.get([each or empty for _, each in entries])
+    dictionaries = [each for _, each in entries]
+    if dictionaries.count(_EMPTY) < len(entries):
+        draft.attributes[name] = ArrayAttr.get(dictionaries)
     return [type for type, _ in entries]
 
 
@@ -93,11 +94,10 @@ def _take_dictionaries(out: Writer, name: str, count: int) -> list[str]:
     """The text after each type. An array that this cannot stand for is left to `attr_dict`."""
     array = out.shape.attr(name)
     items = array.items if isinstance(array, ArrayAttr) else ()
-    empty = DictAttr.get({})
-    if len(items) != count or all(each is empty for each in items):
+    if len(items) != count or items.count(_EMPTY) == count:
         return [""] * count
     out.take(name)
-    return ["" if each is empty else " " + each.spell(out.speller) for each in items]
+    return ["" if each is _EMPTY else " " + out.speller.in_full(each) for each in items]
 
 
 def _write_inputs(out: Writer, types: Sequence[Type], named: bool) -> None:

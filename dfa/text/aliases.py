@@ -50,6 +50,10 @@ class AliasSpeller(Speller):
             self._spellings[term] = spelling
         return spelling
 
+    def in_full(self, term: Term) -> str:
+        """Without an alias for the term itself."""
+        return term.spell(self) if term in self._by_target else self.text(term)
+
     def dictionary(self, entries: dict[str, Attribute]) -> str:
         key = tuple(entries.items())
         spelling = self._dictionaries.get(key)

@@ -90,6 +90,7 @@ class Flags(Spelled):
         self._words = words.split()
         self._separator = separator
         self._every = every
+        self._accepted: set[Attribute] = set()
         none = OpaqueAttr.get(self._start + "none>") if default else None
         super().__init__(f"a #{name} of " + ", ".join(self._words), None, none)
 
@@ -115,9 +116,13 @@ class Flags(Spelled):
         return OpaqueAttr.get(f"{self._start}{self._spelling(self._chosen(flags))}>")
 
     def accepts(self, attribute: Attribute) -> bool:
-        text = str(attribute)
-        named = text.startswith(self._start) and text.endswith(">")
-        return named and all(self._is_word(word) for word in self._given(attribute))
+        if attribute not in self._accepted:
+            text = str(attribute)
+            named = text.startswith(self._start) and text.endswith(">")
+            if not named or not all(self._is_word(word) for word in self._given(attribute)):
+                return False
+            self._accepted.add(attribute)
+        return True
 
     def canonical(self, attribute: Attribute) -> Attribute:
         return self.attribute(self._given(attribute)) if self.accepts(attribute) else attribute

@@ -324,6 +324,8 @@ class TermReader(Scanner):
 
     def _attribute(self, type: Type | None) -> Attribute:
         start, char = self.position, self.char
+        if self.take_keyword("loc"):
+            return self.location_body()
         if self.sees_number():
             literal = self.number()
             type = self._trailing_type(type) or (F64 if "." in literal else I64)
@@ -358,8 +360,6 @@ class TermReader(Scanner):
             return UNIT if word == "unit" else TRUE if word == "true" else FALSE
         if word == "affine_map" or word == "affine_set":
             return read_affine(self, word == "affine_set")
-        if word == "loc":
-            return self.location_body()
         if word == "dense":
             self.expect("<")
             literal = DenseLiteral(self)

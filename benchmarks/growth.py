@@ -1,8 +1,5 @@
 """What ten times the input costs, and MLIR on the shapes where it is quadratic."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-
 from inputs import GROWING, MLIR_OPT, program
 from jobs import all_jobs
 from measure import Timing, alternate, median, row, run, table, through_api, verdict
@@ -41,21 +38,11 @@ def _factors(small, large):
 def _grow(setup, shapes):
     names = all_jobs(setup)
     shapes = [shape for shape in shapes if shape in setup.inputs] or [*shapes]
-
-    def measure(path, jobs):
-        return through_api(setup.compiled, path, jobs, setup.runs or 1, setup.timeout)
-
-    # These are CPU times, so they can be taken side by side.
-    workers = min(os.cpu_count() or 1, 2)
-    shares = [names[i::workers] for i in range(workers)]
     columns = []
-    with ThreadPoolExecutor(workers) as pool:
-        for shape in shapes:
-            small, large = {}, {}
-            for found, size in ((small, _size(setup, shape) // 10), (large, _size(setup, shape))):
-                for part in pool.map(measure, [program(shape, size)] * workers, shares):
-                    found.update(part)
-            columns.append({job: _factors(small[job], large[job]) for job in names})
+    for shape in shapes:
+        paths = [program(shape, _size(setup, shape) // part) for part in (10, 1)]
+        small, large = through_api(setup.compiled, paths, names, setup.runs or 1, setup.timeout)
+        columns.append({job: _factors(small[job], large[job]) for job in names})
     for at in range(0, len(shapes), 8):
         heads = [f"{shape}, {_size(setup, shape):,}" for shape in shapes[at : at + 8]]
         table("Growth for ten times the input", "Job", *heads, f"At most {MOST}")

@@ -37,7 +37,8 @@ def jobs(setup):
         path = program(name)
         heads = "API, compiled", "API, plain", "Command, compiled", "Command, plain", "Same output"
         table(f"Each job on {name}", "Job", *heads)
-        api = [through_api(b, path, names, setup.runs or 1, setup.timeout) for b in setup.builds]
+        runs = setup.runs or 1
+        api = [through_api(b, [path], names, runs, setup.timeout)[0] for b in setup.builds]
         for job in names:
             row(f"`{job}`", *(each[job] for each in api), *_command_line(setup, path, job))
     print("\nThe API's time is the job's own CPU time. A command also starts, reads and prints.")

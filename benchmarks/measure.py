@@ -143,17 +143,19 @@ def script_lines(build, script, *arguments):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def through_api(build, path, jobs, runs, timeout):
-    """For each job its median timing in api.py, or why it has none."""
-    found = {job: [] for job in jobs}
+def through_api(build, paths, jobs, runs, timeout):
+    """For each of the files in turn, each job's median timing in api.py, or why it has none."""
+    found = [{job: [] for job in jobs} for _ in paths]
     for _ in range(runs):
-        for line in script_lines(build, "api.py", path, timeout, *jobs):
-            found[line.pop("job")].append(line)
-    return {
-        job: next((f"failed: {line['failure']}" for line in lines if "failure" in line), None)
-        or median([Timing(**line) for line in lines])
-        for job, lines in found.items()
-    }
+        for path, own in zip(paths, found, strict=True):
+            for line in script_lines(build, "api.py", path, timeout, *jobs):
+                own[line.pop("job")].append(line)
+    return [{job: _summary(lines) for job, lines in own.items()} for own in found]
+
+
+def _summary(lines):
+    failures = [f"failed: {line['failure']}" for line in lines if "failure" in line]
+    return failures[0] if failures else median([Timing(**line) for line in lines])
 
 
 def verdict(met):

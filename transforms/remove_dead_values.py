@@ -89,8 +89,10 @@ class _Signature:
         if function is None or not (self.arguments or self.results):
             return
         for call in self.calls:
-            call.erase_results(self.results)
-            call.set_attrs(self._attributes(call.shape))
+            if self.results:
+                call.erase_results(self.results)
+            if call.attr("arg_attrs") or call.attr("res_attrs"):
+                call.set_attrs(self._attributes(call.shape))
         op.regions[0].entry.erase_arguments(self.arguments)
         old = function.signature(op.shape)
         inputs = [type for at, type in enumerate(old.inputs) if at not in self.arguments]

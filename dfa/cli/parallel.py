@@ -106,7 +106,7 @@ class _Work:
             verify(op, (), self._symbols)
 
     def _after_sccp(self, ready: Iterable[int], steps: Sequence[Step], team: Team) -> Iterable[int]:
-        from dfa.transforms.sccp import SharedConstants
+        from dfa.cli.shared_constants import SharedConstants
 
         constants = SharedConstants(self._rewriter)
         own = []

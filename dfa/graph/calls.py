@@ -21,12 +21,12 @@ class References:
         self.calls: list[Operation] = []
         self.stray_calls: list[Operation] = []
         """Those under an unknown op, which may be a symbol table and so give names a meaning."""
-        self.shapes: set[Shape] = {graph.scope.shape}
+        self.shapes: dict[Shape, None] = {graph.scope.shape: None}
         for node in graph.nodes:
             plain = node.border.parent is graph.scope
             op = node.first
             while op is not None:
-                self.shapes.add(op.shape)
+                self.shapes[op.shape] = None
                 if behavior(op).callee is not None:
                     (self.calls if plain else self.stray_calls).append(op)
                 op = None if op is node.last else op.next
@@ -65,15 +65,16 @@ class CallGraph:
         self._callees: dict[Operation | None, dict[Shape, Procedure | None]] = {}
         self._unfollowed: set[str] = set()
         shapes: set[Shape] = set()
+        mentions = Mentions()
         # A function alone has no call to follow but its own, which is not worth a search of its
         # module's symbols: a pipeline on each function would make that quadratic.
         for caller in self.scopes.values() if len(self.scopes) > 1 else []:
             self._add_calls(caller)
-            shapes |= caller.graph.derived(References).shapes
-        mentions = Mentions()
-        for shape in shapes:
-            call = shape_behavior(shape).call
-            mentions.add_shape(shape, "" if call is None else call.callee)
+            for shape in caller.graph.derived(References).shapes:
+                if shape not in shapes:
+                    shapes.add(shape)
+                    call = shape_behavior(shape).call
+                    mentions.add_shape(shape, "" if call is None else call.callee)
         self.mentioned = mentions.names | self._unfollowed
         """The names that are used other than by the calls that can be followed."""
         root = graphs[0].scope

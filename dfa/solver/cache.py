@@ -9,6 +9,7 @@ from dfa.graph.flow import FlowGraph
 from dfa.graph.scoping import scopes
 from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.nodes import Operation
+from dfa.ir.snapshot import Snapshot
 from dfa.ir.symbols import SymbolTables, nearest_table, symbol_name
 from dfa.limits import BulkWork
 from dfa.solver.program import Program
@@ -31,6 +32,7 @@ class AnalysisCache:
         self._graphs: dict[Operation, FlowGraph] = {}
         self._alone: dict[Operation, Program] = {}
         self._joint: dict[Operation, dict[object, Program]] = {}
+        self._calls: dict[Operation, tuple[Snapshot, CallGraph]] = {}
         self._retired: list[FlowGraph | Program] = []
         self._symbols = SymbolTables()
 
@@ -45,6 +47,7 @@ class AnalysisCache:
         for table in (self._graphs, self._alone):
             if scope in table:
                 self._retired.append(table.pop(scope))
+                self._calls.clear()
 
     def release(self, scope: Operation, everything: bool = False) -> None:
         """Frees what has gone stale, or `everything` about a scope. Only for use between passes.
@@ -67,7 +70,10 @@ class AnalysisCache:
         return found
 
     def call_graph(self, root: Operation) -> CallGraph:
-        return CallGraph([self.graph(scope) for scope in scopes(root)])
+        if root not in self._calls or self._calls[root][0].stale:
+            calls = CallGraph([self.graph(scope) for scope in scopes(root)])
+            self._calls[root] = Snapshot(root), calls
+        return self._calls[root][1]
 
     def local(self, analysis: type[Analysis[Any, R]] | Analysis[Any, R], scope: Operation) -> R:
         """The results for one scope: no call is followed, and no scope inside it is solved."""

@@ -15,7 +15,8 @@ from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
 from dfa.ir.types import FloatType, VectorType, scalar_of
 
-_CARRIES: Final = frozenset(["expect", "extract", "insert"])
+CARRIERS: Final = frozenset(["expect", "extract", "insert"])
+"""The primitives that hand operands on without looking at them."""
 
 
 def fold(shape: Shape, operands: Sequence[object]) -> object | None:
@@ -34,7 +35,7 @@ def fold(shape: Shape, operands: Sequence[object]) -> object | None:
         result = evaluate(*operands)
     except UndefinedBehavior:
         return None
-    if not operands or name in _CARRIES or name == "select":
+    if not operands or name in CARRIERS or name == "select":
         return result
     if _is_address(result, shape.result_types[0]):
         return None
@@ -46,7 +47,7 @@ def _is_determined(name: str, shape: Shape, operands: Sequence[object]) -> bool:
     for at, operand in enumerate(operands):
         if operand is None or (isinstance(types[at], VectorType) and _lanes(types[at]) > MAX_LANES):
             return False
-        carried = name in _CARRIES or (name == "select" and at > 0)
+        carried = name in CARRIERS or (name == "select" and at > 0)
         if not carried and (contains(operand, UNDEF) or _is_address(operand, types[at])):
             return False
     if name == "freeze":

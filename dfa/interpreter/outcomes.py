@@ -11,12 +11,11 @@ from dfa.arithmetic.values import member_type
 from dfa.errors import Position
 from dfa.interfaces import Aggregate
 from dfa.interpreter.memory import Allocation
+from dfa.ir.attributes import WIDEST_DECIMAL
 from dfa.ir.floats import float_bits, float_value
 from dfa.ir.nodes import Operation
 from dfa.ir.terms import Type
 from dfa.ir.types import FloatType, IntegerType, integer_width, signed
-
-_WIDEST_DECIMAL = 8192
 
 
 class Status(StrEnum):
@@ -97,7 +96,7 @@ def show(value: object, type: Type) -> str:
         rounded = (float(f"{number:.{digits}g}") for digits in range(1, 18))
         return repr(next((each for each in rounded if float_bits(each, type) == value), number))
     width = integer_width(type)
-    if not 0 < width <= _WIDEST_DECIMAL:
+    if not 0 < width <= WIDEST_DECIMAL:
         return hex(value)
     unsigned = width == 1 or (isinstance(type, IntegerType) and type.signedness == "u")
     return str(value if unsigned else signed(value, width))

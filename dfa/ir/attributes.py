@@ -22,7 +22,7 @@ from dfa.ir.types import (
 )
 
 UNIT: Final = Attribute(("unit",))
-_WIDEST_DECIMAL: Final = 8192
+WIDEST_DECIMAL: Final = 8192
 """Python refuses to print much wider integers in decimal."""
 
 
@@ -42,7 +42,7 @@ def scalar_literal(value: int, type: Type) -> str:
     number = as_written(value, type)
     if type is I1:
         return "true" if number else "false"
-    return hex(number) if number.bit_length() > _WIDEST_DECIMAL else str(number)
+    return hex(number) if number.bit_length() > WIDEST_DECIMAL else str(number)
 
 
 class IntegerAttr(Attribute):

@@ -7,6 +7,7 @@ from typing import Any
 
 from dfa.arithmetic import evaluator, kernel
 from dfa.arithmetic.floats import is_computed_nan
+from dfa.arithmetic.folding import CARRIERS
 from dfa.arithmetic.values import MAX_MEMBERS, contains, member_count, members, scalar_width
 from dfa.interfaces import INEXACT, POISON, UNDEF, Constant, PointerLike, behavior, shape_behavior
 from dfa.interpreter.code import ANY_PRIMITIVE, Code, Step, Values, translates
@@ -21,7 +22,6 @@ from dfa.ir.terms import Type
 from dfa.ir.types import INDEX_WIDTH, FloatType, ShapedType, scalar_of
 
 Computation = Callable[..., Any]
-_CARRIES = ("expect", "extract", "insert")
 
 
 @translates(ANY_PRIMITIVE)
@@ -93,7 +93,7 @@ def computation(shape: Shape, machine: Machine) -> Computation:
     evaluate, name = evaluator(shape), _name(shape)
     if evaluate is None:
         raise Unsupported(f"cannot compute '{shape.name}' on these types")
-    if name in _CARRIES:
+    if name in CARRIERS:
         return evaluate
     inexact, reads_nan = shape_behavior(shape).flags & INEXACT, _reads_nan(shape)
     used = 1 if name == "select" else len(shape.operand_types)

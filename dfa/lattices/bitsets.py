@@ -79,7 +79,8 @@ def _are_equal(left: Bitset, right: Bitset) -> bool:
     half = max(_half(left), _half(right))
     if left is right or not half:
         return left is right or left == right
-    (a, b), (c, d) = _halves(left, half), _halves(right, half)
+    a, b = _halves(left, half)
+    c, d = _halves(right, half)
     return _are_equal(b, d) and _are_equal(a, c)
 
 
@@ -92,7 +93,8 @@ def _union(left: Bitset, right: Bitset) -> Bitset:
     if not half or _is_long(left) or _is_long(right):
         both = int(left) | int(right)
         return left if both == left else right if both == right else both
-    (a, b), (c, d) = _halves(left, half), _halves(right, half)
+    a, b = _halves(left, half)
+    c, d = _halves(right, half)
     low, high = _union(a, c), _union(b, d)
     union = _joined(low, high, half, left if low is a and high is b else right)
     for part in (left, right):
@@ -112,7 +114,8 @@ def _intersection(left: Bitset, right: Bitset) -> Bitset:
     half = max(_half(left), _half(right))
     if not half or not right:
         return int(left) & int(right) if right else 0
-    (a, b), (c, d) = _halves(left, half), _halves(right, half)
+    a, b = _halves(left, half)
+    c, d = _halves(right, half)
     return _joined(_intersection(a, c), _intersection(b, d), half, left)
 
 

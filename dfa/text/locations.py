@@ -14,6 +14,8 @@ from dfa.text.scanner import Scanner
 _PLAIN_NUMBER: Final = r"(?:0|[1-9][0-9]{0,8})"
 _PLAIN: Final = re.compile(rf'\("[ !#-\[\]-~]*+":{_PLAIN_NUMBER}:{_PLAIN_NUMBER}\)')
 """The commonest location, when it is already spelled as it would be printed."""
+_SCOPED: Final = re.compile(r"\(fused<(#\w+)>\[(#\w+)\]\)", re.ASCII)
+"""Likewise a location in a scope, as debug information has one for nearly every op."""
 
 
 class LocationReader:
@@ -34,6 +36,12 @@ class LocationReader:
         plain = self._scanner.take_match(_PLAIN)
         if plain:
             return LocationAttr.get("loc" + plain)
+        scoped = _SCOPED.match(self._scanner.text, self._scanner.position)
+        if scoped is not None:
+            scope = self._alias(scoped.group(1), scoped.start(1)).target
+            place = self._location_alias(scoped.group(2), scoped.start(2))
+            self._scanner.advance_to(scoped.end())
+            return LocationAttr.get("loc(fused<", scope, ">[", place, "])")
         pieces: list[str | Term] = ["loc"]
         self._parenthesized(pieces, 0)
         parts: list[str | Term] = []
@@ -89,9 +97,12 @@ class LocationReader:
         if "." in name or scanner.text[scanner.end] == "<":
             scanner.advance_to(start)
             return self._attribute()
+        return self._location_alias(name, start)
+
+    def _location_alias(self, name: str, start: int) -> Alias:
         alias = self._alias(name, start)
         if not is_location(alias.target):
-            raise scanner.error(f"'{name}' is not a location", start)
+            raise self._scanner.error(f"'{name}' is not a location", start)
         return alias
 
     def _fused(self, pieces: list[str | Term], depth: int) -> None:

@@ -14,7 +14,8 @@ from dfa.cli.processes import SMALLEST_SHARE, processors
 from dfa.cli.progress import Progress
 from dfa.errors import DfaError, Source, UsageError
 from dfa.ir import Module, Operation, Rewriter
-from dfa.passes import Instrument, Invocation, Step, pass_names, run_passes
+from dfa.ir.definition import has_users_rules
+from dfa.passes import Instrument, Invocation, Nest, Step, pass_names, run_passes
 from dfa.passes.instruments import Diffs, Dumps, Statistics, Timing
 from dfa.passes.local import first_shared, is_ours, members
 from dfa.passes.runner import resolve, verify_result
@@ -154,7 +155,9 @@ class _Job(Instrument):
     def _transform(self, case: Source) -> str:
         self._stage("read")
         steps = resolve(self._steps, Module())
-        shares = len(case.text) >= SMALLEST_SHARE and not self._is_watched()
+        shares = (
+            len(case.text) >= SMALLEST_SHARE and not self._is_watched() and not has_users_rules()
+        )
         text = self._by_functions(case, steps) if shares else None
         return self._finish(self._read(case), steps, bool(steps)) if text is None else text
 
@@ -167,19 +170,20 @@ class _Job(Instrument):
     def _by_functions(self, case: Source, steps: list[Step]) -> str | None:
         """The output, with as much as can be done a function at a time. None if that fails."""
         processes = 1 if self._arguments.mlir_disable_threading else processors()
-        shared = first_shared(steps)
-        text = None if shared else process_text(case, steps, self._printer, processes)
+        at = first_shared(steps)
+        whole, shared = steps[:at], steps[at:]
+        text = None if whole else process_text(case, shared, self._printer, processes)
         if text is not None or not steps:
             return text
         module = self._read(case)
-        self._run(module, steps[:shared])
+        self._run(module, whole)
         if processes == 1 or not members(module):
-            return self._finish(module, steps[shared:], True)
+            return self._finish(module, shared, True)
         # A failure from here on starts again, and that should not run a user's pass twice.
         if not all(map(is_ours, steps)):
             verify_result(module, "the passes")
         self._stage("finish each function")
-        return finish_module(module, steps[shared:], self._printer, processes)
+        return finish_module(module, shared, self._printer, processes)
 
     def _read(self, case: Source) -> Module:
         module = parse(case.text, case.name, case.first_line)
@@ -191,7 +195,7 @@ class _Job(Instrument):
     def _run(self, module: Module, steps: list[Step]) -> None:
         run_passes(
             module,
-            steps,
+            [Nest(module.name, steps)],  # They are resolved, and must not lose a second anchor.
             rewriter=self._rewriter,
             instruments=self._instruments,
             verify_each=self._arguments.verify_each,

@@ -8,14 +8,15 @@ error is not reported from here: the caller starts again, and meets it in the or
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from dfa.cli.processes import Team
 from dfa.errors import DfaError, Source
 from dfa.graph import scopes
-from dfa.ir import Module, Operation, Rewriter
+from dfa.ir import SYMBOL_TABLE, Module, Operation, Rewriter
 from dfa.ir.disposal import dispose_of_body
 from dfa.passes import Step
-from dfa.passes.local import members, run_on_member, stages
+from dfa.passes.local import anchored, members, run_on_member, stages
 from dfa.passes.runner import Runner
 from dfa.text.bodies import OutlineReader
 from dfa.text.files import clean
@@ -24,9 +25,16 @@ from dfa.verifier import verify
 from dfa.verifier.walk import Symbols
 
 PrinterOf = Callable[[Module], Printer]
-_Part = tuple[dict[int, str], list[str], list[str], set[tuple[object, str]]]
-"""The texts by each member's place, the aliases that they print and that they were read with, and
-the reader's `choices`."""
+
+
+class _Part(NamedTuple):
+    """What one process has made."""
+
+    texts: dict[int, str]
+    """By each member's place."""
+    printed_aliases: list[str]
+    read_aliases: list[str]
+    choices: set[tuple[object, str]]
 
 
 class _Work:
@@ -38,27 +46,28 @@ class _Work:
         self._module = module
         self._members = members(module)
         self._scopes = scopes(module)
+        self._anchored = anchored(module, steps)
         self._stages = stages(steps)
         self._printer = printer
         self._reader = reader
         self._unread = {} if reader is None else reader.unread
-        self._changed = bool(steps) or reader is None
+        self._transformed = bool(steps) or reader is None
         self._rewriter = Rewriter()
         self._runner = Runner(self._rewriter, (), False)
         self._symbols = Symbols()
 
     def text(self, count: int) -> str | None:
-        regions = {region for op in self._members for region in op.regions}
-        if not self._members or not regions.issuperset(self._unread):
+        own = set(self._members)
+        regions = {region for op in own for region in op.regions}
+        if not own or not regions.issuperset(self._unread) or not own.issuperset(self._anchored):
             return None
-        verify(self._module, set(self._members), self._symbols)
+        verify(self._module, own, self._symbols)
         with Team([self._weight(op) for op in self._members], count) as team:
-            team.start(lambda: self._part(team))
-            members = set(self._members)
+            team.start(lambda: tuple(self._part(team)))
             for op in self._module.regions[0].entry.ops:
-                if op not in members:
+                if op not in own:
                     self._printer.ready[op] = self._printer.member(op)
-            return self._joined([self._part(team), *team.results()])
+            return self._joined([self._part(team), *map(_Part._make, team.results())])
 
     def _weight(self, op: Operation) -> int:
         """About the length of its text."""
@@ -80,14 +89,16 @@ class _Work:
         texts = {}
         for at in ready:
             op = self._members[at]
-            if self._changed:
-                verify(op, (), self._symbols)
+            if self._transformed:
+                # The passes may have changed the symbols of a module inside.
+                verify(op, (), None if op.shape.traits & SYMBOL_TABLE else self._symbols)
             texts[at] = self._printer.member(op)
             if not later and op.regions[0] in self._unread:
                 dispose_of_body(op.regions[0])
         reader = self._reader
         read_with = [] if reader is None else [alias.name for alias in reader.used_aliases]
-        return texts, self._printer.speller.used, read_with, reader.choices if reader else set()
+        choices = set() if reader is None else reader.choices
+        return _Part(texts, self._printer.speller.used, read_with, choices)
 
     def _each(
         self, places: Iterable[int], prepare: Callable[[Operation], None], steps: Sequence[Step]
@@ -118,13 +129,13 @@ class _Work:
 
     def _joined(self, parts: list[_Part]) -> str | None:
         module, printer = self._module, self._printer
-        choices = set().union(*[part[3] for part in parts])
+        choices = set().union(*[part.choices for part in parts])
         if len(dict(choices)) < len(choices):
             return None
-        for texts, printed, read_with, _ in parts:
-            printer.ready.update({self._members[at]: text for at, text in texts.items()})
-            printer.speller.use(printed)
-            used = set(read_with)
+        for part in parts:
+            printer.ready.update({self._members[at]: text for at, text in part.texts.items()})
+            printer.speller.use(part.printed_aliases)
+            used = set(part.read_aliases)
             module.spare_aliases = [each for each in module.spare_aliases if each.name not in used]
         return printer.text()
 
@@ -135,7 +146,7 @@ def finish_module(
     """The text of a module after some more steps that can be shared. None if anything is amiss."""
     try:
         return _Work(module, steps, printer_of(module), None).text(count)
-    except DfaError:
+    except (DfaError, OSError):
         return None
 
 
@@ -147,5 +158,5 @@ def process_text(
         reader = OutlineReader(Source(source.name, clean(source.text), source.first_line))
         module = reader.module()
         return _Work(module, steps, printer_of(module), reader).text(count)
-    except DfaError:
+    except (DfaError, OSError):
         return None

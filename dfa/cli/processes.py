@@ -6,9 +6,8 @@ import marshal
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Final
-
-from dfa.errors import DfaError
+from contextlib import ExitStack, suppress
+from typing import Any, BinaryIO, Final
 
 SMALLEST_SHARE: Final = 200_000
 """Characters of input. Less work than this does not pay for a fork."""
@@ -28,28 +27,25 @@ def processors() -> int:
 class _Line:
     """One process's ends of the two pipes between it and another."""
 
-    def __init__(self, reading: int, writing: int) -> None:
-        self._reading = open(reading, "rb")  # noqa: SIM115
+    def __init__(self, reading: BinaryIO, writing: BinaryIO) -> None:
+        self._reading = reading
         self._writing = writing
 
     def send(self, message: Any) -> None:
         data = marshal.dumps(message)
         rest = memoryview(len(data).to_bytes(_LENGTH) + data)
-        try:
-            while rest:
-                rest = rest[os.write(self._writing, rest) :]
-        except BrokenPipeError:
-            raise DfaError("a process has stopped") from None
+        while rest:
+            rest = rest[self._writing.write(rest) :]
 
     def receive(self) -> Any:
         try:
             return marshal.loads(self._reading.read(int.from_bytes(self._reading.read(_LENGTH))))
         except EOFError:
-            raise DfaError("a process has stopped") from None
+            raise ChildProcessError("a process has stopped") from None
 
     def close(self) -> None:
         self._reading.close()
-        os.close(self._writing)
+        self._writing.close()
 
 
 def _runs(weights: Sequence[int], count: int) -> list[list[int]]:
@@ -65,41 +61,41 @@ def _runs(weights: Sequence[int], count: int) -> list[list[int]]:
 class Team:
     """Up to `count` processes, for items of work that have these positive weights, in characters.
 
-    A child never reports an error itself: it stops, and the others then get a `DfaError`.
+    A child never reports an error itself: it stops, and the others then get an `OSError`.
     """
 
     def __init__(self, weights: Sequence[int], count: int) -> None:
         self._lots = _runs(weights, _LOTS)
         self._number = 0
-        self._children: list[int] = []
         self._lines: list[_Line] = []
-        self._queues: list[int] = []
+        self._queues: list[BinaryIO] = []
+        self._to_close = ExitStack()
         count = min(count, 1 + (sum(weights) - max(weights)) // SMALLEST_SHARE)
         loads = [sum(weights[at] for at in lot) for lot in self._lots]
-        for run in _runs([load + 1 for load in loads], count):
-            queue, filling = os.pipe()
-            os.write(filling, bytes(sorted(run, key=lambda lot: -loads[lot])))
-            os.close(filling)
-            self._queues.append(queue)
+        runs = _runs([load + 1 for load in loads], count)
+        self._runs = [bytes(sorted(run, key=lambda lot: -loads[lot])) for run in runs]
+
+    def _pipe(self) -> tuple[BinaryIO, BinaryIO]:
+        reading, writing = os.pipe()
+        keep = self._to_close.enter_context
+        return keep(open(reading, "rb")), keep(open(writing, "wb", buffering=0))
 
     def start(self, work: Callable[[], Any]) -> None:
         """Forks the children, which do `work` and end. The first process goes on."""
-        for number in range(1, len(self._queues)):
-            down, up = os.pipe(), os.pipe()
-            try:
-                child = os.fork()
-            except OSError:
-                child = -1
-            ends = (down[0], up[1]), (up[0], down[1])
-            line, unused = _Line(*ends[child != 0]), _Line(*ends[child == 0])
-            unused.close()
+        for run in self._runs:
+            queue, filling = self._pipe()
+            with filling:
+                filling.write(run)
+            self._queues.append(queue)
+        for number in range(1, len(self._runs)):
+            (from_parent, to_child), (from_child, to_parent) = self._pipe(), self._pipe()
+            self._lines.append(_Line(from_child, to_child))
+            childs_line = _Line(from_parent, to_parent)
+            child = os.fork()
             if child == 0:
-                self._serve(number, line, work)
-            elif child < 0:
-                line.close()
-            else:
-                self._children.append(child)
-                self._lines.append(line)
+                self._serve(number, childs_line, work)
+            self._to_close.callback(_end, child)
+            childs_line.close()
 
     def _serve(self, number: int, line: _Line, work: Callable[[], Any]) -> None:
         try:
@@ -116,7 +112,7 @@ class Team:
         It starts on a run of its own, since neighbours have much in common, and then helps out.
         """
         for queue in self._queues[self._number :] + self._queues[: self._number]:
-            while lot := os.read(queue, 1):
+            while lot := os.read(queue.fileno(), 1):
                 yield from self._lots[lot[0]]
 
     def exchange(self, message: Any) -> list[Any]:
@@ -137,10 +133,12 @@ class Team:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        for line in self._lines:
-            line.close()
-        for queue in self._queues:
-            os.close(queue)
-        for child in self._children:
+        self._to_close.close()
+
+
+def _end(child: int) -> None:
+    # A process that was started with SIGCHLD ignored has no children to wait for.
+    with suppress(ChildProcessError, ProcessLookupError):
+        if os.waitpid(child, os.WNOHANG)[0] == 0:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)

@@ -182,6 +182,12 @@ class Dialect:
         return definition
 
 
+def has_users_rules() -> bool:
+    """Whether any op has a `verify_op` that is not dfa's own, and so may look at any other op."""
+    rules = [each.verify_op for each in _DEFINITIONS.values() if each.verify_op is not None]
+    return any(not getattr(rule, "__module__", "").startswith("dfa.") for rule in rules)
+
+
 def check_declaration(declaration: object, definition: OpDefinition) -> None:
     """Refuses a mistake that would pass in silence. An interface's `check_against` helps."""
     if isinstance(declaration, type):

@@ -12,7 +12,7 @@ from dfa.interfaces import Effects, RegionBranch
 from dfa.ir import Module, Operation
 from dfa.passes.pipeline import ANY_OP, Nest, Step
 from dfa.passes.registry import is_built_in
-from dfa.passes.runner import Runner
+from dfa.passes.runner import Runner, anchors
 
 
 def members(module: Module) -> list[Operation]:
@@ -21,7 +21,9 @@ def members(module: Module) -> list[Operation]:
     for op in [op for block in module.regions[0].blocks for op in block.ops]:
         if op.is_isolated and any(region.blocks for region in op.regions):
             found.append(op)
-        elif not all(_is_inert(inner) and not inner.regions for inner in op.walk()[1:]):
+        elif any(len(region.blocks) > 1 for region in op.regions) or not all(
+            _is_inert(inner) and not inner.regions for inner in op.walk()[1:]
+        ):
             return []
         if not _is_inert(op):
             return []
@@ -31,7 +33,7 @@ def members(module: Module) -> list[Operation]:
 def _is_inert(op: Operation) -> bool:
     declared = op.shape.definition.interfaces
     known = any(isinstance(each, (Effects, RegionBranch)) for each in declared)
-    return not (op.results or op.operands or known)
+    return not (op.results or op.operands or op.successors or known)
 
 
 def is_ours(step: Step) -> bool:
@@ -66,6 +68,11 @@ def stages(steps: Sequence[Step]) -> list[list[Step]]:
         else:
             found[-1].append(step)
     return found
+
+
+def anchored(module: Module, steps: Sequence[Step]) -> list[Operation]:
+    """The ops on which the nested pipelines among these steps run."""
+    return [op for step in steps if isinstance(step, Nest) for op in anchors(module, step.anchor)]
 
 
 def run_on_member(steps: Sequence[Step], op: Operation, runner: Runner) -> None:

@@ -8,7 +8,7 @@ the order does not matter, so the solution is the one that a single process find
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Final
 
 from dfa.graph.calls import CallGraph, Procedure
 from dfa.graph.flow import FlowGraph
@@ -22,6 +22,9 @@ Exchange = Callable[[Any], list[Any]]
 """Every process calls it in step, with plain data, and gets that of the others."""
 _News = list[tuple[int, bool, list[object]]]
 """A function's number, whether the facts are of its arguments or of its results, and the facts."""
+_TOP: Final[object] = None
+_BOTTOM: Final[object] = ...
+"""Plain data that is no fact, and is the same object in every process."""
 
 
 class SharedForwardSolver(SparseForwardSolver):
@@ -87,8 +90,13 @@ class SharedForwardSolver(SparseForwardSolver):
             if not news and not heard:
                 return
             for number, entered, plain in heard:
-                facts = [self.top if f is None else self.bottom if f is ... else f for f in plain]
-                self._hear(self._procedures.get(number), entered, facts)
+                self._hear(self._procedures.get(number), entered, list(map(self._unpacked, plain)))
+
+    def _packed(self, fact: object) -> object:
+        return _TOP if fact is self.top else _BOTTOM if fact is self.bottom else fact
+
+    def _unpacked(self, plain: object) -> object:
+        return self.top if plain is _TOP else self.bottom if plain is _BOTTOM else plain
 
     def _news(self) -> _News:
         news: _News = []
@@ -96,8 +104,7 @@ class SharedForwardSolver(SparseForwardSolver):
             entered = graph in self._elsewhere
             arguments = [self.fact(value) for value in graph.entries[0].inputs]
             facts = arguments if entered else self._returned[graph]
-            plain = [None if f is self.top else ... if f is self.bottom else f for f in facts]
-            news.append((self._numbers[graph], entered, plain))
+            news.append((self._numbers[graph], entered, list(map(self._packed, facts))))
         self._changed = {}
         return news
 

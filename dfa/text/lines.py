@@ -34,6 +34,10 @@ A `label` is one only if its first name is a block's.
 """
 
 
+def _is_plain_alias(name: str) -> bool:
+    return name.startswith("%\r#") and name[3:].isidentifier()
+
+
 class Reading:
     """What the reader made of a line: an op, or without a `shape`, a block's label.
 
@@ -228,7 +232,7 @@ class LineCache:
             if not self._can_define(name, False) or name in scopes.values:
                 return False
             offset += len(name)
-        if reading.location >= 0 and "." in names[first + reading.location]:
+        if reading.location >= 0 and not _is_plain_alias(names[first + reading.location]):
             return False
         successors = NO_BLOCKS
         if reading.successors:

@@ -101,6 +101,12 @@ class TermReader(Scanner):
         """Each key of which the first spelling counts, with each spelling that it has had. If none
         has two, it did not matter in which order the parts of the file were read."""
 
+    def _choose(self, key: object, term: Term) -> None:
+        spelling = str(term)
+        self.choices.add((key, spelling))
+        if spelling == "...":  # It is too long to be compared, so it counts as two.
+            self.choices.add((key, ""))
+
     def forget_spellings(self) -> None:
         """For when the aliases that they mention are no longer defined."""
         self._flat_types, self._dictionaries, self._long_types = {}, {}, {}
@@ -230,7 +236,7 @@ class TermReader(Scanner):
         opaque = OpaqueType.get(*self._opaque(name))
         key = spelling_key(opaque)
         if key is not opaque:
-            self.choices.add((key, str(opaque)))
+            self._choose(key, opaque)
         return self._opaque_types.setdefault(key, opaque)
 
     def _opaque(self, name: str) -> list[str | Term]:
@@ -399,7 +405,7 @@ class TermReader(Scanner):
         self.expect(">")
         if number < 0 or self._distincts.setdefault(number, inner) is not inner:
             raise self.error(f"{number} is negative, or stands for another attribute", start)
-        self.choices.add((number, str(inner)))
+        self._choose(number, inner)
         head = f"distinct[{number}]<"
         return OpaqueAttr.get(head, ">") if inner is UNIT else OpaqueAttr.get(head, inner, ">")
 

@@ -3,13 +3,14 @@
 import gc
 import os
 import random
+import signal
 
 import pytest
 
 import dfa
 from dfa.cli import processes
 from dfa.cli.parallel import finish_module, process_text
-from dfa.errors import DfaError, Source
+from dfa.errors import Source
 from dfa.ir import Operation
 from dfa.ir.disposal import dispose_of_body
 from dfa.passes.grammar import parse_pipeline
@@ -122,7 +123,7 @@ def test_constants_cross_between_processes(dealt, count):
 
 
 def functions(*bodies):
-    return "".join(f"func.func @f{n}() {{\n  {b}\n  return\n}}\n" for n, b in enumerate(bodies))
+    return "".join(f"\nfunc.func @f{n}() {{\n  {b}\n  return\n}}\n" for n, b in enumerate(bodies))
 
 
 @pytest.mark.parametrize(
@@ -141,6 +142,9 @@ def functions(*bodies):
             '"a.b"() {c = distinct[0]<1>} : () -> ()', '"a.b"() {c = distinct[0]<2>} : () -> ()'
         ),
         functions('"a.b"() : () -> !a.b<1, 2>', '"a.b"() : () -> !a.b<1,2>'),
+        functions(*[f'"a.b"() {{c = distinct[0]<"{c * 1_100_000}">}} : () -> ()' for c in "xy"]),
+        '"a.b"() ({\n  "a.end"() : () -> ()\n^dead:\n  "a.end"() : () -> ()\n }) : () -> ()\n'
+        + program(),
     ],
     ids=[
         "hidden function",
@@ -151,6 +155,8 @@ def functions(*bodies):
         "location never defined",
         "one number for two attributes",
         "one type in two spellings",
+        "one number for two long attributes",
+        "blocks outside the functions",
     ],
 )
 def test_a_misleading_layout_or_a_fault_is_left_to_the_whole_module(dealt, text):
@@ -171,13 +177,23 @@ def test_what_stands_between_and_after_functions_is_kept(dealt, text):
     assert shared(text, PIPELINE) == whole(text, PIPELINE)
 
 
-def test_the_first_process_does_the_work_of_one_that_cannot_start(monkeypatch):
+@pytest.mark.parametrize("call", ["fork", "pipe"])
+def test_a_refusal_by_the_system_is_left_to_the_whole_module(dealt, monkeypatch, call):
     def refuse():
         raise BlockingIOError
 
-    monkeypatch.setattr(processes, "SMALLEST_SHARE", 1)
-    monkeypatch.setattr(os, "fork", refuse)
-    assert shared(calling_program(0), PIPELINE) == whole(calling_program(0), PIPELINE)
+    before = os.listdir("/dev/fd")
+    monkeypatch.setattr(os, call, refuse)
+    assert shared(program()) is None
+    assert os.listdir("/dev/fd") == before
+
+
+def test_children_need_not_be_waited_for(dealt):
+    handler = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert shared(program()) == whole(program())
+    finally:
+        signal.signal(signal.SIGCHLD, handler)
 
 
 def test_each_item_is_claimed_once():
@@ -190,7 +206,7 @@ def test_each_item_is_claimed_once():
 def test_a_process_that_dies_is_an_error_and_no_wait():
     with processes.Team([1_000_000] * 3, 3) as team:
         team.start(lambda: os._exit(1))
-        with pytest.raises(DfaError, match="a process has stopped"):
+        with pytest.raises(OSError, match="a process has stopped"):
             team.exchange("anyone there?")
 
 
@@ -242,3 +258,51 @@ def test_the_end_of_a_large_file_reads_the_same_in_one_process(dfa_cli, tail, st
     alone = dfa_cli(*words, "--verify-each", stdin=text)
     assert together.returncode == alone.returncode == status
     assert (together.stdout, together.stderr) == (alone.stdout, alone.stderr)
+
+
+RULE = """
+from dfa.errors import require
+from dfa.ir import Dialect
+
+def check(op):
+    require(len(op.previous.walk()) < 3, "follows a long function")
+
+Dialect.get("my").op("after", verify_op=check)
+"""
+
+
+@pytest.mark.parametrize(
+    "tail, word, status, expected",
+    [
+        ("", "--pass-pipeline=builtin.module(any(sccp))", 0, "return %a, %a"),
+        ("", "--pass-pipeline=builtin.module(builtin.module(mem2reg))", 0, "memref.alloca"),
+        (
+            "llvm.comdat @c { llvm.comdat_selector @s any }\n",
+            "--pass-pipeline=llvm.comdat(cse)",
+            2,
+            "not isolated",
+        ),
+        ('"my.after"() : () -> ()\n', "--load=rule.py", 1, "follows a long function"),
+    ],
+    ids=["any", "inner module", "bad anchor", "a user's rule"],
+)
+def test_the_size_of_a_file_does_not_change_what_a_command_means(
+    dfa_cli, tmp_path, tail, word, status, expected
+):
+    (tmp_path / "rule.py").write_text(RULE)
+    text = f"""
+func.func private @twice(%a: i32) -> (i32, i32) {{
+  return %a, %a : i32, i32
+}}
+func.func @main() {{
+  %one = arith.constant 1 : i32
+  %r:2 = call @twice(%one) : (i32) -> (i32, i32)
+  return
+}}
+{program(2)}{tail}"""
+    small, large = (
+        dfa_cli("opt", word, stdin=text + padding, cwd=tmp_path)
+        for padding in ("", "//" * processes.SMALLEST_SHARE)
+    )
+    assert small.returncode == status and expected in small.stdout + small.stderr
+    assert (large.returncode, large.stdout, large.stderr) == (status, small.stdout, small.stderr)

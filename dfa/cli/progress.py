@@ -26,9 +26,20 @@ class Progress:
 
     def __enter__(self) -> Progress:
         if self._enabled:
-            from threading import Timer
+            from threading import Lock, Timer
 
-            self._timer = Timer(DELAY, self._appear)
+            # A child that is forked while the timer imports a module could never import it.
+            lock = Lock()
+            if hasattr(os, "register_at_fork"):
+                os.register_at_fork(
+                    before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+                )
+
+            def appear() -> None:
+                with lock:
+                    self._appear()
+
+            self._timer = Timer(DELAY, appear)
             self._timer.daemon = True
             self._timer.start()
         return self

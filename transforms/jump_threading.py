@@ -19,8 +19,9 @@ from dfa.transforms.simplify_blocks import (
 _MOST_OPS: Final = 4
 
 
-def thread_jumps(order: list[Block], rewriter: Rewriter) -> None:
-    """A loop's header is never skipped, since that would give the loop a second entrance."""
+def thread_jumps(order: list[Block], rewriter: Rewriter) -> bool:
+    """Says whether it did. Skipping a loop's header would give the loop a second entrance."""
+    before = rewriter.count
     headers: set[Block] = set()
     seen: set[Block] = set()
     for block in order:
@@ -40,11 +41,13 @@ def thread_jumps(order: list[Block], rewriter: Rewriter) -> None:
             reroute(op, routes)
         if block not in headers and len(op.successors) > 1 and _only_decides(block):
             dispatches[block] = _Dispatch(block, op)
+    return rewriter.count != before
 
 
 def _only_decides(block: Block) -> bool:
     """Whether the block computes a few values without effects, and nothing outside sees any."""
-    ops, values = block.ops[:-1], list(block.arguments)
+    values = list(block.arguments)
+    ops = block.ops[:-1] if values else []
     if not values or len(ops) > _MOST_OPS:
         return False
     for op in ops:

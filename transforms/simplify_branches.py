@@ -83,14 +83,14 @@ def simplify_branches(scope: Operation, context: PassContext) -> None:
     owners = [scope]
     for owner in owners:
         for region in owner.regions:
-            owners += [
-                op for b in region.blocks for op in b.ops if op.regions and not op.is_isolated
-            ]
+            owners += [op for b in region.blocks for op in b.region_ops if not op.is_isolated]
     regions = [region for owner in owners for region in owner.regions if len(region.blocks) > 1]
     for region in regions if regions and is_in_order(scope) else []:
-        thread_jumps(reachable_blocks(region), context.rewriter)
+        order = reachable_blocks(region)
+        if thread_jumps(order, context.rewriter):
+            order = reachable_blocks(region)
         entrances = count_entrances(region, region.blocks)
-        for block in reachable_blocks(region):
+        for block in order:
             if block.last is not None and _is_plain_choice(block.last):
                 _simplify_choice(block.last, entrances, context.rewriter)
 

@@ -144,7 +144,10 @@ def script_lines(build, script, *arguments):
 
 
 def through_api(build, paths, jobs, runs, timeout):
-    """For each of the files in turn, each job's median timing in api.py, or why it has none."""
+    """For each of the files in turn, each job's best timing in api.py, or why it has none.
+
+    On a shared machine CPU time doubles for minutes on end, which a median does not hide.
+    """
     found = [{job: [] for job in jobs} for _ in paths]
     for _ in range(runs):
         for path, own in zip(paths, found, strict=True):
@@ -155,7 +158,7 @@ def through_api(build, paths, jobs, runs, timeout):
 
 def _summary(lines):
     failures = [f"failed: {line['failure']}" for line in lines if "failure" in line]
-    return failures[0] if failures else median([Timing(**line) for line in lines])
+    return failures[0] if failures else Timing(**min(lines, key=lambda line: line["seconds"]))
 
 
 def verdict(met):

@@ -70,6 +70,14 @@ PROGRAMS = {
 GROWING = {**SHAPES, "duktapes": (_copies, 10), **VARIANTS}
 
 
+def available(*names):
+    """These programs, without any that needs an outside corpus which is absent."""
+    if "polybench" not in names or POLYBENCH.is_dir():
+        return list(names)
+    print("Skipping polybench: ../shared/public/polybench is absent.", file=sys.stderr)
+    return [name for name in names if name != "polybench"]
+
+
 def program(name, size=None):
     """The path of one of `PROGRAMS`, or of one of `GROWING` at a size."""
     recipes = (HERE / "shapes.py").read_bytes() + Path(__file__).read_bytes()

@@ -2,7 +2,7 @@
 
 import re
 
-from inputs import PROGRAMS, program
+from inputs import PROGRAMS, available, program
 from measure import CannotMeasure, alternate, median, row, table, through_api, verdict
 
 
@@ -33,7 +33,8 @@ def _command_line(setup, path, job):
 def jobs(setup):
     """each pass and analysis, reading and printing, on real programs"""
     names = all_jobs(setup)
-    for name in [name for name in setup.inputs if name in PROGRAMS] or ["duktape", "polybench"]:
+    chosen = [name for name in setup.inputs if name in PROGRAMS]
+    for name in chosen or available("duktape", "polybench"):
         path = program(name)
         heads = "API, compiled", "API, plain", "Command, compiled", "Command, plain", "Same output"
         table(f"Each job on {name}", "Job", *heads)

@@ -1,6 +1,6 @@
 """The headline work on real programs, beside mlir-opt and xDSL, as whole processes."""
 
-from inputs import MLIR_OPT, program
+from inputs import MLIR_OPT, available, program
 from measure import CannotMeasure, alternate, median, ratio, row, run, table, verdict
 
 PASSES = ["mem2reg", "sccp", "canonicalize", "cse"]
@@ -63,7 +63,7 @@ def targets(setup):
     table("Beside MLIR", *heads, "Plain / compiled", f"At most {MOST_FOR_PLAIN}", "Same output")
     _measure(setup, "small", "`--mem2reg`", ["--mem2reg"], MOST_FOR_SMALL, runs=11)
     shares = {work: _measure(setup, "duktape", work, *WORK[work]) for work in WORK}
-    for name in ("duktape-generic", "duktape-g", "polybench"):
+    for name in available("duktape-generic", "duktape-g", "polybench"):
         _measure(setup, name, "read, verify, print", [], runs=1)
         _measure(setup, name, "pipeline", FLAGS, runs=1)
     for work, (flags, _, _) in WORK.items():

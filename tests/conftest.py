@@ -1,6 +1,6 @@
-"""Fixtures for what lies outside the package: the reference tools and the shared test material.
+"""Fixtures for what lies outside the package: the reference tools and other projects' corpora.
 
-Where one is missing a test skips with the reason, except in CI, where it fails.
+Where one is missing a test skips with the reason. In CI a missing tool fails it instead.
 """
 
 import functools
@@ -60,9 +60,10 @@ def repository():
 
 @pytest.fixture(scope="session")
 def shared():
+    """The folder of other projects' files, which a clone does not come with."""
     folder = ROOT.parent / "shared"
-    if not (folder / "cases").is_dir():
-        _missing("the folder ../shared")
+    if not (folder / "public").is_dir():
+        pytest.skip("it reads an outside corpus, and ../shared is absent")
     return folder
 
 

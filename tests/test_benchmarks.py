@@ -56,6 +56,15 @@ def test_taint_finds_the_same_values_as_in_xdsl(bench, missing):
     assert "| plain |" in bench("taint", "--shrink", "1000")
 
 
+def test_an_absent_corpus_is_left_out_with_a_note(benchmark_module, monkeypatch, tmp_path, capsys):
+    inputs = benchmark_module("inputs")
+    monkeypatch.setattr(inputs, "POLYBENCH", tmp_path)
+    assert inputs.available("duktape", "polybench") == ["duktape", "polybench"]
+    monkeypatch.setattr(inputs, "POLYBENCH", tmp_path / "absent")
+    assert inputs.available("duktape", "polybench") == ["duktape"]
+    assert "Skipping polybench" in capsys.readouterr().err
+
+
 def test_a_run_that_does_not_end_is_stopped(benchmark_module):
     timing = benchmark_module("measure").run([sys.executable, "-c", "while True: pass"], 0.1)
     assert str(timing) == "over 0.1 s"

@@ -1,4 +1,4 @@
-"""The passes on the shared traps, precision cases, PolyBench kernels and tests of LLVM."""
+"""The passes on the outside corpora: PolyBench kernels and tests of LLVM."""
 
 import re
 import subprocess
@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from dfa.errors import DfaError
-from dfa.interpreter import run
-from dfa.passes import pass_names, run_passes
+from dfa.passes import run_passes
 from dfa.text import parse, to_text
 from dfa.verifier import verify
 
@@ -26,36 +25,6 @@ def transformed(text, name, generic=False):
     verify(module)
     run_passes(module, [name], verify_each=True)
     return to_text(module, generic=generic)
-
-
-def stated(text, key):
-    return re.search(rf"// {key}: (.*)", text)[1].strip()
-
-
-@each_file("cases/traps")
-def test_a_trap_keeps_its_value_and_its_volatile_accesses_under_every_pass(name, shared):
-    text = (shared / name).read_text()
-    volatile = re.compile(r"llvm\.\w+ volatile")
-    for each in pass_names():
-        after = transformed(text, each)
-        assert str(run(parse(after))) == f"returned ({stated(text, 'EXPECT')})", f"after {each}"
-        assert volatile.findall(after) == volatile.findall(text), f"after {each}"
-
-
-@each_file("cases/traps")
-def test_an_optimised_trap_keeps_its_value_when_mlir_runs_it(name, shared, run_mlir, mlir_opt):
-    text = (shared / name).read_text()
-    after = mlir_opt(transformed(text, "optimize"))
-    assert "NO-RUNNER" in text or run_mlir(after) == int(stated(text, "EXPECT"))
-
-
-@each_file("cases/precision")
-def test_optimising_removes_what_a_precision_case_names(name, shared, run_mlir):
-    text = (shared / name).read_text()
-    after = transformed(text, "optimize")
-    assert re.search(stated(text, "GONE"), to_text(parse(text)))
-    assert not re.search(stated(text, "GONE"), after)
-    assert run_mlir(after) == int(stated(text, "EXPECT"))
 
 
 def accepted_cases(paths, mlir_each):

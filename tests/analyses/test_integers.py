@@ -194,8 +194,8 @@ def test_json_has_the_documented_shape():
     assert Ranges().to_json(TOP, str) == "top"
 
 
-def test_ranges_settle_on_every_trap(shared):
-    paths = sorted((shared / "cases/traps").glob("*.mlir"))
+def test_ranges_settle_on_every_trap(repository):
+    paths = sorted((repository / "tests/cases/traps").glob("*.mlir"))
     assert paths
     for path in paths:
         module = dfa.read(path)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from dfa.dialects.builtin import VISIBILITY
 from dfa.dialects.functions import (
+    FUNCTION_PROPERTIES,
     SIGNATURE_ATTRIBUTES,
-    check_signature_attributes,
-    read_body,
-    read_signature,
-    write_body,
-    write_signature,
+    function_syntax,
+    verify_signature,
 )
 from dfa.errors import require
 from dfa.interfaces import AddressOf, Call, Computes, Function, Returns, UsesSymbol
@@ -22,47 +20,12 @@ from dfa.ir import (
     Dialect,
     FunctionType,
     Operation,
-    Property,
     Shape,
     TypeAttr,
 )
-from dfa.text import (
-    FLAG,
-    FLAT_SYMBOL_REF,
-    SYMBOL_NAME,
-    Draft,
-    Format,
-    Reader,
-    Syntax,
-    Writer,
-)
+from dfa.text import FLAG, FLAT_SYMBOL_REF
 
 func = Dialect.get("func")
-_FUNCTION = Function()
-
-
-def _read_definition(reader: Reader, draft: Draft) -> None:
-    signature = read_signature(reader, draft)
-    type = FunctionType.get(signature.inputs, signature.results)
-    draft.attributes["function_type"] = TypeAttr.get(type)
-    visibility = draft.attributes.get("sym_visibility")
-    reader.attr_dict(draft, keyword=True)
-    stated = draft.attributes.get("sym_visibility") is visibility
-    require(stated, "takes its visibility before its name")
-    read_body(reader, draft, signature)
-
-
-def _write_definition(out: Writer) -> None:
-    out.take("function_type")
-    type = _FUNCTION.signature(out.shape)
-    write_signature(out, type.inputs, type.results)
-    out.attr_dict(keyword=True)
-    write_body(out)
-
-
-def _verify_signature(shape: Shape) -> None:
-    type = _FUNCTION.signature(shape)
-    check_signature_attributes(shape, len(type.inputs), len(type.results))
 
 
 def _verify_declaration(op: Operation) -> None:
@@ -72,25 +35,13 @@ def _verify_declaration(op: Operation) -> None:
 
 _DEFINITION = func.op(
     "func",
-    _FUNCTION,
+    Function(),
     regions="body",
-    properties={
-        "sym_name": SYMBOL_NAME,
-        "function_type": Property(
-            "a function type",
-            lambda type: isinstance(type, TypeAttr) and isinstance(type.value, FunctionType),
-        ),
-        "sym_visibility?": VISIBILITY,
-        "no_inline?": FLAG,
-        **SIGNATURE_ATTRIBUTES,
-    },
+    properties={**FUNCTION_PROPERTIES, "no_inline?": FLAG},
     traits=ISOLATED | AFFINE_SCOPE,
-    format=Format(
-        "($sym_visibility^)? $sym_name custom<Definition>",
-        Definition=Syntax(_read_definition, _write_definition),
-    ),
+    format=function_syntax(),
     default_dialect="func",
-    verify=_verify_signature,
+    verify=verify_signature,
     verify_op=_verify_declaration,
 )
 

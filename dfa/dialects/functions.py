@@ -5,11 +5,12 @@ Attributes on arguments and results live in the properties `arg_attrs` and `res_
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from dfa.dialects.builtin import VISIBILITY
 from dfa.errors import require
-from dfa.ir import ArrayAttr, DictAttr, FunctionType, Property, Shape, Type
-from dfa.text import Argument, Draft, Inexpressible, Reader, Writer
+from dfa.ir import ArrayAttr, DictAttr, FunctionType, Property, Shape, StringAttr, Type, TypeAttr
+from dfa.text import SYMBOL_NAME, Argument, Draft, Inexpressible, Reader, Syntax, Writer
 
 DICTIONARIES = Property(
     "an array of dictionaries",
@@ -19,6 +20,17 @@ DICTIONARIES = Property(
 )
 SIGNATURE_ATTRIBUTES = {"arg_attrs?": DICTIONARIES, "res_attrs?": DICTIONARIES}
 """For the `properties` of a function or a call."""
+FUNCTION_TYPE = Property(
+    "a function type",
+    lambda type: isinstance(type, TypeAttr) and isinstance(type.value, FunctionType),
+)
+FUNCTION_PROPERTIES = {
+    "sym_name": SYMBOL_NAME,
+    "function_type": FUNCTION_TYPE,
+    "sym_visibility?": VISIBILITY,
+    **SIGNATURE_ATTRIBUTES,
+}
+"""The `properties` of an op that is like `func.func`."""
 
 _EMPTY = DictAttr.get({})
 _Entry = tuple[Type, DictAttr]
@@ -121,12 +133,21 @@ def _write_results(out: Writer, types: Sequence[Type]) -> None:
 
 
 def write_signature(
-    out: Writer, inputs: Sequence[Type], results: Sequence[Type], variadic: bool = False
+    out: Writer,
+    inputs: Sequence[Type],
+    results: Sequence[Type],
+    variadic: bool = False,
+    extra: bool = False,
 ) -> None:
-    """What `read_signature` reads. The inputs have names if the function has a body."""
+    """What `read_signature` reads. The inputs have names if the function has a body.
+
+    With `extra`, the body may have further arguments, which the caller writes.
+    """
     blocks = out.op.regions[0].blocks
-    if blocks and [argument.type for argument in blocks[0].arguments] != list(inputs):
-        raise Inexpressible
+    if blocks:
+        arguments = blocks[0].arguments[: len(inputs)] if extra else blocks[0].arguments
+        if [argument.type for argument in arguments] != list(inputs):
+            raise Inexpressible
     out.text("(")
     _write_inputs(out, inputs, bool(blocks))
     out.text(")" if not variadic else ", ...)" if inputs else "...)")
@@ -138,6 +159,57 @@ def write_body(out: Writer) -> None:
     if out.op.regions[0].blocks:
         out.text(" ")
         out.region(0, arguments=False)
+
+
+def function_syntax(
+    visibility: bool = True,
+    read_clauses: Callable[[Reader, Draft, Signature], object] | None = None,
+    write_clauses: Callable[[Writer], object] | None = None,
+) -> Syntax:
+    """`private @name(%a: i32) -> i32 attributes {...} {...}`, as the `format` of a function op.
+
+    Without `visibility`, that is an attribute like any other. A dialect's own clauses come after
+    the signature, and `read_clauses` may add entry arguments to `signature.arguments`.
+    """
+
+    def read(reader: Reader, draft: Draft) -> None:
+        stated = VISIBILITY.read(reader) if visibility else None
+        if stated is not None:
+            draft.attributes["sym_visibility"] = stated
+        draft.attributes["sym_name"] = StringAttr.get(reader.symbol())
+        signature = read_signature(reader, draft)
+        type = FunctionType.get(signature.inputs, signature.results)
+        draft.attributes["function_type"] = TypeAttr.get(type)
+        if read_clauses is not None:
+            read_clauses(reader, draft, signature)
+        reader.attr_dict(draft, keyword=True)
+        late = visibility and draft.attributes.get("sym_visibility") is not stated
+        require(not late, "takes its visibility before its name")
+        read_body(reader, draft, signature)
+
+    def write(out: Writer) -> None:
+        stated = out.take("sym_visibility") if visibility else None
+        name, held = out.take("sym_name"), out.take("function_type")
+        type = held.value if isinstance(held, TypeAttr) else None
+        plain = stated is None or VISIBILITY.accepts(stated)
+        if not (plain and isinstance(name, StringAttr) and isinstance(type, FunctionType)):
+            raise Inexpressible
+        out.text(" " if stated is None else f" {VISIBILITY.words[stated]} ")
+        out.symbol(name.value)
+        write_signature(out, type.inputs, type.results, extra=write_clauses is not None)
+        if write_clauses is not None:
+            write_clauses(out)
+        out.attr_dict(keyword=True)
+        write_body(out)
+
+    return Syntax(read, write)
+
+
+def verify_signature(shape: Shape) -> None:
+    """The `verify` of an op whose `function_type` is a builtin function type."""
+    type = shape.expect("function_type", TypeAttr).value
+    assert isinstance(type, FunctionType)
+    check_signature_attributes(shape, len(type.inputs), len(type.results))
 
 
 def read_call_signature(reader: Reader, draft: Draft) -> tuple[list[Type], list[Type]]:

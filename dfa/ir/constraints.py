@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Final
+from typing import Final
 
 from mypy_extensions import mypyc_attr
 
@@ -32,11 +32,12 @@ class Derived:
     """A type that follows from `source`: the type of that value, or that property's attribute.
 
     For a variadic source, `derive` gets the list of types. It returns a type, or a list for a
-    variadic group, or None if the source is unfit.
+    variadic group, or None if the source is unfit. `source` may name several, with spaces between,
+    and `derive` then gets one argument for each. One that ends in `?` is None where it is absent.
     """
 
-    def __init__(self, source: str, derive: Callable[[Any], Type | Sequence[Type] | None]) -> None:
-        self.source = source
+    def __init__(self, source: str, derive: Callable[..., Type | Sequence[Type] | None]) -> None:
+        self.sources = source.split()
         self.derive = derive
 
 

@@ -131,13 +131,23 @@ def _infer(
             if other.rule is rule and types.get(other.name):
                 return [types[other.name][0]] * count
     elif isinstance(rule, Derived):
-        at = find_group(groups, rule.source)
-        source: object = attributes.get(rule.source)
-        if at >= 0 and rule.source in types:
-            known = types[rule.source]
-            variadic = not groups[at].single and not groups[at].optional
-            source = known if variadic else known[0] if known else None
-        derived = None if source is None else rule.derive(source)
+        sources: list[object] = []
+        for spelling in rule.sources:
+            sources.append(_source(groups, spelling.removesuffix("?"), types, attributes))
+            if sources[-1] is None and not spelling.endswith("?"):
+                return None
+        derived = rule.derive(*sources)
         if derived is not None:
             return [derived] * count if isinstance(derived, Type) else list(derived)
     return None
+
+
+def _source(
+    groups: list[Group], name: str, types: Types, attributes: Mapping[str, Attribute]
+) -> object:
+    at = find_group(groups, name)
+    if at < 0 or name not in types:
+        return attributes.get(name)
+    known = types[name]
+    variadic = not groups[at].single and not groups[at].optional
+    return known if variadic else known[0] if known else None

@@ -4,7 +4,7 @@ from dfa.text.affine import ExpressionReader
 from dfa.text.draft import Argument, Draft
 from dfa.text.elements import Syntax
 from dfa.text.files import Listing, parse, to_text
-from dfa.text.formats import Format
+from dfa.text.formats import Format, Variable
 from dfa.text.properties import (
     FLAG,
     FLAT_SYMBOL_REF,
@@ -47,6 +47,7 @@ __all__ = [
     "Syntax",
     "TermReader",
     "TypeSyntax",
+    "Variable",
     "Writer",
     "of_class",
     "parse",

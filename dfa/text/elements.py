@@ -1,4 +1,4 @@
-"""The elements of an op's custom form. Each both reads and writes its part."""
+"""The elements that give an op's custom form its structure. Each reads and writes its part."""
 
 from __future__ import annotations
 
@@ -6,12 +6,7 @@ from collections.abc import Callable
 
 from mypy_extensions import mypyc_attr
 
-from dfa.ir.attributes import UNIT
-from dfa.ir.constraints import Property
-from dfa.ir.definition import Group
-from dfa.ir.terms import Type
 from dfa.text.draft import Draft
-from dfa.text.properties import FLAG, Spelled
 from dfa.text.reader import Reader
 from dfa.text.writer import Writer
 
@@ -85,21 +80,50 @@ class Sequence(Element):
         for element in self.elements:
             element.write(out)
 
+    def is_present(self, out: Writer) -> bool:
+        return any(element.is_present(out) for element in self.elements)
+
+
+class Directive(Element):
+    """A `custom<Name>(...)`. It has something to write if one of its arguments has."""
+
+    def __init__(self, syntax: Element, arguments: Sequence) -> None:
+        self.syntax = syntax
+        self.arguments = arguments
+
+    def read(self, reader: Reader, draft: Draft) -> None:
+        self.syntax.read(reader, draft)
+
+    def try_read(self, reader: Reader, draft: Draft) -> bool:
+        return self.syntax.try_read(reader, draft)
+
+    def write(self, out: Writer) -> None:
+        self.syntax.write(out)
+
+    def is_present(self, out: Writer) -> bool:
+        return self.arguments.is_present(out) and self.syntax.is_present(out)
+
 
 class Choice(Element):
-    """An optional group, with what stands in its place when it is absent."""
+    """An optional group and its alternative. If `inverted`, the anchor is in the alternative."""
 
-    def __init__(self, group: Sequence, anchor: Element, otherwise: Sequence) -> None:
+    def __init__(
+        self, group: Sequence, anchor: Element, otherwise: Sequence, inverted: bool = False
+    ) -> None:
         self.group = group
         self.anchor = anchor
         self.otherwise = otherwise
+        self.inverted = inverted
 
     def read(self, reader: Reader, draft: Draft) -> None:
         if not self.group.try_read(reader, draft):
             self.otherwise.read(reader, draft)
 
     def write(self, out: Writer) -> None:
-        (self.group if self.anchor.is_present(out) else self.otherwise).write(out)
+        (self.group if self.anchor.is_present(out) != self.inverted else self.otherwise).write(out)
+
+    def is_present(self, out: Writer) -> bool:
+        return self.anchor.is_present(out)
 
 
 class AnyOrder(Element):
@@ -122,6 +146,9 @@ class AnyOrder(Element):
         for choice in self.choices:
             choice.write(out)
 
+    def is_present(self, out: Writer) -> bool:
+        return any(choice.is_present(out) for choice in self.choices)
+
 
 class Literal(Element):
     def __init__(self, token: str) -> None:
@@ -137,6 +164,9 @@ class Literal(Element):
     def write(self, out: Writer) -> None:
         out.literal(self.token)
 
+    def is_present(self, out: Writer) -> bool:
+        return False
+
 
 class Spacing(Element):
     """Writes `text` in place of the usual space."""
@@ -151,168 +181,13 @@ class Spacing(Element):
         out.text(self.text)
         out.glue()
 
-
-class Operands(Element):
-    def __init__(self, group: Group) -> None:
-        self.group = group
-
-    def read(self, reader: Reader, draft: Draft) -> None:
-        group = self.group
-        if group.single or (group.optional and reader.char == "%"):
-            draft.operands[group.name] = [reader.operand()]
-        else:
-            draft.operands[group.name] = reader.operands()
-
-    def write(self, out: Writer) -> None:
-        if self.is_present(out):
-            out.space()
-            out.operands(out.shape.positions(self.group.name))
-
     def is_present(self, out: Writer) -> bool:
-        return bool(out.shape.positions(self.group.name))
+        return False
 
 
-def distribute(reader: Reader, draft: Draft, groups: list[Group], types: list[Type]) -> None:
-    """Shares types out among groups. Operands that were read take as many as they are."""
-    sizes = [len(draft.operands[g.name]) if g.name in draft.operands else -1 for g in groups]
-    sizes = [1 if size < 0 and groups[at].single else size for at, size in enumerate(sizes)]
-    fixed, open_ended = sum([size for size in sizes if size > 0]), sizes.count(-1)
-    share = (len(types) - fixed) // open_ended if open_ended else 0
-    if share < 0 or fixed + share * open_ended != len(types):
-        raise reader.error(f"expected {fixed} types before this, not {len(types)}", reader.end)
-    start = 0
-    for at, group in enumerate(groups):
-        size = share if sizes[at] < 0 else sizes[at]
-        draft.types[group.name] = types[start : start + size]
-        start += size
-
-
-class Types(Element):
-    def __init__(self, groups: list[Group]) -> None:
-        self.groups = groups
-
-    def read(self, reader: Reader, draft: Draft) -> None:
-        first = self.groups[0]
-        if len(self.groups) == 1 and first.single:
-            draft.types[first.name] = [reader.type()]
-        elif len(self.groups) == 1 and first.name in draft.operands:
-            types: list[Type] = []
-            for _ in draft.operands[first.name]:
-                if types:
-                    reader.expect(",")
-                types.append(reader.type())
-            draft.types[first.name] = types
-        else:
-            distribute(reader, draft, self.groups, reader.types() if reader.sees_type() else [])
-
-    def of(self, out: Writer) -> list[Type]:
-        return [type for group in self.groups for type in out.types_of(group.name)]
+class NewLine(Spacing):
+    def __init__(self) -> None:
+        super().__init__("")
 
     def write(self, out: Writer) -> None:
-        types = self.of(out)
-        if types:
-            out.space()
-            out.types(types)
-
-    def is_present(self, out: Writer) -> bool:
-        return bool(self.of(out))
-
-
-class Signature(Element):
-    def __init__(self, inputs: Types, results: Types) -> None:
-        self.inputs = inputs
-        self.results = results
-
-    def read(self, reader: Reader, draft: Draft) -> None:
-        inputs, results = reader.signature()
-        distribute(reader, draft, self.inputs.groups, inputs)
-        distribute(reader, draft, self.results.groups, results)
-
-    def write(self, out: Writer) -> None:
-        out.space()
-        out.signature(self.inputs.of(out), self.results.of(out))
-
-
-class PropertyValue(Element):
-    def __init__(self, name: str, kind: Property, required: bool) -> None:
-        self.name = name
-        self.kind = kind
-        self.required = required and kind.default is None
-
-    def read(self, reader: Reader, draft: Draft) -> None:
-        if isinstance(self.kind, Spelled):
-            if not self.try_read(reader, draft) and self.required:
-                raise reader.expected(self.kind.summary)
-        else:
-            draft.attributes[self.name] = UNIT if self.kind is FLAG else reader.attribute()
-
-    def try_read(self, reader: Reader, draft: Draft) -> bool:
-        if isinstance(self.kind, Spelled):
-            attribute = self.kind.read(reader)
-        else:
-            attribute = reader.attribute() if reader.char in '#"[@' else None
-        if attribute is not None:
-            draft.attributes[self.name] = attribute
-        return attribute is not None
-
-    def write(self, out: Writer) -> None:
-        attribute = out.take(self.name)
-        if attribute is not None and self.kind is not FLAG:
-            out.space()
-            if isinstance(self.kind, Spelled):
-                self.kind.write(out, attribute)
-            else:
-                out.term(attribute)
-
-    def is_present(self, out: Writer) -> bool:
-        attribute = out.shape.attr(self.name)
-        return attribute is not None and attribute is not self.kind.default
-
-
-class Successors(Element):
-    def __init__(self, group: Group) -> None:
-        self.group = group
-
-    def read(self, reader: Reader, draft: Draft) -> None:
-        if self.group.single:
-            draft.successors[self.group.name] = [reader.successor()]
-        elif reader.char == "^":
-            draft.successors[self.group.name] = reader.separated(reader.successor)
-
-    def write(self, out: Writer) -> None:
-        out.space()
-        out.successors(out.shape.successor_positions(self.group.name))
-
-
-class Regions(Element):
-    def __init__(self, group: Group) -> None:
-        self.group = group
-
-    def read(self, reader: Reader, draft: Draft) -> None:
-        if self.group.single:
-            draft.regions[self.group.name] = [reader.region()]
-        elif reader.char == "{":
-            draft.regions[self.group.name] = reader.separated(reader.region)
-
-    def try_read(self, reader: Reader, draft: Draft) -> bool:
-        return reader.char == "{" and super().try_read(reader, draft)
-
-    def write(self, out: Writer) -> None:
-        out.space()
-        for count, index in enumerate(out.shape.region_positions(self.group.name)):
-            out.text(", " if count else "")
-            out.region(index)
-
-    def is_present(self, out: Writer) -> bool:
-        return any(out.op.regions[at].blocks for at in out.shape.region_positions(self.group.name))
-
-
-class AttrDict(Element):
-    def __init__(self, keyword: bool) -> None:
-        self.keyword = keyword
-
-    def read(self, reader: Reader, draft: Draft) -> None:
-        reader.attr_dict(draft, self.keyword)
-
-    def write(self, out: Writer) -> None:
-        out.attr_dict(self.keyword)
+        out.newline()

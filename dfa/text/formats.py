@@ -3,19 +3,25 @@
 The notation is that of MLIR's `assemblyFormat`:
 
     `token`                   a keyword or punctuation; `` removes a space and ` ` forces one
+    `\\n`                      a new line
     $name                     an operand, successor or region group, or a property
+    operands                  all the operands; also `regions` and `successors`
     type($name)               the types of a group, or of all `operands` or all `results`
     functional-type($a, $b)   two such lists as a function type
+    qualified(...)            a type or a property, with its dialect's prefix
     attr-dict                 the remaining attributes; also attr-dict-with-keyword
+    prop-dict                 the remaining properties, as `<{...}>`
     ( ... ^ ... )?            optional: read if its first element is there, and written if the
     ( ... ^ ...):( ... )?     one before `^` has anything to write; with an alternative
-    oilist( ... ^ | ... ^)    optional groups in any order
+    oilist( ... | ... )       optional groups in any order, each written if it has anything
     custom<Name>              the `Syntax` that `Format` was given under that name
+    custom<Name>($a, ...)     the same, made by a function that gets each argument as a `Variable`
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Final
 
 from dfa.errors import UsageError
@@ -23,29 +29,49 @@ from dfa.ir.definition import Group, OpDefinition, find_group
 from dfa.text.draft import Draft
 from dfa.text.elements import (
     AnyOrder,
-    AttrDict,
     Choice,
+    Directive,
     Element,
     Literal,
+    NewLine,
+    Sequence,
+    Spacing,
+)
+from dfa.text.reader import Reader, Syntaxes
+from dfa.text.variables import (
+    AttrDict,
     Operands,
+    PropDict,
     PropertyValue,
     Regions,
-    Sequence,
     Signature,
-    Spacing,
     Successors,
     Types,
 )
-from dfa.text.reader import Reader, Syntaxes
 
-_TOKEN: Final = re.compile(r"`[^`]*`|\$\w+|[\w-]+|\S")
+_TOKEN: Final = re.compile(r'`[^`]*`|"(?:[^"\\]|\\.)*"|\$\w+|[\w-]+|\S')
 _COMPILED: Final[dict[OpDefinition, Element]] = {}
+
+
+class Variable:
+    """An argument of `custom<Name>(...)`.
+
+    `name` is that of the group or property, or the text of a string. `kind` is "operands",
+    "types", "property", "regions", "successors", "attributes" or "string". `element` reads and
+    writes it in the usual way. A `ref` was read earlier, and is only there to be looked at.
+    """
+
+    def __init__(self, name: str, kind: str, element: Element, ref: bool = False) -> None:
+        self.name = name
+        self.kind = kind
+        self.element = element
+        self.ref = ref
 
 
 class Format:
     """A format string, with the hand-written parts that it names as `custom<Name>`."""
 
-    def __init__(self, text: str, **custom: Element) -> None:
+    def __init__(self, text: str, **custom: Element | Callable[..., Element]) -> None:
         self.text = text
         self.custom = custom
 
@@ -106,76 +132,133 @@ class _Compiler:
             elements.append(self._element())
             if self._take("^"):
                 anchor = elements[-1]
+                if isinstance(anchor, PropertyValue):
+                    anchor.required = True  # once the group has begun
         return Sequence(elements), anchor
 
-    def _choice(self) -> Choice:
+    def _optional_group(self) -> Choice:
+        group, anchor = self._sequence()
+        self._expect(")")
+        otherwise = Sequence([])
+        other_anchor: Element | None = None
+        if self._take(":"):
+            self._expect("(")
+            otherwise, other_anchor = self._sequence()
+            self._expect(")")
+        self._expect("?")
+        if anchor is not None:
+            return Choice(group, anchor, otherwise)
+        if other_anchor is None:
+            raise self._error("an optional group needs an anchor, marked '^'")
+        return Choice(group, other_anchor, otherwise, inverted=True)
+
+    def _clause(self) -> Choice:
         group, anchor = self._sequence()
         if anchor is None:
-            raise self._error("an optional group needs an anchor, marked '^'")
-        if isinstance(anchor, PropertyValue):
-            anchor.required = True  # once the group has begun
-        return Choice(group, anchor, Sequence([]))
+            for element in group.elements:
+                if isinstance(element, PropertyValue):
+                    element.required = True
+        return Choice(group, group if anchor is None else anchor, Sequence([]))
 
     def _element(self) -> Element:
-        token = self._next()
+        token = self._tokens[-1]
         if token[0] == "`":
-            return Literal(token[1:-1]) if token[1:-1].strip() else Spacing(token[1:-1])
-        if token[0] == "$":
-            return self._variable(token[1:])
-        if token == "attr-dict" or token == "attr-dict-with-keyword":
-            return AttrDict(token != "attr-dict")
-        if token == "(":
-            choice = self._choice()
+            text = self._next()[1:-1]
+            if text == "\\n" or text == "\n":
+                return NewLine()
+            return Literal(text) if text.strip() else Spacing(text)
+        if self._take("("):
+            return self._optional_group()
+        if self._take("custom"):
+            return self._directive()
+        if self._take("functional-type"):
+            self._expect("(")
+            inputs = self._types()
+            self._expect(",")
+            signature = Signature(inputs, self._types())
             self._expect(")")
-            if self._take(":"):
-                self._expect("(")
-                choice.otherwise = self._sequence()[0]
-                self._expect(")")
-            self._expect("?")
-            return choice
-        if token == "custom":
-            self._expect("<")
-            name = self._next()
-            self._expect(">")
-            if name not in self._custom:
-                raise self._error(f"no syntax is given for custom<{name}>")
-            return self._custom[name]
-        if token not in ("type", "functional-type", "oilist"):
-            raise self._error(f"'{token}' is not a directive")
-        self._expect("(")
-        element = self._directive(token)
-        self._expect(")")
-        return element
-
-    def _directive(self, name: str) -> Element:
-        if name == "oilist":
-            choices: list[Element] = [self._choice()]
+            return signature
+        if self._take("oilist"):
+            self._expect("(")
+            clauses: list[Element] = [self._clause()]
             while self._take("|"):
-                choices.append(self._choice())
-            return AnyOrder(choices)
-        first = Types(self._typed_groups())
-        if name == "type":
-            return first
-        self._expect(",")
-        return Signature(first, Types(self._typed_groups()))
+                clauses.append(self._clause())
+            self._expect(")")
+            return AnyOrder(clauses)
+        return self._variable().element
 
-    def _typed_groups(self) -> list[Group]:
+    def _directive(self) -> Element:
+        self._expect("<")
+        name = self._next()
+        self._expect(">")
+        given = self._custom.get(name)
+        if given is None:
+            raise self._error(f"no syntax is given for custom<{name}>")
+        if isinstance(given, Element):
+            return given
+        self._expect("(")
+        arguments: list[Variable] = []
+        while not self._take(")"):
+            if arguments:
+                self._expect(",")
+            arguments.append(self._argument())
+        parts = [each.element for each in arguments if not each.ref]
+        return Directive(given(*arguments), Sequence(parts))
+
+    def _argument(self) -> Variable:
+        if self._tokens[-1].startswith('"'):
+            return Variable(self._next()[1:-1], "string", Sequence([]))
+        if not self._take("ref"):
+            return self._variable()
+        self._expect("(")
+        variable = self._variable()
+        self._expect(")")
+        variable.ref = True
+        return variable
+
+    def _variable(self) -> Variable:
+        token, definition = self._next(), self._definition
+        if token[0] == "$":
+            return self._named(token[1:])
+        if token == "type" or token == "qualified":
+            self._expect("(")
+            name = self._tokens[-1].removeprefix("$")
+            inner = Variable(name, "types", self._types()) if token == "type" else self._variable()
+            self._expect(")")
+            return inner
+        if token == "attr-dict" or token == "attr-dict-with-keyword":
+            return Variable(token, "attributes", AttrDict(token != "attr-dict"))
+        if token == "prop-dict":
+            return Variable(token, "attributes", PropDict())
+        if token == "operands":
+            if definition.segmented:
+                raise self._error("'operands' cannot tell several variable groups apart")
+            return Variable(token, token, Operands(definition.operands))
+        if token == "regions":
+            return Variable(token, token, Regions(definition.regions))
+        if token == "successors":
+            return Variable(token, token, Successors(definition.successors))
+        raise self._error(f"'{token}' is not a directive")
+
+    def _types(self) -> Types:
         token, definition = self._next(), self._definition
         if token == "operands" or token == "results":
-            return definition.operands if token == "operands" else definition.results
-        groups = [g for g in definition.operands + definition.results if "$" + g.name == token]
-        if not groups:
+            return Types(definition.operands if token == "operands" else definition.results)
+        groups: list[Group] = definition.operands + definition.results
+        at = find_group(groups, token.removeprefix("$"))
+        if at < 0:
             raise self._error(f"'{token}' is not an operand or a result")
-        return groups
+        return Types([groups[at]])
 
-    def _variable(self, name: str) -> Element:
+    def _named(self, name: str) -> Variable:
         definition = self._definition
         if name in definition.properties:
-            return PropertyValue(name, definition.properties[name], name in definition.required)
+            value = PropertyValue(name, definition.properties[name], name in definition.required)
+            return Variable(name, "property", value)
         if (at := find_group(definition.operands, name)) >= 0:
-            return Operands(definition.operands[at])
+            return Variable(name, "operands", Operands([definition.operands[at]]))
         if (at := find_group(definition.successors, name)) >= 0:
-            return Successors(definition.successors[at])
+            return Variable(name, "successors", Successors([definition.successors[at]]))
         if (at := find_group(definition.regions, name)) >= 0:
-            return Regions(definition.regions[at])
+            return Variable(name, "regions", Regions([definition.regions[at]]))
         raise self._error(f"'${name}' is not an operand, a property, a successor or a region")

@@ -20,6 +20,7 @@ REGION: Final = 3
 ARGUMENT: Final = 4
 ARGUMENT_LOCATION: Final = 5
 _ATTRIBUTES: Final = 6
+_PROPERTIES: Final = 7
 
 SHOW_ARGUMENTS: Final = 1
 KEEP_BLOCKS: Final = 2
@@ -178,6 +179,11 @@ class Writer:
         self._pieces.append(Hole(_ATTRIBUTES, int(keyword)))
         self._after_punctuation = False
 
+    def prop_dict(self) -> None:
+        """` <{...}>` with the properties that are left to show, which `attr_dict` then omits."""
+        self._pieces.append(Hole(_PROPERTIES, 0))
+        self._spaced, self._after_punctuation = True, False
+
     def _leftovers(self) -> dict[str, Attribute]:
         shape, definition = self.shape, self.shape.definition
         hidden = self._taken | {group.sizes for group in definition.operands}
@@ -193,6 +199,10 @@ class Writer:
     def finish_custom(self) -> Layout:
         left = self._leftovers()
         shown: set[tuple[int, int]] = set()
+        for at, piece in enumerate(self._pieces):
+            if isinstance(piece, Hole) and piece.kind == _PROPERTIES:
+                own = {name: left.pop(name) for name in self.shape.properties if name in left}
+                self._pieces[at] = f" <{self.speller.dictionary(own)}>" if own else ""
         for at, piece in enumerate(self._pieces):
             if isinstance(piece, Hole) and piece.kind == _ATTRIBUTES:
                 start = " attributes " if piece.index else " "

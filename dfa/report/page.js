@@ -256,11 +256,15 @@ function start() {
     };
     byId("toggles").append(make("label", "", box, title));
   }
-  const onValue = (act) => ({ target }) => target.dataset.value && act(Number(target.dataset.value));
+  const onValue = (act) => ({ target }) => {
+    if (target.dataset.value) act(Number(target.dataset.value));
+  };
   byId("code").onmouseover = onValue(highlight);
   byId("code").onclick = onValue((value) => explainValue(view.part, value));
   byId("search").oninput = search;
-  byId("search").onkeydown = ({ key }) => key === "Enter" && search()[0]?.link.click();
+  byId("search").onkeydown = ({ key }) => {
+    if (key === "Enter") search()[0]?.link.click();
+  };
   byId("close").onclick = () => (byId("why").hidden = true);
   document.onkeydown = (event) => {
     if (event.key === "Escape") byId("why").hidden = true;

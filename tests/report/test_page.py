@@ -1,110 +1,112 @@
-"""The page in headless Chromium. A script added to its end acts as a user would."""
+"""The page in headless Chromium, driven by real keys and a real mouse."""
 
-import html
-import json
-import os
 import re
-import subprocess
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
-FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
---disable-component-update --disable-sync --virtual-time-budget=5000 --dump-dom""".split()
-DRIVER = """<script>
-const all = (query) => [...document.querySelectorAll(query)];
-const texts = (query) => all(query).filter((e) => e.checkVisibility()).map((e) => e.textContent);
-const find = (query, text) => all(query).find((each) => each.textContent.includes(text));
-const hover = (each) => each.dispatchEvent(new MouseEvent("mouseover", {bubbles: true}));
-const pause = () => new Promise((done) => setTimeout(done, 50));
-const type = (text) => {
-  all("#search")[0].value = text;
-  all("#search")[0].dispatchEvent(new Event("input"));
-};
-const seen = {};
-(async () => { STEPS })().catch((error) => (seen.error = error.stack)).then(() => {
-  document.body.textContent = "SEEN" + JSON.stringify(seen) + "SEEN";
-});
-</script>"""
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser(tool):
+    program = tool("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
-def browse(tool, tmp_path):
-    def run(page, steps):
-        path = tmp_path / "page.html"
-        path.write_text(page + DRIVER.replace("STEPS", steps), encoding="utf-8")
-        command = [tool("chromium"), *FLAGS, f"--user-data-dir={tmp_path / 'profile'}"]
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            command.append("--no-sandbox")
-        done = subprocess.run([*command, path.as_uri()], capture_output=True, timeout=120)
-        seen = json.loads(html.unescape(done.stdout.decode().split("SEEN")[1]))
-        assert "error" not in seen, seen["error"]
-        return seen
+def browse(browser, tmp_path):
+    """`browse(html)` is the open page. An error in its script fails the test."""
+    page, errors = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: errors.append(error))
 
-    return run
+    def open_page(html):
+        (tmp_path / "page.html").write_text(html, encoding="utf-8")
+        page.goto((tmp_path / "page.html").as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert errors == []
 
 
-def test_a_user_can_search_hover_and_ask_why(analyze, browse):
-    page = analyze("ranges,reaching-definitions,own.py:Odd", "--format=html")
-    assert not re.search(r"https?:|\bsrc=|@import|url\(", page)
-    seen = browse(
-        page,
-        """
-        type("MAI");
-        seen.found = texts("#functions a");
-        find("#functions a", "@main").click();
-        await pause();
-        seen.heads = texts("#heads div");
-        seen.greyed = [texts(".dead .text"), texts(".unreachable .text")];
-        hover(find(".value", "%slot"));
-        seen.hover = [texts(".definition").length, texts(".use").length, texts("#status")[0]];
-        seen.odd = [find(".fact", "script").textContent, all("#bold").length];
-        find(".fact", "%n here").click();
-        seen.refined = texts("#answers p")[0];
-        find(".fact", "12:3 | 15:5").click();
-        seen.dense = texts("#answers p");
-        find(".fact", "%answer").click();
-        seen.why = texts("#answers summary");
-        find("#answers p", "arith.addi").querySelector("a").click();
-        seen.jump = [texts("#title")[0], texts(".chosen .number")[0]];
-        all("#toggles input")[1].click();
-        seen.fewer = texts("#heads div");
-        """,
-    )
-    assert seen["found"] == ["@main"]
-    assert seen["heads"][2:] == ["ranges", "reaching-definitions", "Odd"]
-    assert seen["greyed"] == [["%unused = affine.apply #shift(%i)"], ["^never:", "return %x : i32"]]
-    assert seen["hover"][:2] == [1, 3] and "used on lines 12, 15, 21" in seen["hover"][2]
-    assert "</script><b id='bold'>\"&amp;]" in seen["odd"][0] and seen["odd"][1] == 0
-    assert "the edge from 'scf.if'" in seen["refined"]
-    assert any("changed by 'memref.store'line 15" in each for each in seen["dense"])
-    assert seen["why"][:3] == ["%answer = [42, 42]", "%y = [42, 42]", "%x = [21, 21]"]
-    assert seen["jump"] == ["@twice", "3"]
-    assert seen["fewer"][2:] == ["ranges", "Odd"]
+def texts(page, query):
+    return page.locator(f"{query}:visible").all_text_contents()
+
+
+def find(page, query, text):
+    return page.locator(f"{query}:visible", has_text=text).first
+
+
+def test_the_search_box_takes_keys(analyze, browse):
+    page = browse(analyze("constants", "--format=html"))
+    everything = texts(page, "#functions a")
+    expect(page.locator("#title")).to_have_text("@twice")
+    page.keyboard.type("/MAIx")
+    expect(page.locator("#search")).to_have_value("MAIx")
+    page.keyboard.press("Enter")
+    assert texts(page, "#functions a") == []
+    page.keyboard.press("Backspace")
+    assert texts(page, "#functions a") == ["@main"]
+    page.keyboard.press("Enter")
+    expect(page.locator("#title")).to_have_text("@main")
+    page.keyboard.press("Home")
+    page.keyboard.type("/")
+    expect(page.locator("#search")).to_have_value("/MAI")
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.press("Delete")
+    assert texts(page, "#functions a") == everything
+    page.keyboard.press("Tab")
+    expect(page.locator("#search")).not_to_be_focused()
+
+
+def test_a_user_can_hover_and_ask_why(analyze, browse):
+    html = analyze("ranges,reaching-definitions,own.py:Odd", "--format=html")
+    assert not re.search(r"https?:|\bsrc=|@import|url\(", html)
+    page = browse(html)
+    find(page, "#functions a", "@main").click()
+    expect(page.locator("#title")).to_have_text("@main")
+    assert texts(page, "#heads div")[2:] == ["ranges", "reaching-definitions", "Odd"]
+    assert texts(page, ".dead .text") == ["%unused = affine.apply #shift(%i)"]
+    assert texts(page, ".unreachable .text") == ["^never:", "return %x : i32"]
+    find(page, ".value", "%slot").hover()
+    assert (len(texts(page, ".definition")), len(texts(page, ".use"))) == (1, 3)
+    assert "used on lines 12, 15, 21" in texts(page, "#status")[0]
+    assert "</script><b id='bold'>\"&amp;]" in find(page, ".fact", "script").text_content()
+    assert page.locator("#bold").count() == 0
+
+    def ask(fact):
+        page.keyboard.press("Escape")
+        expect(page.locator("#why")).to_be_hidden()
+        find(page, ".fact", fact).click()
+        return texts(page, "#answers p")
+
+    assert "the edge from 'scf.if'" in ask("%n here")[0]
+    assert any("changed by 'memref.store'line 15" in each for each in ask("12:3 | 15:5"))
+    ask("%answer")
+    why = texts(page, "#answers summary")
+    assert why[:3] == ["%answer = [42, 42]", "%y = [42, 42]", "%x = [21, 21]"]
+    find(page, "#answers p", "arith.addi").locator("a").click()
+    assert texts(page, "#title") + texts(page, ".chosen .number") == ["@twice", "3"]
+    page.locator("#toggles input").nth(1).click()
+    assert texts(page, "#heads div")[2:] == ["ranges", "Odd"]
 
 
 def test_a_long_function_is_drawn_only_where_it_is_seen(analyze, browse):
     chain = "".join(f"%v{n + 1} = arith.addi %v{n}, %v0 : i32\n" for n in range(5000))
     text = "%v0 = arith.constant 1 : i32\n" + chain
-    page = analyze("constants", "--format=html", "--why=%v4000", text=text)
-    assert len(page) < 6 * len(text)
-    seen = browse(
-        page,
-        """
-        await pause();
-        seen.rows = all("#code .row").length;
-        seen.chosen = texts(".chosen .fact");
-        const closed = all("details:not([open]) > summary");
-        const last = closed.find((each) => each.textContent.startsWith("%v39"));
-        const before = all("details").length;
-        last.click();
-        await pause();
-        seen.grew = all("details").length > before;
-        """,
-    )
-    assert seen["rows"] < 1000 and seen["chosen"] == ["%v4000 = 4001"] and seen["grew"]
+    html = analyze("constants", "--format=html", "--why=%v4000", text=text)
+    assert len(html) < 6 * len(text)
+    page = browse(html)
+    expect(page.locator(".chosen .fact")).to_have_text("%v4000 = 4001")
+    assert page.locator("#code .row").count() < 1000
+    before = page.locator("details").count()
+    find(page, "details:not([open]) > summary", "%v39").click()
+    expect(page.locator("details").nth(before)).to_be_attached()
 
 
 def test_an_explanation_may_leave_the_function_that_is_shown(analyze, browse):
-    page = analyze("constants", "--format=html", "--function=twice", "--why=%y")
-    seen = browse(page, 'seen.list = texts("#functions a"); seen.why = texts("#answers code")')
-    assert seen["list"] == ["@twice"] and "%x = arith.constant 21 : i32" in seen["why"]
+    page = browse(analyze("constants", "--format=html", "--function=twice", "--why=%y"))
+    assert texts(page, "#functions a") == ["@twice"]
+    assert "%x = arith.constant 21 : i32" in texts(page, "#answers code")

@@ -45,15 +45,23 @@ class Machine:
         self.symbols = SymbolTables()
         self.statics = Statics(self)
         self._codes: dict[tuple[Operation, bool], Code] = {}
-        self.start(0, None, {})
+        self.start(0, None, {}, None)
 
-    def start(self, fuel: int, observer: Observer | None, externals: Externals) -> None:
+    def start(
+        self,
+        fuel: int,
+        observer: Observer | None,
+        externals: Externals,
+        on_event: Callable[[Event], None] | None,
+    ) -> None:
         self.fuel = fuel
         self.observed = observer is not None
         self.observer = Observer() if observer is None else observer
         self.externals = externals
         self.encoding = Encoding(self.layout)
         self.trace: list[Event] = []
+        self._on_event = self.trace.append if on_event is None else on_event
+        self._events = 0
         self.escaped: dict[Allocation, None] = {}
         """The objects that an external function may know of."""
         self.culprit: Operation | None = None
@@ -106,7 +114,7 @@ class Machine:
     def call_external(
         self, name: str, arguments: Sequence[object], inputs: Sequence[Type], types: Sequence[Type]
     ) -> Sequence[object]:
-        seed = f"{name}:{len(self.trace)}"
+        seed = f"{name}:{self._events}"
         self.record_call(name, arguments, inputs)
         given = self.externals.get(name)
         if given is None:
@@ -153,7 +161,8 @@ class Machine:
         self.record(Event("call", name, tuple(values), tuple(types), memory))
 
     def record(self, event: Event) -> None:
-        self.trace.append(event)
+        self._events += 1
+        self._on_event(event)
         if self.observed:
             self.observer.event(self.frame, self.running, event)
 

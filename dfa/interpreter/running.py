@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import attrs
 
@@ -14,7 +14,7 @@ from dfa.interpreter.frames import Observer
 from dfa.interpreter.inputs import Buffer, buffer_argument, concrete
 from dfa.interpreter.machine import Externals, Machine, signature
 from dfa.interpreter.memory import MemRef, Pointer, targets
-from dfa.interpreter.outcomes import Outcome, Status
+from dfa.interpreter.outcomes import Event, Outcome, Status
 from dfa.interpreter.stops import STOPS, Aborted, OutOfFuel, Unsupported
 from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.nodes import Operation
@@ -55,18 +55,20 @@ class Interpreter:
         fuel: int = DEFAULT_FUEL,
         observer: Observer | None = None,
         externals: Externals | None = None,
+        on_event: Callable[[Event], None] | None = None,
     ) -> Outcome:
         """Calls the function `entry`. Each op uses one unit of fuel.
 
         An argument is a concrete value, a Python number, or for a memref or a pointer a `Buffer` or
         a list. `externals` has, by name, `function(frame, *arguments)` for functions that have no
         body. The others return values that depend only on their name and their place in the trace.
+        `on_event` gets each event as it happens, and the outcome then keeps no trace.
         """
         machine = self._machine
         function, type = self._find(entry)
         if len(args) != len(type.inputs):
             raise UsageError(f"@{entry} takes {len(type.inputs)} arguments, not {len(args)}")
-        machine.start(fuel, observer, externals or {})
+        machine.start(fuel, observer, externals or {}, on_event)
         arguments = self._arguments(args, type.inputs)
         with BulkWork():
             try:

@@ -7,14 +7,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Any, Final
 
 from dfa.cli.failures import report as report_failure
-from dfa.cli.files import (
-    add_input,
-    add_output,
-    add_splitting,
-    is_stream,
-    read_cases,
-    write_output,
-)
+from dfa.cli.files import add_input, add_output, add_splitting, read_cases
+from dfa.cli.output import is_stream, write_output
 from dfa.cli.progress import Progress
 from dfa.errors import DfaError, Source, UsageError
 from dfa.report import Report, to_comments, to_dot, to_html, to_json

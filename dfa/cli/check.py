@@ -8,7 +8,8 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from dfa.cli.arguments import count
-from dfa.cli.files import read_input, read_module, write_output
+from dfa.cli.files import read_input, read_module
+from dfa.cli.output import write_output
 from dfa.cli.progress import Progress
 from dfa.errors import UsageError
 from dfa.testing import (

@@ -1,11 +1,8 @@
-"""The input and output of subcommands. `-` stands for a standard stream."""
+"""The input of subcommands, and the options for their files. `-` stands for a standard stream."""
 
 from __future__ import annotations
 
-import os
 import re
-import signal
-import stat
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import Final
@@ -44,7 +41,13 @@ def add_splitting(parser: ArgumentParser) -> None:
 
 
 def read_input(path: str) -> Source:
-    return decode(sys.stdin.buffer.read(), "<stdin>") if path == "-" else read_source(path)
+    if path != "-":
+        return read_source(path)
+    try:
+        data = sys.stdin.buffer.read()
+    except OSError as error:
+        raise DfaError(f"cannot read standard input: {error.strerror}") from None
+    return decode(data, "<stdin>")
 
 
 def read_cases(arguments: Namespace) -> list[Source]:
@@ -66,52 +69,3 @@ def read_module(path: str) -> Module:
     module = parse(source.text, source.name)
     verify(module)
     return module
-
-
-def is_stream(path: str) -> bool:
-    """Whether writing goes to a pipe, a device or a descriptor, which cannot be replaced."""
-    if path in ("-", "/dev/stdout", "/dev/stderr") or path.startswith(("/dev/fd/", "/proc/")):
-        return True
-    return os.path.exists(path) and not os.path.isfile(path)
-
-
-def write_output(path: str, text: str) -> None:
-    """Writes UTF-8 whatever the locale. A file is replaced in one step, or not at all."""
-    data = text.encode("utf-8", "surrogateescape")
-    try:
-        if path in ("-", "/dev/stdout"):
-            sys.stdout.flush()
-            rest = memoryview(data)
-            # An unbuffered stream may take only a part.
-            while rest:
-                rest = rest[sys.stdout.buffer.write(rest) or 0 :]
-            sys.stdout.buffer.flush()
-        elif is_stream(path):
-            with open(path, "ab") as stream:
-                stream.write(data)
-        else:
-            _replace(os.path.realpath(path), data)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        target = "standard output" if path == "-" else f"'{path}'"
-        raise DfaError(f"cannot write {target}: {error.strerror}") from None
-
-
-def _replace(path: str, data: bytes) -> None:
-    temporary = os.path.join(os.path.dirname(path), f".dfa-{os.urandom(6).hex()}.tmp")
-    # Ctrl-C has to raise here, or the temporary file would stay behind.
-    abrupt = signal.getsignal(signal.SIGINT) is signal.SIG_DFL
-    if abrupt:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with open(temporary, "xb") as file:
-            if os.path.exists(path):
-                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
-            file.write(data)
-        os.replace(temporary, path)
-    finally:
-        if os.path.exists(temporary):
-            os.remove(temporary)
-        if abrupt:
-            signal.signal(signal.SIGINT, signal.SIG_DFL)

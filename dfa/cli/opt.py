@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Final
 
 from dfa.cli.arguments import count
 from dfa.cli.failures import report
-from dfa.cli.files import add_input, add_output, add_splitting, is_stream, read_cases, write_output
+from dfa.cli.files import add_input, add_output, add_splitting, read_cases
+from dfa.cli.output import is_stream, write_output
 from dfa.cli.parallel import finish_module, process_text
 from dfa.cli.processes import SMALLEST_SHARE, processors
 from dfa.cli.progress import Progress

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, BinaryIO, Final
 
+from dfa.children import tie
+
 SMALLEST_SHARE: Final = 200_000
 """Characters of input. Less work than this does not pay for a fork."""
 _MOST_PROCESSES: Final = 8
@@ -91,14 +93,20 @@ class Team:
             (from_parent, to_child), (from_child, to_parent) = self._pipe(), self._pipe()
             self._lines.append(_Line(from_child, to_child))
             childs_line = _Line(from_parent, to_parent)
+            lifeline = self._pipe()
             child = os.fork()
             if child == 0:
-                self._serve(number, childs_line, work)
+                self._serve(number, childs_line, lifeline, work)
             self._to_close.callback(_end, child)
             childs_line.close()
 
-    def _serve(self, number: int, line: _Line, work: Callable[[], Any]) -> None:
+    def _serve(
+        self, number: int, line: _Line, lifeline: tuple[BinaryIO, BinaryIO], work: Callable[[], Any]
+    ) -> None:
         try:
+            # In this order, it does not matter whether the parent has ended already.
+            tie(lifeline[0].fileno(), os.getpid())
+            lifeline[1].close()
             for inherited in self._lines:
                 inherited.close()
             self._number, self._lines = number, [line]

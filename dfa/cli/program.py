@@ -7,12 +7,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Final, NoReturn
 
 from dfa.cli.arguments import Parser
 from dfa.cli.failures import report
-from dfa.cli.files import write_output
+from dfa.cli.output import write_output
 from dfa.errors import UsageError
 from dfa.limits import BulkWork
 from dfa.plugins import load_file, load_plugins
@@ -31,6 +32,7 @@ _PIPE_CLOSED: Final = 128 + 13
 def main() -> NoReturn:
     """Runs `sys.argv` and ends the process."""
     words = sys.argv[1:]
+    _stand_in_for_closed_streams()
     # A check makes garbage and child processes to clear away. The others work on one module.
     if words[:1] != ["check"]:
         gc.disable()
@@ -40,24 +42,48 @@ def main() -> NoReturn:
     status = execute(words)
     # The collection at exit would spend longer on freeing the IR than printing it took.
     gc.freeze()
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            # Python flushes it once more as it exits, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)
+
+
+def _stand_in_for_closed_streams() -> None:
+    """Takes their descriptors, which the next file to be opened would otherwise get.
+
+    Input and output are opened the wrong way round, so that using them still fails. Messages for a
+    closed standard error are dropped.
+    """
+    streams = (
+        ("stdin", os.O_WRONLY, "r"),
+        ("stdout", os.O_RDONLY, "w"),
+        ("stderr", os.O_WRONLY, "w"),
+    )
+    for name, access, mode in streams:
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, access)
+            setattr(sys, name, os.fdopen(descriptor, mode, errors="replace", closefd=False))
 
 
 def execute(words: Sequence[str]) -> int:
     """Runs a command line, without the program's name, and returns its exit status."""
     try:
         status = _dispatch(words)
-        sys.stdout.flush()
+        write_output("-", "")  # Flushes what a loaded file has printed.
         return status
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python flushes these once more as it exits, and would complain.
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return _PIPE_CLOSED
     except Exception as error:
-        report(error)
+        # A loaded file that prints meets the closed pipe first.
+        if isinstance(error.__cause__, BrokenPipeError):
+            return _PIPE_CLOSED
+        with suppress(OSError):
+            report(error)
         return 2 if isinstance(error, UsageError) else 1
 
 

@@ -7,10 +7,11 @@ import re
 from argparse import ArgumentParser, Namespace
 
 from dfa.cli.arguments import count
-from dfa.cli.files import add_input, read_module, write_output
+from dfa.cli.files import add_input, read_module
+from dfa.cli.output import write_output
 from dfa.errors import DfaError, UsageError
 from dfa.interfaces import PointerLike
-from dfa.interpreter import DEFAULT_FUEL, Interpreter, Status, show
+from dfa.interpreter import DEFAULT_FUEL, Event, Interpreter, Status, show
 from dfa.ir.terms import Type
 from dfa.ir.types import I8, FloatType, integer_width, scalar_of
 
@@ -46,11 +47,14 @@ def execute(arguments: Namespace) -> int:
     if len(arguments.args) != len(types):
         listed = ", ".join(map(str, types))
         raise UsageError(f"@{entry} takes ({listed}), but --args gives {len(arguments.args)}")
-    outcome = interpreter.run(
-        entry, list(map(_argument, arguments.args, types)), fuel=arguments.fuel
-    )
-    lines = [*map(str, outcome.trace if arguments.trace else ())]
-    lines += map(show, outcome.results, outcome.result_types)
+
+    def on_event(event: Event) -> None:
+        if arguments.trace:
+            write_output("-", f"{event}\n")
+
+    values = list(map(_argument, arguments.args, types))
+    outcome = interpreter.run(entry, values, fuel=arguments.fuel, on_event=on_event)
+    lines = map(show, outcome.results, outcome.result_types)
     write_output("-", "".join(line + "\n" for line in lines))
     if outcome.status is not Status.RETURNED:
         hint = f" (--fuel is {arguments.fuel})" if outcome.steps == arguments.fuel else ""

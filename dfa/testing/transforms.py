@@ -8,10 +8,10 @@ import shlex
 import signal
 import subprocess
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from random import Random
 from typing import Unpack
 
+from dfa.children import command_words, run_tool
 from dfa.errors import DfaError, UsageError
 from dfa.interpreter import Interpreter, Outcome, Status, difference
 from dfa.ir import Module, Operation
@@ -99,26 +99,13 @@ def random_pipeline(seed: int) -> list[str]:
 
 
 def _run_tool(words: Sequence[str], text: str, timeout: float) -> str:
-    # An LLVM tool that crashes would spend a second on naming the functions on its stack.
-    pipe, variables = subprocess.PIPE, {"LLVM_DISABLE_SYMBOLIZATION": "1", **os.environ}
     try:
-        process = subprocess.Popen(
-            words, stdin=pipe, stdout=pipe, stderr=pipe, env=variables, process_group=0
-        )
-    except OSError as error:
-        raise UsageError(f"cannot run '{words[0]}': {error.strerror}") from None
-    with process:
-        try:
-            output, errors = process.communicate(text.encode(), timeout)
-        except subprocess.TimeoutExpired:
-            raise Fault("hang", f"it did not finish in {timeout:g} s") from None
-        finally:
-            if process.returncode is None:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+        process = run_tool(words, text.encode(), timeout)
+    except subprocess.TimeoutExpired:
+        raise Fault("hang", f"it did not finish in {timeout:g} s") from None
     if process.returncode == 0:
-        return output.decode(errors="replace")
-    lines = errors.decode(errors="replace").splitlines()[:_MOST_ERROR_LINES]
+        return process.stdout.decode(errors="replace")
+    lines = process.stderr.decode(errors="replace").splitlines()[:_MOST_ERROR_LINES]
     if process.returncode < 0:
         ending = kind = f"it crashed ({signal.strsignal(-process.returncode)})"
     else:
@@ -136,12 +123,7 @@ def check_external(
     A string is split into words as a shell would, but no shell runs. A crash, a status other than
     0, a run of more than `timeout` seconds and invalid output are all faults.
     """
-    try:
-        words = shlex.split(command) if isinstance(command, str) else list(command)
-    except ValueError as error:
-        raise UsageError(f"cannot split the command into words: {error}") from None
-    if not words:
-        raise UsageError("the command is empty")
+    words = command_words(command)
 
     def claim(program: Program) -> None:
         runs = defined_runs(program)

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 PASSES = """
@@ -49,3 +51,16 @@ def folder(tmp_path):
 @pytest.fixture
 def opt(dfa_cli, folder):
     return lambda *words, **how: dfa_cli("opt", "--load", "toy.py", *words, cwd=folder, **how)
+
+
+@pytest.fixture
+def shell(environment, folder):
+    """`shell(line, *wrapper)` is the finished bash, run in the folder."""
+    return lambda line, *wrapper: subprocess.run(
+        [*wrapper, "bash", "-c", line],
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )

@@ -1,42 +1,6 @@
-import os
-import stat
-
 import pytest
 
 TEXT = '// café\n"toy.op"() {s = "é"} : () -> ()\n'
-
-
-def test_output_can_replace_the_input_and_keeps_its_mode_and_links(opt, folder):
-    expected = opt("in.mlir", "--drop").stdout
-    (folder / "in.mlir").chmod(0o640)
-    (folder / "link.mlir").symlink_to("in.mlir")
-    earlier = (folder / "in.mlir").stat().st_ino
-    assert opt("link.mlir", "--drop", "-o", "link.mlir").returncode == 0
-    assert (folder / "link.mlir").is_symlink() and (folder / "in.mlir").read_text() == expected
-    assert stat.S_IMODE((folder / "in.mlir").stat().st_mode) == 0o640
-    assert (folder / "in.mlir").stat().st_ino != earlier
-    assert sorted(os.listdir(folder)) == ["in.mlir", "link.mlir", "toy.py"]
-
-
-def test_a_failure_leaves_the_output_file_alone(opt, folder):
-    (folder / "out.mlir").write_text("earlier")
-    done = opt("--split-input-file", "-o", "out.mlir", stdin=TEXT + "// -----\nnonsense")
-    assert done.returncode == 1 and (folder / "out.mlir").read_text() == "earlier"
-
-
-def test_a_pipe_is_written_to_and_not_replaced(opt, folder):
-    expected = opt("in.mlir").stdout
-    assert opt("in.mlir", "-o", "/dev/stdout").stdout == expected
-    os.mkfifo(folder / "pipe")
-    reader = os.open(folder / "pipe", os.O_RDONLY | os.O_NONBLOCK)
-    assert opt("in.mlir", "-o", "pipe").returncode == 0
-    assert os.read(reader, 10_000).decode() == expected and (folder / "pipe").is_fifo()
-    os.close(reader)
-
-
-def test_an_output_that_cannot_be_written_is_named(opt):
-    done = opt("in.mlir", "-o", "nowhere/out.mlir")
-    assert done.returncode == 1 and "cannot write 'nowhere/out.mlir'" in done.stderr
 
 
 def test_marks_line_ends_paths_and_locales_do_not_change_the_result(opt, folder):

@@ -53,3 +53,29 @@ def test_an_atomic_update_with_the_wrong_rank_is_undefined(dfa_cli):
     }"""
     done = dfa_cli("run", "-", stdin=program)
     assert done.returncode == 1 and "<stdin>:4:" in done.stderr and "rank" in done.stderr
+
+
+LOOP = """func.func private @log(index, memref<i32>) -> i32
+func.func @main(%n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %m = memref.alloc() : memref<i32>
+  scf.for %i = %c0 to %n step %c1 {
+    %r = func.call @log(%i, %m) : (index, memref<i32>) -> i32
+    memref.store %r, %m[] : memref<i32>
+  }
+  return
+}
+"""
+
+
+@pytest.mark.parametrize("words", [[], ["--trace"]])
+def test_a_longer_run_holds_no_more_memory(words, dfa_cli, tmp_path):
+    (tmp_path / "peak.py").write_text(
+        "import atexit, sys, tracemalloc\ntracemalloc.start()\n"
+        "atexit.register(lambda: print(tracemalloc.get_traced_memory()[1], file=sys.stderr))"
+    )
+    command = ["run", "--load", tmp_path / "peak.py", *words, "--args"]
+    short, long = (dfa_cli(*command, count, stdin=LOOP) for count in (10, 8000))
+    assert long.stdout.count("call @log") == 8000 * len(words)
+    assert int(long.stderr) < int(short.stderr) + 500_000

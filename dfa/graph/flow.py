@@ -227,7 +227,8 @@ class FlowGraph:
             following.inputs = op.results
         self._following[op] = following
         self._regions.append((node, following, op, links))
-        parallel = behavior(op).execution == PARALLEL
+        declared = behavior(op).region_branch
+        parallel = declared is not None and declared.kind == PARALLEL and not declared.sealed
         for region in reversed(op.regions):
             zone = node.zone if node.steers else region
             pending.append((region, zone, node.border if node.steers or parallel else region))

@@ -100,6 +100,8 @@ def region_links(op: Operation) -> list[RegionLink] | None:
     declared = behavior(op).region_branch
     if declared is None or declared.kind != SEQUENTIAL:
         return None
+    if declared.routed is not None and not declared.routed(op):
+        return None
     leaving = [exits(region) for region in op.regions]
     for terminators in leaving:
         for terminator in terminators:

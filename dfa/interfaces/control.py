@@ -100,6 +100,9 @@ class RegionBranch:
     Passes add and erase forwarded values by editing operands, arguments and results in step. An
     op that records their number elsewhere mends that in `resized(op)`. While it has an attribute
     that `keep` names, its regions are not inlined.
+
+    An op for which `routed(op)` is false is opaque, as when its values need a conversion on the
+    way. Passes carry no value into the regions of a parallel op that is `sealed`.
     """
 
     def __init__(
@@ -111,6 +114,8 @@ class RegionBranch:
         scopes_allocations: bool = False,
         resized: Callable[[Operation], None] | None = None,
         keep: Sequence[str] = (),
+        routed: Callable[[Operation], bool] | None = None,
+        sealed: bool = False,
     ) -> None:
         self.routes = list(routes)
         self.kind = kind
@@ -118,6 +123,8 @@ class RegionBranch:
         self.leading = leading
         self.scopes_allocations = scopes_allocations
         self.resized = resized
+        self.routed = routed
+        self.sealed = sealed
         self.keep = list(keep)
 
     def check_against(self, definition: OpDefinition) -> None:

@@ -45,12 +45,17 @@ class Names:
 
     def shadow(self, arguments: list[Value], namesakes: list[Value]) -> dict[str, Value | None]:
         """Hides all names, and names arguments after other values. Ends with `unshadow`."""
-        names = [self.use(value) for value in namesakes]
+        for value in namesakes:
+            self.use(value)
         outside, self._visible = self._visible, {}
-        for at, argument in enumerate(arguments):
-            self._visible[names[at]] = argument
-            self._labels[argument] = names[at]
+        self.reuse(arguments, namesakes)
         return outside
+
+    def reuse(self, arguments: list[Value], namesakes: list[Value]) -> None:
+        """Names arguments after values that have just gone out of scope."""
+        for at, argument in enumerate(arguments):
+            name = self._labels[argument] = self.printed(namesakes[at])
+            self._visible[name] = argument
 
     def unshadow(self, outside: dict[str, Value | None]) -> None:
         self._visible = outside

@@ -24,6 +24,7 @@ from dfa.text.writer import (
     SHADOWS,
     SHOW_ARGUMENTS,
     SUCCESSOR,
+    TWIN,
     Hole,
     Inexpressible,
     Layout,
@@ -137,6 +138,8 @@ class Printer:
             # A custom form's ops rely on a default dialect only where this op itself sets one.
             inner = "" if hole.detail & KEEP_BLOCKS else op.shape.definition.default_dialect
             region = op.regions[hole.index]
+            if hole.detail & TWIN:
+                self.names.reuse(region.entry.arguments, op.regions[hole.index - 1].entry.arguments)
             if hole.detail & SHADOWS:
                 outside = self.names.shadow(region.entry.arguments, op.operands)
                 self._region(op, region, hole.detail, depth, inner)

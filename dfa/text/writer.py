@@ -27,6 +27,8 @@ KEEP_BLOCKS: Final = 2
 """A region is printed as it is: with its implicit terminator, and a label on an empty block."""
 SHADOWS: Final = 4
 """A region sees no name from outside, and its entry arguments have the names of the operands."""
+TWIN: Final = 8
+"""A region's entry arguments have the names of those of the region before it."""
 
 
 class Inexpressible(Exception):
@@ -71,6 +73,7 @@ class Writer:
         self.speller = speller
         self._pieces: list[str | Hole] = [start]
         self._taken: set[str] = set()
+        self._implied: set[int] = set()
         self._types: Types = {}
         self._spaced = True
         self._after_punctuation = False
@@ -169,6 +172,14 @@ class Writer:
             raise Inexpressible
         self._pieces.append(Hole(REGION, index, SHADOWS))
 
+    def twin_region(self, index: int) -> None:
+        """A region whose entry arguments have the types and the names of the previous one's."""
+        self._pieces.append(Hole(REGION, index, TWIN))
+
+    def implied_region(self, index: int) -> None:
+        """A region that is not shown, because reading the form builds just that region again."""
+        self._implied.add(index)
+
     def take(self, name: str) -> Attribute | None:
         """An attribute or a property that the syntax shows itself, so `attr_dict` leaves it out."""
         self._taken.add(name)
@@ -198,7 +209,7 @@ class Writer:
 
     def finish_custom(self) -> Layout:
         left = self._leftovers()
-        shown: set[tuple[int, int]] = set()
+        shown = {(REGION, index) for index in self._implied}
         for at, piece in enumerate(self._pieces):
             if isinstance(piece, Hole) and piece.kind == _PROPERTIES:
                 own = {name: left.pop(name) for name in self.shape.properties if name in left}

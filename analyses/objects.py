@@ -59,12 +59,14 @@ class Lifetime:
 
     `merges` are the results of selects and the successor inputs that may point into it. `uses` are
     those of its address, of these, and of their views; a view's comes before those of its result.
+    It is `concurrent` if a parallel region writes it, whose iterations may wait for each other.
     """
 
-    __slots__ = ("escapes", "merges", "uses")
+    __slots__ = ("concurrent", "escapes", "merges", "uses")
 
     def __init__(self) -> None:
         self.escapes = False
+        self.concurrent = False
         self.merges: set[Value] = set()
         self.uses: list[Use] = []
 
@@ -72,6 +74,13 @@ class Lifetime:
 def is_allocated(value: Value) -> bool:
     """Whether the value is the address of a new object."""
     return value.op is not None and value.index == 0 and behavior(value.op).allocation is not None
+
+
+def is_shared(value: Value) -> bool:
+    """Whether the value is the address of a new object in a space that other threads may see."""
+    op = value.op
+    declared = None if op is None or value.index else behavior(op).allocation
+    return op is not None and declared is not None and declared.is_shared(op)
 
 
 def symbol_of(value: Value) -> SymbolRefAttr | None:
@@ -241,27 +250,35 @@ class Objects:
         return self._owners[base]
 
     def is_private(self, base: Value) -> bool:
-        """Whether it is a new object that only the ops which name it can touch."""
-        return is_allocated(base) and not self.lifetime(base).escapes
+        """Whether it is a new object that only the ops which name it can touch, one at a time."""
+        if not is_allocated(base):
+            return False
+        lifetime = self.lifetime(base)
+        return not lifetime.escapes and not lifetime.concurrent
 
     def lifetime(self, allocated: Value) -> Lifetime:
         lifetime = self._lifetimes.get(allocated)
         if lifetime is None:
             lifetime = self._lifetimes[allocated] = Lifetime()
-            lifetime.escapes = not self._trace(allocated, lifetime)
+            lifetime.escapes = is_shared(allocated) or not self._trace(allocated, lifetime)
         return lifetime
 
     def _trace(self, allocated: Value, lifetime: Lifetime) -> bool:
         graph = self._graph
         assert allocated.op is not None
-        border = graph.node_of(allocated.op).border
+        home = graph.node_of(allocated.op)
         addresses = [allocated]
         for address in addresses:
             use = address.first_use
             while use is not None:
                 op, known = use.op, behavior(use.op)
-                if known.effects & ANYWHERE or graph.node_of(op).border is not border:
+                if known.effects & ANYWHERE:
                     return False
+                node = graph.node_of(op)
+                if node.border is not home.border:
+                    return False
+                if node.zone is not home.zone and use.index in known.writes:
+                    lifetime.concurrent = True
                 lifetime.uses.append(use)
                 if known.kind == VIEW and use.index == known.address:
                     addresses.append(op.results[0])

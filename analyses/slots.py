@@ -113,6 +113,9 @@ class Slots:
         if declared.count is not None and declared.count(op) != 1:
             self.rejected[op] = (op, "it does not have exactly one element")
             return
+        if declared.is_shared(op):
+            self.rejected[op] = (op, "other threads may see its memory space")
+            return
         slot = Slot(op, declared.element(op.shape))
         slot.accesses.append(SlotAccess(op, slot, 0, True))
         addresses = [(op.results[0], True)]

@@ -8,15 +8,17 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.objects import Extent, Objects
+from dfa.analyses.objects import Extent, Objects, symbol_of
 from dfa.graph import FlowGraph, Node, is_in_order
 from dfa.interfaces import (
     ANYWHERE,
     FREES,
     LOAD,
     STORE,
+    THREAD,
     TRAPS,
     WRITES,
+    AddressOf,
     Behavior,
     behavior,
     moved_value,
@@ -55,6 +57,10 @@ class _Elimination:
         self._writes: dict[Node, list[Operation]] = {}
         self._spans: dict[Region | None, tuple[int, int]] = {}
         self._replaced: list[Operation] = []
+        self._analyses = context.analyses
+        self._of_thread: set[Value] = set()
+        """The values that another thread would have computed differently."""
+        self._stretches: dict[Operation, Operation] | None = None
 
     def run(self) -> None:
         nodes = self._graph.nodes
@@ -70,7 +76,7 @@ class _Elimination:
             writes, op = 0, node.first
             while op is not None:
                 known = behavior(op)
-                if not known.effects & ~TRAPS:
+                if not known.effects & ~(TRAPS | THREAD):
                     if known.disposable and op.results:
                         self._compute(op, known, node, computed)
                 else:
@@ -91,6 +97,11 @@ class _Elimination:
         computed: dict[object, tuple[Operation, int]],
     ) -> None:
         key = _key(op, known)
+        if self._depends_on_thread(op, known):
+            self._of_thread.update(op.results)
+            if self._stretches is None:
+                self._stretches = _stretches(self._graph)
+            key = (key, self._stretches.get(op))
         found = computed.get(key)
         if found is not None:
             twin, index = found
@@ -98,6 +109,15 @@ class _Elimination:
                 self._replace(op, twin.results, "reused the result of an equal op")
                 return
         computed[key] = (op, node.index)
+
+    def _depends_on_thread(self, op: Operation, known: Behavior) -> bool:
+        if known.primitive is AddressOf:
+            reference = symbol_of(op.results[0])
+            symbol = None if reference is None else self._analyses.symbol(op, reference)
+            return symbol is None or behavior(symbol).effects & THREAD != 0
+        if known.effects & THREAD:
+            return True
+        return bool(self._of_thread) and not self._of_thread.isdisjoint(op.operands)
 
     def _access(
         self,
@@ -195,6 +215,20 @@ def _key(op: Operation, known: Behavior) -> object:
     if primitive.commutative or known.predicate == "eq" or known.predicate == "ne":
         return (op.shape, right, left)
     return (op.shape, left, right)
+
+
+def _stretches(graph: FlowGraph) -> dict[Operation, Operation]:
+    """For each op, one from which the same thread surely runs up to it. Empty if one runs all."""
+    starts: dict[Operation, Operation] = {}
+    suspends = False
+    for node in graph.nodes:
+        start = None
+        for op in node.ops:
+            start = starts[op] = start or op
+            if behavior(op).suspends:
+                start, suspends = None, True
+    several = suspends or any(node.zone is not graph.nodes[0].zone for node in graph.nodes)
+    return starts if several else {}
 
 
 def _spans(graph: FlowGraph) -> dict[Region | None, tuple[int, int]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.objects import Extent, Objects, is_allocated
+from dfa.analyses.objects import Extent, Objects, is_allocated, is_shared
 from dfa.analyses.slot_liveness import SlotLiveness
 from dfa.analyses.slots import Slots
 from dfa.graph import FlowGraph, Node, is_in_order
@@ -23,9 +23,10 @@ from dfa.interfaces import (
     WRITES,
     behavior,
 )
-from dfa.ir import Operation, Use, erase_together
+from dfa.ir import Operation, Use
 from dfa.lattices import bit_field
 from dfa.passes import PassContext, scope_pass
+from dfa.transforms.variables import erase_object
 
 _EFFORT: Final = 128
 """How many nodes and ops the search from one write may look at."""
@@ -58,7 +59,7 @@ def _remove(graph: FlowGraph, context: PassContext) -> bool:
     again = False
     for ops in unread:
         if context.rewriter.allow(ops[0], "erased an object that is never read"):
-            erase_together(ops)
+            erase_object(ops)
             again = True
     for op in dead:
         if op.parent is not None and context.rewriter.erase(op, "erased a dead store"):
@@ -170,4 +171,4 @@ def _pops(node: Node, extent: Extent) -> bool:
     maker, last = extent.base.op, node.block.last
     allocation = None if maker is None else behavior(maker).allocation
     on_stack = allocation is not None and allocation.stack and is_allocated(extent.base)
-    return on_stack and last is not None and behavior(last).returns
+    return on_stack and last is not None and behavior(last).returns and not is_shared(extent.base)

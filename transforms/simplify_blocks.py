@@ -33,7 +33,10 @@ def simplify_blocks(
 
 
 def _is_anchored(block: Block) -> bool:
-    return block.first is not None and behavior(block.first).anchored
+    op = block.first
+    while op is not None and not behavior(op).anchored:
+        op = op.next
+    return op is not None
 
 
 def _successors(region: Region) -> list[list[int]]:
@@ -55,14 +58,14 @@ def _erase_unreachable(
     reached = set(order)
     dead = [block for block in region.blocks if block not in reached]
     ops = [op for block in dead for op in block.ops]
+    ops += [inner for op in ops if op.regions for inner in op.walk()[1:]]
     for op in ops:
         if behavior(op).label:
             return False
     if not rewriter.allow(ops[0], "erased unreachable blocks"):
         return False
     for op in ops:
-        for inner in op.walk() if op.regions else [op]:
-            _touch(inner.operands, touched)
+        _touch(op.operands, touched)
     region.erase_blocks(dead)
     return True
 

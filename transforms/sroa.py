@@ -8,13 +8,13 @@ from typing import Final
 from dfa.analyses.objects import Objects
 from dfa.graph import FlowGraph, is_in_order
 from dfa.interfaces import (
-    DESCRIBE,
     FILL,
     LOAD,
     MARK,
     STORE,
     UNDEF,
     Aggregate,
+    Describes,
     Extract,
     Insert,
     Primitive,
@@ -23,12 +23,15 @@ from dfa.interfaces import (
     moved_value,
     primitive_op,
 )
-from dfa.ir import I64, Builder, DenseArrayAttr, Operation, Type, Value, erase_together
+from dfa.ir import I64, Builder, DenseArrayAttr, Operation, Shape, Type, Value
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.pieces import Piece, Plan, Refusal, Touch
+from dfa.transforms.variables import erase_object
 
 _MOST_MARKED: Final = 16
 """With more pieces than this, the marks of an object's lifetime are not repeated for each."""
+_Variables = dict[Operation, list[tuple[int, Shape]]]
+"""For each variable that lives in an object, the pieces that hold it and what describes each."""
 
 
 @scope_pass("sroa", "Split stack arrays and structs that are used at constant offsets into slots")
@@ -39,18 +42,18 @@ def sroa(scope: Operation, context: PassContext) -> None:
         refused.clear()
         again = False
         cut: set[Operation] = set()
-        for plan in _plans(context.analyses.graph(scope), refused):
+        for plan, variables in _plans(context.analyses.graph(scope), refused):
             # A copy between two objects is cut for one of them, which changes the other's plan.
             moves = [move.use.op for move in plan.moves]
             if cut.isdisjoint(moves) and context.rewriter.allow(plan.op, "split an object"):
                 cut.update(moves)
-                _Splitting(plan).apply()
+                _Splitting(plan).apply(variables)
                 again = again or bool(moves)
     for op, reason in refused.items():
         context.rewriter.remark(op, f"did not split this object: {reason}")
 
 
-def _plans(graph: FlowGraph, refused: dict[Operation, str]) -> list[Plan]:
+def _plans(graph: FlowGraph, refused: dict[Operation, str]) -> list[tuple[Plan, _Variables]]:
     objects, plans = Objects(graph), []
     for node in graph.nodes:
         for op in node.ops:
@@ -64,10 +67,31 @@ def _plans(graph: FlowGraph, refused: dict[Operation, str]) -> list[Plan]:
             if count == 1 and _is_one_value(op, element, objects):
                 continue
             try:
-                plans.append(Plan(op, element, count, declared.split, objects))
+                plan = Plan(op, element, count, declared.split, objects)
+                plans.append((plan, _variables(plan, objects)))
             except Refusal as refusal:
                 refused[op] = str(refusal)
     return plans
+
+
+def _variables(plan: Plan, objects: Objects) -> _Variables:
+    variables: _Variables = {}
+    for hint in plan.hints:
+        declared = behavior(hint).access
+        if not isinstance(declared, Describes) or declared.as_value is None:
+            continue
+        address = hint.operands[behavior(hint).address]
+        offset = objects.place(address).offset
+        plain = len(hint.operands) == 1 and not hint.results and address.type is plan.op.result.type
+        if not plain or offset is None or declared.part is None:
+            raise Refusal("its debug information cannot describe pieces")
+        parts = variables[hint] = []
+        for number, piece in enumerate(plan.pieces):
+            shapes = declared.part(hint.shape, piece.start - offset, piece.end - offset)
+            if shapes is None:
+                raise Refusal("its debug information cannot describe pieces")
+            parts += [(number, shape) for shape in shapes]
+    return variables
 
 
 def _is_one_value(op: Operation, type: Type, objects: Objects) -> bool:
@@ -91,22 +115,23 @@ class _Splitting:
         at = Builder.before(plan.op)
         self._slots = [plan.split.allocate(at, plan.op, piece.type) for piece in plan.pieces]
 
-    def apply(self) -> None:
+    def apply(self, variables: _Variables) -> None:
         plan = self._plan
         for access in plan.accesses:
             self._access(access)
         for move in plan.moves:
             self._move(move)
-        whole = len(plan.pieces) == 1 and plan.pieces[0].end - plan.pieces[0].start == plan.size
         for hint in plan.hints:
-            known = behavior(hint)
-            # Debug information describes the whole variable, so no smaller piece can take it on.
-            describes = known.kind == DESCRIBE and whole and hint.operands[0] is plan.op.result
-            if (describes or known.writes) and len(hint.operands) == 1 and not hint.results:
+            for number, shape in variables.get(hint, []):
+                Builder.before(hint).insert(Operation(shape, [self._slots[number]]))
+            if behavior(hint).writes and len(hint.operands) == 1 and not hint.results:
                 for slot in self._slots if len(self._slots) <= _MOST_MARKED else []:
                     if slot.type is hint.operands[0].type:
                         Builder.before(hint).insert(Operation(hint.shape, [slot]))
-        erase_together([plan.op, *dict.fromkeys(plan.hints)])
+        for hint, parts in variables.items():
+            if parts:
+                hint.erase()
+        erase_object([plan.op, *[hint for hint in dict.fromkeys(plan.hints) if hint.parent]])
 
     def _read(self, at: Builder, part: Piece) -> Value:
         number = self._plan.piece_at(part.start)

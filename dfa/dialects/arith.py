@@ -323,10 +323,10 @@ _CONSTANT = arith.op(
 
 
 def constant_shape(value: object, type: Type) -> Shape | None:
-    """An `arith.constant`, or a `ub.poison` for a value that is not defined."""
-    if value is does.POISON or value is does.UNDEF:
+    """An `arith.constant`, or a `ub.poison`. Zero refines undef, and poison does not."""
+    if value is does.POISON:
         return Shape.get("ub.poison", [], [type])
-    if value is does.ZERO:
+    if value is does.ZERO or value is does.UNDEF:
         value = (0,) if isinstance(type, VectorType) else 0
     attribute = does.constant_attribute(value, type)
     if attribute is None or (isinstance(type, IntegerType) and type.signedness):

@@ -63,6 +63,7 @@ class CallGraph:
         """The callee of each call that can be followed."""
         self._tables = SymbolTables()
         self._callees: dict[Operation | None, dict[Shape, Procedure | None]] = {}
+        self._interposing: dict[Block | None, bool] = {}
         self._unfollowed: set[str] = set()
         shapes: set[Shape] = set()
         mentions = Mentions()
@@ -109,9 +110,16 @@ class CallGraph:
         known = self._callees.setdefault(table, {})
         if call not in known:
             symbol = self._tables.resolve_in(table, reference)
-            fits = symbol is not None and _fits(call, symbol)
+            fits = symbol is not None and _fits(call, symbol) and not self._is_interposed(symbol)
             known[call] = self.scopes.get(symbol) if symbol is not None and fits else None
         return known[call]
+
+    def _is_interposed(self, callee: Operation) -> bool:
+        block, function = callee.parent, behavior(callee).function
+        if block not in self._interposing:
+            ops = [] if block is None else block.ops
+            self._interposing[block] = any(behavior(op).interposes for op in ops)
+        return self._interposing[block] and (function is None or function.preemptible(callee.shape))
 
     def _sort(self) -> list[Procedure]:
         scopes = list(self.scopes.values())

@@ -1,6 +1,6 @@
 """What an op can declare, and `behavior(op)`, which answers from those declarations."""
 
-from dfa.interfaces.calls import Call, Function, Returns, UsesSymbol
+from dfa.interfaces.calls import Call, Function, Interposes, Returns, UsesSymbol
 from dfa.interfaces.concealment import conceal_operands, conceals
 from dfa.interfaces.conditions import (
     AtLeast,
@@ -43,10 +43,13 @@ from dfa.interfaces.effects import (
     OBSERVABLE,
     READS,
     RECURSIVE,
+    THREAD,
     TRAPS,
     WRITES,
     Effects,
+    PerThread,
     Pure,
+    Suspends,
 )
 from dfa.interfaces.layout import Aggregate, DataLayout, PointerLike
 from dfa.interfaces.materialize import (
@@ -195,6 +198,7 @@ __all__ = [
     "RECURSIVE",
     "SEQUENTIAL",
     "STORE",
+    "THREAD",
     "TRAPS",
     "UNDEF",
     "VIEW",
@@ -265,6 +269,7 @@ __all__ = [
     "Insert",
     "Inside",
     "IntToPtr",
+    "Interposes",
     "IsConstant",
     "LeadingZeros",
     "Loads",
@@ -277,6 +282,7 @@ __all__ = [
     "Mul",
     "NoTrips",
     "Or",
+    "PerThread",
     "PointerLike",
     "Primitive",
     "PtrToInt",
@@ -295,6 +301,7 @@ __all__ = [
     "Special",
     "Stores",
     "Sub",
+    "Suspends",
     "TrailingZeros",
     "Trips",
     "Trunc",

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 
-from dfa.ir.attributes import StringAttr, SymbolRefAttr, TypeAttr
+from dfa.interfaces import linkage
+from dfa.ir.attributes import SymbolRefAttr, TypeAttr
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
 from dfa.ir.types import FunctionType
@@ -20,18 +21,16 @@ def _with_plain_signature(shape: Shape, inputs: Sequence[Type], results: Sequenc
     return shape.evolve({"function_type": TypeAttr.get(FunctionType.get(inputs, results))})
 
 
-def _has_private_visibility(shape: Shape) -> bool:
-    return shape.attr("sym_visibility") is StringAttr.get("private")
-
-
 class Function:
     """A symbol whose one region is its body, or is empty if it is defined elsewhere.
 
-    The defaults suit an op with the properties of `func.func`. All the callables take the shape.
+    The defaults suit an op with the properties of `func.func`, and respect the attributes that it
+    carries for LLVM, such as `llvm.linkage`. All the callables take the shape.
 
     - `signature` and `with_signature` read and replace its inputs and results.
     - `private`: every use of it is in this module.
     - `exact`: the body is the one that runs, and no linker can put another in its place.
+    - `preemptible`: it is not exact after all in a module that declares `Interposes`.
     - `rigid`: its signature must not change, for example because it is variadic.
     - `copied`: the positions of the arguments that are not the very values which a call passes.
     """
@@ -42,10 +41,11 @@ class Function:
         with_signature: Callable[
             [Shape, Sequence[Type], Sequence[Type]], Shape
         ] = _with_plain_signature,
-        private: Callable[[Shape], bool] = _has_private_visibility,
-        exact: Callable[[Shape], bool] = lambda _: True,
-        rigid: Callable[[Shape], bool] = lambda _: False,
-        copied: Callable[[Shape], Collection[int]] = lambda _: (),
+        private: Callable[[Shape], bool] = linkage.is_private,
+        exact: Callable[[Shape], bool] = linkage.is_exact,
+        rigid: Callable[[Shape], bool] = linkage.is_rigid,
+        copied: Callable[[Shape], Collection[int]] = linkage.copied_arguments,
+        preemptible: Callable[[Shape], bool] = linkage.is_preemptible,
     ) -> None:
         self.signature = signature
         self.with_signature = with_signature
@@ -53,6 +53,11 @@ class Function:
         self.exact = exact
         self.rigid = rigid
         self.copied = copied
+        self.preemptible = preemptible
+
+
+class Interposes:
+    """In the module that holds this op, the loader may replace any preemptible function."""
 
 
 class Call:
@@ -69,7 +74,7 @@ class Call:
         arguments: str,
         callee: str = "callee",
         rigid: Callable[[Shape], bool] = lambda _: False,
-        fixed: Callable[[Shape], bool] = lambda _: False,
+        fixed: Callable[[Shape], bool] = linkage.has_tied_argument,
     ) -> None:
         self.arguments = arguments
         self.callee = callee

@@ -46,7 +46,8 @@ class Anchored:
     """The op must stay first in its own block, as a landing pad must, or its block must stay.
 
     Passes never erase it from a block that can run, insert before it, or merge or bypass its block.
-    A `label` is named from elsewhere, so it and its block stay even if that block cannot run.
+    A `label` is named from elsewhere, so it and its block stay even if that block cannot run. It
+    stands for the start of its block, wherever in the block it is.
     """
 
     def __init__(self, label: bool = False) -> None:

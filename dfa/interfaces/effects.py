@@ -18,6 +18,8 @@ RECURSIVE: Final = 64
 """It also has the effects of the ops in its regions."""
 TRAPS: Final = 128
 """It can be undefined behaviour, so it must not run where it did not before."""
+THREAD: Final = 256
+"""Its results depend on which thread runs it, and so do not last across a suspension."""
 
 UNKNOWN: Final = READS | WRITES | FREES | ALLOCATES | OBSERVABLE | ANYWHERE | TRAPS
 LASTING: Final = WRITES | FREES | OBSERVABLE | ANYWHERE
@@ -45,6 +47,14 @@ class Effects:
         self.frees = frees.split()
         self.observable = observable
         self.traps = traps
+
+
+class PerThread:
+    """The op's results, or the address of the symbol that it defines, differ between threads."""
+
+
+class Suspends:
+    """Another thread may go on after this call. That goes without saying for an opaque op."""
 
 
 Pure: Final = Effects()

@@ -23,6 +23,9 @@ class Allocates:
     Without `count` there is one. A `stack` object lasts until its function or allocation scope
     ends, and is a *slot* if it has one element. It holds `initial` until it is written. `split`
     lets passes make slots and accesses like it, and is needed only for `--sroa` and for copies.
+
+    If `shared(op)`, other threads can reach the object without being given its address, as in
+    workgroup memory. It then escapes from the start, and is never a slot.
     """
 
     def __init__(
@@ -32,12 +35,17 @@ class Allocates:
         stack: bool = True,
         initial: Special = POISON,
         split: SlotOps | None = None,
+        shared: Callable[[Operation], bool] | None = None,
     ) -> None:
         self.element = element
         self.count = count
         self.stack = stack
         self.initial = initial
         self.split = split
+        self.shared = shared
+
+    def is_shared(self, op: Operation) -> bool:
+        return self.shared is not None and self.shared(op)
 
 
 class Global:
@@ -177,10 +185,18 @@ class Describes(Access):
     With `as_value`, a source variable lives *at* that address, and `as_value(builder, op, value)`
     builds the op that says that the variable now has this value. Without, the operand is itself
     the variable's value.
+
+    `part(shape, start, end)` gives the shapes of the ops that describe a new slot, which holds the
+    bytes from `start` to `end` after the address. There are none if the variable has no such byte.
+    If it gives None, or is left out, the object is not split.
     """
 
     def __init__(
-        self, address: str, as_value: Callable[[Builder, Operation, Value], object] | None = None
+        self,
+        address: str,
+        as_value: Callable[[Builder, Operation, Value], object] | None = None,
+        part: Callable[[Shape, int, int], list[Shape] | None] | None = None,
     ) -> None:
         super().__init__(DESCRIBE, address)
         self.as_value = as_value
+        self.part = part

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
-from dfa.interfaces.calls import Call, Function, Returns, UsesSymbol
+from dfa.interfaces.calls import Call, Function, Interposes, Returns, UsesSymbol
 from dfa.interfaces.conditions import Counter, Counts
 from dfa.interfaces.control import (
     OPAQUE,
@@ -24,10 +24,13 @@ from dfa.interfaces.effects import (
     OBSERVABLE,
     READS,
     RECURSIVE,
+    THREAD,
     TRAPS,
     UNKNOWN,
     WRITES,
     Effects,
+    PerThread,
+    Suspends,
 )
 from dfa.interfaces.memory import (
     COPY,
@@ -71,6 +74,7 @@ class Behavior:
     - `access` is its memory declaration and `kind` that one's kind. `address` and `other` are
       the positions of the address and of the stored value, fill byte or source.
     - `execution` says how its regions run.
+    - `suspends`: another thread may go on after it, as in a coroutine.
     """
 
     def __init__(self, shape: Shape) -> None:
@@ -103,6 +107,8 @@ class Behavior:
         self.rigid_call = False
         self.arguments = range(0)
         self.returns = False
+        self.interposes = False
+        self.suspends = False
         self.uses_symbols = False
         self.routing: Any = None
         self.evaluator: object = None
@@ -117,7 +123,9 @@ class Behavior:
         declared = [self._declare(shape, each) for each in shape.definition.interfaces]
         opaque = shape.regions and self.execution not in (SEQUENTIAL, PARALLEL)
         if not any(declared) or opaque or self.call is not None or self.volatile or self.atomic:
-            self.effects = UNKNOWN
+            self.effects = UNKNOWN | (self.effects & THREAD)
+        if opaque or (not any(declared) and self.call is None and self.halts is None):
+            self.suspends = True
         self.removable = not (self.effects & LASTING or shape.traits & TERMINATOR or self.anchored)
         self.disposable = self.removable and not shape.regions
 
@@ -171,6 +179,12 @@ class Behavior:
             self.arguments = shape.positions(declaration.arguments)
         elif isinstance(declaration, Returns):
             self.returns = True
+        elif isinstance(declaration, Interposes):
+            self.interposes = True
+        elif isinstance(declaration, PerThread):
+            self.effects |= THREAD
+        elif isinstance(declaration, Suspends):
+            self.suspends = True
         elif isinstance(declaration, UsesSymbol):
             self.uses_symbols = True
 
@@ -213,11 +227,17 @@ def shape_behavior(shape: Shape) -> Behavior:
     return known
 
 
+def extended(attribute: IntegerAttr, width: int) -> int:
+    """Its bits at another width. As in MLIR's translation to LLVM, a single bit is no sign."""
+    value = attribute.bits if integer_width(attribute.type) == 1 else attribute.value
+    return value % (1 << width)
+
+
 def attribute_value(shape: Shape) -> object:
     """The concrete value of the attribute `value`, if it has the form of the result's type."""
     attribute, type = shape.attr("value"), shape.result_types[0]
     if isinstance(attribute, IntegerAttr) and integer_width(type):
-        return attribute.value % (1 << integer_width(type))
+        return extended(attribute, integer_width(type))
     if isinstance(attribute, FloatAttr) and attribute.type is type:
         return attribute.bits
     if isinstance(attribute, DenseAttr) and isinstance(type, VectorType):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from dfa.arithmetic.values import MAX_MEMBERS, member_count, member_type, scalar_width
 from dfa.interfaces import POISON, UNDEF, ZERO, Special, behavior
+from dfa.interfaces.resolved import extended
 from dfa.interpreter.inputs import external_object
 from dfa.interpreter.memory import Allocation
 from dfa.interpreter.stops import Unsupported
@@ -151,7 +152,7 @@ def attribute_constant(attribute: Attribute | None, type: Type) -> object:
     """The concrete value that an attribute spells, for any type that may have constants."""
     width = scalar_width(type)
     if isinstance(attribute, IntegerAttr) and width:
-        return attribute.value % (1 << width)
+        return extended(attribute, width)
     if isinstance(attribute, FloatAttr) and attribute.bits is not None:
         return attribute.bits
     if isinstance(attribute, ArrayAttr) and len(attribute.items) == member_count(type):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from dfa.errors import Source
 from dfa.ir.module import Module
 from dfa.ir.nodes import Block, Operation, Value
@@ -9,6 +11,7 @@ from dfa.limits import BulkWork
 from dfa.text.formats import DeclaredSyntaxes
 from dfa.text.printer import Printer
 from dfa.text.reader import Reader
+from dfa.text.scanner import STRING
 
 
 def parse(text: str, name: str = "<string>", first_line: int = 1) -> Module:
@@ -18,9 +21,13 @@ def parse(text: str, name: str = "<string>", first_line: int = 1) -> Module:
 
 
 def clean(text: str) -> str:
-    """Without a byte-order mark, and with `\\n` for every line end."""
+    """Without a byte-order mark, and with `\\n` for every line end and a space for a blank NUL."""
     text = text.removeprefix("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        text = re.sub(rf"({STRING}?|//[^\n]*+)|\x00", lambda match: match[1] or " ", text)
+    return text
 
 
 def to_text(op: Operation, *, generic: bool = False, debuginfo: bool = False) -> str:

@@ -308,7 +308,9 @@ class TermReader(Scanner):
             rank = layout.dims if isinstance(layout, AffineMap) else len(layout.strides)
             if shape is None or rank != len(shape):
                 raise self.error("the layout does not have the rank of the memref", start)
-            if layout is AffineMap.identity(rank):
+            # As in MLIR, symbols that an identity map does not use count for nothing.
+            symbols = layout.symbols if isinstance(layout, AffineMap) else 0
+            if layout is AffineMap.get(rank, symbols, AffineMap.identity(rank).expressions):
                 layout = None
         elif layout is not None and not isinstance(layout, OpaqueAttr):
             raise self.error(f"{layout} is not a layout", start)

@@ -9,7 +9,7 @@ of the doubt.
 from __future__ import annotations
 
 from dfa.errors import VerifyError, require
-from dfa.interfaces import RECURSIVE, TRAPS, behavior, integer_of
+from dfa.interfaces import RECURSIVE, THREAD, TRAPS, behavior, integer_of
 from dfa.ir import AFFINE_SCOPE, DYNAMIC, INDEX, MemRefType, Operation, Region, Snapshot, Value
 from dfa.ir.affine import AffineAttr
 from dfa.ir.rules import check_shape
@@ -119,7 +119,7 @@ class _Roles:
             sizes = [] if _is_top_level(source) else _size_operands(source, _constant(op, 1))
             return (0, []) if sizes is None else (_ANY_ROLE, sizes)
         effects = behavior(op).effects
-        if effects & ~(TRAPS | RECURSIVE):
+        if effects & ~(TRAPS | RECURSIVE | THREAD):
             return 0, []
         return (_ANY_ROLE if effects else _ANY_ROLE | _CERTAIN), op.operands
 

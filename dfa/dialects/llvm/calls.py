@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dfa.dialects.branches import check_weights, destination
 from dfa.dialects.functions import SIGNATURE_ATTRIBUTES, read_call_signature, write_call_signature
 from dfa.dialects.llvm.control import JUMP, WEIGHTS
-from dfa.dialects.llvm.functions import has_tied_argument
 from dfa.dialects.llvm.properties import (
     ALIASING,
     ANY_ATTRIBUTE,
@@ -21,7 +20,8 @@ from dfa.dialects.llvm.properties import (
 )
 from dfa.dialects.llvm.types import VALUE, VOID, FuncType, is_pointer, llvm
 from dfa.errors import require
-from dfa.interfaces import Branch, Call, Effects, Goes, UsesSymbol
+from dfa.interfaces import Branch, Call, Effects, Goes, Suspends, UsesSymbol, When
+from dfa.interfaces.linkage import has_tied_argument
 from dfa.ir import (
     I1,
     TERMINATOR,
@@ -188,9 +188,12 @@ def _is_rigid(shape: Shape) -> bool:
 
 
 def _is_fixed(shape: Shape) -> bool:
-    return shape.attr("var_callee_type") is not None or has_tied_argument(shape)
+    """A bundle may speak of the result or of the arguments, as `clang.arc.attachedcall` does."""
+    variadic = shape.attr("var_callee_type") is not None
+    return variadic or bool(shape.segments_of(_BUNDLED)) or has_tied_argument(shape)
 
 
+_SUSPENDS = When(lambda shape: "llvm.coro." in str(shape.attr("callee")), Suspends())
 _CALL = {
     "callee?": FLAT_SYMBOL_REF,
     "var_callee_type?": FUNC_TYPE,
@@ -202,6 +205,7 @@ _ENDING = "(`vararg` `(` $var_callee_type^ `)`)? custom<Bundles> attr-dict `:` c
 llvm.op(
     "call",
     Call("callee_operands", rigid=_is_rigid, fixed=_is_fixed),
+    _SUSPENDS,
     UsesSymbol("callee", _check_callee),
     operands={"callee_operands*": VALUE, **_BUNDLE_OPERANDS},
     results={"result?": VALUE},
@@ -227,6 +231,7 @@ def _verify_unwinding(op: Operation) -> None:
 llvm.op(
     "invoke",
     Call("callee_operands", fixed=_is_fixed),
+    _SUSPENDS,
     Branch(Goes("normalDestOperands"), Goes("unwindDestOperands"), jump=JUMP, pinned=True),
     UsesSymbol("callee", _check_callee),
     operands={

@@ -30,15 +30,13 @@ from dfa.dialects.llvm.symbols import COMDAT, IN_COMDAT
 from dfa.dialects.llvm.types import VOID, FuncType, is_compatible, llvm
 from dfa.errors import require
 from dfa.interfaces import Function
+from dfa.interfaces.linkage import LOCAL, is_reached_unnamed, is_rigid
 from dfa.ir import (
     ISOLATED,
-    ArrayAttr,
-    DictAttr,
     FunctionType,
     OpaqueAttr,
     Operation,
     Shape,
-    StringAttr,
     Type,
     TypeAttr,
 )
@@ -53,13 +51,6 @@ from dfa.text import (
     Syntax,
     Writer,
 )
-
-_LOCAL = ("private", "internal")
-_COPYING = {"llvm.byval", "llvm.inalloca", "llvm.preallocated"}
-_TYING = {"llvm.inalloca", "llvm.preallocated", "llvm.returned", "llvm.allocalign", "llvm.allocptr"}
-"""Attributes of an argument that tie it to the result, or to the layout of the caller's frame."""
-_FIXING = {"naked", "allocsize", "allockind", "presplitcoroutine", "thunk"}
-"""Attributes of a function that refer to its signature, or whose code reads its frame."""
 
 
 def _type(shape: Shape) -> FuncType:
@@ -78,44 +69,8 @@ def _with_signature(shape: Shape, inputs: Sequence[Type], results: Sequence[Type
     return shape.evolve({"function_type": TypeAttr.get(type)})
 
 
-def _passed_through(shape: Shape) -> set[str]:
-    """The names of the LLVM attributes that MLIR has no property for."""
-    listed = shape.attr("passthrough")
-    items = listed.items if isinstance(listed, ArrayAttr) else ()
-    names = [
-        each.items[0] if isinstance(each, ArrayAttr) and each.items else each for each in items
-    ]
-    return {name.value for name in names if isinstance(name, StringAttr)}
-
-
-def _arguments_with(shape: Shape, names: set[str]) -> list[int]:
-    listed = shape.attr("arg_attrs")
-    return [
-        at
-        for at, each in enumerate(listed.items if isinstance(listed, ArrayAttr) else ())
-        if isinstance(each, DictAttr) and not names.isdisjoint(each.entries)
-    ]
-
-
 def _is_private(shape: Shape) -> bool:
-    """A comdat or a section is a way to reach the code without naming it."""
-    return linkage(shape) in _LOCAL and not (shape.attr("comdat") or shape.attr("section"))
-
-
-def _is_exact(shape: Shape) -> bool:
-    """A naked function returns from its assembly, and a coroutine's body is yet to be split."""
-    replaceable = linkage(shape) not in ("external", *_LOCAL)
-    return not replaceable and _passed_through(shape).isdisjoint(("naked", "presplitcoroutine"))
-
-
-def has_tied_argument(shape: Shape) -> bool:
-    """Of a function or of a call."""
-    return bool(_arguments_with(shape, _TYING))
-
-
-def _is_rigid(shape: Shape) -> bool:
-    fixed = _passed_through(shape) & _FIXING or has_tied_argument(shape)
-    return _type(shape).variadic or bool(fixed)
+    return linkage(shape) in LOCAL and not is_reached_unnamed(shape)
 
 
 def _read_scale(reader: Reader, draft: Draft) -> None:
@@ -214,9 +169,7 @@ llvm.op(
         _signature,
         _with_signature,
         _is_private,
-        _is_exact,
-        _is_rigid,
-        copied=lambda shape: _arguments_with(shape, _COPYING),
+        rigid=lambda shape: _type(shape).variadic or is_rigid(shape),
     ),
     IN_COMDAT,
     regions="body",

@@ -8,6 +8,7 @@ from dfa import interfaces as means
 from dfa.dialects.constraints import SIGNLESS_INTEGER
 from dfa.dialects.functions import SIGNATURE_ATTRIBUTES
 from dfa.dialects.llvm import types
+from dfa.dialects.llvm.debug import describe_part, describe_value
 from dfa.dialects.llvm.properties import (
     ALIASING,
     BOOL,
@@ -39,7 +40,6 @@ from dfa.ir import (
     I8,
     I32,
     Attribute,
-    Builder,
     Derived,
     FloatAttr,
     IntegerAttr,
@@ -49,7 +49,6 @@ from dfa.ir import (
     Same,
     Shape,
     Type,
-    Value,
     bit_width,
     with_scalar,
 )
@@ -236,7 +235,7 @@ _define("strip.invariant.group", "ptr:P -> P", Views("ptr"), form=_POINTER)
 # Each laundering starts a new invariant group, so two of them are not the same value.
 _define("launder.invariant.group", "ptr:P -> P", Views("ptr"), _OBSERVABLE, form=_POINTER)
 _define("ptrmask", "ptr:P mask:ints -> P", Pure, form=_BARE)
-_define("threadlocal.address", "global:ptr ->", Pure)
+_define("threadlocal.address", "global:ptr ->", Pure, means.PerThread())
 _define("prefetch", "addr:ptr", properties=dict.fromkeys(("rw", "hint", "cache"), INT32))
 _define("stacksave", "->", form=_RESULT)
 _define("stackrestore", "ptr:ptr", form=_POINTER)
@@ -249,19 +248,12 @@ _define(
 
 
 # Debug information.
-def _describe_value(builder: Builder, declaration: Operation, value: Value) -> Operation:
-    op = builder.create("llvm.intr.dbg.value", [value], [], declaration.shape.properties)
-    # A debug intrinsic must be located in the scope of its variable.
-    op.inherit_location(declaration)
-    return op
-
-
 _VARIABLE = {
     "varInfo": Property(),
     "locationExpr": Property(default=OpaqueAttr.get("#llvm.di_expression<>")),
 }
 for _name, _signature, _describes in (
-    ("dbg.declare", "addr:ptr", Describes("addr", _describe_value)),
+    ("dbg.declare", "addr:ptr", Describes("addr", describe_value, describe_part)),
     ("dbg.value", "value", Describes("value")),
 ):
     _form = f"$varInfo ($locationExpr^)? `=` ... `:` type(${_describes.address}) attr-dict"

@@ -7,14 +7,17 @@ from dfa.dialects.llvm.addresses import advance, element_type
 from dfa.dialects.llvm.properties import ALIASING, DEREFERENCEABLE, INT64, has, number, optional
 from dfa.dialects.llvm.types import (
     POINTER,
+    PPC_FP128,
     STORABLE,
     VALUE,
+    PointerType,
     StructType,
     is_float,
     is_pointer,
     lane,
     llvm,
 )
+from dfa.dialects.spaces import is_shared
 from dfa.errors import require
 from dfa.interfaces import UNDEF, Allocates, DataLayout, Loads, SlotOps, Stores, constant_of
 from dfa.ir import (
@@ -56,6 +59,11 @@ def _count(op: Operation) -> int | None:
     return count if isinstance(count, int) and op.attr("inalloca") is None else None
 
 
+def _is_shared(op: Operation) -> bool:
+    type = op.result.type
+    return not isinstance(type, PointerType) or is_shared(op, type.space)
+
+
 def _allocate(builder: Builder, like: Operation, type: Type) -> Value:
     """The slot is as aligned as any part of `like` was, since accesses that stay may rely on it."""
     layout = DataLayout.of(like)
@@ -81,7 +89,11 @@ def _store(builder: Builder, value: Value, address: Value) -> Operation:
 llvm.op(
     "alloca",
     Allocates(
-        element_type, _count, initial=UNDEF, split=SlotOps(_allocate, _load, _store, advance)
+        element_type,
+        _count,
+        initial=UNDEF,
+        split=SlotOps(_allocate, _load, _store, advance),
+        shared=_is_shared,
     ),
     operands={"arraySize": SIGNLESS_INTEGER},
     results={"res": POINTER},
@@ -101,7 +113,7 @@ def _refuse_orderings(shape: Shape, name: str, refused: str) -> None:
 
 
 def _require_atomic_type(type: Type) -> None:
-    width = bit_width(type)
+    width = 128 if type is PPC_FP128 else bit_width(type)
     fits = (
         is_pointer(type) or isinstance(type, OpaqueType) or (width > 7 and width.bit_count() == 1)
     )

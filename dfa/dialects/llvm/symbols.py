@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from dfa.dialects.llvm.constants import string_type
 from dfa.dialects.llvm.properties import (
     ANY_ATTRIBUTE,
@@ -12,6 +14,7 @@ from dfa.dialects.llvm.properties import (
     UNNAMED_ADDRESS,
     VISIBILITY,
     array_of,
+    has,
     linkage,
     number,
     optional,
@@ -29,7 +32,16 @@ from dfa.dialects.llvm.types import (
     llvm,
 )
 from dfa.errors import require
-from dfa.interfaces import AddressOf, Computes, Global, Pure, UsesSymbol
+from dfa.interfaces import (
+    AddressOf,
+    Computes,
+    Global,
+    Interposes,
+    PerThread,
+    Pure,
+    UsesSymbol,
+    When,
+)
 from dfa.ir import (
     I32,
     ISOLATED,
@@ -76,6 +88,7 @@ _LINKED = {
     **optional("dso_local"),
 }
 _PREFIX = "$linkage ($visibility_^)? (`thread_local` $thread_local_^)? ($unnamed_addr^)?"
+_THREAD_LOCAL = When(has("thread_local_"), PerThread())
 _FIRST_SPACE = IntegerAttr.get(0, I32)
 
 
@@ -140,8 +153,10 @@ def _verify_global(shape: Shape) -> None:
 
 
 def _require_top_level(op: Operation) -> None:
+    """An op that dfa does not know may be a module of some kind."""
     around = op.parent_op
-    require(around is None or around.shape.traits & SYMBOL_TABLE, "must be directly in a module")
+    if around is not None and around.shape.definition.known:
+        require(around.shape.traits & SYMBOL_TABLE, "must be directly in a module")
 
 
 def _initial_type(op: Operation) -> Type:
@@ -165,6 +180,7 @@ def _verify_initializer(op: Operation) -> None:
 llvm.op(
     "mlir.global",
     Global(),
+    _THREAD_LOCAL,
     IN_COMDAT,
     regions="initializer",
     properties={
@@ -203,6 +219,7 @@ def _require_definition(shape: Shape) -> None:
 
 llvm.op(
     "mlir.alias",
+    _THREAD_LOCAL,
     regions="initializer",
     properties={"alias_type": TYPE, **optional("thread_local_"), **_LINKED},
     traits=ISOLATED | SINGLE_BLOCK,
@@ -310,8 +327,17 @@ llvm.op(
     format="$options attr-dict",
     verify_op=_require_top_level,
 )
+
+
+def _allows_interposition(shape: Shape) -> bool:
+    listed = shape.attr("flags")
+    flags = listed.items if isinstance(listed, ArrayAttr) else ()
+    return any(re.search(r'"SemanticInterposition"\s*,(?!\s*0\b)', str(flag)) for flag in flags)
+
+
 llvm.op(
     "module_flags",
+    When(_allows_interposition, Interposes()),
     properties={"flags": array_of(OpaqueAttr, "module flags")},
     format="$flags attr-dict",
     verify_op=_require_top_level,

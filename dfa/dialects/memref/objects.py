@@ -11,6 +11,7 @@ from dfa.dialects.bodies import (
     write_body,
 )
 from dfa.dialects.memref.layouts import MEMREF, RANKED, as_memref, sizes_of
+from dfa.dialects.spaces import is_shared
 from dfa.errors import require
 from dfa.interfaces import (
     OP,
@@ -99,6 +100,10 @@ def _count(op: Operation) -> int | None:
     return type.count if type.layout is None else None
 
 
+def _is_shared(op: Operation) -> bool:
+    return is_shared(op, as_memref(op.result.type).space)
+
+
 def _allocate_slot(builder: Builder, like: Operation, type: Type) -> Value:
     slot = MemRefType.get((), type, None, as_memref(like.result.type).space)
     return builder.create("memref.alloca", {}, [slot]).result
@@ -129,7 +134,7 @@ def _define_allocation(name: str, stack: bool) -> None:
     slots = SlotOps(_allocate_slot, _load_slot, _store_slot) if stack else None
     memref.op(
         name,
-        Allocates(_element, _count, stack, split=slots),
+        Allocates(_element, _count, stack, split=slots, shared=_is_shared),
         operands={"dynamicSizes*": INDEX, "symbolOperands*": INDEX},
         results={"memref": RANKED},
         properties={"alignment?": ALIGNMENT},

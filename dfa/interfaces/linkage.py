@@ -1,0 +1,89 @@
+"""What the attributes of a function or a call mean once it is lowered to LLVM.
+
+An `llvm.func` has them as properties. Any other function carries them down to that one, so the
+defaults of `Function` and `Call` read them too. Everything here takes the op's shape.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import Final
+
+from dfa.ir.attributes import TRUE, ArrayAttr, DictAttr, IntegerAttr, StringAttr
+from dfa.ir.shape import Shape
+
+LOCAL: Final = ("private", "internal")
+_COPYING: Final = ("llvm.byval", "llvm.inalloca", "llvm.preallocated")
+_TYING: Final = (
+    "llvm.inalloca",
+    "llvm.preallocated",
+    "llvm.returned",
+    "llvm.allocalign",
+    "llvm.allocptr",
+    "tf.aliasing_output",
+)
+"""Attributes of an argument that tie it to a result, or to the layout of the caller's frame."""
+_FIXING: Final = ("naked", "allocsize", "allockind", "presplitcoroutine", "thunk")
+"""Attributes of a function that refer to its signature, or whose code reads its frame."""
+
+
+def stated_linkage(shape: Shape) -> str:
+    """A word such as `weak`, or nothing if the op does not say."""
+    stated = shape.attr("llvm.linkage") or shape.attr("linkage")
+    return "" if stated is None else re.findall(r"\w+|^", str(stated))[-1]
+
+
+def _passes_through(shape: Shape, names: Collection[str]) -> bool:
+    """Whether it has one of these LLVM attributes, for which MLIR has no property."""
+    for listed in (shape.attr("passthrough"), shape.attr("llvm.passthrough")):
+        for item in listed.items if isinstance(listed, ArrayAttr) else ():
+            name = item.items[0] if isinstance(item, ArrayAttr) and item.items else item
+            if isinstance(name, StringAttr) and name.value in names:
+                return True
+    return False
+
+
+def _arguments_with(shape: Shape, names: Collection[str]) -> list[int]:
+    listed = shape.attr("arg_attrs")
+    return [
+        at
+        for at, each in enumerate(listed.items if isinstance(listed, ArrayAttr) else ())
+        if isinstance(each, DictAttr) and any(name in names for name in each.entries)
+    ]
+
+
+def is_reached_unnamed(shape: Shape) -> bool:
+    """A comdat, a section or a C wrapper is a way to reach the code without naming it."""
+    return any(shape.attr(name) for name in ("comdat", "section", "llvm.emit_c_interface"))
+
+
+def is_private(shape: Shape) -> bool:
+    hidden = shape.attr("sym_visibility") is StringAttr.get("private")
+    return hidden and stated_linkage(shape) in ("", *LOCAL) and not is_reached_unnamed(shape)
+
+
+def is_exact(shape: Shape) -> bool:
+    """A naked function returns from its assembly, and a coroutine's body is yet to be split."""
+    word = stated_linkage(shape)
+    kept = word in LOCAL or (word in ("", "external") and shape.attr("comdat") is None)
+    return kept and not _passes_through(shape, ("naked", "presplitcoroutine"))
+
+
+def is_preemptible(shape: Shape) -> bool:
+    visibility = shape.attr("visibility_")
+    bound = isinstance(visibility, IntegerAttr) and visibility.value != 0
+    return not bound and stated_linkage(shape) not in LOCAL and shape.attr("dso_local") is None
+
+
+def has_tied_argument(shape: Shape) -> bool:
+    return bool(_arguments_with(shape, _TYING))
+
+
+def is_rigid(shape: Shape) -> bool:
+    variadic = shape.attr("func.varargs") is TRUE
+    return variadic or _passes_through(shape, _FIXING) or has_tied_argument(shape)
+
+
+def copied_arguments(shape: Shape) -> list[int]:
+    return _arguments_with(shape, _COPYING)

@@ -1,0 +1,40 @@
+// RUN: mlir-opt %s --allow-unregistered-dialect -o /dev/null
+// RUN: dfa opt %s -O | mlir-opt --allow-unregistered-dialect | FileCheck %s
+// RUN: printf 'func.func\0@f()\0{\0return {a = "x\0y"} } // \0' | dfa opt - | FileCheck %s --check-prefix=NUL
+// NUL: return {a = "x\00y"}
+
+// CHECK-LABEL: gpu.module @device
+"gpu.module"() <{sym_name = "device"}> ({
+  llvm.mlir.global internal @tile() {addr_space = 3 : i32} : !llvm.array<8 x i32>
+  llvm.mlir.alias external @other : i32 {
+    %p = llvm.mlir.addressof @tile : !llvm.ptr<3>
+    llvm.return %p : !llvm.ptr<3>
+  }
+  llvm.linker_options ["-lm"]
+}) : () -> ()
+
+// CHECK-LABEL: @identity_with_a_symbol
+// CHECK: memref.alloc() : memref<4xf32>
+func.func @identity_with_a_symbol() -> memref<4xf32, affine_map<(d0)[s0] -> (d0)>> {
+  %m = memref.alloc() : memref<4xf32, affine_map<(d0)[s0] -> (d0)>>
+  return %m : memref<4xf32, affine_map<(d0)[s0] -> (d0)>>
+}
+
+// CHECK-LABEL: @double_double
+llvm.func @double_double(%p: !llvm.ptr) {
+  %x = llvm.load %p atomic monotonic {alignment = 16 : i64} : !llvm.ptr -> !llvm.ppc_fp128
+  %y = llvm.atomicrmw xchg %p, %x monotonic : !llvm.ptr, !llvm.ppc_fp128
+  llvm.return
+}
+
+// A single bit is no sign, but a wider attribute has one unless it is unsigned.
+// CHECK-LABEL: @extended_constants
+// CHECK: llvm.mlir.constant(255 : i32)
+llvm.func @extended_constants() -> i32 {
+  %bit = llvm.mlir.constant(-1 : si1) : i32
+  %signed = llvm.mlir.constant(-1 : si8) : i32
+  %unsigned = llvm.mlir.constant(255 : ui8) : i32
+  %zero = llvm.add %bit, %signed : i32
+  %r = llvm.add %zero, %unsigned : i32
+  llvm.return %r : i32
+}

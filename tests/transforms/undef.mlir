@@ -1,0 +1,30 @@
+// RUN: dfa opt %s -O | FileCheck %s --implicit-check-not=poison
+// Any bit pattern refines undef. Poison does not.
+
+// CHECK-LABEL: @chosen
+func.func @chosen(%x: f32, %v: vector<2xi8>, %i: index, %p: !llvm.ptr) -> (f32, vector<2xi8>, !llvm.ptr) {
+  %true = arith.constant true
+  %one = arith.constant 1.0 : f32
+  %ones = arith.constant dense<1> : vector<2xi8>
+  %null = llvm.mlir.zero : !llvm.ptr
+  %float = llvm.mlir.undef : f32
+  %lanes = llvm.mlir.undef : vector<2xi8>
+  %pointer = llvm.mlir.undef : !llvm.ptr
+  %a = arith.select %true, %float, %one : f32
+  %b = arith.select %true, %lanes, %ones : vector<2xi8>
+  %c = arith.select %true, %pointer, %null : !llvm.ptr
+  // CHECK: llvm.mlir.undef : !llvm.ptr
+  return %a, %b, %c : f32, vector<2xi8>, !llvm.ptr
+}
+
+// CHECK-LABEL: @unwritten_on_one_path
+// CHECK: llvm.mlir.undef
+func.func @unwritten_on_one_path(%c: i1, %x: i32) -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %p = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  scf.if %c {
+    llvm.store %x, %p : i32, !llvm.ptr
+  }
+  %r = llvm.load %p : !llvm.ptr -> i32
+  return %r : i32
+}

@@ -1,10 +1,18 @@
 """Reading and printing MLIR, and the pieces that a dialect builds its syntax from."""
 
 from dfa.text.affine import ExpressionReader
+from dfa.text.declared import (
+    DeclaredAttr,
+    DeclaredType,
+    TermDefinition,
+    declare_attribute,
+    declare_type,
+)
 from dfa.text.draft import Argument, Draft
 from dfa.text.elements import Syntax
 from dfa.text.files import Listing, parse, to_text
 from dfa.text.formats import Format, Variable
+from dfa.text.parameters import Defaulted, ListOf, OneOf, ParameterSyntax, SetOf
 from dfa.text.properties import (
     FLAG,
     FLAT_SYMBOL_REF,
@@ -32,6 +40,9 @@ __all__ = [
     "SYMBOL_REF",
     "TYPE",
     "Argument",
+    "DeclaredAttr",
+    "DeclaredType",
+    "Defaulted",
     "Draft",
     "ExpressionReader",
     "Flags",
@@ -40,15 +51,22 @@ __all__ = [
     "Integer",
     "Integers",
     "Keywords",
+    "ListOf",
     "Listing",
     "Name",
+    "OneOf",
+    "ParameterSyntax",
     "Reader",
+    "SetOf",
     "Spelled",
     "Syntax",
+    "TermDefinition",
     "TermReader",
     "TypeSyntax",
     "Variable",
     "Writer",
+    "declare_attribute",
+    "declare_type",
     "of_class",
     "parse",
     "to_text",

@@ -50,6 +50,9 @@ class AliasSpeller(Speller):
             self._spellings[term] = spelling
         return spelling
 
+    def has_alias(self, term: Term) -> bool:
+        return term in self._by_target
+
     def in_full(self, term: Term) -> str:
         """Without an alias for the term itself."""
         return term.spell(self) if term in self._by_target else self.text(term)

@@ -61,6 +61,9 @@ _FLAT_TYPE: Final = re.compile(r'!?[\w.$-]++(?:<[^<>"\n]*+>)?')
 _DIGITS: Final = re.compile(r"0*[0-9]{1,19}(?![0-9])")
 _NESTING: Final = re.compile(f":{BLANK}:")
 _COMPOUND_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
+_ATTRIBUTE_WORDS: Final = re.compile(
+    "true|false|unit|affine_map|affine_set|dense|sparse|dense_resource|array|strided|distinct|loc"
+)
 _MEMORY_SPACES: Final = (IntegerAttr, StringAttr, DictAttr, OpaqueAttr)
 _LONGEST_REMEMBERED: Final = 2000
 _PREFIX_LENGTH: Final = 40
@@ -77,6 +80,17 @@ class TypeSyntax:
         self.read = read
 
 
+class DeclaredTerms:
+    """A dialect's interface: the types and attributes that it declares with formats."""
+
+    def read(self, reader: TermReader, key: str, closed: bool, type: Type | None) -> Term | None:
+        """What follows the mnemonic, which `key` has after a sigil. None leaves the term opaque.
+
+        If `closed`, the term began as `!dialect<mnemonic`. `type` is as for `attribute`.
+        """
+        raise NotImplementedError
+
+
 def _can_hold(kind: str, element: Type) -> bool:
     if isinstance(element, MemRefType):
         return kind == "memref"
@@ -90,7 +104,7 @@ class TermReader(Scanner):
         super().__init__(source)
         self.aliases: dict[str, Alias] = {}
         self.used_aliases: set[Alias] = set()
-        self._depth = 0
+        self.depth = 0
         self._flat_types: dict[str, Type] = {}
         self._dictionaries: dict[str, dict[str, Attribute]] = {}
         self._long_types: dict[str, list[tuple[str, Type]]] = {}
@@ -113,11 +127,11 @@ class TermReader(Scanner):
 
     def descend(self) -> None:
         """Call before reading a nested term by other means than `type` or `attribute`."""
-        self._depth += 1
-        self._limit(self._depth)
+        self.depth += 1
+        self._limit(self.depth)
 
     def ascend(self, term: Term) -> None:
-        self._depth -= 1
+        self.depth -= 1
         self._limit(term.depth // 2)
 
     def _limit(self, depth: int) -> None:
@@ -147,6 +161,11 @@ class TermReader(Scanner):
         return (
             word in KEYWORD_TYPES or word in _COMPOUND_TYPES or bool(_INTEGER_TYPE.fullmatch(word))
         )
+
+    def sees_attribute(self) -> bool:
+        if self.char in '#"[{@' or self.sees_number() or self.sees_type():
+            return True
+        return _ATTRIBUTE_WORDS.fullmatch(self.peek_word()) is not None
 
     def type(self) -> Type:
         """Reads a type. A spelling that was read before is only looked up."""
@@ -233,7 +252,31 @@ class TermReader(Scanner):
         type = None if syntax is None else syntax.read(self, own_name)
         if type is not None:
             return type
-        opaque = OpaqueType.get(*self._opaque(name))
+        term = self._declared(name, None) or self.opaque_term(self._opaque(name))
+        assert isinstance(term, Type)
+        return term
+
+    def _declared(self, name: str, type: Type | None) -> Term | None:
+        """The term that starts with `name`, if its dialect declares it. Else nothing is read."""
+        dialect, _, mnemonic = name[1:].partition(".")
+        terms = Dialect.get(dialect).interface(DeclaredTerms)
+        if terms is None:
+            return None
+        start, depth = self.end, self.depth
+        closed = not mnemonic and self.take("<")
+        if closed and self.peek_word():
+            mnemonic = self.word()
+        term = terms.read(self, name[0] + mnemonic, closed, type)
+        if term is None:
+            self.depth = depth
+            self.advance_to(start)
+        return term
+
+    def opaque_term(self, parts: list[str | Term]) -> Term:
+        """The type or attribute with this text. Of a type, the first of its spellings counts."""
+        if str(parts[0])[0] == "#":
+            return OpaqueAttr.get(*parts)
+        opaque = OpaqueType.get(*parts)
         key = spelling_key(opaque)
         if key is not opaque:
             self._choose(key, opaque)
@@ -349,7 +392,9 @@ class TermReader(Scanner):
         if char == "#":
             name = self.prefixed("#", "an attribute")
             if "." in name or self.text[self.end] == "<":
-                return self._typed_opaque(self._opaque(name), type)
+                term = self._declared(name, type) or self._typed_opaque(self._opaque(name), type)
+                assert isinstance(term, Attribute)
+                return term
             target = self.alias(name, start).target
             assert isinstance(target, Attribute)
             return target

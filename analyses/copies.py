@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from heapq import heappop, heappush
 
-from dfa.graph import Edge, FlowGraph, Node
+from dfa.graph import FlowGraph, Node
 from dfa.ir import Value
 
 
@@ -41,10 +41,9 @@ class Copies:
                 continue
             if old is None:
                 for edge in node.incoming:
-                    if input.index >= edge.first:
-                        operand = edge.op.operands[edge.operand_for(input)]
-                        if operand in self._numbers:
-                            readers.setdefault(operand, []).append(at)
+                    given = edge.value_for(input)
+                    if given is not None and given in self._numbers:
+                        readers.setdefault(given, []).append(at)
             new = self._only_source(node, input)
             if new is not old:
                 self._sources[input] = new
@@ -53,18 +52,14 @@ class Copies:
                         waiting[reader] = True
                         heappush(heap, reader)
 
-    def _fed(self, edge: Edge, input: Value) -> Value | None:
-        """What an edge feeds an input, as far as is known. None if nothing is yet."""
-        operand = edge.op.operands[edge.operand_for(input)]
-        return self._sources.get(operand) if operand in self._numbers else operand
-
     def _only_source(self, node: Node, input: Value) -> Value:
         only = None
         for edge in node.incoming:
-            if input.index < edge.first:
+            given = edge.value_for(input)
+            if given is None:
                 return input
-            fed = self._fed(edge, input) if edge.source.index < self._graph.reachable else None
-            if fed is None or fed is input:
+            fed = self._sources.get(given) if given in self._numbers else given
+            if fed is None or fed is input or edge.source.index >= self._graph.reachable:
                 continue
             home = fed.block
             hidden = (

@@ -54,10 +54,10 @@ class LiveValues(DenseBackward[Bitset]):
     def along(self, edge: Edge, live: Bitset) -> Bitset:
         op = edge.target.after
         if op is None:
-            return self._without(live, edge.target.block.arguments)
+            return self._with(self._without(live, edge.target.block.arguments), edge.handed)
         if edge.foreign and len(op.regions) > 1:
             live |= self._captured(op)
-        return self._without(live, op.results)
+        return self._with(self._without(live, op.results), edge.handed)
 
     def _captured(self, op: Operation) -> Bitset:
         """What an op's regions use from outside. Any of them may run after any other."""

@@ -19,6 +19,7 @@ class Liveness(SparseBackward[bool]):
     summary = "Whether each value is ever needed"
     lattice = BooleanLattice()
     reachability = None
+    per_element = True
 
     @rule(Operation)
     def need(self, op: Operation, *results: bool) -> bool:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.graph import FlowGraph
+from dfa.graph import FlowGraph, handed_to
 from dfa.interfaces import (
     ANYWHERE,
     DESCRIBE,
@@ -269,6 +269,8 @@ class Objects:
         home = graph.node_of(allocated.op)
         addresses = [allocated]
         for address in addresses:
+            if address.owner is not None and handed_to(graph.nodes_of(address.owner)[0]):
+                return False
             use = address.first_use
             while use is not None:
                 op, known = use.op, behavior(use.op)

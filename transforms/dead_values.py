@@ -7,7 +7,7 @@ those is *revived*, and stays too.
 from __future__ import annotations
 
 from dfa.analyses.copies import Copies
-from dfa.graph import Bundle, FlowGraph, Forwarding, Node
+from dfa.graph import Bundle, ElementRegion, FlowGraph, Forwarding, Node
 from dfa.interfaces import behavior
 from dfa.ir import Operation, Rewriter, Value, erase_together
 from dfa.solver import SparseFacts
@@ -46,6 +46,20 @@ class _InputTie(Tie):
         forwarding.erase(self._bundle, self._from_end)
 
 
+class _RouteTie(Tie):
+    """One route of an op that passes elements to its region."""
+
+    def __init__(self, region: ElementRegion, number: int) -> None:
+        route = region.routes[number]
+        members, feeders = region.members(route), region.feeders(route)
+        super().__init__(region.op, members, feeders, "removed an unused input or result")
+        self._region = region
+        self._number = number
+
+    def erase(self, forwarding: Forwarding) -> None:
+        forwarding.erase_route(self._region, self._number)
+
+
 class DeadValues:
     """Add graphs and any further ties, then `decide`, which is the last use of the facts."""
 
@@ -65,7 +79,10 @@ class DeadValues:
 
     def add_inputs(self, graph: FlowGraph) -> None:
         """Considers the inputs that are dead, and those that only copy another value."""
+        for region in graph.element_regions.values():
+            self._add_routes(region)
         nodes = [node for node in graph.nodes if node.inputs and node not in graph.entries]
+        nodes = [node for node in nodes if node.owner not in graph.element_regions]
         if not nodes:
             return
         copies, bundles = graph.derived(Copies), dict[Node, Bundle]()
@@ -85,6 +102,20 @@ class DeadValues:
                         bundles.update(dict.fromkeys(bundle.nodes, bundle))
                     near = node.after or node.first or graph.scope
                     self.add_tie(_InputTie(bundles[node], len(node.inputs) - input.index, near))
+
+    def _add_routes(self, region: ElementRegion) -> None:
+        """A route that stays has a tie too: it keeps what feeds it, even if that is dead."""
+        ties = [_RouteTie(region, number) for number in range(len(region.routes))]
+        dead = [at for at, tie in enumerate(ties) if not any(self.live[m] for m in tie.members)]
+        going = set(dead)
+        if dead and region.without(going) is None:
+            going = set()
+            for number in dead:
+                if region.without(going | {number}) is not None:
+                    going.add(number)
+        for number, tie in enumerate(ties):
+            tie.kept = number not in going
+            self.add_tie(tie)
 
     def _revive(self, values: list[Value]) -> None:
         pending = list(values)

@@ -40,7 +40,7 @@ def simplify_region_op(
         return None
     terminator = region.entry.last if len(region.blocks) == 1 else None
     exit = None if terminator is None else _only_link(terminator, links)
-    if exit is None or exit.region is not None or exit.link.count != len(op.results):
+    if exit is None or exit.region is not None or len(_forwarded(exit)) != len(op.results):
         return None
     starts = _counter_starts(op, region, entry)
     if starts is None or _confines_allocation(op):
@@ -52,8 +52,9 @@ def simplify_region_op(
         each if isinstance(each, Value) else at.insert(Operation(each, [])).result
         for each in starts
     ]
-    first = _inline(region.entry, counters + _forwarded(entry), at)
-    _replace(op, _forwarded(exit), touched)
+    arguments = counters + _forwarded(entry)
+    first = _inline(region.entry, arguments, at)
+    _replace(op, arguments if exit.link.hands_arguments else _forwarded(exit), touched)
     return first
 
 

@@ -2,8 +2,9 @@
 
 from dfa.graph.calls import CallGraph, Procedure
 from dfa.graph.dominance import Dominators
+from dfa.graph.elements import ElementFlow, ElementRegion
 from dfa.graph.flow import Edge, FlowGraph, Node
-from dfa.graph.forwarding import Bundle, Forwarding
+from dfa.graph.forwarding import Bundle, Forwarding, handed_to
 from dfa.graph.implied import NEGATED, SWAPPED, Relation, relations
 from dfa.graph.links import Link, RegionLink, branch_links, region_links
 from dfa.graph.order import Search, WeakOrder, predecessors_of
@@ -16,6 +17,8 @@ __all__ = [
     "CallGraph",
     "Dominators",
     "Edge",
+    "ElementFlow",
+    "ElementRegion",
     "FlowGraph",
     "Forwarding",
     "Link",
@@ -27,6 +30,7 @@ __all__ = [
     "WeakOrder",
     "branch_links",
     "export",
+    "handed_to",
     "is_in_order",
     "predecessors_of",
     "region_links",

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Final, TypeVar, cast
 
 from dfa.graph.dominance import Dominators
+from dfa.graph.elements import ElementFlow, ElementRegion, element_region
 from dfa.graph.links import BARE, Link, RegionLink, branch_links, exits, region_links
 from dfa.graph.order import WeakOrder
 from dfa.interfaces.conditions import Condition
@@ -23,6 +24,7 @@ class Node:
     A block is split after each op whose regions are in the graph. `after` is that op, for the part
     that follows it. `inputs` are what the incoming edges feed: the block's arguments, or the
     results of a sequential `after`. If `steers`, the node's `last` op is such a sequential op.
+    An op that passes elements to its region counts as one here, but its region is a zone.
 
     `zone` is the nearest region around it that is not run by a sequential op, and `border` the
     nearest that is not run by a parallel one either. Nothing may be carried across a border.
@@ -81,15 +83,18 @@ class Edge:
     """`op` takes it, and hands `count` operands from `start` to the target's inputs from `first`.
 
     A `foreign` edge enters or leaves a region that is not sequential, and forwards nothing.
-    `skips` is the empty region that the edge stands for, if any.
+    `skips` is the empty region that the edge stands for, if any. An edge may feed its inputs
+    without operands: with the region arguments in `handed`, or with the `elements` of values.
     """
 
     __slots__ = (
         "condition",
         "constraint",
         "count",
+        "elements",
         "first",
         "foreign",
+        "handed",
         "op",
         "segment",
         "skips",
@@ -110,6 +115,8 @@ class Edge:
         self.constraint = link.constraint
         self.foreign = False
         self.skips: Region | None = None
+        self.handed = link.operands(op) if link.hands_arguments else NO_VALUES
+        self.elements: ElementFlow | None = None
 
     @property
     def operands(self) -> list[Value]:
@@ -127,6 +134,13 @@ class Edge:
     def operand_for(self, input: Value) -> int:
         """The position of the operand that feeds an input of the target, or -1 if none does."""
         return -1 if input.index < self.first else self.start + input.index - self.first
+
+    def value_for(self, input: Value) -> Value | None:
+        """The value that an input of the target becomes, if the edge gives it one."""
+        if input.index >= self.first:
+            return self.op.operands[self.start + input.index - self.first]
+        at = input.index - self.first + len(self.handed)
+        return self.handed[at] if at >= 0 else None
 
     def input_for(self, position: int) -> Value:
         """The input of the target that one of the forwarded operands feeds."""
@@ -155,6 +169,8 @@ class FlowGraph:
         self.reachable = 0
         self.conditional = False
         """Whether any edge has a condition."""
+        self.element_regions: dict[Operation, ElementRegion] = {}
+        """The ops that pass elements to their region."""
         self._starts: dict[Block, Node] = {}
         self._parts: dict[Block, list[Node]] = {}
         self._derived: dict[object, object] = {}
@@ -166,7 +182,9 @@ class FlowGraph:
             region, zone, border = pending.pop()
             self._add_region(region, zone, border, pending)
         for before, after, op, links in self._regions:
-            if links is None:
+            if op in self.element_regions:
+                self._connect_elements(before, after, self.element_regions[op])
+            elif links is None:
                 self._connect_foreign(before, after, op)
             else:
                 self._connect_routes(before, after, links)
@@ -222,7 +240,10 @@ class FlowGraph:
         self.nodes.append(following)
         self._parts.setdefault(node.block, [node]).append(following)
         links = region_links(op)
-        if links is not None:
+        elements = element_region(op) if links is None else None
+        if elements is not None:
+            self.element_regions[op] = elements
+        if links is not None or elements is not None:
             node.steers = True
             following.inputs = op.results
         self._following[op] = following
@@ -230,7 +251,7 @@ class FlowGraph:
         declared = behavior(op).region_branch
         parallel = declared is not None and declared.kind == PARALLEL and not declared.sealed
         for region in reversed(op.regions):
-            zone = node.zone if node.steers else region
+            zone = region if links is None else node.zone
             pending.append((region, zone, node.border if node.steers or parallel else region))
         return following
 
@@ -252,6 +273,14 @@ class FlowGraph:
             else:
                 bare = Link(-1, 0, 0, each.link.condition)
                 self._connect(source, after, each.source, bare).skips = region
+
+    def _connect_elements(self, before: Node, after: Node, region: ElementRegion) -> None:
+        op, terminator = region.op, region.terminator
+        entry, tail = self._starts[op.regions[0].entry], self._tail(terminator)
+        self._connect(before, entry, op, BARE).elements = region.entering
+        self._connect(tail, entry, terminator, BARE).elements = region.repeating
+        self._connect(tail, after, terminator, BARE).elements = region.leaving
+        self._connect(before, after, op, BARE).elements = region.skipping
 
     def _connect_foreign(self, before: Node, after: Node, op: Operation) -> None:
         """Each region may run any number of times. No fact may rely on an order among them."""

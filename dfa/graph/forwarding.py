@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from dfa.graph.elements import ElementRegion
 from dfa.graph.flow import Edge, Node
 from dfa.interfaces.resolved import behavior
 from dfa.ir.builder import Builder
@@ -37,22 +38,41 @@ class Bundle:
             for edge in member.incoming:
                 if edge.segment < 0:
                     self.extensible = self.extensible and _filler(edge) != ""
-                self.erasable = min(self.erasable, 0 if edge.segment < 0 else edge.count)
+                fed = len(edge.handed) if edge.segment < 0 else edge.count
+                self.erasable = min(self.erasable, fed)
 
     def _close(self) -> None:
         seen: set[tuple[Operation, int]] = set()
         members = set(self.nodes)
         for member in self.nodes:
+            tied = handed_to(member) if member.after is None else []
             for edge in member.incoming:
-                if edge.segment < 0:
+                if edge.handed:
+                    tied.append(member.graph.nodes_of(_owner(edge.handed[0]))[0])
+                elif edge.segment < 0:
                     self.feeds.append(edge)
                 elif (edge.op, edge.segment) not in seen:
                     seen.add((edge.op, edge.segment))
                     self.feeds.append(edge)
-                    for twin in edge.source.outgoing:
-                        if twin.segment == edge.segment and twin.target not in members:
-                            members.add(twin.target)
-                            self.nodes.append(twin.target)
+                    tied += [e.target for e in edge.source.outgoing if e.segment == edge.segment]
+            for node in tied:
+                if node not in members:
+                    members.add(node)
+                    self.nodes.append(node)
+
+
+def _owner(argument: Value) -> Block:
+    assert argument.owner is not None
+    return argument.owner
+
+
+def handed_to(entry: Node) -> list[Node]:
+    """The nodes to which edges hand the arguments of a region, given its first node."""
+    region = entry.block.parent
+    if region is None or not entry.block.is_entry:
+        return []
+    tails = [entry.graph.nodes_of(block)[-1] for block in region.blocks]
+    return [edge.target for tail in tails for edge in tail.outgoing if edge.handed]
 
 
 def _filler(edge: Edge) -> str:
@@ -72,6 +92,7 @@ class Forwarding:
         self._erased: dict[Operation, set[int]] = {}
         self._inputs: dict[Node, set[int]] = {}
         self._resized: dict[Operation, None] = {}
+        self._routes: dict[ElementRegion, set[int]] = {}
 
     def add_inputs(self, node: Node, types: Sequence[Type]) -> list[Value]:
         """Adds inputs now. Do it for each node of the bundle, and `feed` each of its feeds."""
@@ -92,6 +113,15 @@ class Forwarding:
             self._note(node)
         for edge in bundle.feeds:
             self.erase_operand(edge.op, edge.start + edge.count - from_end)
+
+    def erase_route(self, region: ElementRegion, number: int) -> None:
+        """Erases an element route that its op can do without, as `erase` does a tie class."""
+        self._routes.setdefault(region, set()).add(number)
+        route = region.routes[number]
+        for position in route.operands:
+            self.erase_operand(region.op, position)
+        if route.yielded >= 0:
+            self.erase_operand(region.terminator, route.yielded)
 
     def erase_operand(self, op: Operation, position: int) -> None:
         self._erased.setdefault(op, set()).add(position)
@@ -116,6 +146,11 @@ class Forwarding:
                 node.block.erase_arguments(indices)
             else:
                 node.after.erase_results(indices)
+        for region, numbers in self._routes.items():
+            op, routes = region.op, [region.routes[number] for number in numbers]
+            op.regions[0].entry.erase_arguments({at for each in routes for at in each.arguments})
+            op.erase_results({each.result for each in routes if each.result >= 0})
+            op.set_attrs(region.without(numbers) or {})
         for op in self._resized:
             declared = behavior(op).region_branch
             if declared is not None and declared.resized is not None:

@@ -6,7 +6,7 @@ from typing import Final
 
 from dfa.errors import VerifyError
 from dfa.interfaces.conditions import Condition, Guard
-from dfa.interfaces.control import OP, SEQUENTIAL, YIELDED, RegionBranch
+from dfa.interfaces.control import ARGUMENTS, OP, SEQUENTIAL, YIELDED, RegionBranch
 from dfa.interfaces.resolved import behavior, shape_behavior
 from dfa.ir.constraints import ANY, Constraint
 from dfa.ir.definition import find_group
@@ -18,9 +18,10 @@ class Link:
     """The `count` operands from `start`, which are the op's `segment`, go along an edge.
 
     `segment` is -1 if the edge has no place for more operands. Any more must meet `constraint`.
+    If it `hands_arguments`, the entry arguments of the op's region go instead of operands.
     """
 
-    __slots__ = ("condition", "constraint", "count", "segment", "start")
+    __slots__ = ("condition", "constraint", "count", "hands_arguments", "segment", "start")
 
     def __init__(self, segment: int, start: int, count: int, condition: Condition | None) -> None:
         self.segment = segment
@@ -28,8 +29,13 @@ class Link:
         self.count = count
         self.condition = condition
         self.constraint: Constraint = ANY
+        self.hands_arguments = False
 
     def operands(self, op: Operation) -> list[Value]:
+        """The values that go along the edge."""
+        if self.hands_arguments:
+            assert op.parent is not None and op.parent.parent is not None
+            return list(op.parent.parent.entry.arguments)
         return op.operands[self.start : self.start + self.count]
 
 
@@ -38,8 +44,10 @@ BARE: Final = Link(-1, 0, 0, None)
 
 def _link(shape: Shape, group: str, guard: Guard | None, index: int) -> Link:
     condition = None if guard is None else guard(shape, index)
-    if not group:
-        return Link(-1, 0, 0, condition)
+    if not group or group == ARGUMENTS:
+        bare = Link(-1, 0, 0, condition)
+        bare.hands_arguments = group == ARGUMENTS
+        return bare
     at = find_group(shape.definition.operands, group)
     if at < 0:
         raise VerifyError(f"needs '{shape.name}' to have the operands '{group}'")

@@ -20,6 +20,7 @@ from dfa.interfaces.conditions import (
     Unless,
 )
 from dfa.interfaces.control import (
+    ARGUMENTS,
     ASYNCHRONOUS,
     GRAPH,
     NOTHING,
@@ -50,6 +51,14 @@ from dfa.interfaces.effects import (
     PerThread,
     Pure,
     Suspends,
+)
+from dfa.interfaces.elements import (
+    ElementRoute,
+    Iterates,
+    MovesElements,
+    PassesElements,
+    indexing_maps,
+    iterator_kinds,
 )
 from dfa.interfaces.layout import Aggregate, DataLayout, PointerLike
 from dfa.interfaces.materialize import (
@@ -170,6 +179,7 @@ from dfa.interfaces.resolved import (
 __all__ = [
     "ALLOCATES",
     "ANYWHERE",
+    "ARGUMENTS",
     "ASYNCHRONOUS",
     "COPY",
     "DESCRIBE",
@@ -241,6 +251,7 @@ __all__ = [
     "DivS",
     "DivU",
     "Effects",
+    "ElementRoute",
     "Equals",
     "Expect",
     "ExtS",
@@ -271,6 +282,7 @@ __all__ = [
     "IntToPtr",
     "Interposes",
     "IsConstant",
+    "Iterates",
     "LeadingZeros",
     "Loads",
     "MakesConstants",
@@ -279,9 +291,11 @@ __all__ = [
     "MaxU",
     "MinS",
     "MinU",
+    "MovesElements",
     "Mul",
     "NoTrips",
     "Or",
+    "PassesElements",
     "PerThread",
     "PointerLike",
     "Primitive",
@@ -321,7 +335,9 @@ __all__ = [
     "constant_of",
     "constant_shape",
     "fallback_dialect",
+    "indexing_maps",
     "integer_of",
+    "iterator_kinds",
     "moved_value",
     "primitive",
     "primitive_op",

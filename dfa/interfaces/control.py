@@ -58,6 +58,8 @@ OP: Final = "<op>"
 """As a route's source, the start of the op. As its target, the op's results."""
 YIELDED: Final = "<yielded>"
 """The operands that the terminator declares in `Yields`."""
+ARGUMENTS: Final = "<arguments>"
+"""The entry arguments of the region that the route leaves, as they were when it was entered."""
 NOTHING: Final = ""
 
 
@@ -65,9 +67,9 @@ class Route:
     """An edge of a region op, from `source` to `target`: each is `OP` or the name of a region.
 
     `operands` is the group that it forwards: of the op, or of the terminator that leaves the
-    source region. From a region it defaults to what the terminator yields. `when` reads the
-    operands of that same op or terminator. A route into an empty region goes straight to the
-    results, and a route to or from a variadic region stands for one edge each.
+    source region. From a region it defaults to what the terminator yields, and may be `ARGUMENTS`.
+    `when` reads the operands of that same op or terminator. A route into an empty region goes
+    straight to the results, and a route to or from a variadic region stands for one edge each.
     """
 
     def __init__(
@@ -132,6 +134,8 @@ class RegionBranch:
         """A forgotten route would make a region, or what follows it, look unreachable."""
         sources = [route.source for route in self.routes]
         targets = [route.target for route in self.routes]
+        if any(route.source == OP and route.operands == ARGUMENTS for route in self.routes):
+            raise UsageError(f"'{definition.name}' can hand on ARGUMENTS only from a region")
         for name in sources + targets:
             if name != OP:
                 expect_group(definition, definition.regions, name)

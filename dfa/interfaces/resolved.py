@@ -32,6 +32,7 @@ from dfa.interfaces.effects import (
     PerThread,
     Suspends,
 )
+from dfa.interfaces.elements import MovesElements
 from dfa.interfaces.memory import (
     COPY,
     DESCRIBE,
@@ -74,6 +75,7 @@ class Behavior:
     - `access` is its memory declaration and `kind` that one's kind. `address` and `other` are
       the positions of the address and of the stored value, fill byte or source.
     - `execution` says how its regions run.
+    - `moved` has the positions of the operands whose elements make up its results.
     - `suspends`: another thread may go on after it, as in a coroutine.
     """
 
@@ -97,6 +99,7 @@ class Behavior:
         self.region_branch: RegionBranch | None = None
         self.execution = OPAQUE
         self.counters: list[Counter] = []
+        self.moved: list[int] = []
         self.yields: Yields | None = None
         self.halts: Halts | None = None
         self.anchored = False
@@ -164,6 +167,8 @@ class Behavior:
     def _declare_role(self, shape: Shape, declaration: object) -> None:
         if isinstance(declaration, Counts):
             self.counters = declaration.counters(shape)
+        elif isinstance(declaration, MovesElements):
+            self.moved = [at for name in declaration.sources for at in shape.positions(name)]
         elif isinstance(declaration, Halts):
             self.halts = declaration
         elif isinstance(declaration, Anchored):

@@ -78,6 +78,9 @@ class Sparse(Analysis[F, SparseFacts[F]]):
     """One fact for each value."""
 
     facts_class: type[SparseFacts[F]] = SparseFacts
+    per_element = False
+    """Whether a fact of a tensor or a vector holds of each of its elements. Facts then flow through
+    the ops that only move elements or pass them to a region, unless a rule says otherwise."""
 
     def fact(self, value: Value) -> F:
         """Any value's fact so far. The rule or the hook that asks runs again if that changes."""
@@ -107,6 +110,14 @@ class SparseForward(Sparse[F]):
     def induction(self, op: Operation, counter: Counter, variable: Value) -> F:
         """The fact for a loop's induction variable. Read the bounds with `fact`."""
         return self.unknown(variable)
+
+    def selection(self, fact: F) -> F:
+        """What an index, a mask or a size with this fact adds to the elements that it selects.
+
+        It is asked where `per_element` facts flow without a rule. A fact about values gains
+        nothing. One about where values come from, such as taint, returns `fact`.
+        """
+        return self.lattice.bottom
 
     def assume(self, fact: F, relation: Relation, other: F) -> F:
         """The fact for `relation.value` where the relation holds; `other` is its right side's.

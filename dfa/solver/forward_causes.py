@@ -7,7 +7,7 @@ from typing import Any
 from dfa.graph.calls import Procedure
 from dfa.graph.flow import Edge
 from dfa.interfaces.resolved import behavior
-from dfa.ir.nodes import Value
+from dfa.ir.nodes import Operation, Value
 from dfa.solver.program import Program
 from dfa.solver.refinement import Assumption, Refinements
 from dfa.solver.sparse import Cause
@@ -43,6 +43,8 @@ class ExplainingForwardSolver(SparseForwardSolver):
             return [Cause(op or value.block.parent_op or graph.scope, "it is never computed", [])]
         if node in graph.entries:
             return self._argument_causes(value, self.program.procedures[graph])
+        if op is not None and op in graph.element_regions and not self.passes_elements(op):
+            return self._rule_causes(op, value)
         if node is not None:
             edges = [each for each in node.incoming if self.takes(each)]
             edges = [
@@ -53,8 +55,15 @@ class ExplainingForwardSolver(SparseForwardSolver):
         callee = None if op.successors else self.callee(op)
         if callee is not None:
             return self._result_causes(value, callee)
+        return self._rule_causes(op, value)
+
+    def _rule_causes(self, op: Operation, value: Value) -> list[Cause]:
         if self.rules.match(op.shape).function is None:
-            return [Cause(op, f"'{op.name}' has no rule", [])]
+            if not self.per_element or not behavior(op).moved:
+                return [Cause(op, f"'{op.name}' has no rule", [])]
+            sources = [self._operand(op, op.operands[at]) for at in behavior(op).moved]
+            sources = self.responsible(self.fact(value), sources)
+            return [Cause(op, f"'{op.name}' moves elements", sources)]
         operands = [self._operand(op, operand) for operand in op.operands]
         return [
             Cause(op, f"by the rule for '{op.name}'", self.responsible(self.fact(value), operands))
@@ -65,7 +74,10 @@ class ExplainingForwardSolver(SparseForwardSolver):
         return [each for each in causes if not each.sources or self.responsible(fact, each.sources)]
 
     def _edge_cause(self, edge: Edge, input: Value) -> Cause:
-        if input.index < edge.first:
+        if self.per_element and edge.elements is not None and input in edge.elements.sources:
+            sources = [self._operand(edge.op, each) for each in edge.elements.sources[input]]
+            return Cause(edge.op, f"an element that '{edge.op.name}' passes on", sources)
+        if edge.value_for(input) is None:
             op = edge.op
             for counter in behavior(op).counters if self.hook("induction") else []:
                 if counter.argument == input.index:

@@ -46,6 +46,7 @@ class SparseSolver(Solver):
         """The ops that asked for a value's fact other than as their operand's or result's."""
         self.agendas: dict[Node, Agenda] = {}
         self.lifted: bool = analysis.lattice.lifted
+        self.per_element: bool = analysis.per_element
         self._unknown = self.hook("unknown")
         self._edges_by_operand: dict[Node, dict[int, list[Edge]]] = {}
 
@@ -78,6 +79,11 @@ class SparseSolver(Solver):
 
     def refined(self, op: Operation) -> list[int]:
         return []
+
+    def passes_elements(self, op: Operation) -> bool:
+        """Whether facts follow the op's element routes. A rule for any op does not prevent it."""
+        key = self.rules.match(op.shape).key
+        return self.per_element and (key is None or key is Operation)
 
     def edges_forwarding(self, node: Node, index: int) -> list[Edge]:
         """The edges that forward operand `index` of the node's last op."""

@@ -90,7 +90,9 @@ class SparseBackwardSolver(SparseSolver):
         routed = routed or (known.yields is not None and self._is_routed(node))
         if known.returns and op.parent_op is node.graph.scope:
             return self._return_demands(op, self.program.procedures[node.graph])
-        if routed and known.call is None:
+        if node.outgoing and node.outgoing[0].elements is not None and op is node.last:
+            demands = self._element_demands(op, node)
+        elif routed and known.call is None:
             demands = [self._steer(op, node, at) for at in range(len(op.operands))]
         elif callee is not None:
             demands = [self.unknown(operand) for operand in op.operands]
@@ -100,6 +102,26 @@ class SparseBackwardSolver(SparseSolver):
             answer = None if known.yields or op.successors else self._answer(op)
             demands = [self.share(answer, op.operands, at) for at in range(len(op.operands))]
         return demands
+
+    def _element_demands(self, op: Operation, node: Node) -> list[object]:
+        """Where facts do not follow the routes, the op's rule speaks for its operands."""
+        owner = node.outgoing[0].target.owner
+        assert owner is not None
+        if self.passes_elements(owner):
+            routed = node.graph.element_regions[owner].routed[op]
+            return [
+                self.bottom if at in routed else self.unknown(operand)
+                for at, operand in enumerate(op.operands)
+            ]
+        answer = self._answer(op) if op is owner else None
+        return [self.share(answer, op.operands, at) for at in range(len(op.operands))]
+
+    def _moved_demands(self, op: Operation) -> object:
+        demand = self.bottom
+        for result in op.results:
+            demand = self.join(demand, self.fact(result))
+        moved = set(behavior(op).moved)
+        return [demand if at in moved else None for at in range(len(op.operands))]
 
     def _is_routed(self, node: Node) -> bool:
         return bool(node.outgoing) and not node.outgoing[0].foreign
@@ -112,9 +134,13 @@ class SparseBackwardSolver(SparseSolver):
 
     def _answer(self, op: Operation) -> object:
         match = self.rules.match(op.shape)
-        if match.function is None:
+        answer = None
+        if match.function is not None:
+            answer = self.apply(match, op, [self.fact(result) for result in op.results])
+        if answer is None and self.per_element and behavior(op).moved:
+            answer = self._moved_demands(op)
+        elif match.function is None:
             return None
-        answer = self.apply(match, op, [self.fact(result) for result in op.results])
         if self.monotone and not self.falling:
             before = self._answers.get(op, self.bottom)
             self._answers[op] = answer
@@ -153,16 +179,29 @@ class SparseBackwardSolver(SparseSolver):
         if fact is None:
             return
         for edge in node.incoming:
-            if input.index >= edge.first and self._follows(edge):
+            if self._follows(edge):
                 self.op = edge.op
                 delay = WIDENING_DELAY if edge.goes_back else -1
-                self._demand(edge.op.operands[edge.operand_for(input)], fact, delay, node.graph)
+                source = edge.value_for(input)
+                if source is not None:
+                    self._demand(source, fact, delay, node.graph)
+                elif edge.elements is not None:
+                    for each in self._element_sources(edge, input):
+                        self._demand(each, fact, delay, node.graph)
+        if node.after in node.graph.element_regions and node.after is not None:
+            self._revisit(node.after, node.graph)
         if node in node.graph.entries:
             procedure = self.program.procedures[node.graph]
             for call, caller in procedure.calls:
                 if self.callee(call) is not None and (not self.guide or self.guide.runs(call)):
                     operand = call.operands[behavior(call).arguments.start + input.index]
                     self._demand(operand, fact, self.delay(procedure), caller.graph)
+
+    def _element_sources(self, edge: Edge, input: Value) -> list[Value]:
+        owner = edge.target.owner
+        if edge.elements is None or owner is None or not self.passes_elements(owner):
+            return []
+        return edge.elements.sources.get(input, [])
 
     def _follows(self, edge: Edge) -> bool:
         return self.guide is None or self.guide.takes(edge)
@@ -231,6 +270,10 @@ class SparseBackwardSolver(SparseSolver):
                 sources = self._sources(op, use.index, node, callee)
                 sources = results if sources is op.results else self._demanded(sources)
                 causes.append(Cause(op, f"demanded by '{op.name}'", sources))
+        for edge, input in graph.derived(_indirect_uses).get(value, []):
+            passed = edge.elements is None or self._element_sources(edge, input)
+            if passed and self._follows(edge) and self.fact(input) != self.bottom:
+                causes.append(Cause(edge.op, f"along an edge from '{edge.op.name}'", [input]))
         near = value.op or (value.owner and value.owner.parent_op) or graph.scope
         return causes or [Cause(near, "no use demands anything of it", [])]
 
@@ -243,7 +286,8 @@ class SparseBackwardSolver(SparseSolver):
         if callee is not None:
             start = behavior(op).arguments.start
             return [input for input in self._passed(callee) if input.index == at - start]
-        return [] if node.steers and op is node.last else op.results
+        steers = node.steers and op is node.last and op not in node.graph.element_regions
+        return [] if steers else op.results
 
 
 def _forwards(node: Node, index: int) -> bool:
@@ -251,3 +295,17 @@ def _forwards(node: Node, index: int) -> bool:
         if edge.start <= index < edge.start + edge.count:
             return True
     return False
+
+
+def _indirect_uses(graph: FlowGraph) -> dict[Value, list[tuple[Edge, Value]]]:
+    """The inputs that each value feeds by being handed on, or through its elements."""
+    uses: dict[Value, list[tuple[Edge, Value]]] = {}
+    for edge in [edge for node in graph.nodes for edge in node.outgoing]:
+        for input in edge.target.inputs if edge.handed or edge.elements else []:
+            handed = edge.value_for(input)
+            sources = [] if handed is None else [handed]
+            if edge.elements is not None:
+                sources = edge.elements.sources.get(input, [])
+            for source in sources:
+                uses.setdefault(source, []).append((edge, input))
+    return uses

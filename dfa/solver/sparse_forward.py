@@ -10,6 +10,7 @@ from __future__ import annotations
 from typing import Any, Final
 
 from dfa.graph.calls import Procedure
+from dfa.graph.elements import ElementFlow
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.interfaces.primitives import Constant
 from dfa.interfaces.resolved import behavior
@@ -36,6 +37,7 @@ class SparseForwardSolver(SparseSolver):
         self._unfed: dict[tuple[Edge, int], object] = {}
         self._assume = self.hook("assume")
         self._feasible = self.hook("feasible")
+        self._selection = self.hook("selection")
         self._graph = program.graphs[0]
         self._base = 0
         self._pinned: set[Value] = set()
@@ -144,15 +146,35 @@ class SparseForwardSolver(SparseSolver):
             if callee is not None:
                 return self._call(op, callee)
         if op.results:
-            match = self.rules.match(op.shape)
-            answer = None
-            if match.key is Constant:
-                answer = self.apply(match, op, [behavior(op).constant])
-            elif match.function is not None:
-                inputs = [self._get(self._operand(op, value)) for value in op.operands]
-                answer = self.apply(match, op, inputs)
-            self._set_results(op, answer)
+            self._set_results(op, self._answer(op))
         return True
+
+    def _answer(self, op: Operation) -> object:
+        match = self.rules.match(op.shape)
+        answer = None
+        if match.key is Constant:
+            answer = self.apply(match, op, [behavior(op).constant])
+        elif match.function is not None:
+            inputs = [self._get(self._operand(op, value)) for value in op.operands]
+            answer = self.apply(match, op, inputs)
+        if answer is None and self.per_element and behavior(op).moved:
+            moved = set(behavior(op).moved)
+            sources = [value for at, value in enumerate(op.operands) if at in moved]
+            selectors = [value for at, value in enumerate(op.operands) if at not in moved]
+            return self._gather(op, sources, self._selected(op, selectors))
+        return answer
+
+    def _gather(self, op: Operation, sources: list[Value], fact: object) -> object:
+        for source in sources:
+            fact = self.join(fact, self._get(self._operand(op, source)))
+        return fact
+
+    def _selected(self, op: Operation, selectors: list[Value]) -> object:
+        fact = self.bottom
+        if self._selection is not None:
+            for selector in selectors:
+                fact = self.join(fact, self._selection(self._get(self._operand(op, selector))))
+        return fact
 
     def _set_results(self, op: Operation, answer: object) -> None:
         for result in op.results:
@@ -220,8 +242,11 @@ class SparseForwardSolver(SparseSolver):
                 self._drop(edge)
             return
         target = edge.target
-        for at in range(edge.first):
-            self._unfed[edge, at] = self._unfed_fact(edge, target.inputs[at])
+        if edge.elements is not None:
+            self._pass_elements(edge, edge.elements)
+        else:
+            for at in range(edge.first):
+                self._unfed[edge, at] = self._unfed_fact(edge, target.inputs[at])
         if not self.falling:
             self._taken.add(edge)
             for input in target.inputs:
@@ -229,6 +254,21 @@ class SparseForwardSolver(SparseSolver):
             self._reach(self._base + target.index)
         elif any(self._carried(edge, input) != self.fact(input) for input in target.inputs):
             self._unsettled.add(target)
+
+    def _pass_elements(self, edge: Edge, flow: ElementFlow) -> None:
+        """Where facts do not follow the routes, the op's rule gives its results."""
+        owner, inputs = edge.target.owner, edge.target.inputs
+        assert owner is not None
+        passes, after = self.passes_elements(owner), edge.target.after is not None
+        follows = passes or (self.per_element and not after)
+        answer = self._answer(owner) if not follows and after and edge.op is owner else None
+        selected = self._selected(edge.op, flow.selectors) if follows else self.bottom
+        for input in inputs:
+            if follows and input in flow.sources:
+                fact = self._gather(edge.op, flow.sources[input], selected)
+            else:
+                fact = self.share(answer, inputs, input.index) if edge.op is owner else self.bottom
+            self._unfed[edge, input.index] = fact
 
     def _drop(self, edge: Edge) -> None:
         self._taken.discard(edge)
@@ -257,6 +297,10 @@ class SparseForwardSolver(SparseSolver):
         return True
 
     def _unfed_fact(self, edge: Edge, input: Value) -> object:
+        handed = edge.value_for(input)
+        if handed is not None:
+            self.readers.setdefault(handed, {})[edge.op] = None
+            return self._get(self._source(edge, input))
         loop = edge.target.block.parent_op
         if loop is not None and input.owner is not None and input.owner.is_entry:
             for counter in behavior(loop).counters if input.owner.parent is loop.regions[0] else []:
@@ -268,7 +312,8 @@ class SparseForwardSolver(SparseSolver):
         return self.unknown(input)
 
     def _source(self, edge: Edge, input: Value) -> Value:
-        value = edge.op.operands[edge.operand_for(input)]
+        value = edge.value_for(input)
+        assert value is not None
         refinements = self._refinements
         renaming = None if refinements is None else refinements.on_edge.get(edge)
         return (renaming and renaming.get(value)) or self._operand(edge.op, value)

@@ -76,11 +76,11 @@ def _check_route(op: Operation, route: RegionLink) -> None:
         require(not op.results, "has results, so it cannot leave a region empty")
         return
     inputs = op.results if region is None else region.entry.arguments
+    given = _types(link.operands(route.source))
     unfed = len(known.counters) if region is op.regions[0] else 0
     if known.region_branch.leading:
-        unfed = min(max(len(inputs) - link.count, 0), known.region_branch.leading)
-    if link.segment >= 0 or link.count:
-        given = route.source.shape.operand_types[link.start : link.start + link.count]
+        unfed = min(max(len(inputs) - len(given), 0), known.region_branch.leading)
+    if link.segment >= 0 or link.count or link.hands_arguments:
         what = f"{'the results' if region is None else 'a region'} of '{op.name}'"
         check_types(given, _types(inputs[unfed:]), what)
 

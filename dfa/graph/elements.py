@@ -1,0 +1,114 @@
+"""From an op's element routes to the values that its edges take elements from."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from dfa.interfaces.effects import ALLOCATES, RECURSIVE, TRAPS
+from dfa.interfaces.elements import ElementRoute, PassesElements
+from dfa.interfaces.resolved import behavior, shape_behavior
+from dfa.ir.nodes import Operation, Value
+from dfa.ir.terms import Attribute, Type
+from dfa.ir.types import DYNAMIC, TensorType, VectorType
+
+
+class ElementFlow:
+    """What one edge of an op that `PassesElements` does to the inputs of its target.
+
+    `sources` has the values whose elements each input takes; an input that is left out may hold
+    anything. `selectors` have a say in which elements those are.
+    """
+
+    __slots__ = ("selectors", "sources")
+
+    def __init__(self) -> None:
+        self.sources: dict[Value, list[Value]] = {}
+        self.selectors: list[Value] = []
+
+
+class ElementRegion:
+    """An op's routes, and the flow along each of the four edges that a loop has."""
+
+    def __init__(self, op: Operation, terminator: Operation, routes: list[ElementRoute]) -> None:
+        self.op = op
+        self.terminator = terminator
+        self.routes = routes
+        self._shape = op.shape
+        self.entering = ElementFlow()
+        self.repeating = ElementFlow()
+        self.leaving = ElementFlow()
+        self.skipping = ElementFlow()
+        self.routed: dict[Operation, set[int]] = {op: set(), terminator: set()}
+        """The operands of the op and of its terminator that matter only for their elements."""
+        arguments = op.regions[0].entry.arguments
+        for route in routes:
+            operands = [op.operands[at] for at in route.operands]
+            yielded = [] if route.yielded < 0 else [terminator.operands[route.yielded]]
+            for at in route.arguments:
+                self.entering.sources[arguments[at]] = operands
+                self.repeating.sources[arguments[at]] = yielded if route.carried else []
+            if route.result >= 0:
+                self.leaving.sources[op.results[route.result]] = yielded
+                self.skipping.sources[op.results[route.result]] = operands if route.bypass else []
+            self.routed[op].update(route.operands)
+            self.routed[terminator].add(route.yielded)
+        self.entering.selectors = self._unrouted(op)
+        self.repeating.selectors = self.leaving.selectors = self._unrouted(terminator)
+        # The sizes of an operand decide how often the region runs.
+        self.routed[op] = {at for at in self.routed[op] if _is_static(op.operands[at].type)}
+        self.skipping.selectors = self._unrouted(op)
+
+    def _unrouted(self, op: Operation) -> list[Value]:
+        return [value for at, value in enumerate(op.operands) if at not in self.routed[op]]
+
+    def without(self, numbers: Collection[int]) -> Mapping[str, Attribute | None] | None:
+        """The changes of attributes that go with erasing these routes. None if they must stay."""
+        declared = shape_behavior(self._shape).region_branch
+        assert isinstance(declared, PassesElements)
+        return None if declared.without is None else declared.without(self._shape, numbers)
+
+    def members(self, route: ElementRoute) -> list[Value]:
+        """The arguments and the result that a route feeds."""
+        arguments = self.op.regions[0].entry.arguments
+        results = [] if route.result < 0 else [self.op.results[route.result]]
+        return [arguments[at] for at in route.arguments] + results
+
+    def feeders(self, route: ElementRoute) -> list[Value]:
+        yielded = [] if route.yielded < 0 else [self.terminator.operands[route.yielded]]
+        return [self.op.operands[at] for at in route.operands] + yielded
+
+
+def element_region(op: Operation) -> ElementRegion | None:
+    """None unless the op passes elements just as they are, and touches no memory of its own."""
+    known = behavior(op)
+    declared, blocks = known.region_branch, op.regions[0].blocks
+    if not isinstance(declared, PassesElements) or known.effects & ~(RECURSIVE | TRAPS | ALLOCATES):
+        return None
+    terminator = blocks[0].last if len(blocks) == 1 else None
+    if terminator is None or behavior(terminator).yields is None or terminator.regions:
+        return None
+    routes = list(declared.element_routes(op.shape))
+    for route in routes:
+        ends = [
+            (op.operands, route.operands),
+            (blocks[0].arguments, route.arguments),
+            (terminator.operands, [route.yielded] if route.yielded >= 0 else []),
+            (op.results, [route.result] if route.result >= 0 else []),
+        ]
+        if any(at >= len(values) for values, positions in ends for at in positions):
+            return None
+        if len({_element(values[at].type) for values, positions in ends for at in positions}) > 1:
+            return None
+    return ElementRegion(op, terminator, routes)
+
+
+def _element(type: Type) -> Type:
+    while isinstance(type, (TensorType, VectorType)):
+        type = type.element
+    return type
+
+
+def _is_static(type: Type) -> bool:
+    return not isinstance(type, TensorType) or (
+        type.shape is not None and DYNAMIC not in type.shape
+    )

@@ -11,14 +11,14 @@ from dfa.errors import (
     LoadError,
     ParseError,
     PassError,
+    Source,
     StaleResultError,
     UsageError,
     VerifyError,
 )
-from dfa.inputs import read_source
+from dfa.inputs import Command, decode, parse_source, read_source
 from dfa.ir import Module
 from dfa.plugins import load_plugins
-from dfa.text import parse as _parse
 from dfa.text import to_text
 from dfa.verifier import verify
 
@@ -40,18 +40,29 @@ __all__ = [
 ]
 
 
-def parse(text: str, name: str = "<string>") -> Module:
-    """Reads and verifies MLIR text. `name` is the file name that errors show."""
+def parse(text: object, name: str = "<string>", *, via: Command | None = None) -> Module:
+    """Reads and verifies MLIR text, or a module or an op of any project's MLIR Python bindings.
+
+    `name` is the file name that errors show. `via` is a command, such as "mlir-opt", that turns
+    text or bytecode into the generic form.
+    """
     load_plugins()
-    module = _parse(text, name)
+    if isinstance(text, str):
+        module = parse_source(Source(name, text), via)
+    elif isinstance(text, bytes | bytearray):
+        module = parse_source(decode(bytes(text), name, via is not None), via)
+    else:
+        from dfa.conversion import parse_binding
+
+        module = parse_binding(text, name, via)
     verify(module)
     return module
 
 
-def read(path: str | os.PathLike[str]) -> Module:
-    """Reads and verifies a file."""
-    source = read_source(path)
-    return parse(source.text, source.name)
+def read(path: str | os.PathLike[str], *, via: Command | None = None) -> Module:
+    """Reads and verifies a file. See `parse`."""
+    source = read_source(path, via is not None)
+    return parse(source.text, source.name, via=via)
 
 
 def optimize(module: Module, *passes: str) -> Module:

@@ -37,9 +37,15 @@ class Position:
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"
 
+    def diagnostic(self, kind: str, message: str) -> str:
+        """`file:line:col: kind: message`, and the excerpt."""
+        return f"{self}: {kind}: {message}\n{self.excerpt()}".removesuffix("\n")
+
     def excerpt(self) -> str:
-        """The line, and a caret under the place."""
+        """The line, and a caret under the place. It is empty if the source has no text."""
         text, offset = self.source.text, self.offset
+        if not text:
+            return ""
         before = text[max(offset - self.column + 1, offset - _CONTEXT) : offset]
         after = text[offset : offset + _CONTEXT].partition("\n")[0]
         line = "".join(c if c.isprintable() or c == "\t" else "?" for c in before + after)
@@ -57,7 +63,7 @@ class DfaError(Exception):
     def __str__(self) -> str:
         if self.position is None:
             return f"error: {self.message}"
-        return f"{self.position}: error: {self.message}\n{self.position.excerpt()}"
+        return self.position.diagnostic("error", self.message)
 
 
 class ParseError(DfaError):

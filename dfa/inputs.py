@@ -4,30 +4,47 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from typing import Final
 
 from dfa.errors import ParseError, Position, Source
+from dfa.ir import Module
+from dfa.text import parse
 
-_IMPORT: Final = "convert it with 'mlir-translate --import-llvm'"
+Command = str | Sequence[str]
+
+_IMPORT: Final = "convert it with --via 'mlir-translate --import-llvm'"
 _LLVM_IR: Final = (
     r"\s*(;|source_filename\s*=|target\s+(datalayout|triple)|define\s|declare\s"
     r"|[@$]\S+\s+=\s|%\S+\s+=\s+type\s)"
 )
-_MAGIC: Final = {
-    b"ML\xefR": "this is MLIR bytecode, and dfa reads text; convert it with 'mlir-opt FILE'",
+_BINARY: Final = {
+    b"ML\xefR": "this is MLIR bytecode, and dfa reads text; have your own tool convert it with "
+    "--via 'mlir-opt', or give dfa.parse a module of MLIR's Python bindings. Text needs no tool, "
+    "if --load FILE.td gives the dialects that are not built in",
     b"BC\xc0\xde": f"this is LLVM bitcode, not MLIR; {_IMPORT}",
     b"\xde\xc0\x17\x0b": f"this is LLVM bitcode, not MLIR; {_IMPORT}",
-    b"\xff\xfe": "this text is in UTF-16; save it as UTF-8",
-    b"\xfe\xff": "this text is in UTF-16; save it as UTF-8",
 }
+_UTF_16: Final = dict.fromkeys(
+    [b"\xff\xfe", b"\xfe\xff"], "this text is in UTF-16; save it as UTF-8"
+)
 
 
-def read_source(path: str | os.PathLike[str]) -> Source:
+def parse_source(source: Source, via: Command | None = None) -> Module:
+    """Reads without verifying. `via` is a tool that turns the source into the generic form."""
+    if via is None:
+        return parse(source.text, source.name, source.first_line)
+    from dfa.conversion import parse_via
+
+    return parse_via(source, via)
+
+
+def read_source(path: str | os.PathLike[str], for_tool: bool = False) -> Source:
     """A file's text. Raises `ParseError` if it cannot be read, or is plainly something else."""
     name = os.fspath(path)
     try:
         with open(name, "rb") as file:
-            return decode(file.read(), name)
+            return decode(file.read(), name, for_tool)
     except OSError as error:
         raise ParseError(f"cannot read '{name}': {error.strerror}{_way_out(name)}") from None
 
@@ -45,14 +62,21 @@ def _way_out(name: str) -> str:
     return did_you_mean(name, beside) or "; check the path"
 
 
-def decode(data: bytes, name: str) -> Source:
-    """Bytes that are not UTF-8 become surrogates, which are written back as they came."""
-    for magic, message in _MAGIC.items():
+def is_binary(source: Source) -> bool:
+    return source.text[:4].encode("utf-8", "surrogateescape").startswith(tuple(_BINARY))
+
+
+def decode(data: bytes, name: str, for_tool: bool = False) -> Source:
+    """Bytes that are not UTF-8 become surrogates, which are written back as they came.
+
+    Input `for_tool` may be in any format that the tool reads.
+    """
+    for magic, message in (_UTF_16 if for_tool else _UTF_16 | _BINARY).items():
         if data.startswith(magic):
             raise ParseError(message, Position(Source(name, data[:4].decode("latin-1")), 0))
     source = Source(name, data.decode("utf-8-sig", "surrogateescape"))
     # Most MLIR is told by its first word, which saves compiling the pattern.
     plainly_mlir = source.text.startswith(("//", "#", "module", "func.", '"'))
-    if not plainly_mlir and (match := re.match(_LLVM_IR, source.text)):
+    if not (plainly_mlir or for_tool) and (match := re.match(_LLVM_IR, source.text)):
         raise ParseError(f"this is LLVM IR, not MLIR; {_IMPORT}", Position(source, match.start(1)))
     return source

@@ -11,10 +11,10 @@ from dfa.cli.files import add_input, add_output, add_splitting, read_cases
 from dfa.cli.output import is_stream, write_output
 from dfa.cli.progress import Progress
 from dfa.errors import DfaError, Source, UsageError
+from dfa.inputs import parse_source
 from dfa.report import Report, to_comments, to_dot, to_html, to_json
 from dfa.solver import AnalysisCache, find_analysis
 from dfa.solver.registry import analysis_names
-from dfa.text import parse
 from dfa.verifier import verify
 
 _WRITERS: Final = {"text": to_comments, "json": to_json, "dot": to_dot}
@@ -84,7 +84,7 @@ def _solve(
     case: Source, analyses: dict[str, Any], arguments: Namespace, progress: Progress
 ) -> Report:
     progress.show("read")
-    module = parse(case.text, case.name, case.first_line)
+    module = parse_source(case, arguments.via)
     verify(module)
     cache, results = AnalysisCache(), {}
     for done, (title, analysis) in enumerate(analyses.items()):

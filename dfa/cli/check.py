@@ -8,7 +8,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from dfa.cli.arguments import count
-from dfa.cli.files import read_input, read_module
+from dfa.cli.files import add_via, read_input, read_module
 from dfa.cli.output import write_output
 from dfa.cli.progress import Progress
 from dfa.errors import UsageError
@@ -43,6 +43,7 @@ def _seconds(text: str) -> float:
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="*", metavar="FILE", help="BEFORE and AFTER, or the programs to check on")
+    add_via(parser)
     add(
         "--pass", dest="passes", action="append", metavar="P", help="a pass, a pipeline or 'random'"
     )
@@ -70,9 +71,9 @@ def _random_pipelines(options: Options) -> Report:
     return Report(checked, discarded)
 
 
-def _read(path: str, seed: int) -> Program:
-    source = read_input(path)
-    return Program.read(source.text, seed, name=source.name)
+def _read(path: str, arguments: Namespace) -> Program:
+    source = read_input(path, arguments.via)
+    return Program.read(source.text, arguments.seed, name=source.name, via=arguments.via)
 
 
 def _check(arguments: Namespace, progress: Progress) -> Report:
@@ -84,8 +85,8 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
         raise UsageError("--examples must be at least 1")
     if not chosen:
         return check_equivalent(
-            _read(files[0], arguments.seed),
-            read_module(files[1]),
+            _read(files[0], arguments),
+            read_module(files[1], arguments.via),
             examples=arguments.examples or _INPUTS,
             seed=arguments.seed,
             directory=arguments.save,
@@ -96,7 +97,7 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
         examples=default if arguments.examples is None else arguments.examples,
         seed=arguments.seed,
         features=arguments.features,
-        programs=[_read(path, arguments.seed) for path in files],
+        programs=[_read(path, arguments) for path in files],
         directory=arguments.save,
         progress=progress.show,
     )

@@ -8,9 +8,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Final
 
 from dfa.errors import DfaError, Source
-from dfa.inputs import decode, read_source
+from dfa.inputs import decode, is_binary, parse_source, read_source
 from dfa.ir import Module
-from dfa.text import parse
 from dfa.text.files import clean
 from dfa.verifier import verify
 
@@ -21,6 +20,13 @@ def add_input(parser: ArgumentParser) -> None:
     """Declares `arguments.input`. `--load` is declared and carried out for every subcommand."""
     explanation = "the MLIR to read; '-' or nothing reads standard input"
     parser.add_argument("input", nargs="?", default="-", metavar="FILE", help=explanation)
+    add_via(parser)
+
+
+def add_via(parser: ArgumentParser) -> None:
+    """Declares `arguments.via`."""
+    explanation = "have a tool such as mlir-opt turn the input into the generic form"
+    parser.add_argument("--via", metavar="CMD", help=explanation)
 
 
 def add_output(parser: ArgumentParser) -> None:
@@ -40,20 +46,20 @@ def add_splitting(parser: ArgumentParser) -> None:
     )
 
 
-def read_input(path: str) -> Source:
+def read_input(path: str, via: str | None) -> Source:
     if path != "-":
-        return read_source(path)
+        return read_source(path, via is not None)
     try:
         data = sys.stdin.buffer.read()
     except OSError as error:
         raise DfaError(f"cannot read standard input: {error.strerror}") from None
-    return decode(data, "<stdin>")
+    return decode(data, "<stdin>", via is not None)
 
 
 def read_cases(arguments: Namespace) -> list[Source]:
     """The input, split if that was asked for."""
-    source, marker = read_input(arguments.input), arguments.split_input_file
-    if not marker:
+    source, marker = read_input(arguments.input, arguments.via), arguments.split_input_file
+    if not marker or is_binary(source):
         return [source]
     text = clean(source.text)
     cases, line = [], 1
@@ -63,9 +69,8 @@ def read_cases(arguments: Namespace) -> list[Source]:
     return cases
 
 
-def read_module(path: str) -> Module:
+def read_module(path: str, via: str | None) -> Module:
     """Reads and verifies."""
-    source = read_input(path)
-    module = parse(source.text, source.name)
+    module = parse_source(read_input(path, via), via)
     verify(module)
     return module

@@ -14,6 +14,7 @@ from dfa.cli.parallel import finish_module, process_text
 from dfa.cli.processes import SMALLEST_SHARE, processors
 from dfa.cli.progress import Progress
 from dfa.errors import DfaError, Source, UsageError
+from dfa.inputs import parse_source
 from dfa.ir import Module, Operation, Rewriter
 from dfa.ir.definition import has_users_rules
 from dfa.passes import Instrument, Invocation, Nest, Step, pass_names, run_passes
@@ -21,7 +22,6 @@ from dfa.passes.instruments import Diffs, Dumps, Statistics, Timing
 from dfa.passes.local import first_shared, is_ours, members
 from dfa.passes.runner import resolve, verify_result
 from dfa.suggestions import did_you_mean
-from dfa.text import parse
 from dfa.text.printer import Printer
 from dfa.verifier import verify
 
@@ -173,7 +173,8 @@ class _Job(Instrument):
         processes = 1 if self._arguments.mlir_disable_threading else processors()
         at = first_shared(steps)
         whole, shared = steps[:at], steps[at:]
-        text = None if whole else process_text(case, shared, self._printer, processes)
+        as_written = not whole and self._arguments.via is None
+        text = process_text(case, shared, self._printer, processes) if as_written else None
         if text is not None or not steps:
             return text
         module = self._read(case)
@@ -187,7 +188,7 @@ class _Job(Instrument):
         return finish_module(module, shared, self._printer, processes)
 
     def _read(self, case: Source) -> Module:
-        module = parse(case.text, case.name, case.first_line)
+        module = parse_source(case, self._arguments.via)
         self._stage("verify")
         verify(module)
         self._stage("(between passes)")
@@ -231,7 +232,7 @@ class _Job(Instrument):
         elif position is None:
             print(f"remark: {message}", file=sys.stderr)
         else:
-            print(f"{position}: remark: {message}\n{position.excerpt()}", file=sys.stderr)
+            print(position.diagnostic("remark", message), file=sys.stderr)
 
     def _fail(self, error: DfaError) -> None:
         self.failed = True

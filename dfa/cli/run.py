@@ -39,7 +39,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    interpreter, entry = Interpreter(read_module(arguments.input)), arguments.entry.lstrip("@")
+    interpreter = Interpreter(read_module(arguments.input, arguments.via))
+    entry = arguments.entry.lstrip("@")
     try:
         types = interpreter.signature(entry).inputs
     except UsageError as error:

@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from typing import Final
-
 import attrs
 
 from dfa.ir import Operation, Value
-from dfa.ir.attributes import LocationAttr
-from dfa.ir.terms import Alias
+from dfa.relocation import first_place
 from dfa.report.notes import Notes
 from dfa.report.report import Report
 from dfa.solver import DenseFacts, SparseFacts, Step
-
-_FILE_LOCATION: Final = re.compile(r'"((?:[^"\\]|\\.)*)"(:\d+(?::\d+)?)')
 
 
 @attrs.frozen
@@ -39,17 +33,5 @@ def answers(report: Report) -> list[Answer]:
 
 def origin(op: Operation) -> str | None:
     """The first file, line and column in an op's `loc(...)`: where a front end got it from."""
-    pending: list[object] = [op.location]
-    seen: set[object] = set()
-    while pending:
-        part = pending.pop()
-        if isinstance(part, str):
-            if match := _FILE_LOCATION.search(part):
-                return match[1] + match[2]
-        elif part not in seen:
-            seen.add(part)
-            if isinstance(part, Alias):
-                pending.append(part.target)
-            elif isinstance(part, LocationAttr):
-                pending += reversed(part.parts)
-    return None
+    place = first_place(op.location)
+    return None if place is None else ":".join(str(part) for part in place if part is not None)

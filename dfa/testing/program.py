@@ -11,7 +11,8 @@ from typing import Any
 
 import attrs
 
-from dfa.errors import DfaError, UsageError
+from dfa.errors import DfaError, Source, UsageError
+from dfa.inputs import Command, parse_source
 from dfa.interfaces import Aggregate, PointerLike, behavior, integer_of
 from dfa.interpreter import Buffer, Interpreter, Observer, Outcome
 from dfa.ir import (
@@ -29,7 +30,7 @@ from dfa.ir import (
     symbols_in,
 )
 from dfa.testing.literals import FLOATS, random_integer
-from dfa.text import parse, to_text
+from dfa.text import to_text
 from dfa.verifier import verify
 
 FUEL = 20_000
@@ -169,9 +170,15 @@ class Program:
     inputs: Sequence[Input]
 
     @staticmethod
-    def read(text: str, seed: int = 0, count: int = 5, name: str = "<program>") -> Program:
+    def read(
+        text: str,
+        seed: int = 0,
+        count: int = 5,
+        name: str = "<program>",
+        via: Command | None = None,
+    ) -> Program:
         """It has the inputs in its `// input:` lines, and `count` random ones for each function."""
-        module = parse(text, name)
+        module = parse_source(Source(name, text), via)
         verify(module)
         try:
             inputs = [

@@ -379,8 +379,9 @@ class Reader(TermReader):
             if definition.format is not None:
                 return definition
         raise self.error(
-            f"the custom form of '{name}' is unknown; give it in the generic form, which "
-            "`mlir-opt --mlir-print-op-generic` prints, or define the op and use --load",
+            f"the custom form of '{name}' is unknown; have your own tool turn the input into the "
+            "generic form (--mlir-print-op-generic) with --via 'mlir-opt', load the dialect with "
+            "--load FILE.td or FILE.py, or give dfa.parse a module of MLIR's Python bindings",
             offset,
         )
 

@@ -44,6 +44,8 @@ def integer_kernel(name: str, width: int, result: int, flags: int, predicate: st
         return _wrapping(name, width, flags)
     if variant and stem[:-1] in _RING:
         return _extended(_RING[stem[:-1]], variant, width, bias)
+    if stem[:-1] == "shl" and variant:
+        return _saturating_shift(width, bias)
     if name[:-1] in _DIVISIONS:
         return _division(_DIVISIONS[name[:-1]], width, bias, flags)
     if name in ("shl", "shrs", "shru"):
@@ -115,6 +117,17 @@ def _shift_left(width: int, flags: int) -> Kernel:
         if flags & NSW and signed(value, width) >> b != signed(a, width):
             return POISON
         return POISON if flags & NUW and value >> b != a else value
+
+    return shift
+
+
+def _saturating_shift(width: int, bias: int) -> Kernel:
+    mask = (1 << width) - 1
+
+    def shift(a: int, b: int) -> object:
+        if b >= width:
+            return POISON
+        return max(-bias, min(((a ^ bias) - bias) << b, mask - bias)) & mask
 
     return shift
 

@@ -14,6 +14,7 @@ from dfa.dialects.constraints import (
     bool_like,
     is_float,
     is_signless,
+    number_width,
     same_dimensions,
 )
 from dfa.errors import require
@@ -37,7 +38,6 @@ from dfa.ir import (
     ShapedType,
     Type,
     VectorType,
-    bit_width,
     scalar_of,
     type_of,
 )
@@ -188,15 +188,15 @@ def _cast(
 
 
 def _widens(source: Type, target: Type) -> bool:
-    return bit_width(source) < bit_width(target)
+    return number_width(source) < number_width(target)
 
 
 def _narrows(source: Type, target: Type) -> bool:
-    return bit_width(source) > bit_width(target)
+    return number_width(source) > number_width(target)
 
 
 def _keeps_width(source: Type, target: Type) -> bool:
-    return bit_width(source) == bit_width(target)
+    return number_width(source) == number_width(target)
 
 
 def crosses_index(source: Type, target: Type) -> bool:

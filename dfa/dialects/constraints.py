@@ -19,6 +19,7 @@ from dfa.ir import (
     TensorType,
     Type,
     VectorType,
+    bit_width,
     with_scalar,
 )
 
@@ -28,7 +29,12 @@ def is_signless(type: Type) -> bool:
 
 
 def is_float(type: Type) -> bool:
-    return isinstance(type, FloatType)
+    return isinstance(type, FloatType) or type.parts == ("!llvm.ppc_fp128",)
+
+
+def number_width(type: Type) -> int:
+    """Like `bit_width`, but also for the one float type that dfa cannot compute in."""
+    return bit_width(type) or (128 if is_float(type) else 0)
 
 
 def like(summary: str, scalar: Callable[[Type], object]) -> Constraint:

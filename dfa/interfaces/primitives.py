@@ -133,6 +133,7 @@ _OTHERS: Final = """
     copysign maximum minimum maxnum minnum fma fmuladd ceil floor ftrunc round roundeven sqrt
     rsqrt cbrt pow fpowi exp exp2 exp10 expm1 log log2 log10 log1p sin cos tan asin acos atan
     atan2 sinh cosh tanh asinh acosh atanh erf erfc sincos clampf isnan isinf isfinite isnormal
+    shls-sat shlu-sat
 """
 for _name in _OTHERS.split():
     Primitive(_name)

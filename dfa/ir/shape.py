@@ -199,7 +199,9 @@ class Shape:
         if not self.definition.known:
             self._segments, self._first_segments = [range(total)], [0]
             return
-        if self.definition.segmented:
+        if self.definition.segmented and not total and self.attr(SEGMENT_SIZES) is None:
+            sizes: Sequence[int] = [0] * len(groups)
+        elif self.definition.segmented:
             sizes = self._sizes(SEGMENT_SIZES, total)
             if len(sizes) != len(groups):
                 raise VerifyError(f"needs {len(groups)} sizes in '{SEGMENT_SIZES}'")

@@ -27,6 +27,38 @@ llvm.func @double_double(%p: !llvm.ptr) {
   llvm.return
 }
 
+// CHECK-LABEL: @double_double_arithmetic
+func.func @double_double_arithmetic(%x: f64) -> !llvm.ppc_fp128 {
+  %wide = arith.extf %x : f64 to !llvm.ppc_fp128
+  %square = arith.mulf %wide, %wide : !llvm.ppc_fp128
+  return %square : !llvm.ppc_fp128
+}
+
+// CHECK-LABEL: @unit_stride_is_the_identity
+func.func @unit_stride_is_the_identity(%m: memref<8xi8, strided<[1]>>, %i: index) -> (memref<i32>, memref<4xi8>) {
+  %view = memref.view %m[%i][] : memref<8xi8, strided<[1]>> to memref<i32>
+  %moved = memref.realloc %m : memref<8xi8, strided<[1]>> to memref<4xi8>
+  return %view, %moved : memref<i32>, memref<4xi8>
+}
+
+// CHECK-LABEL: @no_segment_sizes
+func.func @no_segment_sizes() -> memref<4xf32> {
+  %m = "memref.alloc"() : () -> memref<4xf32>
+  return %m : memref<4xf32>
+}
+
+// CHECK-LABEL: llvm.func @partly_lowered
+llvm.func @personality(...) -> i32
+llvm.func @partly_lowered() attributes {personality = @personality} {
+  llvm.invoke @not_lowered() to ^done unwind ^pad : () -> ()
+^done:
+  llvm.return
+^pad:
+  %e = llvm.landingpad cleanup : i32
+  llvm.resume %e : i32
+}
+func.func private @not_lowered()
+
 // A single bit is no sign, but a wider attribute has one unless it is unsigned.
 // CHECK-LABEL: @extended_constants
 // CHECK: llvm.mlir.constant(255 : i32)

@@ -114,7 +114,7 @@ class _Roles:
         if _may_be_anything(op):
             return _ANY_ROLE, []
         check_shape(op.shape)
-        if op.name == "memref.dim":
+        if op.name in ("memref.dim", "tensor.dim"):
             source = op.operands[0]
             sizes = [] if _is_top_level(source) else _size_operands(source, _constant(op, 1))
             return (0, []) if sizes is None else (_ANY_ROLE, sizes)

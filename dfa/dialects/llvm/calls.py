@@ -233,7 +233,7 @@ llvm.op(
     Call("callee_operands", fixed=_is_fixed),
     _SUSPENDS,
     Branch(Goes("normalDestOperands"), Goes("unwindDestOperands"), jump=JUMP, pinned=True),
-    UsesSymbol("callee", _check_callee),
+    UsesSymbol("callee"),
     operands={
         "callee_operands*": VALUE,
         "normalDestOperands*": VALUE,

@@ -163,7 +163,6 @@ llvm.op(
     operands={"value": VALUE},
     traits=TERMINATOR,
     format="$value attr-dict `:` type($value)",
-    verify_op=_require_personality,
 )
 
 

@@ -140,7 +140,7 @@ _computing(
     "sadd.sat=adds-sat uadd.sat=addu-sat ssub.sat=subs-sat usub.sat=subu-sat", "a:I b:I -> I"
 )
 _computing("fshl fshr", "a:I b:I c:I -> I")
-_define("sshl.sat ushl.sat", "a:I b:I -> I", Pure, form=_CALL)
+_computing("sshl.sat=shls-sat ushl.sat=shlu-sat", "a:I b:I -> I")
 for _sign in "su":
     for _name in ("add", "sub", "mul"):
         _spelling = f"{_sign}{_name}.with.overflow={_name}{_sign}-overflow"

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dfa.dialects.constraints import SIGNLESS_INTEGER, is_signless
+from dfa.dialects.constraints import SIGNLESS_INTEGER, is_signless, number_width
 from dfa.dialects.llvm.addresses import advance, element_type
 from dfa.dialects.llvm.properties import ALIASING, DEREFERENCEABLE, INT64, has, number, optional
 from dfa.dialects.llvm.types import (
     POINTER,
-    PPC_FP128,
     STORABLE,
     VALUE,
     PointerType,
@@ -34,7 +33,6 @@ from dfa.ir import (
     Type,
     TypeAttr,
     Value,
-    bit_width,
 )
 from dfa.text import STRING, TYPE, Keywords
 
@@ -113,7 +111,7 @@ def _refuse_orderings(shape: Shape, name: str, refused: str) -> None:
 
 
 def _require_atomic_type(type: Type) -> None:
-    width = 128 if type is PPC_FP128 else bit_width(type)
+    width = number_width(type)
     fits = (
         is_pointer(type) or isinstance(type, OpaqueType) or (width > 7 and width.bit_count() == 1)
     )

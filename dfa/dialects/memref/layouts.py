@@ -48,6 +48,11 @@ def sizes_of(type: Type) -> tuple[int, ...]:
     return as_memref(type).shape or ()
 
 
+def has_identity_layout(type: MemRefType) -> bool:
+    """A row of stride 1 is the one strided layout that MLIR takes for the identity."""
+    return type.layout is None or type.layout is StridedLayoutAttr.get([1])
+
+
 def check_subscripts(type: Type, count: int) -> None:
     rank = len(sizes_of(type))
     require(count == rank, f"needs {rank} subscripts for {type}, not {count}")

@@ -10,7 +10,7 @@ from dfa.dialects.bodies import (
     write_arrow,
     write_body,
 )
-from dfa.dialects.memref.layouts import MEMREF, RANKED, as_memref, sizes_of
+from dfa.dialects.memref.layouts import MEMREF, RANKED, as_memref, has_identity_layout, sizes_of
 from dfa.dialects.spaces import is_shared
 from dfa.errors import require
 from dfa.interfaces import (
@@ -159,7 +159,8 @@ memref.op(
 def _verify_realloc(shape: Shape) -> None:
     source, result = as_memref(shape.operand_types[0]), as_memref(shape.result_types[0])
     for type in (source, result):
-        require(len(sizes_of(type)) == 1 and type.layout is None, "needs plain memrefs of rank 1")
+        plain = len(sizes_of(type)) == 1 and has_identity_layout(type)
+        require(plain, "needs plain memrefs of rank 1")
     require(source.space is result.space, "cannot change the memory space")
     require(source.element is result.element, "cannot change the element type")
     sized = len(shape.operand_types) == 2

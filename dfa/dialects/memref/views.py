@@ -17,6 +17,7 @@ from dfa.dialects.memref.layouts import (
     STRIDED,
     agree,
     as_memref,
+    has_identity_layout,
     sizes_of,
     strided,
     times,
@@ -236,7 +237,7 @@ def _byte_shift(op: Operation, _: DataLayout) -> int | None:
 def _verify_view(shape: Shape) -> None:
     source, result = as_memref(shape.operand_types[0]), as_memref(shape.result_types[0])
     require(len(sizes_of(source)) == 1 and source.element is I8, "needs a row of i8 as its source")
-    require(source.layout is None and result.layout is None, "needs identity layouts")
+    require(has_identity_layout(source) and has_identity_layout(result), "needs identity layouts")
     require(source.space is result.space, "cannot change the memory space")
     dynamic = sizes_of(result).count(DYNAMIC)
     require(len(shape.positions("sizes")) == dynamic, "needs one operand for each dynamic size")
@@ -323,7 +324,7 @@ def _reassociation(shape: Shape, collapsed: MemRefType, expanded: MemRefType) ->
 def _explicit_layout(source: MemRefType, result: MemRefType) -> StridedLayoutAttr | None:
     """The layout of the source of a regrouping, unless it is the identity, which must stay."""
     require(source.layout is not None or result.layout is None, "must keep the identity layout")
-    return None if source.layout is None else strided(source)
+    return None if has_identity_layout(source) and result.layout is None else strided(source)
 
 
 _OUTPUT_SHAPE = IndexList("output_shape", "static_output_shape")
@@ -394,7 +395,7 @@ def _verify_reshape(shape: Shape) -> None:
     source, sizes = map(as_memref, shape.operand_types)
     result = as_memref(shape.result_types[0])
     require(source.element is result.element, "cannot change the element type")
-    require(source.layout is None and result.layout is None, "needs identity layouts")
+    require(has_identity_layout(source) and has_identity_layout(result), "needs identity layouts")
     require(len(sizes_of(sizes)) == 1 and integer_width(sizes.element), "needs a row of sizes")
     fits = result.shape is None or sizes.count == len(result.shape)
     require(fits, "needs as many sizes as its result has dimensions")

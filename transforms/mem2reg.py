@@ -22,12 +22,13 @@ from dfa.interfaces import (
     constant_shape,
     moved_value,
 )
-from dfa.ir import Builder, Constraint, Operation, Shape, Type, Value, erase_together
+from dfa.ir import Builder, Constraint, Operation, Shape, Type, Value
 from dfa.lattices import Bitset, bit_field, bit_positions, with_bit
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.constant_pool import ConstantPool
 from dfa.transforms.merges import place_merges
 from dfa.transforms.slot_bits import SlotBits
+from dfa.transforms.variables import erase_object
 
 
 @scope_pass("mem2reg", "Promote stack slots to SSA values")
@@ -161,7 +162,7 @@ class _Promotion:
         self._merged: list[list[_Definition]] = [[] for _ in slots.slots]
         self._latest: list[_Definition | None] = [None] * len(slots.slots)
         self._variables: dict[Slot, list[Operation]] = {}
-        self._kept: set[Operation] = set()
+        self._described: set[Operation] = set()
         self._pool = ConstantPool()
 
     def _plan_inputs(self) -> None:
@@ -217,22 +218,13 @@ class _Promotion:
                 forwarding.feed(edge, [self._passed(slot, edge) for slot in carried])
         forwarding.apply()
         leftovers = [op for slot in promoted for op in [slot.op, *slot.hints]]
-        erase_together([op for op in leftovers if op not in self._kept])
+        erase_object(leftovers, self._described)
 
     def _note_hint(self, slot: Slot, hint: Operation) -> None:
         known = behavior(hint)
-        if not isinstance(known.access, Describes):
-            return
-        address = hint.operands[known.address]
-        shape = _undefined(slot, address.type)
-        if known.access.as_value is not None:
-            if address.op is slot.op:
-                self._variables.setdefault(slot, []).append(hint)
-        elif shape is not None:
-            hint.set_operand(
-                known.address, Builder.before(hint).insert(Operation(shape, [])).result
-            )
-            self._kept.add(hint)
+        declares = isinstance(known.access, Describes) and known.access.as_value is not None
+        if declares and hint.operands[known.address].op is slot.op:
+            self._variables.setdefault(slot, []).append(hint)
 
     def _merge(self, node: Node, inputs: list[tuple[Slot, Value]]) -> None:
         """An input that only a tie asked for is no definition."""
@@ -251,6 +243,7 @@ class _Promotion:
             assert isinstance(declared, Describes) and declared.as_value is not None
             at.origin = variable
             declared.as_value(at, variable, value)
+            self._described.add(variable)
 
     def _rewrite(self, access: SlotAccess, node: Node) -> None:
         op, slot = access.op, access.slot

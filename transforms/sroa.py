@@ -128,10 +128,8 @@ class _Splitting:
                 for slot in self._slots if len(self._slots) <= _MOST_MARKED else []:
                     if slot.type is hint.operands[0].type:
                         Builder.before(hint).insert(Operation(hint.shape, [slot]))
-        for hint, parts in variables.items():
-            if parts:
-                hint.erase()
-        erase_object([plan.op, *[hint for hint in dict.fromkeys(plan.hints) if hint.parent]])
+        described = {hint for hint, parts in variables.items() if parts}
+        erase_object([plan.op, *dict.fromkeys(plan.hints)], described)
 
     def _read(self, at: Builder, part: Piece) -> Value:
         number = self._plan.piece_at(part.start)

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from dfa.interfaces import DESCRIBE, UNDEF, behavior, build_constant
 from dfa.ir import Builder, Operation, erase_together
 
 
-def erase_object(ops: list[Operation]) -> None:
-    """Erases an allocation with its users. A debugger then shows its variables as optimised out."""
-    erase_together([op for op in ops if not _detach(op)])
+def erase_object(ops: list[Operation], replaced: Container[Operation] = ()) -> None:
+    """Erases allocations with their users.
+
+    A debugger shows a variable as optimised out, unless its description has been `replaced`.
+    """
+    erase_together([op for op in ops if op in replaced or not _detach(op)])
 
 
 def _detach(op: Operation) -> bool:

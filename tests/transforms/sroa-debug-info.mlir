@@ -11,6 +11,7 @@
 #pointer = #llvm.di_local_variable<scope = #f, name = "pointer">
 #larger = #llvm.di_local_variable<scope = #f, name = "larger", type = #llvm.di_composite_type<tag = DW_TAG_array_type, baseType = #int, sizeInBits = 128>>
 #unsized = #llvm.di_local_variable<scope = #f, name = "unsized">
+#unset = #llvm.di_local_variable<scope = #f, name = "unset", type = #int>
 #at = loc(fused<#f>["a.c":1:1])
 
 // CHECK-LABEL: llvm.func @f
@@ -30,6 +31,7 @@
 // LLVM-DAG: name: "second"
 // LLVM-DAG: name: "pointer"
 // LLVM-DAG: name: "unsized"
+// LLVM-DAG: name: "unset"
 llvm.func @f(%x: i32, %y: i32) -> i32 {
   %one = llvm.mlir.constant(1 : i32) : i32
   %p = llvm.alloca %one x !llvm.array<2 x i32> : (i32) -> !llvm.ptr
@@ -43,6 +45,8 @@ llvm.func @f(%x: i32, %y: i32) -> i32 {
   %kept = llvm.alloca %one x !llvm.array<2 x i32> : (i32) -> !llvm.ptr
   llvm.intr.dbg.declare #unsized = %kept : !llvm.ptr loc(#at)
   llvm.store %x, %kept : i32, !llvm.ptr
+  %never = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  llvm.intr.dbg.declare #unset = %never : !llvm.ptr loc(#at)
   %r = llvm.load %q : !llvm.ptr -> i32
   llvm.return %r : i32
 } loc(#at)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dfa.analyses.decisions import decide
-from dfa.arithmetic import fold
+from dfa.arithmetic import fold_at
 from dfa.graph import Edge
 from dfa.interfaces import (
     And,
@@ -15,6 +15,7 @@ from dfa.interfaces import (
     Select,
     behavior,
     constant_attribute,
+    constant_of,
 )
 from dfa.ir import IntegerAttr, Operation, Value, integer_width
 from dfa.lattices import TOP, FlatLattice
@@ -33,7 +34,7 @@ class Constants(SparseForward[object]):
 
     @rule(IsConstant)
     def constant(self, op: Operation) -> object:
-        value = behavior(op).constant
+        value = constant_of(op.results[0])
         return value if _is_plain(value) else None
 
     @rule(Computes)
@@ -83,7 +84,7 @@ def _is_plain(value: object) -> bool:
 
 
 def _folded(op: Operation, operands: tuple[object, ...]) -> object:
-    result = fold(op.shape, operands)
+    result = fold_at(op, operands)
     if not _is_plain(result):
         return None
     return list(result) if len(op.results) > 1 and isinstance(result, tuple) else result

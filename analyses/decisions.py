@@ -10,10 +10,11 @@ from dfa.interfaces import (
     Differs,
     Equals,
     InSet,
+    Target,
     Trips,
     behavior,
 )
-from dfa.ir import AffineMap, IntegerSet, Operation, Value, integer_width, signed
+from dfa.ir import INDEX, AffineMap, IntegerSet, Operation, Value, integer_width, signed
 
 Lookup = Callable[[Value], object]
 
@@ -63,9 +64,17 @@ def counter_trips(loop: Operation, counter: Counter, constant: Lookup) -> int | 
         return None
     trips = -((max(lower) - min(upper)) // step[0])
     # A counter that wraps round on its last step means different things to different lowerings.
-    width = integer_width(loop.regions[0].entry.arguments[counter.argument].type)
-    fits = max(lower) + trips * step[0] < 1 << (width if counter.unsigned else width - 1)
+    fits = max(lower) + trips * step[0] <= counter_limit(loop, counter)
     return trips if fits else None
+
+
+def counter_limit(loop: Operation, counter: Counter) -> int:
+    """The greatest value up to which a counter's concrete values rise as numbers do."""
+    type = loop.regions[0].entry.arguments[counter.argument].type
+    width = Target.of(loop).index_width if type is INDEX else integer_width(type)
+    # Past half way, the concrete value of a narrow index jumps, since it is extended by its sign.
+    whole = counter.unsigned and width == integer_width(type)
+    return (1 << width if whole else 1 << width >> 1) - 1
 
 
 def _evaluate(

@@ -9,8 +9,19 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.graph import SWAPPED, Edge, Relation, relations
-from dfa.interfaces import And, Compare, Expect, ExtU, Or, Select, Xor, behavior, constant_of
-from dfa.ir import I1, Value, integer_width, signed
+from dfa.interfaces import (
+    And,
+    Compare,
+    Expect,
+    ExtU,
+    Or,
+    Select,
+    Xor,
+    behavior,
+    constant_of,
+    is_width_independent,
+)
+from dfa.ir import I1, Operation, Value, integer_width, signed
 
 _EQ: Final = 1
 _SLT: Final = 2 | 4
@@ -182,10 +193,12 @@ class Implications:
             return _UNKNOWN
         self._effort -= 1
         known, operands = behavior(op), op.operands
-        primitive, constant = known.primitive, known.constant
+        primitive, constant = known.primitive, constant_of(value)
         if isinstance(constant, int):
             return constant
         if primitive is Compare:
+            if known.on_index and not all(self._is_alike(op, each) for each in operands):
+                return _UNKNOWN
             return self._outcome(known.predicate, operands[0], operands[1])
         if primitive is ExtU or primitive is Expect:
             return self._bits(operands[0])
@@ -200,6 +213,10 @@ class Implications:
             decisive = 1 if primitive is Or else 0
             return decisive if left == decisive or right == decisive else min(left, right)
         return _UNKNOWN
+
+    def _is_alike(self, op: Operation, operand: Value) -> bool:
+        bits = self._bits(operand)
+        return bits == _UNKNOWN or is_width_independent(op, bits)
 
     def _outcome(self, predicate: str, left: Value, right: Value) -> int:
         left, right = self.origin(left), self.origin(right)

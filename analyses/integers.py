@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Final
 
-from dfa.arithmetic import fold
+from dfa.analyses.decisions import counter_limit
+from dfa.arithmetic import fold_at
 from dfa.arithmetic.intervals import Interval, between, bounded
 from dfa.arithmetic.linear import Linear, flatten, number, variable
 from dfa.arithmetic.on_intervals import restrict
@@ -21,6 +22,7 @@ from dfa.interfaces import (
     Differs,
     Equals,
     Expect,
+    ExtS,
     Freeze,
     HasRange,
     Insert,
@@ -29,10 +31,15 @@ from dfa.interfaces import (
     Mul,
     Primitive,
     Select,
+    Target,
     Trips,
+    Trunc,
     behavior,
+    constant_of,
+    index_widths,
 )
 from dfa.ir import (
+    INDEX,
     INDEX_WIDTH,
     AffineMap,
     IntegerSet,
@@ -42,6 +49,7 @@ from dfa.ir import (
     Value,
     VectorType,
     integer_width,
+    scalar_of,
 )
 from dfa.solver import SparseForward, rule
 
@@ -59,6 +67,7 @@ class IntegerAnalysis(SparseForward[Any]):
     """A fact has each bit pattern that a value, or any lane of it, can be unless it is poison.
 
     So bottom is for a value that is never computed or always poison. Top is for other types.
+    The fact of an `index` has 64 bits, as its value has here, and is shown at the target's width.
     """
 
     reachability = None
@@ -98,6 +107,8 @@ class IntegerAnalysis(SparseForward[Any]):
 
     @rule(IsConstant)
     def constant(self, op: Operation) -> Any:
+        if behavior(op).on_target:
+            return self._exactly(op.results[0], constant_of(op.results[0]))
         if op.shape not in self._of_constant:
             self._of_constant[op.shape] = self._exactly(op.results[0], behavior(op).constant)
         return self._of_constant[op.shape]
@@ -122,7 +133,8 @@ class IntegerAnalysis(SparseForward[Any]):
 
     @rule(Computes)
     def primitive(self, op: Operation, *operands: Any) -> Any:
-        key = (op.shape, *map(id, operands))
+        target = Target.of(op) if behavior(op).on_index else None
+        key = (op.shape, target, *map(id, operands))
         known = self._answers.get(key)
         if known is None:
             known = self._answers[key] = self._evaluate(op, operands), operands
@@ -139,14 +151,56 @@ class IntegerAnalysis(SparseForward[Any]):
                 break
         else:
             if not any(isinstance(type, VectorType) for type in op.shape.operand_types):
-                result = fold(op.shape, constants)
+                result = fold_at(op, constants)
                 if isinstance(result, int):
                     return self.enclose(Interval.exactly(width, result))
                 if isinstance(result, tuple) and len(op.results) > 1:
                     return [self._exactly(each, result[each.index]) for each in op.results]
         if len(op.results) > 1:
             return None
-        return self.compute(known.primitive, known.flags, known.predicate, width, operands)
+        if not known.on_index:
+            return self.compute(known.primitive, known.flags, known.predicate, width, operands)
+        results = [self._at_width(op, operands, each) for each in index_widths(op)]
+        if len(results) < 2:
+            return results[0] if results else None
+        wide, narrow = results
+        if wide is self.lattice.bottom or narrow is self.lattice.bottom:
+            return None
+        is_index = scalar_of(op.results[0].type) is INDEX
+        return wide if is_index and self._covers(wide, narrow) else self.lattice.join(wide, narrow)
+
+    def _at_width(self, op: Operation, operands: Sequence[Any], bits: int) -> Any:
+        """The fact for a primitive's result where `index` has this many bits."""
+        known, type = behavior(op), scalar_of(op.results[0].type)
+        assert known.primitive is not None
+        cut = [
+            self._cut(fact, bits) if scalar_of(value.type) is INDEX else fact
+            for value, fact in zip(op.operands, operands, strict=True)
+        ]
+        width = bits if type is INDEX else integer_width(type)
+        result = self.compute(known.primitive, known.flags, known.predicate, width, cut)
+        return self._extended(result) if type is INDEX else result
+
+    def _cut(self, fact: Any, bits: int) -> Any:
+        return fact if bits == INDEX_WIDTH else self.compute(Trunc, 0, "", bits, [fact])
+
+    def _extended(self, fact: Any) -> Any:
+        if fact is self.lattice.bottom or fact.width == INDEX_WIDTH:
+            return fact
+        return self.compute(ExtS, 0, "", INDEX_WIDTH, [fact])
+
+    def _covers(self, wide: Any, narrow: Any) -> bool:
+        """Whether the low halves of one fact include another.
+
+        A portable op may run with 32 bits. Its fact then holds of the value once both are cut.
+        """
+        low = self._cut(wide, 32)
+        return bool(self.lattice.join(low, self._cut(narrow, 32)) == low)
+
+    def present(self, fact: Any, value: Value) -> Any:
+        if scalar_of(value.type) is not INDEX or fact in (self.lattice.top, self.lattice.bottom):
+            return fact
+        return self._cut(fact, Target.of(value).index_width or INDEX_WIDTH)
 
     @rule(Select, lifted=False)
     def select(self, op: Operation, condition: Any, chosen: Any, other: Any) -> Any:
@@ -169,7 +223,7 @@ class IntegerAnalysis(SparseForward[Any]):
     @rule(AffineApply, AffineMin, AffineMax)
     def affine(self, op: Operation, *operands: Any) -> Any:
         forms = self._flatten(op.shape.expect("map", AffineMap), op.operands, operands)
-        if not forms:
+        if not forms or not index_widths(op):
             return None
         pick = max if behavior(op).primitive is AffineMax else min
         lows, highs = zip(*[form.bounds() for form in forms], strict=True)
@@ -228,6 +282,9 @@ class IntegerAnalysis(SparseForward[Any]):
         lower, upper, step = [self._limits(op, bound, not counter.unsigned) for bound in bounds]
         if not lower or not upper or not step:
             return None
+        limit = counter_limit(op, counter)
+        if counter.unsigned and limit < (1 << width) - 1 and min(high for _, high in upper) > limit:
+            return None
         start = max(low for low, _ in lower), max(high for _, high in lower)
         end = min(low for low, _ in upper), min(high for _, high in upper)
         return start, end, step[0]
@@ -251,18 +308,32 @@ class IntegerAnalysis(SparseForward[Any]):
     def assume(self, fact: Any, relation: Relation, other: Any) -> Any:
         if fact is self.lattice.top or fact is self.lattice.bottom:
             return fact
-        key = (relation.predicate, relation.constant, id(fact), id(other))
+        widths = 1
+        if relation.value.type is INDEX and relation.source is not None:
+            widths = len(index_widths(relation.source))
+        key = (relation.predicate, relation.constant, widths, id(fact), id(other))
         known = self._answers.get(key)
         if known is None:
-            known = self._answers[key] = self._restrict(fact, relation, other), (fact, other)
+            answer = self._assuming(fact, relation, other, widths > 1) if widths else fact
+            known = self._answers[key] = answer, (fact, other)
         return known[0]
 
-    def _restrict(self, fact: Any, relation: Relation, other: Any) -> Any:
+    def _assuming(self, fact: Any, relation: Relation, other: Any, portable: bool) -> Any:
+        bottom = self.lattice.bottom
         if relation.constant is not None:
             other = self.enclose(Interval.exactly(fact.width, relation.constant))
-        if relation.predicate == "eq" or other is self.lattice.bottom:
+        wide = self._restrict(fact, relation.predicate, other)
+        if not portable or other is bottom:
+            return wide
+        narrow = self._restrict(self._cut(fact, 32), relation.predicate, self._cut(other, 32))
+        if narrow is bottom or (wide is not bottom and self._covers(wide, self._extended(narrow))):
+            return wide
+        return fact
+
+    def _restrict(self, fact: Any, predicate: str, other: Any) -> Any:
+        if predicate == "eq" or other is self.lattice.bottom:
             return self.lattice.meet(fact, other)
-        part = restrict(self.hull(fact), relation.predicate, self.hull(other))
+        part = restrict(self.hull(fact), predicate, self.hull(other))
         return self.lattice.meet(fact, self._enclosing(part))
 
     def feasible(self, edge: Edge) -> bool:
@@ -307,10 +378,7 @@ class IntegerAnalysis(SparseForward[Any]):
         if not least:
             return start[1] >= end[0]
         # A counter that wraps round on its last step means different things to different lowerings.
-        width = tracked_width(loop.regions[0].entry.arguments[counter.argument].type)
-        wraps = (
-            start[1] + (least - 1) * step[1] > Interval.full(width).limits(not counter.unsigned)[1]
-        )
+        wraps = start[1] + (least - 1) * step[1] > counter_limit(loop, counter)
         stride = 0 if wraps else max(step[0], 0)
         return start[0] + (least - 1) * stride < end[1]
 

@@ -149,7 +149,7 @@ class Objects:
 
     def near(self, offset: int, view: Operation) -> int | None:
         """Addresses wrap, so two offsets that are far apart may still be one place."""
-        bits = 8 * (self.layout.size(view.results[0].type) or 8)
+        bits = self.layout.offset_width(view.results[0].type)
         return offset if offset.bit_length() < bits - 1 else None
 
     def extent(self, op: Operation, position: int) -> Extent:

@@ -22,7 +22,7 @@ from dfa.arithmetic.linear import (
     variable,
 )
 from dfa.dialects.affine.applications import Application, applications
-from dfa.interfaces import Bound, behavior, build_constant, integer_of
+from dfa.interfaces import Bound, Target, behavior, build_constant, integer_of
 from dfa.ir import (
     DIM,
     INDEX,
@@ -147,6 +147,18 @@ def _essential(constraints: list[Constraint]) -> list[Constraint]:
     return kept or [(number(0), True)]
 
 
+def _divisions_fit(forms: list[Linear], width: int) -> bool:
+    """Flattening keeps the sides of a division within 64 bits, but an index may have fewer."""
+    half = 1 << width >> 1
+    for term in terms_in(forms):
+        for side in term.sides if term.kind != "*" else ():
+            low, high = side.bounds()
+            is_operand = side.sole is not None and not side.sole.sides
+            if not is_operand and not -half <= low <= high < half:
+                return False
+    return True
+
+
 def _simplified(op: Operation, application: Application) -> tuple[AffineAttr, list[Value]]:
     map, operands = application.map, application.operands(op)
     inputs = _Inputs(map, operands)
@@ -157,6 +169,9 @@ def _simplified(op: Operation, application: Application) -> tuple[AffineAttr, li
         forms, equalities = [each[0] for each in constraints], [each[1] for each in constraints]
     elif (op.name, application.name) in _EXTREMES:
         forms = _extremes(forms, _EXTREMES[op.name, application.name])
+    width = Target.of(op).index_width
+    if width != INDEX_WIDTH and not _divisions_fit(forms, width):
+        return map, operands
     used = sorted([term.number for term in terms_in(forms) if not term.sides])
     dims = len([index for index in used if index < inputs.dims])
     leaves = {
@@ -195,7 +210,7 @@ def _fold_index(op: Operation, rewriter: Rewriter) -> None:
         if op.name == "affine.apply" and len(op.operands) == 1 and op.operands[0].op is not op:
             rewriter.replace(op, op.operands, "replaced an identity map")
     elif rewriter.allow(op, "folded a constant map"):
-        bits = results[0].value % (1 << INDEX_WIDTH)
+        bits = Target.of(op).index(results[0].value)
         constant = build_constant(Builder.before(op), op.shape.definition.dialect, bits, INDEX)
         assert constant is not None
         constant.name = op.result.name

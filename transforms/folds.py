@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from dfa.arithmetic import fold
+from dfa.arithmetic import fold_at
 from dfa.graph import NEGATED, SWAPPED
 from dfa.interfaces import (
     INEXACT,
@@ -23,7 +23,6 @@ from dfa.interfaces import (
     CeilDivS,
     CeilDivU,
     Compare,
-    DataLayout,
     DivS,
     DivU,
     Extract,
@@ -52,16 +51,20 @@ from dfa.interfaces import (
     ShrS,
     ShrU,
     Sub,
+    Target,
     Trunc,
     Views,
     Xor,
     behavior,
     constant_of,
     constant_shape,
+    index_widths,
+    is_width_independent,
     primitive_op,
     with_predicate,
 )
 from dfa.ir import (
+    INDEX,
     AffineMap,
     FloatType,
     IntegerType,
@@ -92,14 +95,14 @@ Folded = Value | Shape | Recipe | None
 """A value that exists, the shape of a constant op, an op to be made, or nothing."""
 
 
-def fold_op(op: Operation, layout: DataLayout) -> list[Folded] | None:
+def fold_op(op: Operation, target: Target) -> list[Folded] | None:
     """One replacement for each result, or None."""
     known = behavior(op)
     primitive = known.primitive
     folded: Folded = None
     if primitive is not None:
         constants = _constant_operands(op)
-        result = None if constants is None else fold(op.shape, constants)
+        result = None if constants is None else fold_at(op, constants)
         if result is not None:
             values = list(result) if len(op.results) > 1 and isinstance(result, tuple) else [result]
             dialect, types = op.shape.definition.dialect, op.shape.result_types
@@ -109,10 +112,18 @@ def fold_op(op: Operation, layout: DataLayout) -> list[Folded] | None:
             if None not in shapes and len(shapes) == len(types):
                 return shapes
         rule = _RULES.get(primitive)
-        folded = None if rule is None else rule(op, primitive)
+        if rule is not None and (not known.on_index or _has_one_meaning(op, primitive)):
+            folded = rule(op, primitive)
     if folded is None and known.kind == VIEW and known.removable:
-        folded = _view(op, layout)
+        folded = _view(op, target)
     return None if folded is None else [folded]
+
+
+def _has_one_meaning(op: Operation, primitive: Primitive) -> bool:
+    """Whether the rules hold of an op on indices at each width that it may have."""
+    if primitive in _COMBINE or primitive is Select:
+        return bool(index_widths(op))
+    return all(is_width_independent(op, constant_of(operand)) for operand in op.operands)
 
 
 def _constant_operands(op: Operation) -> list[object] | None:
@@ -139,7 +150,7 @@ def _number(op: Operation, bits: int, type: Type | None = None) -> Shape | None:
     lanes = type.count if isinstance(type, VectorType) else 0
     if lanes is None or lanes > MAX_LANES:
         return None
-    bits &= (1 << _width(type)) - 1
+    bits = Target.of(op).index(bits) if scalar_of(type) is INDEX else bits % (1 << _width(type))
     return constant_shape(op.shape.definition.dialect, (bits,) * lanes if lanes else bits, type)
 
 
@@ -277,6 +288,12 @@ def _resize(op: Operation, primitive: Primitive) -> Folded:
         return None
     origin = inner.operands[0]
     start, middle, end = _width(origin.type), _width(source.type), _width(type)
+    if behavior(op).on_index or behavior(inner).on_index:
+        outer, earlier = index_widths(op), index_widths(inner)
+        if not outer or not earlier:
+            return None
+        start = max(outer + earlier) if scalar_of(origin.type) is INDEX else start
+        middle = min(outer + earlier) if scalar_of(source.type) is INDEX else middle
     if origin.type is type and middle >= start:
         return origin
     if primitive is Trunc and first in (Trunc, ExtS, ExtU):
@@ -304,6 +321,8 @@ def _float(op: Operation, primitive: Primitive) -> Folded:
     left, right, constant = _sides(op, primitive)
     type = scalar_of(right.type)
     if not isinstance(type, FloatType) or not type.fraction or behavior(op).flags & INEXACT:
+        return None
+    if not Target.of(op).keeps_denormals(type):
         return None
     neutral = -0.0 if primitive is FAdd else 0.0 if primitive is FSub else 1.0
     return left if constant == float_bits(neutral, type) else None
@@ -424,7 +443,7 @@ def _apply(op: Operation, _: Primitive) -> Folded:
     return op.operands[0] if op.attr("map") is AffineMap.identity(1) else None
 
 
-def _view(op: Operation, layout: DataLayout) -> Folded:
+def _view(op: Operation, target: Target) -> Folded:
     known = behavior(op)
     address, access = op.operands[known.address], known.access
     if not isinstance(address.type, PointerLike) or address.type is not op.results[0].type:
@@ -434,13 +453,13 @@ def _view(op: Operation, layout: DataLayout) -> Folded:
     for operand in op.operands:
         if operand is not address and constant_of(operand) != 0:
             return None
-    key = (op.shape, layout)
+    key = (op.shape, target)
     if key not in _STAYS:
-        _STAYS[key] = access.offset(op, layout) == 0
+        _STAYS[key] = access.offset(op, target) == 0
     return address if _STAYS[key] else None
 
 
-_STAYS: Final[dict[tuple[Shape, DataLayout], bool]] = {}
+_STAYS: Final[dict[tuple[Shape, Target], bool]] = {}
 """Whether a view of this shape has the offset 0 when its other operands are all 0."""
 _RESIZES: Final = (ExtS, ExtU, Trunc, CastS, CastU)
 _RULES: Final[dict[Primitive, Callable[[Operation, Primitive], Folded]]] = {

@@ -10,7 +10,7 @@ from typing import Final
 
 from dfa.analyses.implications import follows
 from dfa.analyses.ranges_and_bits import RangesAndBits
-from dfa.arithmetic.bounded_bits import BoundedBits
+from dfa.arithmetic.bounded_bits import BoundedBits, compute_bounded
 from dfa.arithmetic.intervals import Interval
 from dfa.arithmetic.linear import flatten, variable
 from dfa.arithmetic.on_intervals import compare
@@ -42,8 +42,9 @@ from dfa.interfaces import (
     Xor,
     behavior,
     constant_shape,
+    index_widths,
 )
-from dfa.ir import Operation, Rewriter, Shape, Value, integer_width
+from dfa.ir import INDEX, INDEX_WIDTH, Operation, Rewriter, Shape, Value, integer_width
 from dfa.passes import PassContext, module_pass
 from dfa.solver import SparseFacts
 from dfa.transforms.constant_pool import ConstantPool, is_constant
@@ -143,9 +144,16 @@ class _Plan:
         second = self._facts.at_use(op, 1) if len(operands) == 2 else None
         if not isinstance(second, BoundedBits):
             return None
-        if _gives_left(primitive, first, second):
+        pairs = [(first, second)]
+        if behavior(op).on_index:
+            pairs = [(_cut(first, width), _cut(second, width)) for width in index_widths(op)]
+            if not pairs:
+                return None
+        if all(_gives_left(primitive, left, right) for left, right in pairs):
             return operands[0]
-        swaps = primitive.commutative and _gives_left(primitive, second, first)
+        swaps = primitive.commutative and all(
+            _gives_left(primitive, right, left) for left, right in pairs
+        )
         return operands[1] if swaps else None
 
     def _before_truncation(self, op: Operation, signed: bool) -> Value | None:
@@ -157,6 +165,11 @@ class _Plan:
         width = integer_width(narrow.type)
         if wide.type is not op.results[0].type or not isinstance(fact, BoundedBits):
             return None
+        if narrow.type is INDEX or wide.type is INDEX:
+            outer, earlier = index_widths(op), index_widths(narrow.op)
+            if not outer or not earlier:
+                return None
+            width = min(outer + earlier) if narrow.type is INDEX else width
         if not 0 < width <= fact.width:
             return None
         (low, high), (least, most) = (
@@ -184,6 +197,13 @@ class _Plan:
             # In a graph region an op can be its own operand.
             if same.op is not op and rewriter.replace(op, [same], "removed an op without effect"):
                 replaced[op.results[0]] = same
+
+
+def _cut(fact: BoundedBits, width: int) -> BoundedBits:
+    """The fact of an index, at this width."""
+    low = fact if width == INDEX_WIDTH else compute_bounded(Trunc, 0, "", width, [fact])
+    assert low is not None
+    return low
 
 
 def _constant(value: Value, fact: object) -> Shape | None:

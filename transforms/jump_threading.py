@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.arithmetic import fold
+from dfa.arithmetic import fold_at
 from dfa.graph import branch_links
 from dfa.interfaces import Differs, Equals, behavior, constant_of
 from dfa.ir import Block, Operation, Rewriter, Value
@@ -103,5 +103,5 @@ class _Dispatch:
             known[argument] = known.get(value, constant_of(value))
         for each in self._block.ops[:-1]:
             operands = [known.get(value, constant_of(value)) for value in each.operands]
-            known[each.results[0]] = fold(each.shape, operands)
+            known[each.results[0]] = fold_at(each, operands)
         return known.get(self._branch.operands[self._tested])

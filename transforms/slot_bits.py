@@ -13,7 +13,6 @@ from dfa.interfaces import (
     Aggregate,
     And,
     Bitcast,
-    DataLayout,
     ExtU,
     Freeze,
     IntToPtr,
@@ -24,6 +23,7 @@ from dfa.interfaces import (
     PtrToInt,
     Shl,
     ShrU,
+    Target,
     Trunc,
     behavior,
     build_constant,
@@ -45,18 +45,18 @@ class SlotBits:
     is frozen before it shares an integer with bytes that it would otherwise spoil.
     """
 
-    def __init__(self, dialect: Dialect, layout: DataLayout) -> None:
+    def __init__(self, dialect: Dialect, target: Target) -> None:
         self._dialect = dialect
-        self._layout = layout
+        self._target = target
 
     def width(self, type: Type) -> int:
         """The bits of a type that an integer can stand for, with none to spare. Otherwise 0."""
-        bits = 8 * (self._layout.size(type) or 0)
+        bits = 8 * (self._target.size(type) or 0)
         if isinstance(type, VectorType):
             lane = bit_width(type.element)
             exact = lane % 8 == 0 and lane * (type.count or 0) == bits
         else:
-            exact = isinstance(type, PointerLike) or bit_width(type) == bits
+            exact = self._target.width(type) == bits
         native = constant_shape(self._dialect, 0, type) or isinstance(type, VectorType)
         return bits if exact and native and bits <= MAX_INTEGER_WIDTH else 0
 
@@ -64,7 +64,13 @@ class SlotBits:
         if one is other:
             return True
         able = all(primitive_op(self._dialect, primitive) for primitive in _NEEDED)
-        return able and self.width(one) > 0 and self.width(other) > 0
+        for type in (one, other):
+            if isinstance(type, PointerLike) and not self._target.is_integral(type):
+                return False
+        first, second = self.width(one), self.width(other)
+        # Which bits a smaller access touches depends on the byte order.
+        placed = first == second or self._target.big_endian is not None
+        return able and placed and first > 0 and second > 0
 
     def _build(self, at: Builder, primitive: Primitive, operands: list[Value], type: Type) -> Value:
         return build_primitive(at, self._dialect, primitive, operands, type)
@@ -99,7 +105,7 @@ class SlotBits:
         """The bytes of a slot's contents from `offset` on, as a value of this type."""
         bits = self._to_integer(at, contents)
         spare = self.width(contents.type) - self.width(type)
-        shift = spare - 8 * offset if self._layout.big_endian else 8 * offset
+        shift = spare - 8 * offset if self._target.big_endian else 8 * offset
         if shift:
             bits = self._with(at, ShrU, bits, shift)
         if spare:
@@ -115,7 +121,7 @@ class SlotBits:
             whole, part = self.width(type), self.width(value.type)
             old = self._to_integer(at, self._frozen(at, contents))
             bits = self._build(at, ExtU, [self._frozen(at, bits)], old.type)
-            shift = whole - part - 8 * offset if self._layout.big_endian else 8 * offset
+            shift = whole - part - 8 * offset if self._target.big_endian else 8 * offset
             bits = self._with(at, Shl, bits, shift) if shift else bits
             kept = self._with(at, And, old, (1 << whole) - 1 - (((1 << part) - 1) << shift))
             bits = self._build(at, Or, [kept, bits], old.type)
@@ -126,7 +132,7 @@ class SlotBits:
         known = behavior(op)
         length = (known.access and known.access.length and known.access.length(op)) or 0
         assert isinstance(length, int)
-        options = [slot.type for slot in slots if self._layout.size(slot.type) == length]
+        options = [slot.type for slot in slots if self._target.size(slot.type) == length]
         if known.kind == FILL and constant_of(op.operands[known.other]) != 0:
             options = []
         if 8 * length <= MAX_INTEGER_WIDTH:
@@ -162,6 +168,6 @@ class SlotBits:
         """Whether a load and a store of this type would not carry all of its bytes."""
         if not isinstance(type, Aggregate):
             return not self.width(type)
-        sizes = sum([self._layout.size(member) or 0 for member in type.members])
+        sizes = sum([self._target.size(member) or 0 for member in type.members])
         used = sizes * type.count if len(type.members) == 1 else sizes
-        return used != self._layout.size(type) or any(map(self.has_gaps, set(type.members)))
+        return used != self._target.size(type) or any(map(self.has_gaps, set(type.members)))

@@ -5,7 +5,7 @@ are imported only by name, since most runs do not need them.
 """
 
 from dfa.arithmetic.evaluation import evaluator, kernel
-from dfa.arithmetic.folding import fold
+from dfa.arithmetic.folding import fold, fold_at
 from dfa.arithmetic.values import UndefinedBehavior
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "bounded_bits",
     "evaluator",
     "fold",
+    "fold_at",
     "intervals",
     "kernel",
     "linear",

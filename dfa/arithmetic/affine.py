@@ -1,6 +1,6 @@
-"""Affine expressions on 64-bit indices.
+"""Affine expressions on indices.
 
-The arithmetic is exact, on signed operands. A result that does not fit in 64 signed bits is
+The arithmetic is exact, on signed operands. A result that does not fit in a signed index is
 poison, and so is a division or a `mod` of an operand that does not fit. Sums and products may
 overflow on the way. So a lowering to wrapping ops is right, and so is any regrouping of a sum.
 A divisor that is not positive is undefined behaviour.
@@ -22,34 +22,40 @@ _MASK: Final = (1 << INDEX_WIDTH) - 1
 Formula = Callable[[Sequence[int]], int]
 
 
-def _fitting(value: int) -> int:
-    if not -_SIGN <= value < _SIGN:
+def _fitting(value: int, half: int) -> int:
+    if not -half <= value < half:
         raise OverflowError
     return value
 
 
-def _formula(expression: AffineExpr, dims: int) -> Formula:
+def _formula(expression: AffineExpr, dims: int, half: int) -> Formula:
     kind, value = expression.kind, expression.value
     if kind == NUMBER:
         return lambda operands: value
     if not expression.sides:
         at = value if kind == DIM else dims + value
         return lambda operands: (operands[at] ^ _SIGN) - _SIGN
-    left, right = _formula(expression.sides[0], dims), _formula(expression.sides[1], dims)
+    left, right = (
+        _formula(expression.sides[0], dims, half),
+        _formula(expression.sides[1], dims, half),
+    )
     if kind == "+":
         return lambda operands: left(operands) + right(operands)
     if kind == "*":
         return lambda operands: left(operands) * right(operands)
-    return lambda ops: apply_operator(kind, _fitting(left(ops)), _fitting(right(ops)))
+    return lambda ops: apply_operator(kind, _fitting(left(ops), half), _fitting(right(ops), half))
 
 
-def affine_function(map: AffineAttr) -> Callable[[Sequence[int]], list[int] | None]:
+def affine_function(
+    map: AffineAttr, width: int = INDEX_WIDTH
+) -> Callable[[Sequence[int]], list[int] | None]:
     """From the operands' bit patterns to each expression's signed value, or None for poison."""
-    formulas = [_formula(expression, map.dims) for expression in map.expressions]
+    half = 1 << width >> 1
+    formulas = [_formula(expression, map.dims, half) for expression in map.expressions]
 
     def apply(operands: Sequence[int]) -> list[int] | None:
         try:
-            return [_fitting(formula(operands)) for formula in formulas]
+            return [_fitting(formula(operands), half) for formula in formulas]
         except OverflowError:
             return None
         except ZeroDivisionError:
@@ -58,9 +64,9 @@ def affine_function(map: AffineAttr) -> Callable[[Sequence[int]], list[int] | No
     return apply
 
 
-def affine_kernel(map: AffineAttr, largest: bool) -> Kernel:
+def affine_kernel(map: AffineAttr, largest: bool, width: int = INDEX_WIDTH) -> Kernel:
     """The least result of a map, or the largest."""
-    apply = affine_function(map)
+    apply = affine_function(map, width)
 
     def extreme(*operands: int) -> object:
         values = apply(operands)

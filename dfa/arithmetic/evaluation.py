@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Final, cast
+from typing import Final
 
 from dfa.arithmetic.affine import affine_kernel
+from dfa.arithmetic.denormals import flushing, is_left_open
 from dfa.arithmetic.floats import float_kernel, from_integer
 from dfa.arithmetic.integers import integer_kernel
 from dfa.arithmetic.structure import structural_evaluator
@@ -21,6 +22,7 @@ from dfa.arithmetic.values import (
 from dfa.interfaces.layout import Aggregate
 from dfa.interfaces.primitives import POISON, UNDEF, ZERO
 from dfa.interfaces.resolved import shape_behavior
+from dfa.interfaces.target import UNSTATED, Target
 from dfa.ir.affine import AffineMap
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
@@ -29,36 +31,77 @@ from dfa.ir.types import FloatType, ShapedType, scalar_of
 STRUCTURAL: Final = frozenset(["select", "freeze", "expect", "bitcast", "extract", "insert"])
 
 
-def evaluator(shape: Shape) -> Callable[..., object] | None:
+def evaluator(shape: Shape, target: Target = UNSTATED) -> Callable[..., object] | None:
     """The function from an op's concrete operands to its result, or to a tuple of its results.
 
-    It is None if the op has no primitive, or has types that dfa cannot compute in. The function
-    raises `UndefinedBehavior`. It reads `UNDEF` as one fixed pattern, which is also what `Freeze`
-    gives, and it ignores `INEXACT`. Pointers are taken as 64-bit addresses.
+    It is None if the op has no primitive, has types that dfa cannot compute in, or needs what is
+    not known of the target. The function raises `UndefinedBehavior`. It reads `UNDEF` as one fixed
+    pattern, which is also what `Freeze` gives, and it ignores `INEXACT`. Pointers are addresses.
     """
     behavior = shape_behavior(shape)
-    if behavior.evaluator is None:
-        behavior.evaluator = _build(shape) or False
-    return cast(Kernel, behavior.evaluator) if behavior.evaluator else None
+    key = target.key if behavior.on_target else ""
+    known = behavior.evaluators
+    if known is None:
+        known = behavior.evaluators = {}
+    if key not in known:
+        known[key] = _build(shape, target)
+    found: Kernel | None = known[key]
+    return found
 
 
-def kernel(shape: Shape) -> Kernel | None:
+def kernel(shape: Shape, target: Target = UNSTATED) -> Kernel | None:
     """Like `evaluator` and faster, but for one lane and for plain bit patterns only."""
     behavior = shape_behavior(shape)
     if behavior.primitive is None or behavior.primitive.name in STRUCTURAL:
         return None
+    if behavior.on_index and not target.index_width:
+        return None
     name = behavior.primitive.name
     if name.startswith("affine-"):
-        return affine_kernel(shape.expect("map", AffineMap), name == "affine-max")
+        map = shape.expect("map", AffineMap)
+        return affine_kernel(map, name == "affine-max", target.index_width)
     types = [scalar_of(type) for type in shape.operand_types]
-    if not types or not all(scalar_width(type) for type in types):
+    if not types or not all(target.width(type) for type in types):
         return None
-    width, result = scalar_width(types[0]), scalar_of(result_parts(shape)[0])
+    results = [scalar_of(type) for type in result_parts(shape)]
+    width, result = target.width(types[0]), results[0]
     if isinstance(types[0], FloatType):
-        return float_kernel(name, types, result, behavior.predicate)
+        plain = float_kernel(name, types, result, behavior.predicate)
+        return None if plain is None else flushing(plain, name, types, results, target)
     if isinstance(result, FloatType):
-        return from_integer(name, width, result, behavior.flags)
-    return integer_kernel(name, width, scalar_width(result), behavior.flags, behavior.predicate)
+        plain = from_integer(name, width, result, behavior.flags)
+    elif target.width(result):
+        flags, predicate = behavior.flags, behavior.predicate
+        plain = integer_kernel(name, width, target.width(result), flags, predicate)
+    else:
+        return None
+    narrow = any(target.width(type) != scalar_width(type) for type in types + results)
+    return _narrowed(plain, types, results, target) if plain is not None and narrow else plain
+
+
+def _narrowed(plain: Kernel, types: list[Type], results: list[Type], target: Target) -> Kernel:
+    """Cuts indices and addresses to the target's width, and extends the indices that result."""
+    masks = [(1 << target.width(type)) - 1 for type in types]
+
+    def narrowed(*operands: int) -> object:
+        result = plain(*[operand & masks[at] for at, operand in enumerate(operands)])
+        if isinstance(result, tuple):
+            return tuple([target.wrapped(part, results[at]) for at, part in enumerate(result)])
+        return target.wrapped(result, results[0])
+
+    return narrowed
+
+
+def depends_on_denormals(shape: Shape, operands: Sequence[object], target: Target) -> bool:
+    """Whether the target's denormal mode leaves open what an op gives for these operands."""
+    primitive, types = shape_behavior(shape).primitive, shape.operand_types
+    if not target.states_denormals or primitive is None or not types:
+        return False
+    if not isinstance(scalar_of(types[0]), FloatType) or primitive.name in STRUCTURAL:
+        return False
+    evaluate = evaluator(shape, target.keeping_denormal_results())
+    exact = None if evaluate is None else evaluate(*operands)
+    return is_left_open(primitive.name, operands, types, exact, result_parts(shape)[0], target)
 
 
 def result_parts(shape: Shape) -> Sequence[Type]:
@@ -69,20 +112,21 @@ def result_parts(shape: Shape) -> Sequence[Type]:
     return shape.result_types
 
 
-def _build(shape: Shape) -> Kernel | None:
+def _build(shape: Shape, target: Target) -> Kernel | None:
     behavior = shape_behavior(shape)
     primitive, constant = behavior.primitive, behavior.constant
     if primitive is None:
         return None
     if constant is not None:
-        return lambda: constant
+        wrapped = target.wrapped(constant, shape.result_types[0])
+        return lambda: wrapped
     if primitive.name in STRUCTURAL:
-        return structural_evaluator(primitive.name, shape)
-    plain = kernel(shape)
+        return structural_evaluator(primitive.name, shape, target)
+    plain = kernel(shape, target)
     if plain is None:
         return None
     types, results = shape.operand_types, len(result_parts(shape))
-    widths = [scalar_width(scalar_of(type)) for type in types]
+    widths = [target.width(scalar_of(type)) for type in types]
     scalar = _on_special_values(plain, widths, primitive.traps, results)
     if not types or not isinstance(types[0], ShapedType):
         return scalar

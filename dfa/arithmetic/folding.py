@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final
 
-from dfa.arithmetic.evaluation import STRUCTURAL, evaluator, result_parts
+from dfa.arithmetic.evaluation import STRUCTURAL, depends_on_denormals, evaluator, result_parts
 from dfa.arithmetic.floats import TARGET_DEPENDENT, is_nan
 from dfa.arithmetic.values import UndefinedBehavior, contains, member_count
 from dfa.interfaces.layout import PointerLike
 from dfa.interfaces.primitives import INEXACT, POISON, UNDEF
-from dfa.interfaces.resolved import MAX_LANES, shape_behavior
+from dfa.interfaces.resolved import MAX_LANES, behavior, shape_behavior
+from dfa.interfaces.target import UNSTATED, Target
+from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
 from dfa.ir.types import FloatType, VectorType, scalar_of
@@ -19,17 +21,35 @@ CARRIERS: Final = frozenset(["expect", "extract", "insert"])
 """The primitives that hand operands on without looking at them."""
 
 
-def fold(shape: Shape, operands: Sequence[object]) -> object | None:
-    """The op's result, or a tuple of its results, if that is the same on every target.
+def fold_at(op: Operation, operands: Sequence[object]) -> object | None:
+    """`fold`, for the target in force at an op."""
+    return fold(op.shape, operands, Target.of(op) if behavior(op).on_target else UNSTATED)
+
+
+def fold(shape: Shape, operands: Sequence[object], target: Target = UNSTATED) -> object | None:
+    """The op's result, or a tuple of them, if it is the same on every machine that fits the target.
 
     It is None for undefined behaviour, fast-math, a computed NaN, a function of the maths library,
     a use of `UNDEF` and a pointer other than null. It is `POISON` where the op surely gives that.
     """
-    evaluate, behavior = evaluator(shape), shape_behavior(shape)
-    if evaluate is None or behavior.primitive is None or behavior.flags & INEXACT:
+    result = _fold(shape, operands, target)
+    if result is None or not shape_behavior(shape).portable or target.states_index:
+        return result
+    narrow = target.with_index_width(32)
+    cut = [narrow.wrapped(each, shape.operand_types[at]) for at, each in enumerate(operands)]
+    agree = _fold(shape, cut, narrow) == narrow.wrapped(result, shape.result_types[0])
+    return result if agree else None
+
+
+def _fold(shape: Shape, operands: Sequence[object], target: Target) -> object | None:
+    evaluate, known = evaluator(shape, target), shape_behavior(shape)
+    if evaluate is None or known.primitive is None or known.flags & INEXACT:
         return None
-    name = behavior.primitive.name
-    if not _is_determined(name, shape, operands):
+    name = known.primitive.name
+    if not _is_determined(name, shape, operands) or depends_on_denormals(shape, operands, target):
+        return None
+    recuts = name == "bitcast" and _lanes(shape.operand_types[0]) != _lanes(shape.result_types[0])
+    if recuts and (not target.states_order or _lanes(shape.result_types[0]) > MAX_LANES):
         return None
     try:
         result = evaluate(*operands)
@@ -52,9 +72,6 @@ def _is_determined(name: str, shape: Shape, operands: Sequence[object]) -> bool:
             return False
     if name == "freeze":
         return not contains(operands[0], POISON)
-    if name == "bitcast":
-        # Cutting lanes anew depends on the byte order.
-        return _lanes(types[0]) == _lanes(shape.result_types[0])
     if name == "maxnum" or name == "minnum":
         # Targets differ on zeros of opposite sign and on signalling NaNs.
         left, right = operands

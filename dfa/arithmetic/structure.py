@@ -12,25 +12,25 @@ from dfa.arithmetic.values import (
     member_count,
     member_type,
     members,
-    scalar_width,
 )
 from dfa.interfaces.primitives import POISON, UNDEF, ZERO
+from dfa.interfaces.target import Target
 from dfa.ir.attributes import DenseArrayAttr
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
 from dfa.ir.types import ShapedType, VectorType, scalar_of
 
 
-def structural_evaluator(name: str, shape: Shape) -> Kernel | None:
+def structural_evaluator(name: str, shape: Shape, target: Target) -> Kernel | None:
     types = shape.operand_types
     if name == "expect":
         return lambda *operands: operands[0]
     if name == "select":
         return _selection(types[0], types[1])
     if name == "freeze":
-        return (lambda a: _freeze(a, types[0])) if _is_small(types[0]) else None
+        return (lambda a: _freeze(a, types[0], target)) if _is_small(types[0]) else None
     if name == "bitcast":
-        return _bitcast(types[0], shape.result_types[0])
+        return _bitcast(types[0], shape.result_types[0], target)
     path = shape.expect("position", DenseArrayAttr).values
     if name == "extract":
         return lambda whole: _extract(whole, types[0], path)
@@ -68,11 +68,12 @@ def _selection(condition: Type, type: Type) -> Kernel | None:
     )
 
 
-def _freeze(value: object, type: Type) -> object:
+def _freeze(value: object, type: Type, target: Target) -> object:
     if value is ZERO or member_count(type) is None:
-        return arbitrary_bits(scalar_width(type)) if value is POISON or value is UNDEF else value
+        undefined = value is POISON or value is UNDEF
+        return target.wrapped(arbitrary_bits(target.width(type)), type) if undefined else value
     parts = members(value, type)
-    return tuple([_freeze(part, member_type(type, at)) for at, part in enumerate(parts)])
+    return tuple([_freeze(part, member_type(type, at), target) for at, part in enumerate(parts)])
 
 
 def _extract(value: object, type: Type, path: Sequence[int]) -> object:
@@ -89,21 +90,26 @@ def _insert(whole: object, type: Type, path: Sequence[int], part: object) -> obj
     return tuple(parts)
 
 
-def _bitcast(source: Type, target: Type) -> Kernel | None:
-    """Lanes are laid side by side with the first one lowest, as on a little-endian machine."""
-    old, new = scalar_width(scalar_of(source)), scalar_width(scalar_of(target))
-    if not (old and new and _is_small(source) and _is_small(target)):
+def _bitcast(source: Type, result: Type, target: Target) -> Kernel | None:
+    """It is a store and a load, so cutting lanes anew follows the byte order."""
+    old, new = target.width(scalar_of(source)), target.width(scalar_of(result))
+    if not (old and new and _is_small(source) and _is_small(result)):
         return None
+    if old != new and target.big_endian is None:
+        return None
+    order = -1 if target.big_endian else 1
 
     def cast(value: object) -> object:
         lanes = members(value, source) if isinstance(source, VectorType) else (value,)
-        recut = lanes if old == new else _recut(lanes, old, new)
-        return recut if isinstance(target, VectorType) else recut[0]
+        lanes = tuple([lane % (1 << old) if isinstance(lane, int) else lane for lane in lanes])
+        cut = lanes if old == new else recut(lanes[::order], old, new)[::order]
+        return target.wrapped(cut if isinstance(result, VectorType) else cut[0], result)
 
     return cast
 
 
-def _recut(lanes: tuple[object, ...], old: int, new: int) -> tuple[object, ...]:
+def recut(lanes: tuple[object, ...], old: int, new: int) -> tuple[object, ...]:
+    """Lanes of `old` bits as lanes of `new` bits, with the lowest first in both."""
     cut: list[object] = []
     for start in range(0, len(lanes) * old, new):
         parts = lanes[start // old : (start + new - 1) // old + 1]

@@ -26,7 +26,7 @@ class UndefinedBehavior(DfaError):
 
 
 def scalar_width(type: Type) -> int:
-    """The bits of a number or a pointer, and 0 for any other type."""
+    """The bits that hold a number or a pointer here, whatever the target. 0 for any other type."""
     return POINTER_WIDTH if isinstance(type, PointerLike) else bit_width(type)
 
 

@@ -1,4 +1,4 @@
-"""The index dialect. An index has 64 bits throughout dfa."""
+"""The index dialect. Its ops are portable: they may run with 32 or with 64 bits."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _BINARY = """
 for _name in _BINARY.split():
     index.op(
         _name,
-        Computes(primitive(_name)),
+        Computes(primitive(_name), portable=True),
         operands={"lhs": INDEX, "rhs": INDEX},
         results={"result": INDEX},
         format="$lhs `,` $rhs attr-dict",
@@ -52,7 +52,7 @@ _CASTABLE = Constraint("an integer or an index", lambda t: t is INDEX or isinsta
 for _name, _primitive in [("casts", CastS), ("castu", CastU)]:
     index.op(
         _name,
-        Computes(_primitive),
+        Computes(_primitive, portable=True),
         operands={"input": _CASTABLE},
         results={"output": _CASTABLE},
         format="$input attr-dict `:` type($input) `to` type($output)",
@@ -64,7 +64,9 @@ _PREDICATE = Keywords(
 )
 index.op(
     "cmp",
-    Computes(Compare, predicate=lambda shape: _PREDICATE.words[shape.properties["pred"]]),
+    Computes(
+        Compare, predicate=lambda shape: _PREDICATE.words[shape.properties["pred"]], portable=True
+    ),
     operands={"lhs": INDEX, "rhs": INDEX},
     results={"result": I1},
     properties={"pred": _PREDICATE},

@@ -18,9 +18,9 @@ from dfa.interfaces.primitives import (
     Select,
     Xor,
 )
-from dfa.interfaces.resolved import behavior, constant_of
-from dfa.ir.nodes import Value
-from dfa.ir.types import I1, integer_width, signed
+from dfa.interfaces.resolved import behavior, constant_of, index_widths, is_width_independent
+from dfa.ir.nodes import Operation, Value
+from dfa.ir.types import I1, INDEX, INDEX_WIDTH, integer_width, signed
 
 _PAIRS: Final = [("lt", "ge", "gt"), ("le", "gt", "ge"), ("gt", "le", "lt"), ("ge", "lt", "le")]
 NEGATED: Final = {"eq": "ne", "ne": "eq"} | {s + a: s + b for s in "su" for a, b, _ in _PAIRS}
@@ -33,10 +33,10 @@ class Relation:
     """`value predicate other`, on integers or pointers.
 
     `constant` is the bit pattern of the right side where that is known. `other` is None where no
-    value holds it, as for a switch's case.
+    value holds it, as for a switch's case. `source` is the comparison that it comes from, if any.
     """
 
-    __slots__ = ("constant", "other", "predicate", "value")
+    __slots__ = ("constant", "other", "predicate", "source", "value")
 
     def __init__(
         self, value: Value, predicate: str, other: Value | None, constant: int | None
@@ -45,6 +45,7 @@ class Relation:
         self.predicate = predicate
         self.other = other
         self.constant = constant
+        self.source: Operation | None = None
 
     def __repr__(self) -> str:
         return f"{self.value!r} {self.predicate} {self.other or self.constant!r}"
@@ -97,6 +98,17 @@ def _before_extension(
         _relate(found, source, predicate, None, low)
 
 
+def _only_extends(op: Operation) -> bool:
+    """Whether a cast to or from `index` extends its operand's concrete value, at every width."""
+    source, result = op.operands[0].type, op.results[0].type
+    widths, unsigned = index_widths(op), behavior(op).primitive is CastU
+    if widths == [INDEX_WIDTH] or not widths:
+        return bool(widths)
+    if source is INDEX:
+        return not unsigned and integer_width(result) >= max(widths)
+    return integer_width(source) + int(unsigned) <= min(widths)
+
+
 def _expand(found: list[Relation], relation: Relation) -> None:
     op, truth = relation.value.op, relation.constant
     if op is None or truth is None or not integer_width(relation.value.type):
@@ -105,6 +117,8 @@ def _expand(found: list[Relation], relation: Relation) -> None:
     primitive, predicate = known.primitive, relation.predicate
     if primitive is Expect:
         _relate(found, operands[0], predicate, None, truth)
+    elif known.on_index and primitive is not Compare and not _only_extends(op):
+        return
     elif primitive is ExtU or primitive is CastU:
         _before_extension(found, relation, operands[0], truth, False)
     elif primitive is ExtS or primitive is CastS:
@@ -113,8 +127,16 @@ def _expand(found: list[Relation], relation: Relation) -> None:
         return
     elif primitive is Compare:
         holds = known.predicate if truth else NEGATED[known.predicate]
-        _relate(found, operands[0], holds, operands[1], constant_of(operands[1]))
-        _relate(found, operands[1], SWAPPED[holds], operands[0], constant_of(operands[0]))
+        left, right = constant_of(operands[0]), constant_of(operands[1])
+        if known.on_index and not (
+            is_width_independent(op, left) and is_width_independent(op, right)
+        ):
+            return
+        first = len(found)
+        _relate(found, operands[0], holds, operands[1], right)
+        _relate(found, operands[1], SWAPPED[holds], operands[0], left)
+        for at in range(first, len(found)):
+            found[at].source = op
     elif primitive is (And if truth else Or):
         for operand in operands:
             _relate(found, operand, "eq", None, truth)

@@ -60,7 +60,7 @@ from dfa.interfaces.elements import (
     indexing_maps,
     iterator_kinds,
 )
-from dfa.interfaces.layout import Aggregate, DataLayout, PointerLike
+from dfa.interfaces.layout import Aggregate, PointerLike
 from dfa.interfaces.materialize import (
     build_constant,
     build_primitive,
@@ -171,10 +171,13 @@ from dfa.interfaces.resolved import (
     When,
     behavior,
     constant_of,
+    index_widths,
     integer_of,
+    is_width_independent,
     moved_value,
     shape_behavior,
 )
+from dfa.interfaces.target import DataLayout, Target
 
 __all__ = [
     "ALLOCATES",
@@ -316,6 +319,7 @@ __all__ = [
     "Stores",
     "Sub",
     "Suspends",
+    "Target",
     "TrailingZeros",
     "Trips",
     "Trunc",
@@ -335,8 +339,10 @@ __all__ = [
     "constant_of",
     "constant_shape",
     "fallback_dialect",
+    "index_widths",
     "indexing_maps",
     "integer_of",
+    "is_width_independent",
     "iterator_kinds",
     "moved_value",
     "primitive",

@@ -1,20 +1,53 @@
-"""The sizes and alignments of types in memory."""
+"""One definite data layout: the sizes and alignments of types, by the rules of LLVM's LangRef."""
 
 from __future__ import annotations
 
-import re
 from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from dfa.ir.nodes import Operation
-from dfa.ir.terms import Attribute, Term, Type
-from dfa.ir.types import FloatType, IntegerType, VectorType, bit_width
+from dfa.ir.terms import Term, Type
+from dfa.ir.types import INDEX, INDEX_WIDTH, FloatType, IntegerType, VectorType, bit_width
+
+Entries = dict[str, tuple[int, ...]]
+"""What a layout states, in bits, under the names that a layout string uses.
+
+`i32`, `f64`, `v128` and `a` have an alignment. `p0` has a size, an alignment and the width of an
+offset. `E` is 1 for big-endian, `ni1` marks a non-integral address space, and `index` has a width.
+"""
+
+_DEFAULTS: Final[Entries] = {
+    "E": (0,),
+    "a": (8,),
+    "p0": (64, 64, 64),
+    "i1": (8,),
+    "i8": (8,),
+    "i16": (16,),
+    "i32": (32,),
+    "i64": (32,),
+    "f16": (16,),
+    "f32": (32,),
+    "f64": (64,),
+    "f128": (128,),
+    "index": (INDEX_WIDTH,),
+}
+
+
+class Measure:
+    """In bytes. `offsets` is empty but for a struct of several members."""
+
+    __slots__ = ("alignment", "offsets", "size", "stride")
+
+    def __init__(self, size: int, alignment: int, offsets: list[int]) -> None:
+        self.size = size
+        self.alignment = max(alignment, 1)
+        self.stride: int = _align(size, alignment)
+        self.offsets = offsets
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class PointerLike(Type):
-    """The base of a dialect's raw pointer type. Its size is that of its entry in the layout."""
+    """The base of a dialect's raw pointer type. An integer `space` is its address space."""
 
     __slots__ = ()
 
@@ -26,7 +59,7 @@ class Aggregate(Type):
     It has `count` members. If there is one type in `members`, they all have it.
     """
 
-    __slots__ = ("count", "members", "packed")
+    __slots__ = ("count", "measures", "members", "packed")
 
     def __init__(
         self, parts: tuple[str | Term, ...], members: tuple[Type, ...], count: int, packed: bool
@@ -35,108 +68,102 @@ class Aggregate(Type):
         self.members = members
         self.count = count
         self.packed = packed
+        self.measures: dict[str, Measure | None] = {}
+        """By the key of a layout. They are kept here so that they go when the type does."""
+
+    @property
+    def is_struct(self) -> bool:
+        """A layout may align structs more than their members need, which it never does arrays."""
+        return len(self.members) != 1
 
     def member(self, index: int) -> Type:
         return self.members[0 if len(self.members) == 1 else index]
 
 
-_ENTRY: Final = r"([!\w.]+(?:<\d+>)?) ?[=,] ?dense<\[?(\d+)(?:, ?(\d+))?"
-_LAYOUTS: Final[dict[Attribute | None, DataLayout]] = {}
+class Layout:
+    """The entries, and LLVM's defaults for the rest. Equal layouts have one `key`.
 
-
-class DataLayout:
-    """Follows a `dlti.dl_spec`. Without one: little-endian, 64-bit pointers, natural alignment.
-
-    Sizes are in bytes, and are None for a type whose size is not known.
+    The entry `v` is the alignment of every vector that has no entry of its own.
     """
 
-    def __init__(self, spec: str = "") -> None:
-        self.big_endian = '"big"' in spec
-        self._entries: dict[str, tuple[int, int]] = {}
-        for name, first, second in re.findall(_ENTRY, spec) if spec else []:
-            self._entries[name] = (int(first) // 8, int(second or first) // 8)
-        self._measures: dict[Type, tuple[int, int] | None] = {}
-        self._offsets: dict[Type, list[int]] = {}
+    def __init__(self, entries: Entries) -> None:
+        self._entries: Entries = {**_DEFAULTS, **entries}
+        self._scalars: dict[Type, Measure | None] = {}
+        self.key = str(sorted(self._entries.items()))
+        self.big_endian = self._entries["E"] == (1,)
 
-    @staticmethod
-    def of(op: Operation) -> DataLayout:
-        """The layout in force at an op. It looks through the ops around, so ask once."""
-        around: Operation | None = op
-        spec = None
-        while around is not None and spec is None:
-            spec = around.attr("dlti.dl_spec")
-            around = around.parent_op
-        if spec not in _LAYOUTS:
-            _LAYOUTS[spec] = DataLayout("" if spec is None else str(spec))
-        return _LAYOUTS[spec]
+    def pointer(self, type: Type) -> tuple[int, ...]:
+        """The bits of a pointer, of its alignment and of an offset from it."""
+        return self._entries.get(f"p{getattr(type, 'space', 0)}") or self._entries["p0"]
 
-    def size(self, type: Type) -> int | None:
-        """The bytes that a load or a store of this type touches."""
-        measure = self._measure(type)
-        return None if measure is None else measure[0]
+    def is_integral(self, type: Type) -> bool:
+        """Whether a pointer is no more than its address."""
+        size, _, offset = self.pointer(type)
+        return size == offset and f"ni{getattr(type, 'space', 0)}" not in self._entries
 
-    def alignment(self, type: Type) -> int | None:
-        measure = self._measure(type)
-        return None if measure is None else measure[1]
-
-    def stride(self, type: Type) -> int | None:
-        """The distance between the elements of an array of this type."""
-        measure = self._measure(type)
-        return None if measure is None else _align(measure[0], measure[1])
+    def measure(self, type: Type) -> Measure | None:
+        if isinstance(type, Aggregate):
+            if self.key not in type.measures:
+                type.measures[self.key] = self._measure_aggregate(type)
+            return type.measures[self.key]
+        known = self._scalars.get(type)
+        if known is None:
+            known = self._measure_bits(type)
+            if known is not None and not isinstance(type, VectorType):
+                self._scalars[type] = known
+        return known
 
     def offset(self, type: Aggregate, index: int) -> int | None:
-        """Where a member starts. An array's index may be out of bounds."""
-        if self._measure(type) is None:
-            return None
-        offsets = self._offsets.get(type)
-        return index * (self.stride(type.members[0]) or 0) if offsets is None else offsets[index]
+        whole = self.measure(type)
+        if whole is None or whole.offsets:
+            return None if whole is None else whole.offsets[index]
+        element = self.measure(type.members[0])
+        return None if element is None else index * element.stride
 
-    def _measure(self, type: Type) -> tuple[int, int] | None:
-        if type not in self._measures:
-            self._measures[type] = self._compute(type)
-        return self._measures[type]
-
-    def _compute(self, type: Type) -> tuple[int, int] | None:
+    def _bits(self, type: Type) -> int:
         if isinstance(type, PointerLike):
-            name = str(type)
-            return self._entries.get(name) or self._entries.get(name.partition("<")[0], (8, 8))
-        if isinstance(type, Aggregate):
-            return self._compute_aggregate(type)
-        bits = bit_width(type)
-        if isinstance(type, VectorType) and type.count is not None and len(type.shape or ()) < 2:
-            bits = type.count * (bit_width(type.element) or 8 * (self.size(type.element) or 0))
+            return self.pointer(type)[0]
+        if isinstance(type, VectorType):
+            return (type.count or 0) * self._bits(type.element) if len(type.shape or ()) < 2 else 0
+        return self._entries["index"][0] if type is INDEX else bit_width(type)
+
+    def _measure_bits(self, type: Type) -> Measure | None:
+        bits, entries = self._bits(type), self._entries
         if not bits:
             return None
         size = (bits + 7) // 8
-        natural = 1 << (size - 1).bit_length()
-        if isinstance(type, IntegerType):
-            listed = sorted([int(name[1:]) for name in self._entries if re.match(r"i\d", name)])
-            if not listed:
-                return size, min(natural, 16)
-            fitting = [width for width in listed if width >= bits] or [listed[-1]]
-            return size, max(self._entries[f"i{fitting[0]}"][0], 1)
-        if isinstance(type, FloatType) and str(type) in self._entries:
-            return size, max(self._entries[str(type)][0], 1)
-        return size, natural
+        stated: tuple[int, ...] | None = None
+        if isinstance(type, PointerLike):
+            stated = self.pointer(type)[1:]
+        elif isinstance(type, IntegerType) or type is INDEX:
+            widths = [int(name[1:]) for name in entries if name[0] == "i" and name != "index"]
+            stated = entries[f"i{min([w for w in widths if w >= bits] or [max(widths)])}"]
+        elif isinstance(type, FloatType):
+            stated = entries.get(f"f{bits}")
+        else:
+            stated = entries.get(f"v{bits}") or entries.get("v")
+        return Measure(size, 1 << (size - 1).bit_length() if stated is None else stated[0] // 8, [])
 
-    def _compute_aggregate(self, type: Aggregate) -> tuple[int, int] | None:
+    def _measure_aggregate(self, type: Aggregate) -> Measure | None:
         size, alignment = 0, 1
         offsets = []
         for member in type.members:
-            measure = self._measure(member)
+            measure = self.measure(member)
             if measure is None:
                 return None
             if not type.packed:
-                size = _align(size, measure[1])
-                alignment = max(alignment, measure[1])
+                size = _align(size, measure.alignment)
+                alignment = max(alignment, measure.alignment)
             offsets.append(size)
-            size += _align(measure[0], measure[1])
+            size += measure.stride
         if len(type.members) == 1:
-            return size * type.count, alignment
-        if len(type.members) != type.count:
+            size, offsets = size * type.count, []
+        elif len(type.members) != type.count:
             return None
-        self._offsets[type] = offsets
-        return _align(size, alignment), alignment
+        size = _align(size, alignment)
+        if type.is_struct and not type.packed:
+            alignment = max(alignment, self._entries["a"][0] // 8)
+        return Measure(size, alignment, offsets)
 
 
 def _align(size: int, alignment: int) -> int:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from dfa.interfaces.layout import DataLayout
 from dfa.interfaces.primitives import POISON, Special
+from dfa.interfaces.target import Target
 from dfa.ir.builder import Builder
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
@@ -138,13 +138,13 @@ class Stores(Access):
 
 
 class Views(Access):
-    """The first result points into the same object as `address`, `offset(op, layout)` bytes on.
+    """The first result points into the same object as `address`, `offset(op, target)` bytes on.
 
     Without `offset` it is the same place. The op is pure.
     """
 
     def __init__(
-        self, address: str, offset: Callable[[Operation, DataLayout], int | None] | None = None
+        self, address: str, offset: Callable[[Operation, Target], int | None] | None = None
     ) -> None:
         super().__init__(VIEW, address)
         self.offset = offset

@@ -1,8 +1,9 @@
 """Primitives: what an op computes, whatever its dialect calls it.
 
 Concrete values have one form throughout dfa. An integer, an index or a float is its bit pattern,
-an `int` in `[0, 2**width)`. A null pointer is 0. A vector is a flat tuple in row-major order, and
-a struct or an array is a tuple of its members. `POISON` and `UNDEF` may stand for any of them.
+an `int` in `[0, 2**width)`. An index that is narrower than 64 bits is extended to 64 by its sign.
+A null pointer is 0. A vector is a flat tuple in row-major order, and a struct or an array is a
+tuple of its members. `POISON` and `UNDEF` may stand for any of them.
 """
 
 from __future__ import annotations
@@ -147,6 +148,7 @@ class Computes:
     """Declares an op's primitive. The op is then pure.
 
     `flags` and `predicate` read those from a shape. `predicate` is for the two comparisons.
+    A `portable` op may run with an `index` of 32 or of 64 bits, unless the module states which.
     """
 
     def __init__(
@@ -154,10 +156,12 @@ class Computes:
         primitive: Primitive,
         flags: Callable[[Shape], int] | None = None,
         predicate: Callable[[Shape], str] | None = None,
+        portable: bool = False,
     ) -> None:
         self.primitive = primitive
         self.flags = flags
         self.predicate = predicate
+        self.portable = portable
 
 
 class IsConstant:

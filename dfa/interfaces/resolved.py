@@ -44,12 +44,22 @@ from dfa.interfaces.memory import (
     Allocates,
     Marks,
 )
-from dfa.interfaces.primitives import Computes, Constant, IsConstant, Primitive
+from dfa.interfaces.primitives import Bitcast, Computes, Constant, IsConstant, Primitive
+from dfa.interfaces.target import NARROWEST_INDEX, Target
 from dfa.ir.attributes import DenseAttr, FloatAttr, IntegerAttr, SymbolRefAttr
 from dfa.ir.definition import TERMINATOR, OpDefinition, check_declaration
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
-from dfa.ir.types import VectorType, bit_width, integer_width, scalar_of, signed
+from dfa.ir.types import (
+    INDEX,
+    INDEX_WIDTH,
+    IntegerType,
+    VectorType,
+    bit_width,
+    integer_width,
+    scalar_of,
+    signed,
+)
 
 MAX_LANES: Final = 1024
 """A longer vector has no concrete value, so that a huge splat costs nothing."""
@@ -70,6 +80,8 @@ class Behavior:
     """What is declared about the ops of one shape. A field is None or 0 where nothing is.
 
     - `primitive`, with its `flags` and `predicate`. `constant` is the value of a `Constant`.
+    - `on_target` says that the primitive may compute differently on another `Target`, and
+      `on_index` that it takes or gives an `index`. `portable` is as `Computes` declares it.
     - `effects` has the bits of `dfa.interfaces.effects`. `reads`, `writes` and `frees` are the
       positions of the operands through which it does so.
     - `access` is its memory declaration and `kind` that one's kind. `address` and `other` are
@@ -84,6 +96,9 @@ class Behavior:
         self.flags = 0
         self.predicate = ""
         self.constant: object = None
+        self.on_target = False
+        self.on_index = False
+        self.portable = False
         self.effects = 0
         self.reads: list[int] = []
         self.writes: list[int] = []
@@ -114,7 +129,8 @@ class Behavior:
         self.suspends = False
         self.uses_symbols = False
         self.routing: Any = None
-        self.evaluator: object = None
+        self.evaluators: dict[str, Any] | None = None
+        """By the key of a target."""
         self.removable = False
         """Whether the op, its regions aside, can go when its results are unused."""
         self.disposable = False
@@ -141,9 +157,16 @@ class Behavior:
             self.flags = declaration.flags(shape) if declaration.flags else 0
             self.predicate = declaration.predicate(shape) if declaration.predicate else ""
             self.effects |= TRAPS if declaration.primitive.traps else 0
+            types = [scalar_of(type) for type in shape.operand_types + shape.result_types]
+            self.on_index = INDEX in types
+            self.portable = declaration.portable
+            plain = all(isinstance(type, IntegerType) for type in types)
+            self.on_target = not plain or declaration.primitive is Bitcast
         elif isinstance(declaration, IsConstant):
             self.primitive = Constant
             self.constant = (declaration.value or attribute_value)(shape)
+            self.on_index = any(scalar_of(type) is INDEX for type in shape.result_types)
+            self.on_target = self.on_index and not _fits_every_index(self.constant)
         elif isinstance(declaration, Effects):
             self._declare_effects(shape, declaration)
         elif isinstance(declaration, Allocates):
@@ -256,7 +279,33 @@ def attribute_value(shape: Shape) -> object:
 
 def constant_of(value: Value) -> object:
     """The concrete value, if a constant op defines it. Otherwise None."""
-    return None if value.op is None else behavior(value.op).constant
+    op = value.op
+    if op is None:
+        return None
+    known = behavior(op)
+    constant = known.constant
+    if constant is None or not known.on_target:
+        return constant
+    return Target.of(op).wrapped(constant, value.type)
+
+
+def _fits_every_index(constant: object) -> bool:
+    half = 1 << NARROWEST_INDEX - 1
+    return isinstance(constant, int) and -half <= signed(constant, INDEX_WIDTH) < half
+
+
+def index_widths(op: Operation) -> list[int]:
+    """The widths of `index` at which a rewrite of this op must be right. Empty if unknown."""
+    return Target.of(op).index_widths(behavior(op).portable)
+
+
+def is_width_independent(op: Operation, constant: object) -> bool:
+    """Whether an op on indices sees the same number in this constant at each of its widths."""
+    if not isinstance(constant, int) or not behavior(op).on_index:
+        return True
+    widths = index_widths(op)
+    half = 1 << min(widths or [NARROWEST_INDEX]) - 1
+    return -half <= signed(constant, INDEX_WIDTH) < half
 
 
 def moved_value(op: Operation) -> Value:

@@ -12,11 +12,12 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from dfa.errors import UsageError
-from dfa.interfaces import behavior
+from dfa.interfaces import Target, behavior
 from dfa.interpreter.inputs import concrete
 from dfa.interpreter.stops import STOPS, OutOfFuel, Unsupported
 from dfa.ir.definition import TERMINATOR
 from dfa.ir.nodes import Block, Operation, Region, Value
+from dfa.ir.types import INDEX, scalar_of
 
 if TYPE_CHECKING:
     from dfa.interpreter.machine import Machine
@@ -81,7 +82,7 @@ def _rule_step(function: Callable[..., Any], op: Operation, code: Code) -> Step:
         if not isinstance(given, (tuple, list)) or len(given) != len(wanted):
             raise UsageError(f"the rule of '{op.name}' must give {len(wanted)} values", op.position)
         return [
-            concrete(each, value.type) if isinstance(each, (int, float)) else each
+            concrete(each, value.type, code.target) if isinstance(each, (int, float)) else each
             for each, value in zip(given, wanted, strict=True)
         ]
 
@@ -108,6 +109,11 @@ def exit_step(op: Operation, code: Code) -> Step:
     return lambda v: (EXIT, operands(v))
 
 
+def _has_index(op: Operation) -> bool:
+    types = op.shape.operand_types + op.shape.result_types
+    return bool(behavior(op).counters) or any(scalar_of(type) is INDEX for type in types)
+
+
 class _Body:
     """A block's steps. They are None until it is first entered."""
 
@@ -128,6 +134,7 @@ class Code:
     def __init__(self, machine: Machine, function: Operation, observed: bool) -> None:
         self.machine = machine
         self.function = function
+        self.target = Target.of(function).assumed()
         self.observed = observed
         self.slots: dict[Value, int] = {}
         for op in function.walk():
@@ -213,6 +220,8 @@ class Code:
             if ends and op.next is None and not (op.successors or op.results or op.regions):
                 translation = exit_step
         message = f"no rule says how to run '{op.name}'"
+        if not self.target.index_width and _has_index(op):
+            translation, message = None, "the width of index is not known, or is over 64 bits"
         if translation is not None:
             try:
                 return translation(op, self)

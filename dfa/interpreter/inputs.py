@@ -9,9 +9,10 @@ from typing import Any
 
 import attrs
 
-from dfa.arithmetic.values import MAX_MEMBERS, member_count, member_type, scalar_width
+from dfa.arithmetic.values import MAX_MEMBERS, member_count, member_type
 from dfa.errors import UsageError
 from dfa.interfaces import PointerLike, Special
+from dfa.interfaces.target import UNSTATED, Target
 from dfa.interpreter.memory import Allocation, Encoding, MemRef, Pointer
 from dfa.interpreter.stops import Unsupported
 from dfa.ir.attributes import StridedLayoutAttr
@@ -37,20 +38,21 @@ class Buffer:
     element: Type = I8
 
 
-def concrete(value: object, type: Type) -> object:
+def concrete(value: object, type: Type, target: Target = UNSTATED) -> object:
     """A Python value as a concrete one. Integers wrap, and a `float` is rounded to the type.
 
     An `int` for a float type is its bit pattern.
     """
-    width = scalar_width(type)
+    width = target.width(type)
     if isinstance(value, Special):
         return value
     if isinstance(value, int) and width:
-        return value % (1 << width)
+        return target.wrapped(value % (1 << width), type)
     if isinstance(value, float) and isinstance(type, FloatType) and type.fraction:
         return float_bits(value, type)
     if isinstance(value, (tuple, list)) and len(value) == member_count(type):
-        return tuple(concrete(part, member_type(type, at)) for at, part in enumerate(value))
+        parts = enumerate(value)
+        return tuple(concrete(part, member_type(type, at), target) for at, part in parts)
     if isinstance(value, MemRef if isinstance(type, MemRefType) else Pointer):
         return value
     raise UsageError(f"{value!r} is not a value of type {type}")
@@ -92,12 +94,14 @@ def buffer_argument(buffer: Buffer, type: Type, name: str, encoding: Encoding) -
     sizes = _sizes(buffer.sizes, shaped, extents)
     if items is not None and len(items) != prod(sizes):
         raise UsageError(f"{len(items)} elements do not fill {type}")
-    listed = [concrete(item, element) for item in items or ()]
+    listed = [concrete(item, element, encoding.target) for item in items or ()]
 
     def initial(number: int) -> object:
         if items is not None:
             return listed[number % len(listed)]
-        return concrete(contents(number) if callable(contents) else contents, element)
+        return concrete(
+            contents(number) if callable(contents) else contents, element, encoding.target
+        )
 
     view = new_memref(
         shaped, sizes, lambda count: Allocation(encoding, name, "argument", element, count, initial)
@@ -142,7 +146,7 @@ def external_value(seed: str, type: Type, encoding: Encoding) -> object:
         return new_memref(
             type, sizes, lambda n: external_object(seed, "external", type.element, n, encoding)
         )
-    count, width = member_count(type), scalar_width(type)
+    count, width = member_count(type), encoding.target.width(type)
     if count is not None and count <= MAX_MEMBERS:
         parts = [(f"{seed}.{at}", member_type(type, at)) for at in range(count)]
         return tuple(external_value(name, part, encoding) for name, part in parts)
@@ -151,7 +155,9 @@ def external_value(seed: str, type: Type, encoding: Encoding) -> object:
     choice, *noise = shake_128(ascii(seed).encode()).digest(width // 8 + 2)
     if isinstance(type, FloatType) and type.fraction:
         return float_bits((choice - 128) / 4, type)
-    return (int.from_bytes(noise) if choice & 1 else choice // 16 - 4) % (1 << width)
+    return concrete(
+        int.from_bytes(noise) if choice & 1 else choice // 16 - 4, type, encoding.target
+    )
 
 
 def external_object(

@@ -8,7 +8,7 @@ from typing import Any
 from dfa.arithmetic import UndefinedBehavior
 from dfa.arithmetic.values import contains
 from dfa.errors import UsageError
-from dfa.interfaces import POISON, UNDEF, DataLayout, Special, behavior
+from dfa.interfaces import POISON, UNDEF, Special, Target, behavior
 from dfa.interpreter.code import Code
 from dfa.interpreter.frames import Frame, Observer
 from dfa.interpreter.inputs import concrete, external_value
@@ -41,7 +41,7 @@ class Machine:
 
     def __init__(self, module: Operation) -> None:
         self.module = module
-        self.layout = DataLayout.of(module)
+        self.target = Target.of(module).assumed()
         self.symbols = SymbolTables()
         self.statics = Statics(self)
         self._codes: dict[tuple[Operation, bool], Code] = {}
@@ -58,7 +58,7 @@ class Machine:
         self.observed = observer is not None
         self.observer = Observer() if observer is None else observer
         self.externals = externals
-        self.encoding = Encoding(self.layout)
+        self.encoding = Encoding(self.target)
         self.trace: list[Event] = []
         self._on_event = self.trace.append if on_event is None else on_event
         self._events = 0
@@ -127,7 +127,7 @@ class Machine:
         listed = [answer] if len(types) == 1 else answer if types else []
         if not isinstance(listed, (tuple, list)) or len(listed) != len(types):
             raise UsageError(f"the external function '{name}' must give {len(types)} values")
-        return list(map(concrete, listed, types))
+        return [concrete(each, type, self.target) for each, type in zip(listed, types, strict=True)]
 
     def callee(self, pointer: object) -> Operation:
         if (

@@ -16,16 +16,16 @@ import attrs
 
 from dfa.arithmetic import UndefinedBehavior
 from dfa.arithmetic.floats import is_computed_nan
+from dfa.arithmetic.structure import recut
 from dfa.arithmetic.values import (
     ARBITRARY_BYTE,
     MAX_MEMBERS,
-    POINTER_WIDTH,
     member_count,
     member_type,
     members,
     scalar_width,
 )
-from dfa.interfaces import POISON, UNDEF, ZERO, Aggregate, DataLayout, PointerLike, Special
+from dfa.interfaces import POISON, UNDEF, ZERO, Aggregate, PointerLike, Special, Target
 from dfa.interpreter.stops import Unsupported, defined
 from dfa.ir.nodes import Operation
 from dfa.ir.terms import Type
@@ -81,7 +81,7 @@ class MemRef:
 
 
 class Fragment(NamedTuple):
-    """One byte of a stored value that is not a bit pattern, such as a pointer."""
+    """One byte of a stored value that is not a bit pattern, such as a pointer. 0 is the lowest."""
 
     whole: Any
     position: int
@@ -93,19 +93,22 @@ class Encoding:
     `arbitrary` is set once the run has depended on a choice that the program leaves open.
     """
 
-    def __init__(self, layout: DataLayout) -> None:
-        self.layout = layout
+    def __init__(self, target: Target) -> None:
+        self.target = target
         self.arbitrary = False
+        self._order = -1 if target.big_endian else 1
         self._addresses: dict[Allocation, int] = {}
         self._placed: list[Allocation] = []
-        self._free_address = 1 << 28
+        # Few addresses must go further, so objects are then packed tightly.
+        self._page = _PAGE if target.pointer_width >= 32 else 16
+        self._free_address = 1 << 28 if target.pointer_width >= 32 else self._page
 
     def size(self, type: Type) -> int:
-        size = self.layout.size(type)
+        size = self.target.size(type)
         return _OPAQUE_SIZE if size is None else size
 
     def stride(self, type: Type) -> int:
-        stride = self.layout.stride(type)
+        stride = self.target.stride(type)
         return _OPAQUE_SIZE if stride is None else stride
 
     def address(self, pointer: Pointer) -> int:
@@ -113,8 +116,8 @@ class Encoding:
         if target not in self._addresses:
             self._addresses[target] = self._free_address
             self._placed.append(target)
-            self._free_address += (target.size // _PAGE + 2) * _PAGE
-        return (self._addresses[target] + pointer.offset) % (1 << POINTER_WIDTH)
+            self._free_address += (target.size // self._page + 2) * self._page
+        return (self._addresses[target] + pointer.offset) % (1 << self.target.pointer_width)
 
     def pointer_at(self, address: int) -> Pointer | int:
         """The pointer with this address, if an object whose address was taken lies there."""
@@ -134,9 +137,13 @@ class Encoding:
         if isinstance(value, int):
             if isinstance(type, FloatType) and is_computed_nan(value, type):
                 self.arbitrary = True
-            return list(value.to_bytes(size, "big" if self.layout.big_endian else "little"))
+            bits = value % (1 << 8 * size)
+            return list(bits.to_bytes(size, "little")[:: self._order])
         if not isinstance(value, tuple):
-            return [Fragment(value, at) for at in range(size)]
+            return [Fragment(value, at) for at in range(size)[:: self._order]]
+        if lane := self._packed_lane(type):
+            self.arbitrary |= 0 < value.count(UNDEF) < len(value)
+            return list(recut(value[:: self._order], lane, 8)[:: self._order])
         data: list[object] = [UNDEF] * size
         for at, part in enumerate(members(value, type)):
             data[self._span(type, at)] = self.encode(part, member_type(type, at))
@@ -144,6 +151,10 @@ class Encoding:
 
     def decode(self, data: list[object], type: Type) -> object:
         count = member_count(type)
+        if count is not None and (lane := self._packed_lane(type)):
+            data = [self._byte(each) if isinstance(each, Fragment) else each for each in data]
+            self.arbitrary |= 0 < data.count(UNDEF) < len(data)
+            return recut(tuple(data[:: self._order]), 8, lane)[:count][:: self._order]
         if count is not None:
             spans = [(self._span(type, at), member_type(type, at)) for at in range(count)]
             return tuple([self.decode(data[span], part) for span, part in spans])
@@ -151,32 +162,35 @@ class Encoding:
             return POISON
         if data.count(UNDEF) == len(data):
             return UNDEF
-        first, width = data[0], scalar_width(type)
+        first, width = data[0], self.target.width(type)
         pointer = isinstance(type, PointerLike)
         whole = first.whole if isinstance(first, Fragment) and (pointer or not width) else None
         if whole is not None and data == self.encode(whole, type):
             return whole
         if not width:
             raise Unsupported(f"cannot read bytes as {type}")
-        raw = bytes(map(self._byte, data))
-        bits = int.from_bytes(raw, "big" if self.layout.big_endian else "little") % (1 << width)
-        return self.pointer_at(bits) if pointer else bits
+        bits = int.from_bytes(map(self._byte, data[:: self._order]), "little") % (1 << width)
+        return self.pointer_at(bits) if pointer else self.target.wrapped(bits, type)
+
+    def _packed_lane(self, type: Type) -> int:
+        """The bits of a lane, in a vector whose lanes share bytes. It is stored as one integer."""
+        lane = self.target.width(type.element) if isinstance(type, VectorType) else 0
+        return lane if lane % 8 and self.target.size(type) else 0
 
     def _byte(self, byte: object) -> int:
         if isinstance(byte, int):
             return byte
         self.arbitrary = True
         if isinstance(byte, Fragment) and isinstance(byte.whole, Pointer):
-            at = 7 - byte.position if self.layout.big_endian else byte.position
-            return self.address(byte.whole) >> 8 * at & 0xFF
+            return self.address(byte.whole) >> 8 * byte.position & 0xFF
         return ARBITRARY_BYTE
 
     def _span(self, type: Type, index: int) -> slice:
         part = member_type(type, index)
         size = self.size(part)
-        if isinstance(type, VectorType) and not scalar_width(part) % 8 and self.layout.size(type):
+        if isinstance(type, VectorType) and self.target.size(type):
             return slice(index * size, (index + 1) * size)
-        start = self.layout.offset(type, index) if isinstance(type, Aggregate) else None
+        start = self.target.offset(type, index) if isinstance(type, Aggregate) else None
         if start is None:
             raise Unsupported(f"the bytes of {type} are not known")
         return slice(start, start + size)

@@ -116,7 +116,7 @@ class Interpreter:
             if isinstance(given, Buffer):
                 view = buffer_argument(given, type, f"arg{at}", self._machine.encoding)
                 given = attrs.evolve(view, target=made.setdefault(given, view).target)
-            arguments.append(concrete(given, type))
+            arguments.append(concrete(given, type, self._machine.target))
         return arguments
 
 

@@ -95,7 +95,8 @@ class Statics:
             initial = POISON if shaped else UNDEF
         elif isinstance(value, (DenseAttr, StringAttr)):
             items = _elements(value)
-            initial = lambda number: items[number % len(items)]  # noqa: E731
+            wrapped = encoding.target.wrapped
+            initial = lambda number: wrapped(items[number % len(items)], element)  # noqa: E731
         else:
             whole, element, count = attribute_constant(value, type), type, 1
             initial = whole if isinstance(whole, Special) else lambda number: whole

@@ -13,7 +13,7 @@ from dfa.graph.calls import Procedure
 from dfa.graph.elements import ElementFlow
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.interfaces.primitives import Constant
-from dfa.interfaces.resolved import behavior
+from dfa.interfaces.resolved import behavior, constant_of
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.engine import WIDENING_DELAY
 from dfa.solver.program import Program, copied_arguments, leaves
@@ -153,7 +153,7 @@ class SparseForwardSolver(SparseSolver):
         match = self.rules.match(op.shape)
         answer = None
         if match.key is Constant:
-            answer = self.apply(match, op, [behavior(op).constant])
+            answer = self.apply(match, op, [constant_of(op.results[0])])
         elif match.function is not None:
             inputs = [self._get(self._operand(op, value)) for value in op.operands]
             answer = self.apply(match, op, inputs)

@@ -109,7 +109,7 @@ def _offset(op: Operation, layout: DataLayout) -> int | None:
             return None
         total += step
     # Address arithmetic wraps, so a larger sum does not say where the result points.
-    return total if total.bit_length() < 8 * (layout.size(op.result.type) or 0) else None
+    return total if total.bit_length() < layout.offset_width(op.result.type) else None
 
 
 def maps_pointer(shape: Shape) -> bool:

@@ -63,6 +63,10 @@ class StructType(Aggregate):
         parts = (head + ("packed (" if packed else "("), *separated(members), ")>")
         return intern(StructType(parts, tuple(members), len(members), packed))
 
+    @property
+    def is_struct(self) -> bool:
+        return True
+
     def spell(self, speller: Speller) -> str:
         return _spell_nested(self, speller)
 

@@ -9,8 +9,7 @@ from typing import Any
 
 from dfa.arithmetic import UndefinedBehavior
 from dfa.arithmetic.affine import affine_function
-from dfa.arithmetic.values import scalar_width
-from dfa.interfaces import POISON, UNDEF
+from dfa.interfaces import POISON, UNDEF, Target
 from dfa.interpreter.code import Code, Step, Values, exit_step, translates
 from dfa.interpreter.inputs import concrete, filled, row_major
 from dfa.interpreter.rules.memref import KINDS, access_step, combiner
@@ -29,7 +28,7 @@ def _applied(
     map: AffineAttr, operands: Sequence[Value], code: Code, role: str
 ) -> Callable[[Values], list[int]]:
     """Gives the signed results of a map that may not be poison."""
-    apply, read = affine_function(map), code.reader(operands)
+    apply, read = affine_function(map, code.target.index_width), code.reader(operands)
 
     def applied(v: Values) -> list[int]:
         values = read(v)
@@ -97,8 +96,8 @@ def _grouped(op: Operation, end: str, operands: Sequence[Value], code: Code) -> 
     return grouped
 
 
-def _identity(kind: str, type: Type) -> object:
-    top = 1 << scalar_width(type) >> 1
+def _identity(kind: str, type: Type, target: Target) -> object:
+    top = 1 << target.width(type) >> 1
     identities = {
         **{"addi": 0, "ori": 0, "xori": 0, "maxu": 0, "andi": -1, "minu": -1, "muli": 1},
         **{"maxs": top, "mins": top - 1, "addf": 0.0, "mulf": 1.0},
@@ -106,7 +105,7 @@ def _identity(kind: str, type: Type) -> object:
     }
     if kind not in identities or not top:
         raise Unsupported(f"cannot reduce {type} with '{kind}'")
-    return concrete(identities[kind], type)
+    return concrete(identities[kind], type, target)
 
 
 @translates("affine.parallel")
@@ -117,8 +116,8 @@ def _parallel(op: Operation, code: Code) -> Step:
     steps, kinds = _integers(op, "steps"), [KINDS[kind] for kind in _integers(op, "reductions")]
     body, results = code.region(op.regions[0]), code.span(op.results)
     reductions = list(zip(kinds, op.shape.result_types, strict=True))
-    identities = [_identity(kind, type) for kind, type in reductions]
-    combiners = [combiner(kind, type, code.machine) for kind, type in reductions]
+    identities = [_identity(kind, type, code.target) for kind, type in reductions]
+    combiners = [combiner(kind, type, code) for kind, type in reductions]
 
     def step(v: Values) -> None:
         totals, bounds = identities, zip(lower(v), upper(v), steps, strict=True)
@@ -162,6 +161,6 @@ def _mixed_radix(op: Operation, code: Code) -> Step:
         elif disjoint and any(map(int.__ge__, given[1:], sizes[1:])):
             v[results] = [POISON]
         else:
-            v[results] = [sum(map(int.__mul__, given, strides)) & INDEX_MASK]
+            v[results] = [code.target.index(sum(map(int.__mul__, given, strides)))]
 
     return step

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.arithmetic.values import POINTER_WIDTH, member_type
+from dfa.arithmetic.values import member_type
 from dfa.interfaces import POISON, UNDEF, Aggregate
 from dfa.interpreter.code import Code, Step, Values, translates
-from dfa.interpreter.machine import BYTES_PER_STEP, Machine
+from dfa.interpreter.machine import BYTES_PER_STEP
 from dfa.interpreter.memory import Pointer
 from dfa.interpreter.outcomes import Event
 from dfa.interpreter.rules.primitives import Computation, binary, pure_step
@@ -78,14 +78,14 @@ def _store(op: Operation, code: Code) -> Step:
 
 def _offset_terms(op: Operation, code: Code) -> tuple[int, list[tuple[int, int, int]]]:
     """A constant number of bytes, and the slot, width and scale of each dynamic index."""
-    type, layout = op.shape.expect("elem_type", TypeAttr).value, code.machine.layout
+    type, target = op.shape.expect("elem_type", TypeAttr).value, code.machine.target
     constant, terms, dynamic = 0, [], iter(op.operands[1:])
     for at, index in enumerate(op.shape.expect("rawConstantIndices", DenseArrayAttr).values):
         if at and isinstance(type, Aggregate) and len(type.members) > 1:
-            scale, type, index = layout.offset(type, index), type.member(index), 1
+            scale, type, index = target.offset(type, index), type.member(index), 1
         else:
             type = member_type(type, 0) if at else type
-            scale = layout.stride(type)
+            scale = target.stride(type)
         if scale is None:
             raise Unsupported(f"the size of {type} is not known")
         if index == _DYNAMIC_INDEX:
@@ -103,6 +103,9 @@ def _element_pointer(op: Operation, code: Code) -> Step:
     machine, (constant, terms) = code.machine, _offset_terms(op, code)
     source, result, flags = code.slot(op.operands[0]), code.slot(op.result), op.attr("noWrapFlags")
     inbounds = isinstance(flags, IntegerAttr) and flags.value & _INBOUNDS
+    # Only the low bits of an address take part, and they wrap.
+    bits = machine.target.offset_width(op.result.type)
+    modulus = 1 << bits
 
     def advanced(v: Values) -> object:
         base, distance = v[source], constant
@@ -111,15 +114,16 @@ def _element_pointer(op: Operation, code: Code) -> Step:
                 machine.encoding.arbitrary |= v[slot] is UNDEF
                 return v[slot]
             distance += signed(v[slot], width) * scale
+        distance = signed(distance % modulus, bits)
         if not distance or base is POISON or base is UNDEF:
             return base
         if not isinstance(base, Pointer):
-            address = (base + distance) % (1 << POINTER_WIDTH)
+            address = base - base % modulus + (base + distance) % modulus
             return POISON if inbounds and not base else machine.encoding.pointer_at(address)
         offset, size = base.offset + distance, base.target.size
         if inbounds and not (0 <= offset <= size and 0 <= base.offset <= size):
             return POISON
-        return Pointer(base.target, signed(offset % (1 << POINTER_WIDTH), POINTER_WIDTH))
+        return Pointer(base.target, signed(offset % modulus, bits))
 
     def step(v: Values) -> None:
         v[result] = advanced(v)
@@ -183,11 +187,12 @@ def _stack_restore(op: Operation, code: Code) -> Step:
     return lambda v: code.machine.unwind(max(defined(v[saved], "the saved stack") - 1, 0))
 
 
-def _update(number: int, type: Type, machine: Machine) -> Computation:
+def _update(number: int, type: Type, code: Code) -> Computation:
+    machine = code.machine
     if number == 0:
         return lambda old, new: new
     if number in _UPDATES:
-        return binary(f"arith.{_UPDATES[number]}", type, machine)
+        return binary(f"arith.{_UPDATES[number]}", type, code)
     mask = (1 << integer_width(type)) - 1
     others: dict[int, Computation] = {
         4: lambda old, new: ~(old & new) & mask,
@@ -207,7 +212,7 @@ def _update(number: int, type: Type, machine: Machine) -> Computation:
 @translates("llvm.atomicrmw")
 def _atomic_update(op: Operation, code: Code) -> Step:
     machine, type = code.machine, op.result.type
-    update = _update(op.shape.expect("bin_op", IntegerAttr).value, type, machine)
+    update = _update(op.shape.expect("bin_op", IntegerAttr).value, type, code)
 
     def exchange(address: object, value: object) -> object:
         target, offset = machine.place(address)

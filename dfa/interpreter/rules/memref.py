@@ -31,10 +31,10 @@ KINDS = (
 translates("memref.alloca_scope.return", "memref.atomic_yield")(exit_step)
 
 
-def combiner(kind: str, type: Type, machine: Machine) -> Computation:
+def combiner(kind: str, type: Type, code: Code) -> Computation:
     if kind == "assign":
         return lambda old, new: new
-    return binary(f"arith.{kind}" if kind[-1] in "fi" else f"arith.{kind}i", type, machine)
+    return binary(f"arith.{kind}" if kind[-1] in "fi" else f"arith.{kind}i", type, code)
 
 
 def _view(value: object) -> MemRef:
@@ -155,7 +155,7 @@ def _atomic(op: Operation, code: Code) -> Step:
     operands = code.reader(op.operands[0 if op.regions else 1 :])
     body, first = code.region(op.regions[0]) if op.regions else None, code.slot(op.operands[0])
     kind = "assign" if op.regions else KINDS[op.shape.expect("kind", IntegerAttr).value]
-    combine = combiner(kind, type, machine)
+    combine = combiner(kind, type, code)
 
     def step(v: Values) -> None:
         memref, *subscripts = operands(v)

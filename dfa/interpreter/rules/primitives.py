@@ -6,11 +6,22 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from dfa.arithmetic import evaluator, kernel
+from dfa.arithmetic.evaluation import depends_on_denormals
 from dfa.arithmetic.floats import is_computed_nan
 from dfa.arithmetic.folding import CARRIERS
-from dfa.arithmetic.values import MAX_MEMBERS, contains, member_count, members, scalar_width
-from dfa.interfaces import INEXACT, POISON, UNDEF, Constant, PointerLike, behavior, shape_behavior
+from dfa.arithmetic.values import MAX_MEMBERS, contains, member_count, members
+from dfa.interfaces import (
+    INEXACT,
+    POISON,
+    UNDEF,
+    Constant,
+    PointerLike,
+    behavior,
+    constant_of,
+    shape_behavior,
+)
 from dfa.interpreter.code import ANY_PRIMITIVE, Code, Step, Values, translates
+from dfa.interpreter.inputs import concrete
 from dfa.interpreter.machine import Machine
 from dfa.interpreter.memory import Pointer, targets
 from dfa.interpreter.statics import attribute_constant
@@ -19,7 +30,7 @@ from dfa.ir.attributes import DenseArrayAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
-from dfa.ir.types import INDEX_WIDTH, FloatType, ShapedType, scalar_of
+from dfa.ir.types import FloatType, ShapedType, scalar_of
 
 Computation = Callable[..., Any]
 
@@ -29,7 +40,7 @@ def _primitive(op: Operation, code: Code) -> Step:
     declared, result = behavior(op), code.slot(op.results[0])
     if declared.primitive is Constant:
         return _constant(op, result)
-    general, slots = computation(op.shape, code.machine), [code.slot(x) for x in op.operands]
+    general, slots = computation(op.shape, code), [code.slot(x) for x in op.operands]
     operands, results = code.reader(op.operands), code.span(op.results)
 
     def several(v: Values) -> None:
@@ -40,12 +51,14 @@ def _primitive(op: Operation, code: Code) -> Step:
 
     if len(op.results) > 1:
         return several
-    plain = kernel(op.shape)
+    plain = kernel(op.shape, code.target)
     if (
         plain is None
         or declared.flags & INEXACT
         or len(slots) not in (1, 2)
         or _reads_nan(op.shape)
+        or not code.target.keeps_denormals(op.operands[0].type)
+        or not code.target.keeps_denormals(op.result.type)
     ):
         return single
     if any(isinstance(t, (PointerLike, ShapedType)) for t in [op.result.type, op.operands[0].type]):
@@ -64,7 +77,7 @@ def _primitive(op: Operation, code: Code) -> Step:
 
 
 def _constant(op: Operation, result: int) -> Step:
-    value = behavior(op).constant
+    value = constant_of(op.result)
     if value is None:
         value = attribute_constant(op.attr("value"), op.result.type)
 
@@ -88,9 +101,10 @@ def _lanewise(function: Callable[[Any], object], value: object) -> object:
     return tuple(map(function, value)) if isinstance(value, tuple) else function(value)
 
 
-def computation(shape: Shape, machine: Machine) -> Computation:
+def computation(shape: Shape, code: Code) -> Computation:
     """The shape's evaluator, which also takes pointers, and notes when its result is a choice."""
-    evaluate, name = evaluator(shape), _name(shape)
+    machine, target = code.machine, code.target
+    evaluate, name = evaluator(shape, target), _name(shape)
     if evaluate is None:
         raise Unsupported(f"cannot compute '{shape.name}' on these types")
     if name in CARRIERS:
@@ -106,6 +120,8 @@ def computation(shape: Shape, machine: Machine) -> Computation:
             ):
                 encoding.arbitrary = True
         if inexact or (reads_nan and _has_computed_nan(operands[-1], shape.operand_types[-1])):
+            encoding.arbitrary = True
+        if target.states_denormals and depends_on_denormals(shape, operands, target):
             encoding.arbitrary = True
         return evaluate(*operands)
 
@@ -151,9 +167,9 @@ def _placement_is_moot(operands: Sequence[object], predicate: str) -> bool:
     )
 
 
-def binary(name: str, type: Type, machine: Machine) -> Computation:
+def binary(name: str, type: Type, code: Code) -> Computation:
     """What the op of this name computes from two values of one type."""
-    return computation(Shape.get(name, [type, type], [type]), machine)
+    return computation(Shape.get(name, [type, type], [type]), code)
 
 
 def pure_step(op: Operation, code: Code, function: Computation) -> Step:
@@ -170,14 +186,16 @@ def pure_step(op: Operation, code: Code, function: Computation) -> Step:
 def _conversion(op: Operation, code: Code) -> Step:
     if len(op.operands) == len(op.results) == 1:
         source, target = op.operands[0].type, op.result.type
-        if source is target or scalar_width(source) == scalar_width(target) > 0:
+        if source is target:
             return _unchanged(op, code)
+        if code.target.width(source) == code.target.width(target) > 0:
+            return pure_step(op, code, lambda a: concrete(a, target, code.target))
     raise Unsupported("cannot convert between these types")
 
 
 @translates("index.sizeof")
 def _index_width(op: Operation, code: Code) -> Step:
-    return pure_step(op, code, lambda: INDEX_WIDTH)
+    return pure_step(op, code, lambda: code.target.index_width)
 
 
 @translates(

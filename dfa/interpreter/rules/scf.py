@@ -18,16 +18,16 @@ INDEX_MASK = (1 << INDEX_WIDTH) - 1
 translates("scf.yield", "scf.reduce.return")(exit_step)
 
 
-def trips(
-    machine: Machine, lower: int, upper: int, step: int, limit: int = INDEX_MASK >> 1
-) -> range:
-    """The exact values of an induction variable whose largest value is `limit`.
+def trips(machine: Machine, lower: int, upper: int, step: int, limit: int | None = None) -> range:
+    """The exact values of an induction variable whose largest value is `limit`, or an index.
 
     Where the last increment would overflow, or a loop that is never entered has a step that is not
     positive, lowerings and folders disagree, so the run counts as arbitrary.
     """
     if step <= 0 and lower < upper:
         raise UndefinedBehavior("the step of a loop is not positive")
+    if limit is None:
+        limit = (1 << machine.target.index_width >> 1) - 1
     values = range(lower, upper, max(step, 1))
     if step <= 0 or (values and values[-1] + step > limit):
         machine.encoding.arbitrary = True
@@ -85,14 +85,18 @@ def _index_switch(op: Operation, code: Code) -> Step:
 def _for(op: Operation, code: Code) -> Step:
     bounds, inits = code.reader(op.operands[:3]), code.reader(op.operands[3:])
     body, results = code.region(op.regions[0]), code.span(op.results)
-    mask = (1 << integer_width(op.operands[0].type)) - 1
+    type, wrapped = op.operands[0].type, code.target.wrapped
+    mask = (1 << code.target.width(type)) - 1
+    narrow = code.target.width(type) < integer_width(type)
     sign = 0 if op.attr("unsignedCmp") is not None else (mask + 1) >> 1
 
     def step(v: Values) -> None:
-        lower, upper, by = [(defined(x, "a bound or a step") ^ sign) - sign for x in bounds(v)]
+        lower, upper, by = [
+            (defined(x, "a bound or a step") & mask ^ sign) - sign for x in bounds(v)
+        ]
         carried = inits(v)
         for counter in trips(code.machine, lower, upper, by, mask - sign):
-            carried = body(v, (counter & mask, *carried))
+            carried = body(v, (wrapped(counter, type) if narrow else counter & mask, *carried))
         v[results] = carried
 
     return step

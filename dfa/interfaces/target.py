@@ -1,0 +1,324 @@
+"""What is known, at an op, of the machine that will run it.
+
+The modules around an op may state a `dlti.dl_spec`, an `llvm.data_layout` and a triple. Tools
+further on differ in which of these they believe. So a target holds each layout that may come to
+apply, and answers a question only where all of them agree.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Final
+
+from dfa.interfaces.layout import Aggregate, Entries, Layout, PointerLike
+from dfa.interfaces.layout_syntax import read_layout_string, read_spec, tokens_of
+from dfa.interfaces.triples import implied_layout
+from dfa.ir.attributes import ArrayAttr, OpaqueAttr, StringAttr
+from dfa.ir.nodes import Operation, Value
+from dfa.ir.shape import Shape
+from dfa.ir.terms import Attribute, Type, unquote
+from dfa.ir.types import F32, F64, INDEX, INDEX_WIDTH, bit_width, scalar_of, signed
+
+NARROWEST_INDEX: Final = 8
+IEEE: Final = "ieee"
+DYNAMIC_DENORMALS: Final = "dynamic"
+_DENORMAL_MODES: Final = (IEEE, "preserve-sign", "positive-zero")
+
+_USUAL: Final[Entries] = {"i64": (64,), "i128": (128,)}
+"""A 64-bit host, on which a module that states nothing is as likely to run as on LLVM's default."""
+_SPARSEST: Final[Entries] = {**_USUAL, "i256": (256,)}
+_DENSEST: Final[Entries] = {
+    **dict.fromkeys("i16 i32 i64 f16 f32 f64 f80 f128 v".split(), (8,)),
+    **{"E": (1,), "p0": (16, 8, 16)},
+}
+"""Offsets grow with sizes and alignments. What holds at both extremes holds between them."""
+
+
+class Target:
+    """Ask for one with `Target.of(op)`. `Target()` is a usual 64-bit little-endian machine.
+
+    Sizes are in bytes and widths in bits. An answer of None, or a width of 0, means unknown.
+
+    A concrete `index` is held in 64 bits on every target, extended by its sign from `index_width`.
+    That keeps equality, and both the signed and the unsigned order.
+    """
+
+    def __init__(
+        self,
+        spec: Entries | None = None,
+        string: str | None = None,
+        triple: str = "",
+        denormals: tuple[str, str] = ("", ""),
+        unreadable: bool = False,
+        layouts: list[Layout] | None = None,
+    ) -> None:
+        self._spec: Entries = spec or {}
+        self._string = string
+        self._denormals = denormals
+        self._unreadable = unreadable
+        self.triple = triple
+        self._layouts: list[Layout] = layouts or [Layout(_USUAL)]
+        self._first = self._layouts[0]
+        self._others = self._layouts[1:]
+        stated = self._spec.get("index")
+        width = INDEX_WIDTH if stated is None else stated[0]
+        self.index_width: int = (
+            0 if unreadable or not NARROWEST_INDEX <= width <= INDEX_WIDTH else width
+        )
+        """It is 64 where none is stated."""
+        self.states_index: bool = stated is not None
+        self.states_denormals: bool = denormals != ("", "")
+        self.states_order: bool = "E" in self._spec or bool(string or triple)
+        orders = {layout.big_endian for layout in self._layouts}
+        self.big_endian: bool | None = self._first.big_endian if len(orders) == 1 else None
+        self.key: str = str([[layout.key for layout in self._layouts], denormals, self.index_width])
+        """Equal for targets on which every op computes the same."""
+
+    @staticmethod
+    def of(op: Operation | Value) -> Target:
+        """The target in force at an op or a value. It looks through the ops around."""
+        around: Operation | None
+        if isinstance(op, Value):
+            around = op.op if op.owner is None else op.owner.parent_op
+        else:
+            around = op
+        stating: list[Shape] = []
+        while around is not None:
+            shape = around.shape
+            if shape.regions and (
+                shape.attributes or around.is_isolated or not shape.definition.known
+            ):
+                stating.append(shape)
+            around = around.parent_op
+        target = UNSTATED
+        while stating:
+            target = _inside(target, stating.pop())
+        return target
+
+    def assumed(self) -> Target:
+        """The most likely of the machines that this may be. The interpreter runs on that one."""
+        if not self._others:
+            return self
+        return Target(
+            self._spec, self._string, self.triple, self._denormals, self._unreadable, [self._first]
+        )
+
+    def index_widths(self, portable: bool) -> list[int]:
+        """The widths of `index` at which a rewrite of an op must be right. Empty if unknown."""
+        if not self.index_width:
+            return []
+        return [INDEX_WIDTH, 32] if portable and not self.states_index else [self.index_width]
+
+    def with_index_width(self, width: int) -> Target:
+        return _with_index_width(self, width)
+
+    def size(self, type: Type) -> int | None:
+        """The bytes that a load or a store of this type touches."""
+        first = self._first.measure(type)
+        if first is None:
+            return None
+        for layout in self._others:
+            other = layout.measure(type)
+            if other is None or other.size != first.size:
+                return None
+        return first.size
+
+    def stride(self, type: Type) -> int | None:
+        """The distance between the elements of an array of this type."""
+        first = self._first.measure(type)
+        if first is None:
+            return None
+        for layout in self._others:
+            other = layout.measure(type)
+            if other is None or other.stride != first.stride:
+                return None
+        return first.stride
+
+    def offset(self, type: Aggregate, index: int) -> int | None:
+        """Where a member starts. An array's index may be out of bounds."""
+        first = self._first.offset(type, index)
+        for layout in self._others:
+            if layout.offset(type, index) != first:
+                return None
+        return first
+
+    def alignment(self, type: Type) -> int | None:
+        """An alignment that is enough for this type."""
+        measures = [layout.measure(type) for layout in self._layouts]
+        return max([0 if each is None else each.alignment for each in measures]) or None
+
+    def width(self, type: Type) -> int:
+        """The bits of an integer, an index, a float or a pointer, and 0 for any other type."""
+        if isinstance(type, PointerLike):
+            widths = {layout.pointer(type)[0] for layout in self._layouts}
+            return widths.pop() if len(widths) == 1 else 0
+        return self.index_width if type is INDEX else bit_width(type)
+
+    @property
+    def pointer_width(self) -> int:
+        """In the default address space."""
+        return self.width(_PLAIN_POINTER)
+
+    def offset_width(self, type: Type) -> int:
+        """Offsets from a pointer, or within a memref, do not wrap in fewer bits than this."""
+        if not isinstance(type, PointerLike):
+            return min(self.index_width, self.offset_width(_PLAIN_POINTER))
+        width = self._first.pointer(type)[2]
+        for layout in self._others:
+            width = min(width, layout.pointer(type)[2])
+        return width
+
+    def is_integral(self, type: Type) -> bool:
+        """Whether a pointer surely is no more than its address, so that an integer can carry it."""
+        return all(layout.is_integral(type) for layout in self._layouts)
+
+    def index(self, number: int) -> int:
+        """The concrete `index` that an integer wraps to."""
+        width = self.index_width or INDEX_WIDTH
+        return signed(number % (1 << width), width) % (1 << INDEX_WIDTH)
+
+    def wrapped(self, value: object, type: Type) -> object:
+        """A concrete value of this type, with each `index` in it wrapped to the target's width."""
+        if self.index_width == INDEX_WIDTH or scalar_of(type) is not INDEX:
+            return value
+        if isinstance(value, tuple):
+            return tuple([self.wrapped(lane, INDEX) for lane in value])
+        return self.index(value) if isinstance(value, int) else value
+
+    def denormal_mode(self, type: Type) -> tuple[str, str]:
+        """What becomes of denormal results and of denormal operands of a float type.
+
+        Each is "ieee", "preserve-sign", "positive-zero" or "dynamic".
+        """
+        general, single = self._denormals
+        results, _, operands = ((single if type is F32 else "") or general or IEEE).partition(",")
+        return _known_mode(results), _known_mode(operands or results)
+
+    def keeps_denormals(self, type: Type) -> bool:
+        return not self.states_denormals or self.denormal_mode(type) == (IEEE, IEEE)
+
+    def keeping_denormal_results(self) -> Target:
+        """The same target, but that it flushes only operands."""
+        general, single = [self.denormal_mode(type)[1] for type in (F64, F32)]
+        return _combined(self, None, "", "", f"{IEEE},{general}", f"{IEEE},{single}")
+
+
+def _known_mode(mode: str) -> str:
+    return mode if mode in _DENORMAL_MODES else DYNAMIC_DENORMALS
+
+
+def _layouts(spec: Entries, string: str | None, triple: str, unreadable: bool) -> list[Layout]:
+    """The layouts that may come to apply, with the most likely one first."""
+    listed = None if string is None else read_layout_string(string)
+    implied = implied_layout(triple)
+    native = None if implied is None else read_layout_string(implied)
+    index = {name: entry for name, entry in spec.items() if name == "index"}
+    options: list[Entries]
+    if unreadable or (string is not None and listed is None):
+        options = [native or _USUAL, _SPARSEST, _DENSEST]
+    elif listed is not None:
+        options = [listed, {**listed, **spec}]
+    elif triple and native is None:
+        options = [{**base, **spec} for base in (_USUAL, _SPARSEST, _DENSEST, {})]
+    elif len(spec) > len(index):
+        # A spec cannot hold the entries for vectors and structs, so the triple supplies them.
+        options = [{**(native or {}), **spec}, spec]
+    else:
+        options = [_USUAL, {}] if native is None else []
+    if native is not None:
+        options.append(native)
+    layouts = [Layout({**entries, **index}) for entries in options]
+    return list({layout.key: layout for layout in layouts}.values())
+
+
+def _text(attribute: Attribute | None) -> str:
+    return attribute.value if isinstance(attribute, StringAttr) else ""
+
+
+def _inside(outer: Target, shape: Shape) -> Target:
+    """The target in the regions of an op."""
+    spec: Attribute | None = None
+    string = triple = general = single = ""
+    for entries in (shape.properties, shape.attributes):
+        for name, value in entries.items():
+            if name not in _STATEMENTS:
+                # MLIR knows a spec by its kind, whatever its name is.
+                if isinstance(value, OpaqueAttr) and str(value.parts[0]).startswith(
+                    "#dlti.dl_spec"
+                ):
+                    spec = spec or value
+                continue
+            kind = _STATEMENTS[name]
+            if kind == "dlti.dl_spec":
+                spec = value
+            elif kind == "data_layout":
+                string = _text(value)
+            elif kind == "target_triple":
+                triple = _text(value)
+            elif kind == "target":
+                triple = triple or _triple_in(value)
+            elif kind == "denormal_fp_math":
+                general = _both(general, _text(value))
+            elif kind == "denormal_fp_math_f32":
+                single = _both(single, _text(value))
+            elif kind == "denormal_fpenv":
+                general = single = DYNAMIC_DENORMALS
+            else:
+                general = _both(general, _passed(value, "denormal-fp-math"))
+                single = _both(single, _passed(value, "denormal-fp-math-f32"))
+    if spec is None and not (string or triple or general or single):
+        return outer
+    return _combined(outer, spec, string, triple, general, single)
+
+
+_ON_FUNCTIONS: Final = ("denormal_fp_math", "denormal_fp_math_f32", "denormal_fpenv", "passthrough")
+_STATEMENTS: Final = {
+    "dlti.dl_spec": "dlti.dl_spec",
+    **{f"llvm.{name}": name for name in ("data_layout", "target_triple", "target", *_ON_FUNCTIONS)},
+    **{name: name for name in _ON_FUNCTIONS},
+}
+
+
+def _both(one: str, other: str) -> str:
+    """The denormal mode of a function that may state it twice."""
+    return DYNAMIC_DENORMALS if one and other and one != other else one or other
+
+
+def _passed(passthrough: Attribute, name: str) -> str:
+    found = ""
+    for item in passthrough.items if isinstance(passthrough, ArrayAttr) else ():
+        if isinstance(item, ArrayAttr) and len(item.items) == 2 and _text(item.items[0]) == name:
+            found = _both(found, _text(item.items[1]))
+    return found
+
+
+def _triple_in(attribute: Attribute) -> str:
+    """The triple of an `#llvm.target<triple = "...">`."""
+    tokens = tokens_of(attribute)[:-1]
+    return unquote(tokens[tokens.index("triple") + 2]) if "triple" in tokens[:-2] else ""
+
+
+@lru_cache(maxsize=64)
+def _combined(
+    outer: Target, spec: Attribute | None, string: str, triple: str, general: str, single: str
+) -> Target:
+    own = {} if spec is None else read_spec(spec)
+    entries, unreadable = {**outer._spec, **(own or {})}, outer._unreadable or own is None
+    listed, named = string or outer._string, triple or outer.triple
+    same = spec is None and not string and not triple
+    layouts = outer._layouts if same else _layouts(entries, listed, named, unreadable)
+    denormals = (general, single) if general or single else outer._denormals
+    return Target(entries, listed, named, denormals, unreadable, layouts)
+
+
+@lru_cache(maxsize=64)
+def _with_index_width(target: Target, width: int) -> Target:
+    spec, string, triple = {**target._spec, "index": (width,)}, target._string, target.triple
+    layouts = _layouts(spec, string, triple, target._unreadable)
+    return Target(spec, string, triple, target._denormals, target._unreadable, layouts)
+
+
+_PLAIN_POINTER: Final = PointerLike(("pointer",))
+UNSTATED: Final = Target(layouts=_layouts({}, None, "", False))
+"""That of a module which states nothing."""
+DataLayout = Target

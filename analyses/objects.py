@@ -17,9 +17,9 @@ from dfa.interfaces import (
     VIEW,
     AddressOf,
     Compare,
-    DataLayout,
     Global,
     Select,
+    Target,
     Views,
     behavior,
     moved_value,
@@ -29,7 +29,7 @@ from dfa.solver import AnalysisCache
 
 _MOST_MERGES: Final = 64
 """An object whose address flows into more values is taken to escape, to keep the time linear."""
-_FIXED_OFFSETS: Final[dict[tuple[Shape, DataLayout], int | None]] = {}
+_FIXED_OFFSETS: Final[dict[tuple[Shape, Target], int | None]] = {}
 """Those of the views that have no operand but the address."""
 
 
@@ -93,7 +93,7 @@ def symbol_of(value: Value) -> SymbolRefAttr | None:
     return None
 
 
-def view_offset(op: Operation, layout: DataLayout) -> int | None:
+def view_offset(op: Operation, layout: Target) -> int | None:
     """How many bytes a view moves its address."""
     access = behavior(op).access
     if not isinstance(access, Views) or access.offset is None:
@@ -113,8 +113,10 @@ class Objects:
     again between the two, only the answer for different objects holds.
     """
 
-    def __init__(self, graph: FlowGraph, analyses: AnalysisCache | None = None) -> None:
-        self.layout = DataLayout.of(graph.scope)
+    def __init__(
+        self, graph: FlowGraph, analyses: AnalysisCache | None = None, target: Target | None = None
+    ) -> None:
+        self.layout = target or Target.of(graph.scope)
         self._graph = graph
         self._analyses = analyses
         self._places: dict[Value, Extent] = {}

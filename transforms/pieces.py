@@ -18,10 +18,10 @@ from dfa.interfaces import (
     UNDEF,
     VIEW,
     Aggregate,
-    DataLayout,
     Extract,
     Insert,
     SlotOps,
+    Target,
     behavior,
     constant_shape,
     moved_value,
@@ -73,7 +73,7 @@ def _start(piece: Piece) -> int:
     return piece.start
 
 
-def _members(type: Type, start: int, low: int, high: int, layout: DataLayout) -> list[Piece]:
+def _members(type: Type, start: int, low: int, high: int, layout: Target) -> list[Piece]:
     """The scalars that overlap the bytes from `low` to `high`, in a `type` placed at `start`."""
     found: list[Piece] = []
     pending = [Piece(start, start + (layout.size(type) or 0), type)]
@@ -93,8 +93,12 @@ def _members(type: Type, start: int, low: int, high: int, layout: DataLayout) ->
         if len(found) + last - first > _MOST_PARTS:
             raise Refusal("an access would become too many")
         for index in range(last - 1, first - 1, -1):
-            member, at = inner.member(index), piece.start + (layout.offset(inner, index) or 0)
-            pending.append(Piece(at, at + (layout.size(member) or 0), member, (*piece.path, index)))
+            member, offset = inner.member(index), layout.offset(inner, index)
+            size = layout.size(member)
+            if offset is None or size is None:
+                raise Refusal("the target's layout of a member is not known")
+            at = piece.start + offset
+            pending.append(Piece(at, at + size, member, (*piece.path, index)))
     return found
 
 
@@ -131,6 +135,17 @@ class Plan:
     def piece_at(self, offset: int) -> int:
         """The number of the last piece that starts at or before a byte."""
         return bisect_right(self._starts, offset) - 1
+
+    def outline(self) -> list[object] | None:
+        """What the plan does, without any offset. None unless every access is to whole pieces."""
+        outline: list[object] = [piece.type for piece in self.pieces]
+        for access in self.accesses:
+            for part in access.parts:
+                number = self.piece_at(part.start)
+                if self.pieces[number].type is not part.type or self._starts[number] != part.start:
+                    return None
+                outline.append((access.use, number, part.path))
+        return None if self.moves else outline
 
     def _add(self, use: Use) -> None:
         op, known, layout = use.op, behavior(use.op), self._objects.layout

@@ -8,6 +8,7 @@ from typing import Final
 from dfa.analyses.objects import Objects
 from dfa.graph import FlowGraph, is_in_order
 from dfa.interfaces import (
+    DESCRIBE,
     FILL,
     LOAD,
     MARK,
@@ -55,6 +56,7 @@ def sroa(scope: Operation, context: PassContext) -> None:
 
 def _plans(graph: FlowGraph, refused: dict[Operation, str]) -> list[tuple[Plan, _Variables]]:
     objects, plans = Objects(graph), []
+    each_machine = [Objects(graph, target=machine) for machine in objects.layout.machines()]
     for node in graph.nodes:
         for op in node.ops:
             declared = behavior(op).allocation
@@ -62,16 +64,29 @@ def _plans(graph: FlowGraph, refused: dict[Operation, str]) -> list[tuple[Plan, 
                 continue
             element = declared.element(op.shape)
             count = 1 if declared.count is None else declared.count(op)
-            if not count or len(op.results) > 1 or not objects.layout.size(element):
+            if not count or len(op.results) > 1 or not each_machine[0].layout.size(element):
                 continue
             if count == 1 and _is_one_value(op, element, objects):
                 continue
             try:
-                plan = Plan(op, element, count, declared.split, objects)
-                plans.append((plan, _variables(plan, objects)))
+                if objects.layout.is_settled(element):
+                    plan = Plan(op, element, count, declared.split, objects)
+                    plans.append((plan, _variables(plan, objects)))
+                else:
+                    options = [Plan(op, element, count, declared.split, on) for on in each_machine]
+                    plans.append((_common(options), {}))
             except Refusal as refusal:
                 refused[op] = str(refusal)
     return plans
+
+
+def _common(plans: list[Plan]) -> Plan:
+    """An object whose layout is open can still be split, if that comes to the same in each."""
+    outline = plans[0].outline()
+    described = any(behavior(hint).kind == DESCRIBE for hint in plans[0].hints)
+    if described or outline is None or any(plan.outline() != outline for plan in plans[1:]):
+        raise Refusal("its pieces depend on what is not known of the target")
+    return plans[0]
 
 
 def _variables(plan: Plan, objects: Objects) -> _Variables:

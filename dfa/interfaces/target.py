@@ -60,6 +60,7 @@ class Target:
         self._layouts: list[Layout] = layouts or [Layout(_USUAL)]
         self._first = self._layouts[0]
         self._others = self._layouts[1:]
+        self._machines: list[Target] = []
         stated = self._spec.get("index")
         width = INDEX_WIDTH if stated is None else stated[0]
         self.index_width: int = (
@@ -97,11 +98,36 @@ class Target:
 
     def assumed(self) -> Target:
         """The most likely of the machines that this may be. The interpreter runs on that one."""
+        return self.machines()[0]
+
+    def machines(self) -> list[Target]:
+        """For each layout that may come to apply, a target that has only that one."""
+        if not self._machines and self._others:
+            spec, string, denormals = self._spec, self._string, self._denormals
+            self._machines = [
+                Target(spec, string, self.triple, denormals, self._unreadable, [layout])
+                for layout in self._layouts
+            ]
+        return self._machines or [self]
+
+    def is_settled(self, type: Type) -> bool:
+        """Whether the size of a type is known, and the place of each member at any depth."""
         if not self._others:
-            return self
-        return Target(
-            self._spec, self._string, self.triple, self._denormals, self._unreadable, [self._first]
-        )
+            return self._first.measure(type) is not None
+        pending, seen = [type], {type}
+        while pending:
+            each = pending.pop()
+            if self.stride(each) is None:
+                return False
+            if not isinstance(each, Aggregate):
+                continue
+            for at, member in enumerate(each.members):
+                if self.offset(each, at) is None:
+                    return False
+                if member not in seen:
+                    seen.add(member)
+                    pending.append(member)
+        return True
 
     def index_widths(self, portable: bool) -> list[int]:
         """The widths of `index` at which a rewrite of an op must be right. Empty if unknown."""

@@ -40,7 +40,8 @@ from dfa.interpreter import (
     refines,
     show,
 )
-from dfa.ir import AffineMap, Block, Operation, Region, integer_width, lookup, signed
+from dfa.interpreter.inputs import concrete
+from dfa.ir import AffineMap, Block, Operation, Region, lookup, signed
 from dfa.suggestions import did_you_mean
 from dfa.testing.faults import CheckFailed, Fault, defined_runs
 from dfa.testing.program import Input, Program
@@ -68,10 +69,11 @@ def _counted(op: Operation, operands: Sequence[object]) -> list[range]:
     """What each induction variable runs through, by the declaration."""
     ranges = []
     for counter in behavior(op).counters:
-        width = integer_width(op.regions[0].entry.arguments[counter.argument].type)
+        width = Target.of(op).width(op.regions[0].entry.arguments[counter.argument].type)
         bounds: list[tuple[Bound, bool]]
         bounds = [(counter.lower, True), (counter.upper, False), (counter.step, True)]
         bits = [_affine(b.map, [operands[at] for at in b.operands], most) for b, most in bounds]
+        bits = [each % 2**width for each in bits]
         lower, upper, step = [each if counter.unsigned else signed(each, width) for each in bits]
         ranges.append(range(lower, upper, step) if step > 0 else range(0))
     return ranges
@@ -190,10 +192,13 @@ class _Watcher(Observer):
 
     def _check_counters(self, op: Operation, started: _Started) -> None:
         ranges, arguments = _counted(op, started.operands), op.regions[0].entry.arguments
-        widths = [integer_width(arguments[each.argument].type) for each in behavior(op).counters]
+        target, types = Target.of(op), [arguments[c.argument].type for c in behavior(op).counters]
         agrees = prod(map(_length, ranges)) == len(started.trips)
         if agrees and started.trips:
-            patterns = [[n % 2**w for n in each] for each, w in zip(ranges, widths, strict=True)]
+            patterns = [
+                [concrete(n, type, target) for n in each]
+                for each, type in zip(ranges, types, strict=True)
+            ]
             agrees = set(started.trips) == set(product(*patterns))
         message = f"counted {started.trips}, but declares {', '.join(map(str, ranges))}"
         self.require(agrees, op, "counter", message)

@@ -17,6 +17,7 @@ from dfa.interpreter import Interpreter, Outcome, Status, difference
 from dfa.ir import Module, Operation
 from dfa.passes import Pass, pass_names, run_passes
 from dfa.testing.faults import CheckFailed, Discard, Fault, defined_runs
+from dfa.testing.generator import FEATURES
 from dfa.testing.program import Input, Program, entries, random_inputs
 from dfa.testing.search import Options, Report, failure, search
 from dfa.text import parse, to_text
@@ -124,6 +125,9 @@ def check_external(
     0, a run of more than `timeout` seconds and invalid output are all faults.
     """
     words = command_words(command)
+    if options.get("features") is None:
+        # MLIR's own folders take an index for 64 bits, whatever the module says.
+        options["features"] = FEATURES - {"targets"}
 
     def claim(program: Program) -> None:
         runs = defined_runs(program)

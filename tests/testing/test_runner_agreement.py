@@ -11,7 +11,7 @@ import pytest
 
 from dfa.interpreter import Status, run
 from dfa.ir import FloatType, MemRefType, VectorType, bit_width, float_bits
-from dfa.testing import generate
+from dfa.testing import FEATURES, generate
 from dfa.text import parse, to_text
 
 BATCH = 50
@@ -89,7 +89,11 @@ def erase_unreachable_blocks(module):
 
 def closed(seed):
     """The program with bodies for its external functions, and a `@start` that runs its inputs."""
-    program, harness, added = generate(seed, (seed % 10 + 1) / 10), Harness(), ""
+    program, harness, added = (
+        generate(seed, (seed % 10 + 1) / 10, FEATURES - {"targets"}),
+        Harness(),
+        "",
+    )
     module = program.copy()
     erase_unreachable_blocks(module)
     for op in module.body.ops:

@@ -17,6 +17,7 @@ from dfa.testing.generator import branches, structured
 from dfa.testing.generator.calls import function
 from dfa.testing.generator.code import RECIPES, Callee, Code, Recipe, Statement
 from dfa.testing.generator.memory import memref_type
+from dfa.testing.generator.targets import choose_target
 from dfa.testing.program import Program
 
 if TYPE_CHECKING:
@@ -46,7 +47,8 @@ _ODDS = {
     "recursion": 0.6,
     "externals": 0.9,
 }
-FEATURES = frozenset(_ODDS)
+_TARGET_ODDS = 0.35
+FEATURES = frozenset([*_ODDS, "targets"])
 """All that `features=` can name. Integer arithmetic, comparisons and selects are always there."""
 MAX_STATEMENTS = 15
 MAX_NESTED = 8
@@ -73,7 +75,7 @@ def _allowed(features: Collection[str] | None) -> frozenset[str]:
         return FEATURES
     names = frozenset(features.replace(",", " ").split() if isinstance(features, str) else features)
     for name in sorted(names - FEATURES):
-        raise UsageError(f"no feature is called '{name}'; there are: {', '.join(_ODDS)}")
+        raise UsageError(f"no feature is called '{name}'; there are: {', '.join(sorted(FEATURES))}")
     return names
 
 
@@ -83,15 +85,20 @@ def _write(
     """`plan` has, for each statement of `@main`, how many may nest in it, and its own seed."""
     random = Random(seed)
     # Of a short list, the caller wants to see every feature often.
-    floor = 1 - len(allowed) / len(FEATURES)
+    floor = 1 - len(allowed & _ODDS.keys()) / len(_ODDS)
     features = frozenset(
         name
         for name, odds in _ODDS.items()
         if random.random() < max(odds, floor) and name in allowed
     )
+    # The target has a source of its own, so that a seed's other choices do not depend on it.
+    machine = Random(f"target {seed}")
+    if "targets" in allowed and machine.random() < max(_TARGET_ODDS, floor):
+        features |= {"targets"}
     recipes = [recipe for recipe in RECIPES if recipe.needs <= features]
     recipes += [Recipe(write, _OWN_OP_WEIGHT, nests=True) for write in ops]
     code = Code(random, features, _types(random, features), recipes)
+    attributes = choose_target(code, machine) if "targets" in features else ""
     results = list(dict.fromkeys(code.types))
     inputs = code.types + ["i1"] * random.randint(0, 2)
     if "buffers" in features:
@@ -103,7 +110,9 @@ def _write(
             code.write_statement()
         random.seed(seed)
     text = re.sub("`[^`]*`", "", "\n".join(code.symbols.values())) + "\n"
-    return Program.read(text, seed)
+    return Program.read(
+        f"module attributes {{{attributes}}} {{\n{text}}}\n" if attributes else text, seed
+    )
 
 
 def generate(

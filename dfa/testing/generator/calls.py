@@ -66,7 +66,10 @@ def function(code: Code, callee: Callee, depth: int) -> Iterator[list[str]]:
     leave(code, callee, values)
     hidden = "" if callee.public else "private " if callee.dialect == "func" else "internal "
     head = f"{callee.dialect}.func {hidden}{callee.name}({declared(arguments, callee.inputs)})"
-    code.declare(callee.name, "\n".join([f"{head}{arrow(callee.results)} {{", *code.lines, "}"]))
+    head += arrow(callee.results)
+    if code.denormal_mode and code.chance(0.8):
+        head += f' attributes {{denormal_fp_math = "{code.denormal_mode}"}}'
+    code.declare(callee.name, "\n".join([f"{head} {{", *code.lines, "}"]))
     code.scope, code.lines = around
 
 

@@ -127,6 +127,8 @@ class Code:
         self.random = random
         self.features = features
         self.types = types
+        self.index_width = 64
+        self.denormal_mode = ""
         self.scope = Scope()
         self.lines: list[str] = []
         self.symbols: dict[str, str] = {}
@@ -209,12 +211,16 @@ class Code:
             self.risky.update(names)
         return names[0] if names else ""
 
+    def width(self, type: str) -> int:
+        """The bits of an integer type on the program's target."""
+        return self.index_width if type == "index" else width_of(type)
+
     def constant(self, type: str, number: int | None = None) -> str:
         """A new constant: this integer, or else a value that is likely to be a corner case."""
         if number is None and type[0] == "i":
             reuse = self.integers and self.chance(0.35)
             near = self.pick(self.integers) + self.pick([0, 0, 1, -1]) if reuse else None
-            number = random_integer(self.random, width_of(type)) if near is None else near
+            number = random_integer(self.random, self.width(type)) if near is None else near
             self.integers.append(number)
         text = literal(self.random, type, number)
         if type == "index" and self.has("index", 0.3):

@@ -106,7 +106,7 @@ def chain(code: Code) -> None:
 @statement(2)
 def shift(code: Code) -> None:
     type = _integers(code)
-    width, value = width_of(type), code.value(type, risky=True)
+    width, value = code.width(type), code.value(type, risky=True)
     risky = code.has("poison", 0.2)
     if risky and code.chance(0.4):
         amount = code.value(type)
@@ -124,7 +124,7 @@ def division(code: Code) -> None:
     if width_of(type) == 1:
         return
     if code.chance(0.6):
-        least = 1 << width_of(type) >> 1
+        least = 1 << code.width(type) >> 1
         divisor = code.constant(type, code.pick([1, 2, 2, 3, 4, 7, -2, -3, least, least - 1]))
     else:
         divisor = with_constant(code, "addi", masked(code, type, 3), code.pick([1, 2, -5]), type)

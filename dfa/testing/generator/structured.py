@@ -117,7 +117,7 @@ def scf_for(code: Code) -> None:
     unsigned = code.chance(0.15)
     if code.chance(0.15):
         # Bounds across the point where signed and unsigned order disagree.
-        middle = 1 << width_of(type) >> 1 if code.chance(0.5) else 0
+        middle = 1 << code.width(type) >> 1 if code.chance(0.5) else 0
         lower, upper = code.constant(type, middle - 2), code.constant(type, middle + 1)
     else:
         lower = _bound(code, type, [0, 1, 2]) if code.chance(0.4) else code.constant(type, 0)

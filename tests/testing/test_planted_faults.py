@@ -315,12 +315,15 @@ def crashes_on_a_missing_else(module):
         subtraction_commutes,
         folds_floats_like_integers,
         erases_calls_with_unused_results,
-        takes_public_functions_for_private,
         crashes_on_a_missing_else,
     ],
 )
 def test_a_faulty_transform_is_refuted(transform, tmp_path):
     refuted(check_transform, transform, tmp_path)
+
+
+def test_a_transform_that_takes_public_functions_for_private_is_refuted(tmp_path):
+    refuted(check_transform, takes_public_functions_for_private, tmp_path, features=["calls"])
 
 
 planted = Dialect.get("planted")

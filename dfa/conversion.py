@@ -33,10 +33,16 @@ def parse_via(source: Source, command: Command) -> Module:
             return module
         source = Source(source.name, clean(source.text), source.first_line)
         tool = _Tool(command, source)
-        module = tool.read(source.text)
-        twin, text = module, source.text
         # A location in the text hides its op's place, which takes a second run to learn.
-        if (bare := without_locations(text)) != text:
+        bare = without_locations(source.text)
+        try:
+            module = tool.read(source.text)
+        except ParseError as error:
+            if bare != source.text and (not error.position or error.position.source is not source):
+                tool.read(bare, quiet=True)
+            raise
+        twin, text = module, source.text
+        if bare != text:
             with suppress(ParseError):
                 twin, text = tool.read(bare, quiet=True), bare
         restore(module, source, twin, text)
@@ -108,7 +114,10 @@ class _Tool:
         first = next((each for each in found if each[3] == "error"), None)
         position = None
         if first is not None and not is_binary(self._source):
-            message, position = f"{self._name}: {first[4]}", self._position(first[1], first[2])
+            message, position = (
+                f"{self._name}: {first[4].strip()}",
+                self._position(first[1], first[2]),
+            )
             others = [each[0] for each in found if each is not first]
             said = "\n".join(each for each in others if "see current operation" not in each)
         else:

@@ -29,8 +29,9 @@ TOOL = "sh -c 'exec 3>alive; sleep 100 & echo $! >&3; echo $$ >&3; wait'"
     [
         (["opt", "--cse", "--load", "busy.py"], 3),
         (["check", "--timeout=100", "--external", TOOL], 2),
+        (["run", "--via", TOOL], 2),
     ],
-    ids=["workers", "external"],
+    ids=["workers", "external", "via"],
 )
 def test_children_end_with_their_parent(words, count, number, environment, tmp_path):
     (tmp_path / "busy.py").write_text(BUSY_WORKERS)

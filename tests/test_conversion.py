@@ -144,6 +144,11 @@ def test_the_tools_error_is_shown_at_its_place_and_stops_only_its_case(via, dfa_
     assert re.match(r"in.mlir:16:10: error: mlir-opt.*undeclared.*\n  return %nothing", done.stderr)
 
 
+def test_the_tools_error_at_an_op_with_a_location_is_shown_in_the_text(via):
+    with pytest.raises(dfa.ParseError, match=r"^<string>:2:1: error: mlir-opt.*'arith.addi' op"):
+        dfa.parse('\n"arith.addi"() : () -> () loc("x.c":7:7)', via=via)
+
+
 def test_what_dfa_refuses_in_the_tools_output_is_shown_at_the_original_op(via):
     with pytest.raises(dfa.ParseError, match=r"(?s)^<string>:2:6: error: in what.*toy.wide"):
         dfa.parse('\n%x = "toy.wide"() : () -> i100000', via=via)

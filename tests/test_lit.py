@@ -14,7 +14,7 @@ import pytest
 TESTS = Path(__file__).resolve().parent
 SEEDS = TESTS.parent.parent / "shared" / "cases" / "seeds"
 TOOLS = re.compile(
-    r"(?<![\w./-])(FileCheck|mlir-opt|mlir-translate|mlir-runner|clang)(-22)?(?=\s|$)"
+    r"(?<![\w./-])(FileCheck|mlir-opt|mlir-translate|mlir-runner|clang|opt(?=-22))(-22)?(?=\s|$)"
 )
 # A crash or a missing program is not the failure that `not` asks for.
 NOT = 'not() { "$@"; case $? in 1 | 2) return 0 ;; *) return 1 ;; esac; }'

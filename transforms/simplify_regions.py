@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from dfa.analyses.decisions import counter_trips, decide
 from dfa.graph import RegionLink
 from dfa.interfaces import ALLOCATES, RECURSIVE, Equals, behavior, constant_of, constant_shape
@@ -33,9 +35,8 @@ def simplify_region_op(
     region = entry.region
     if region is None or not region.blocks:
         skipped = _forwarded(entry) if region is None else []
-        if len(skipped) == len(op.results) and rewriter.allow(
-            op, "removed an op that runs nothing"
-        ):
+        goes = len(skipped) == len(op.results) and not _has_label(op.regions)
+        if goes and rewriter.allow(op, "removed an op that runs nothing"):
             _replace(op, skipped, touched)
         return None
     terminator = region.entry.last if len(region.blocks) == 1 else None
@@ -44,6 +45,9 @@ def simplify_region_op(
         return None
     starts = _counter_starts(op, region, entry)
     if starts is None or _confines_allocation(op):
+        return None
+    dropped = [each for each in op.regions if each is not region]
+    if _has_label(dropped) or any(behavior(inner).label for inner in region.entry.ops):
         return None
     if not rewriter.allow(op, "inlined a region that runs once"):
         return None
@@ -56,6 +60,11 @@ def simplify_region_op(
     first = _inline(region.entry, arguments, at)
     _replace(op, arguments if exit.link.hands_arguments else _forwarded(exit), touched)
     return first
+
+
+def _has_label(regions: Sequence[Region]) -> bool:
+    ops = [op for region in regions for block in region.blocks for op in block.ops]
+    return any(behavior(inner).label for op in ops for inner in op.walk())
 
 
 def _is_kept(op: Operation) -> bool:
@@ -72,7 +81,11 @@ def remove_if_no_trips(op: Operation, rewriter: Rewriter, touched: list[Operatio
     if op.results or known.effects != RECURSIVE:
         return
     empty = any(counter_trips(op, counter, constant_of) == 0 for counter in known.counters)
-    if empty and rewriter.allow(op, "removed an op that runs nothing"):
+    if (
+        empty
+        and not _has_label(op.regions)
+        and rewriter.allow(op, "removed an op that runs nothing")
+    ):
         _replace(op, [], touched)
 
 

@@ -27,3 +27,17 @@ llvm.func @never_reached() -> !llvm.ptr {
   llvm.blocktag <id = 1>
   llvm.unreachable
 }
+
+// CHECK-LABEL: @in_regions
+// CHECK-COUNT-2: scf.if
+llvm.func @in_regions() {
+  %true = arith.constant true
+  %false = arith.constant false
+  scf.if %true {
+    llvm.blocktag <id = 1>
+  }
+  scf.if %false {
+    llvm.blocktag <id = 2>
+  }
+  llvm.return
+}

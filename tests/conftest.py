@@ -128,7 +128,7 @@ def environment():
     """Variables under which `dfa` and `python` are those of the build under test."""
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     # Without the last, `python` in the checkout would import its dfa/ instead of the wheel's.
-    return {**os.environ, "PATH": path, "PYTHONSAFEPATH": "1"}
+    return {**os.environ, "PATH": path, "PYTHONUNBUFFERED": "", "PYTHONSAFEPATH": "1"}
 
 
 @pytest.fixture(scope="session")

@@ -47,13 +47,13 @@ def add_splitting(parser: ArgumentParser) -> None:
 
 
 def read_input(path: str, via: str | None) -> Source:
-    if path != "-":
+    if path not in ("-", "/dev/stdin"):
         return read_source(path, via is not None)
     try:
         data = sys.stdin.buffer.read()
     except OSError as error:
         raise DfaError(f"cannot read standard input: {error.strerror}") from None
-    return decode(data, "<stdin>", via is not None)
+    return decode(data, "<stdin>" if path == "-" else path, via is not None)
 
 
 def read_cases(arguments: Namespace) -> list[Source]:

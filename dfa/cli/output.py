@@ -32,8 +32,7 @@ def write_output(path: str, text: str) -> None:
     try:
         if descriptor == 1:
             sys.stdout.flush()
-            _write(sys.stdout.buffer, data)
-            sys.stdout.buffer.flush()
+            _write(getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), data)
         elif descriptor is not None:
             with open(descriptor, "wb", buffering=0, closefd=False) as stream:
                 _write(stream, data)
@@ -65,9 +64,14 @@ def _descriptor(path: str) -> int | None:
 
 def _write(stream: BinaryIO, data: bytes | memoryview) -> None:
     rest = memoryview(data)
-    # An unbuffered stream may take only a part.
+    # An unbuffered stream may take only a part, and one that does not block may take nothing.
     while rest:
-        rest = rest[stream.write(rest) or 0 :]
+        if taken := stream.write(rest):
+            rest = rest[taken:]
+        else:
+            from select import select
+
+            select([], [stream], [])
 
 
 @contextmanager

@@ -136,6 +136,7 @@ def test_a_descriptor_is_written_where_its_owner_left_it(words, shell, out):
     [
         ("dfa opt <&-", 1, "cannot read standard input: Bad file descriptor"),
         ("dfa run - <&-", 1, "cannot read standard input: Bad file descriptor"),
+        ("dfa opt /dev/stdin <&-", 1, "cannot read standard input: Bad file descriptor"),
         ("dfa opt in.mlir <&-", 0, ""),
         *[(f"{each} >&-", 1, "cannot write standard output: Bad") for each in WRITERS],
         ("dfa --help >&-", 1, "cannot write standard output: Bad"),
@@ -165,3 +166,14 @@ def test_a_pipe_without_a_reader_ends_the_command_quietly(
     done = subprocess.run(["dfa", "opt", *words.split()], cwd=folder, env=environment, **streams)
     os.close(writing)
     assert done.returncode == status and not done.stderr
+
+
+def test_a_pipe_that_does_not_block_gets_all_of_the_output(environment, folder):
+    (folder / "in.mlir").write_text(TEXT * 20_000)
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    process = subprocess.Popen(["dfa", "opt", folder / "in.mlir"], env=environment, stdout=writing)
+    os.close(writing)
+    with open(reading, "rb", buffering=0) as pipe:
+        output = b"".join(iter(lambda: pipe.read(16), b""))
+    assert (process.wait(), output.count(b"toy.op")) == (0, 20_000)

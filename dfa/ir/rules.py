@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Final
 
 from dfa.errors import VerifyError
+from dfa.ir.attributes import DenseArrayAttr
 from dfa.ir.constraints import Constraint, Derived, Same
 from dfa.ir.definition import Group, OpDefinition, find_group
 from dfa.ir.shape import Shape, even_sizes
 from dfa.ir.terms import Attribute, Type
 
+RESULT_SEGMENT_SIZES: Final = "resultSegmentSizes"
+"""An op that declares this property has the sizes of its result groups in it."""
 Types = dict[str, list[Type]]
 """The types of an op's operand and result groups, by name."""
 
@@ -48,6 +52,20 @@ def _check_properties(shape: Shape) -> None:
             raise VerifyError(f"needs '{name}' to be {kind.summary}, not {value}")
 
 
+def _result_sizes(shape: Shape) -> Sequence[int]:
+    groups, total = shape.definition.results, len(shape.result_types)
+    if RESULT_SEGMENT_SIZES not in shape.definition.properties:
+        return even_sizes(groups, total, "result")
+    sizes = shape.expect(RESULT_SEGMENT_SIZES, DenseArrayAttr).values
+    if len(sizes) != len(groups) or sum(sizes) != total or min([0, *sizes]) < 0:
+        message = f"needs {len(groups)} sizes that add up to {total} in '{RESULT_SEGMENT_SIZES}'"
+        raise VerifyError(message)
+    for at, group in enumerate(groups):
+        if (group.single and sizes[at] != 1) or (group.optional and sizes[at] > 1):
+            raise VerifyError(f"cannot have {sizes[at]} results as '{group.name}'")
+    return sizes
+
+
 def group_types(shape: Shape) -> Types:
     definition = shape.definition
     types: Types = {}
@@ -57,7 +75,7 @@ def group_types(shape: Shape) -> Types:
         positions = shape.positions(group.name)
         types[group.name] = list(shape.operand_types[positions.start : positions.stop])
     start = 0
-    for at, size in enumerate(even_sizes(definition.results, len(shape.result_types), "result")):
+    for at, size in enumerate(_result_sizes(shape)):
         types[definition.results[at].name] = list(shape.result_types[start : start + size])
         start += size
     return types

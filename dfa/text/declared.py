@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, Final
 
+from mypy_extensions import mypyc_attr
+
 from dfa.errors import ParseError, Source, UsageError, VerifyError
 from dfa.ir.attributes import OpaqueAttr
 from dfa.ir.constraints import Constraint
@@ -46,6 +48,7 @@ class DeclaredAttr(OpaqueAttr):
         self.parameters: Mapping[str, Any] = MappingProxyType(values)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class TermDefinition(Parameter):
     """A class of types or of attributes. It is also the kind of a parameter that holds one.
 
@@ -65,7 +68,6 @@ class TermDefinition(Parameter):
         self._typed = ""
         self._format: Piece | None = None
         self._verify: Callable[[Any], object] | None = None
-        self._bodies: dict[Term, Parts] = {}
 
     def __repr__(self) -> str:
         return f"<definition of {self.name}>"
@@ -129,7 +131,6 @@ class TermDefinition(Parameter):
         term = intern(term)
         if term.definition is not self:  # It has been declared again.
             term.definition, term.parameters = self, MappingProxyType(values)
-        self._bodies[term] = [] if self._typed else out.parts
         return term
 
     def _whole(self, body: Parts) -> Parts:
@@ -149,8 +150,9 @@ class TermDefinition(Parameter):
         if not isinstance(term, (OpaqueType, OpaqueAttr)):
             return False
         head = str(term.parts[0])
-        if head == self.name or head.startswith(self.name + "<"):
-            return True
+        return head == self.name or head.startswith(self.name + "<") or self._starts_long(head)
+
+    def _starts_long(self, head: str) -> bool:
         start = self._long_start
         return head.startswith(start) and not re.match(r"[\w.$]", head[len(start) :])
 
@@ -234,17 +236,17 @@ class TermDefinition(Parameter):
 
     def spell(self, value: Any) -> Parts:
         """A term stripped, if it reads back from that."""
-        body = self._bodies.get(value)
-        if body is None:
-            first, last = str(value.parts[0]), value.parts[-1]
-            if first.startswith(self.name + "<") and isinstance(last, str):
-                return [first[len(self.name) :], *value.parts[1:]]
-        if not body:
+        first, last = value.parts[0], value.parts[-1]
+        if self._typed or not isinstance(first, str) or not isinstance(last, str):
             return [value]
-        head = str(body[0]).lstrip()
-        if head.startswith(self.name[0]) or (not head and isinstance(body[1], Attribute)):
+        if first.startswith(self.name + "<"):
+            return [first[len(self.name) :], *value.parts[1:]]
+        if self._format is None or not self._starts_long(first):
             return [value]
-        return [head, *body[1:]]
+        body: Parts = [first[len(self._long_start) :].lstrip(), *value.parts[1:]]
+        body[-1] = str(body[-1])[:-1]
+        # A body that starts with a term could be taken for the whole.
+        return body if body[0] and not str(body[0]).startswith(self.name[0]) else [value]
 
     def write_stripped(self, out: Writer, term: Term) -> None:
         """An alias is shorter still."""
@@ -290,6 +292,9 @@ class DeclaredProperty(Spelled):
     def __init__(self, definition: TermDefinition, default: Attribute | None) -> None:
         super().__init__(f"a {definition.name}", None, default)
         self.definition = definition
+
+    def has_prefix(self) -> bool:
+        return True
 
     def accepts(self, attribute: Attribute) -> bool:
         return self.definition.accepts(attribute)

@@ -20,9 +20,10 @@ The notation is that of MLIR's `assemblyFormat`:
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from dfa.errors import UsageError
 from dfa.ir.definition import Group, OpDefinition, find_group
@@ -37,6 +38,7 @@ from dfa.text.elements import (
     Sequence,
     Spacing,
 )
+from dfa.text.format_tokens import FormatTokens
 from dfa.text.reader import Reader, Syntaxes
 from dfa.text.variables import (
     AttrDict,
@@ -49,7 +51,6 @@ from dfa.text.variables import (
     Types,
 )
 
-_TOKEN: Final = re.compile(r'`[^`]*`|"(?:[^"\\]|\\.)*"|\$\w+|[\w-]+|\S')
 _COMPILED: Final[dict[OpDefinition, Element]] = {}
 
 
@@ -68,12 +69,16 @@ class Variable:
         self.ref = ref
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Format:
     """A format string, with the hand-written parts that it names as `custom<Name>`."""
 
     def __init__(self, text: str, **custom: Element | Callable[..., Element]) -> None:
         self.text = text
         self.custom = custom
+
+    def compile(self, definition: OpDefinition) -> Element:
+        return _Compiler(definition, self).whole()
 
 
 def syntax_of(definition: OpDefinition) -> Element:
@@ -82,7 +87,7 @@ def syntax_of(definition: OpDefinition) -> Element:
     if element is None:
         form = definition.format
         form = Format(form) if isinstance(form, str) else form
-        element = _Compiler(definition, form).whole() if isinstance(form, Format) else None
+        element = form.compile(definition) if isinstance(form, Format) else None
         if element is None:
             if not isinstance(form, Element):
                 raise UsageError(f"the format of '{definition.name}' is not a string or a Syntax")
@@ -100,37 +105,19 @@ class _Compiler:
     def __init__(self, definition: OpDefinition, form: Format) -> None:
         self._definition = definition
         self._custom = form.custom
-        self._tokens: list[str] = ["", *reversed(_TOKEN.findall(form.text))]
-
-    def _error(self, message: str) -> UsageError:
-        return UsageError(f"in the format of '{self._definition.name}': {message}")
-
-    def _take(self, token: str) -> bool:
-        if self._tokens[-1] != token:
-            return False
-        self._tokens.pop()
-        return True
-
-    def _expect(self, token: str) -> None:
-        if not self._take(token):
-            raise self._error(f"expected '{token}', not '{self._tokens[-1]}'")
-
-    def _next(self) -> str:
-        if not self._tokens[-1]:
-            raise self._error("it ends too soon")
-        return self._tokens.pop()
+        self._tokens = FormatTokens(form.text, definition.name)
 
     def whole(self) -> Element:
         elements = self._sequence()[0]
-        self._expect("")
+        self._tokens.expect("")
         return elements
 
     def _sequence(self) -> tuple[Sequence, Element | None]:
         elements = []
         anchor = None
-        while self._tokens[-1] not in ("", ")", "|"):
+        while self._tokens.peek() not in ("", ")", "|"):
             elements.append(self._element())
-            if self._take("^"):
+            if self._tokens.take("^"):
                 anchor = elements[-1]
                 if isinstance(anchor, PropertyValue):
                     anchor.required = True  # once the group has begun
@@ -138,18 +125,18 @@ class _Compiler:
 
     def _optional_group(self) -> Choice:
         group, anchor = self._sequence()
-        self._expect(")")
+        self._tokens.expect(")")
         otherwise = Sequence([])
         other_anchor: Element | None = None
-        if self._take(":"):
-            self._expect("(")
+        if self._tokens.take(":"):
+            self._tokens.expect("(")
             otherwise, other_anchor = self._sequence()
-            self._expect(")")
-        self._expect("?")
+            self._tokens.expect(")")
+        self._tokens.expect("?")
         if anchor is not None:
             return Choice(group, anchor, otherwise)
         if other_anchor is None:
-            raise self._error("an optional group needs an anchor, marked '^'")
+            raise self._tokens.error("an optional group needs an anchor, marked '^'")
         return Choice(group, other_anchor, otherwise, inverted=True)
 
     def _clause(self) -> Choice:
@@ -161,70 +148,73 @@ class _Compiler:
         return Choice(group, group if anchor is None else anchor, Sequence([]))
 
     def _element(self) -> Element:
-        token = self._tokens[-1]
+        token = self._tokens.peek()
         if token[0] == "`":
-            text = self._next()[1:-1]
+            text = self._tokens.next()[1:-1]
             if text == "\\n" or text == "\n":
                 return NewLine()
             return Literal(text) if text.strip() else Spacing(text)
-        if self._take("("):
+        if self._tokens.take("("):
             return self._optional_group()
-        if self._take("custom"):
+        if self._tokens.take("custom"):
             return self._directive()
-        if self._take("functional-type"):
-            self._expect("(")
+        if self._tokens.take("functional-type"):
+            self._tokens.expect("(")
             inputs = self._types()
-            self._expect(",")
+            self._tokens.expect(",")
             signature = Signature(inputs, self._types())
-            self._expect(")")
+            self._tokens.expect(")")
             return signature
-        if self._take("oilist"):
-            self._expect("(")
+        if self._tokens.take("oilist"):
+            self._tokens.expect("(")
             clauses: list[Element] = [self._clause()]
-            while self._take("|"):
+            while self._tokens.take("|"):
                 clauses.append(self._clause())
-            self._expect(")")
+            self._tokens.expect(")")
             return AnyOrder(clauses)
         return self._variable().element
 
     def _directive(self) -> Element:
-        self._expect("<")
-        name = self._next()
-        self._expect(">")
+        self._tokens.expect("<")
+        name = self._tokens.next()
+        self._tokens.expect(">")
         given = self._custom.get(name)
         if given is None:
-            raise self._error(f"no syntax is given for custom<{name}>")
+            raise self._tokens.error(f"no syntax is given for custom<{name}>")
         if isinstance(given, Element):
             return given
-        self._expect("(")
+        self._tokens.expect("(")
         arguments: list[Variable] = []
-        while not self._take(")"):
+        while not self._tokens.take(")"):
             if arguments:
-                self._expect(",")
+                self._tokens.expect(",")
             arguments.append(self._argument())
         parts = [each.element for each in arguments if not each.ref]
         return Directive(given(*arguments), Sequence(parts))
 
     def _argument(self) -> Variable:
-        if self._tokens[-1].startswith('"'):
-            return Variable(self._next()[1:-1], "string", Sequence([]))
-        if not self._take("ref"):
+        if self._tokens.peek().startswith('"'):
+            return Variable(self._tokens.next()[1:-1], "string", Sequence([]))
+        if not self._tokens.take("ref"):
             return self._variable()
-        self._expect("(")
+        self._tokens.expect("(")
         variable = self._variable()
-        self._expect(")")
+        self._tokens.expect(")")
         variable.ref = True
         return variable
 
     def _variable(self) -> Variable:
-        token, definition = self._next(), self._definition
+        token, definition = self._tokens.next(), self._definition
         if token[0] == "$":
             return self._named(token[1:])
         if token == "type" or token == "qualified":
-            self._expect("(")
-            name = self._tokens[-1].removeprefix("$")
+            self._tokens.expect("(")
+            name = self._tokens.peek().removeprefix("$")
             inner = Variable(name, "types", self._types()) if token == "type" else self._variable()
-            self._expect(")")
+            self._tokens.expect(")")
+            element = inner.element
+            if token == "qualified" and isinstance(element, (Types, PropertyValue)):
+                element.qualified = True
             return inner
         if token == "attr-dict" or token == "attr-dict-with-keyword":
             return Variable(token, "attributes", AttrDict(token != "attr-dict"))
@@ -232,22 +222,22 @@ class _Compiler:
             return Variable(token, "attributes", PropDict())
         if token == "operands":
             if definition.segmented:
-                raise self._error("'operands' cannot tell several variable groups apart")
+                raise self._tokens.error("'operands' cannot tell several variable groups apart")
             return Variable(token, token, Operands(definition.operands))
         if token == "regions":
             return Variable(token, token, Regions(definition.regions))
         if token == "successors":
             return Variable(token, token, Successors(definition.successors))
-        raise self._error(f"'{token}' is not a directive")
+        raise self._tokens.error(f"'{token}' is not a directive")
 
     def _types(self) -> Types:
-        token, definition = self._next(), self._definition
+        token, definition = self._tokens.next(), self._definition
         if token == "operands" or token == "results":
             return Types(definition.operands if token == "operands" else definition.results)
         groups: list[Group] = definition.operands + definition.results
         at = find_group(groups, token.removeprefix("$"))
         if at < 0:
-            raise self._error(f"'{token}' is not an operand or a result")
+            raise self._tokens.error(f"'{token}' is not an operand or a result")
         return Types([groups[at]])
 
     def _named(self, name: str) -> Variable:
@@ -261,4 +251,6 @@ class _Compiler:
             return Variable(name, "successors", Successors([definition.successors[at]]))
         if (at := find_group(definition.regions, name)) >= 0:
             return Variable(name, "regions", Regions([definition.regions[at]]))
-        raise self._error(f"'${name}' is not an operand, a property, a successor or a region")
+        raise self._tokens.error(
+            f"'${name}' is not an operand, a property, a successor or a region"
+        )

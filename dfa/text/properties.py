@@ -35,6 +35,10 @@ class Spelled(Property):
     def write(self, out: Writer, attribute: Attribute) -> None:
         out.term(attribute)
 
+    def has_prefix(self) -> bool:
+        """Whether `write` strips a prefix from the attribute, which `qualified(...)` keeps."""
+        return False
+
 
 def of_class(kind: type[Attribute], summary: str, default: Attribute | None = None) -> Property:
     """Any attribute of one class, written in full."""
@@ -111,6 +115,9 @@ class Flags(Spelled):
     def flags(self, attribute: Attribute | None) -> list[str]:
         """The flags that are set."""
         return [] if attribute is None else self._chosen(self._given(attribute))
+
+    def has_prefix(self) -> bool:
+        return True
 
     def attribute(self, flags: list[str]) -> Attribute:
         return OpaqueAttr.get(f"{self._start}{self._spelling(self._chosen(flags))}>")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final, TypeVar
+from typing import TypeVar
 
 from dfa.ir.attributes import UNIT, DictAttr
-from dfa.ir.constraints import Property
+from dfa.ir.constraints import Property, Same
 from dfa.ir.definition import SINGLE_BLOCK, Group
 from dfa.ir.shape import even_sizes
 from dfa.ir.terms import Type
+from dfa.text.declared import OfDeclaredClass, TermDefinition
 from dfa.text.draft import Draft
 from dfa.text.elements import Element
 from dfa.text.properties import FLAG, Spelled
@@ -17,9 +18,6 @@ from dfa.text.reader import Reader
 from dfa.text.writer import Inexpressible, Writer
 
 T = TypeVar("T")
-_ATTRIBUTE_WORDS: Final = frozenset(
-    "affine_map affine_set array dense dense_resource false sparse strided true unit".split()
-)
 
 
 def _share(table: dict[str, list[T]], groups: list[Group], items: list[T], noun: str) -> None:
@@ -91,9 +89,19 @@ def distribute(reader: Reader, draft: Draft, groups: list[Group], types: list[Ty
         start += size
 
 
+def _declared_class(groups: list[Group]) -> TermDefinition | None:
+    rule = groups[0].rule if len(groups) == 1 and groups[0].single else None
+    constraint = rule.constraint if isinstance(rule, Same) else rule
+    return constraint.definition if isinstance(constraint, OfDeclaredClass) else None
+
+
 class Types(Element):
+    """As in MLIR, the one type of a declared class is stripped unless it is `qualified`."""
+
     def __init__(self, groups: list[Group]) -> None:
         self.groups = groups
+        self.qualified = False
+        self._class = _declared_class(groups)
 
     def read(self, reader: Reader, draft: Draft) -> None:
         if len(self.groups) == 1:
@@ -102,6 +110,8 @@ class Types(Element):
             distribute(reader, draft, self.groups, reader.types() if reader.sees_type() else [])
 
     def _read_group(self, reader: Reader, draft: Draft, group: Group) -> list[Type]:
+        if self._class is not None and reader.char != "!" and self._class.sees(reader):
+            return [self._class.read(reader)]
         if group.single:
             return [reader.type()]
         if group.sizes:
@@ -124,6 +134,9 @@ class Types(Element):
         types, every = self.of(out), out.shape.operand_types
         if len(self.groups) == 1 and self.groups[0].sizes:
             _write_lists(out, self.groups[0], lambda run: out.types(every[run.start : run.stop]))
+        elif self._class is not None and not self.qualified:
+            out.space()
+            self._class.write_stripped(out, types[0])
         elif types:
             out.space()
             out.types(types)
@@ -155,6 +168,7 @@ class PropertyValue(Element):
         self.name = name
         self.kind = kind
         self.required = required and kind.default is None
+        self.qualified = False
 
     def read(self, reader: Reader, draft: Draft) -> None:
         if self.kind is FLAG:
@@ -177,9 +191,7 @@ class PropertyValue(Element):
         """A brace starts the attribute dictionary, unless this property can be a dictionary."""
         if reader.char == "{":
             return self.kind.accepts(DictAttr.get({}))
-        if reader.char in '#"[@' or reader.sees_number() or reader.peek_word() in _ATTRIBUTE_WORDS:
-            return True
-        return reader.char != "(" and reader.sees_type()
+        return reader.char != "(" and reader.peek_word() != "loc" and reader.sees_attribute()
 
     def write(self, out: Writer) -> None:
         attribute = out.take(self.name)
@@ -188,7 +200,7 @@ class PropertyValue(Element):
                 raise Inexpressible
         elif self.kind is not FLAG:
             out.space()
-            if isinstance(self.kind, Spelled):
+            if isinstance(self.kind, Spelled) and not (self.qualified and self.kind.has_prefix()):
                 self.kind.write(out, attribute)
             else:
                 out.term(attribute)

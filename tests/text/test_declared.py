@@ -43,6 +43,14 @@ dialect.op(
     format="$axis (`with` $flags^)? attr-dict",
 )
 
+dialect.op(
+    "cast",
+    operands={"from": pointer.constraint},
+    results={"to": pointer.constraint},
+    properties={"axis": axis.as_property()},
+    format="qualified($axis) $from attr-dict `:` type($from) `to` qualified(type($to))",
+)
+
 
 def read(text):
     reader = TermReader(Source("term", text))
@@ -127,3 +135,12 @@ def test_aliases_stay_inside_and_outside():
 def test_a_format_strips_a_declared_attribute():
     text = "decl.use #decl<axis x> with #decl.flags<b, a>\ndecl.use y with <none>"
     assert "  decl.use x with <ab>\n  decl.use y\n" in dfa.to_text(dfa.parse(text))
+
+
+def test_a_format_strips_a_declared_type_unless_it_is_qualified():
+    start = '%p = "a.b"() : () -> !decl.ptr<f32>\n%q = decl.cast '
+    wanted = "decl.cast #decl<axis x> %p : <f32> to !decl.ptr<i32, 2>\n"
+    for rest in ("x %p : !decl.ptr<f32, 1> to <i32, 2>", "x %p : <f32> to !decl.ptr<i32, 2>"):
+        assert wanted in dfa.to_text(dfa.parse(start + rest))
+    with pytest.raises(dfa.VerifyError, match="needs 'to' to be a !decl"):
+        dfa.parse(start + "x %p : <f32> to i32")

@@ -14,6 +14,7 @@ from dfa.interfaces import (
     ANYWHERE,
     FREES,
     LOAD,
+    READS,
     STORE,
     THREAD,
     TRAPS,
@@ -84,6 +85,8 @@ class _Elimination:
                     kind = known.kind
                     if (kind == LOAD or kind == STORE) and not known.effects & ANYWHERE:
                         self._access(op, known, node, writes, contents)
+                    elif _only_reads(op, known):
+                        self._read(op, known, node, writes, contents)
                 op = None if op is node.last else op.next
         # Nodes name their first and last ops, so those had to stay until now.
         for replaced in self._replaced:
@@ -129,9 +132,7 @@ class _Elimination:
     ) -> None:
         extent = self._objects.extent(op, known.address)
         key = self._objects.identity(op, extent)
-        found = contents.get(key)
-        while found is not None and not self._dominators.dominates(found.node.index, node.index):
-            found = found.earlier
+        found = self._dominating(contents.get(key), node)
         value = moved_value(op)
         if (
             known.kind == LOAD
@@ -143,6 +144,31 @@ class _Elimination:
         ):
             value = found.value
         contents[key] = _Content(value, node, writes, found)
+
+    def _read(
+        self,
+        op: Operation,
+        known: Behavior,
+        node: Node,
+        writes: int,
+        contents: dict[object, _Content],
+    ) -> None:
+        """An op that reads any part of an object gives the same while nothing changes that."""
+        key, value = (op.shape, *op.operands), op.results[0]
+        found = self._dominating(contents.get(key), node)
+        if (
+            found is not None
+            and self._sees(op, found.value)
+            and self._lasts(found, self._objects.extent(op, known.reads[0]), node, writes)
+            and self._replace(op, [found.value], "reused the result of an equal read")
+        ):
+            value = found.value
+        contents[key] = _Content(value, node, writes, found)
+
+    def _dominating(self, found: _Content | None, node: Node) -> _Content | None:
+        while found is not None and not self._dominators.dominates(found.node.index, node.index):
+            found = found.earlier
+        return found
 
     def _replace(self, op: Operation, values: list[Value], what: str) -> bool:
         if not self._rewriter.allow(op, what):
@@ -199,6 +225,11 @@ class _Elimination:
             self._spans = _spans(self._graph)
         first, last = self._spans[home.parent]
         return first <= self._spans[block.parent][0] <= last
+
+
+def _only_reads(op: Operation, known: Behavior) -> bool:
+    plain = known.effects & ~TRAPS == READS and known.disposable
+    return plain and len(known.reads) == 1 and len(op.results) == 1
 
 
 def _key(op: Operation, known: Behavior) -> object:

@@ -6,9 +6,12 @@ from collections.abc import Callable, Collection, Sequence
 
 from dfa.interfaces import linkage
 from dfa.ir.attributes import SymbolRefAttr, TypeAttr
+from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
 from dfa.ir.types import FunctionType
+
+Finder = Callable[[SymbolRefAttr], Operation | None]
 
 
 def _plain_signature(shape: Shape) -> FunctionType:
@@ -33,6 +36,8 @@ class Function:
     - `preemptible`: it is not exact after all in a module that declares `Interposes`.
     - `rigid`: its signature must not change, for example because it is variadic.
     - `copied`: the positions of the arguments that are not the very values which a call passes.
+
+    With `extra_arguments`, the body may take more arguments after those of the signature.
     """
 
     def __init__(
@@ -46,6 +51,7 @@ class Function:
         rigid: Callable[[Shape], bool] = linkage.is_rigid,
         copied: Callable[[Shape], Collection[int]] = linkage.copied_arguments,
         preemptible: Callable[[Shape], bool] = linkage.is_preemptible,
+        extra_arguments: bool = False,
     ) -> None:
         self.signature = signature
         self.with_signature = with_signature
@@ -54,6 +60,7 @@ class Function:
         self.rigid = rigid
         self.copied = copied
         self.preemptible = preemptible
+        self.extra_arguments = extra_arguments
 
 
 class Interposes:
@@ -93,9 +100,17 @@ class Returns:
 class UsesSymbol:
     """The property `name`, if present, must name a symbol. `check(shape, symbol)` may ask more.
 
-    It gets the shapes of the op and of the symbol, and raises `VerifyError`.
+    It gets the shapes of the op and of the symbol, and raises `VerifyError`. An op with rules of
+    its own for what must be defined gives `search(op, find)` instead, which is called for one op
+    of each shape. `find(reference)` is the symbol, or None.
     """
 
-    def __init__(self, name: str, check: Callable[[Shape, Shape], None] | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        check: Callable[[Shape, Shape], None] | None = None,
+        search: Callable[[Operation, Finder], None] | None = None,
+    ) -> None:
         self.name = name
         self.check = check
+        self.search = search

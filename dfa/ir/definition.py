@@ -100,7 +100,7 @@ def _first(interfaces: list[object], kind: type[K]) -> K | None:
 _DIALECTS: Final[dict[str, Dialect]] = {}
 _DEFINITIONS: Final[dict[str, OpDefinition]] = {}
 _BUILT_IN: Final = frozenset(
-    ["affine", "arith", "builtin", "cf", "func", "index", "llvm", "math", "memref", "scf", "ub"]
+    "affine arith builtin cf func gpu index llvm math memref scf ub vector".split()
 )
 
 

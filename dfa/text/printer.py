@@ -17,6 +17,7 @@ from dfa.text.names import Names
 from dfa.text.reader import bare_terminator
 from dfa.text.writer import (
     ARGUMENT,
+    INLINE,
     KEEP_BLOCKS,
     NEWLINE,
     OPERAND,
@@ -97,7 +98,14 @@ class Printer:
                 pass
         return Writer(op, self.speller, "").finish_generic()
 
-    def _op(self, op: Operation, depth: int, dialect: str, layouts: dict[Shape, Layout]) -> None:
+    def _op(
+        self,
+        op: Operation,
+        depth: int,
+        dialect: str,
+        layouts: dict[Shape, Layout],
+        named: bool = True,
+    ) -> None:
         pieces, names = self.pieces, self.names
         layout = layouts.get(op.shape)
         if layout is None:
@@ -107,7 +115,7 @@ class Printer:
         head = len(pieces)
         if self.marks is not None:
             self.marks[head] = op
-        if op.results:
+        if op.results and named:
             pieces.append("")
             pieces.append(" = ")
         pieces.append(layout.text)
@@ -123,7 +131,7 @@ class Printer:
                 self._fill(op, hole, depth, dialect)
             pieces.append(hole.text)
         names.function = function
-        if op.results:
+        if op.results and named:
             pieces[head] = names.define_results(op)
         if op.location is not None or self._debuginfo:
             self._location(op.location, op)
@@ -134,6 +142,13 @@ class Printer:
     def _fill(self, op: Operation, hole: Hole, depth: int, dialect: str) -> None:
         if hole.kind == NEWLINE:
             self.pieces.append(_indent(depth + hole.index))
+        elif hole.kind == REGION and hole.detail & INLINE and self.marks is None:
+            # A listing shows it in full, with a line for each op and a name for each value.
+            first = op.regions[hole.index].entry.first
+            assert first is not None
+            self.pieces.append("{ ")
+            self._op(first, depth + 1, "", self._layouts.setdefault("", {}), False)
+            self.pieces.append(" }")
         elif hole.kind == REGION:
             # A custom form's ops rely on a default dialect only where this op itself sets one.
             inner = "" if hole.detail & KEEP_BLOCKS else op.shape.definition.default_dialect

@@ -29,6 +29,8 @@ SHADOWS: Final = 4
 """A region sees no name from outside, and its entry arguments have the names of the operands."""
 TWIN: Final = 8
 """A region's entry arguments have the names of those of the region before it."""
+INLINE: Final = 16
+"""Only the first op of a region is shown, on the same line and without naming its results."""
 
 
 class Inexpressible(Exception):
@@ -175,6 +177,10 @@ class Writer:
     def twin_region(self, index: int) -> None:
         """A region whose entry arguments have the types and the names of the previous one's."""
         self._pieces.append(Hole(REGION, index, TWIN))
+
+    def inline_region(self, index: int) -> None:
+        """`{ op }`, for a region of which reading the form builds all but the first op again."""
+        self._pieces.append(Hole(REGION, index, INLINE | KEEP_BLOCKS))
 
     def implied_region(self, index: int) -> None:
         """A region that is not shown, because reading the form builds just that region again."""

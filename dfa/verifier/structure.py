@@ -55,8 +55,9 @@ def check_regions(op: Operation) -> None:
                     raise VerifyError(message, last.position)
     function = behavior(op).function
     if function is not None and op.regions[0].blocks:
-        arguments = _types(op.regions[0].entry.arguments)
-        check_types(arguments, function.signature(shape).inputs, "its signature")
+        arguments, inputs = _types(op.regions[0].entry.arguments), function.signature(shape).inputs
+        given = arguments[: len(inputs)] if function.extra_arguments else arguments
+        check_types(given, inputs, "its signature")
 
 
 def check_routes(op: Operation) -> None:

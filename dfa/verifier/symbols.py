@@ -31,7 +31,9 @@ def check_symbol_uses(op: Operation, table: Operation, tables: SymbolTables) -> 
     for declaration in op.shape.definition.interfaces:
         if isinstance(declaration, UsesSymbol):
             reference = op.attr(declaration.name)
-            if isinstance(reference, SymbolRefAttr):
+            if declaration.search is not None:
+                declaration.search(op, lambda name: tables.resolve_in(table, name))
+            elif isinstance(reference, SymbolRefAttr):
                 symbol = _resolve(reference, table, tables)
                 if declaration.check is not None:
                     declaration.check(op.shape, symbol.shape)

@@ -60,8 +60,8 @@ func.func @reductions(%n: index, %x: f32, %y: i8, %z: si8) {
 // CHECK: memref.dma_start %m[%i], %m[%j], %size, %tag[%k], %i, %j :
 // CHECK: memref.dma_wait %tag[%k], %size :
 // CHECK: memref.prefetch %m[%i], write, locality<2>, data
-// CHECK: %v = "vector.load"(%m, %i)
-// CHECK: "vector.store"(%v, %m, %j)
+// CHECK: %v = vector.load %m[%i]
+// CHECK: vector.store %v, %m[%j]
 func.func @transfers(%m: memref<?xf32>, %tag: memref<?xi32>, %i: index, %j: index, %k: index, %size: index) {
   affine.dma_start %m[%i], %m[%j], %tag[%k], %size, %i, %j : memref<?xf32>, memref<?xf32>, memref<?xi32>
   affine.dma_wait %tag[%k], %size : memref<?xi32>

@@ -83,7 +83,7 @@ def _layout_symbols(type: MemRefType) -> int | None:
     return 0 if layout is None else None
 
 
-def _verify_allocation(shape: Shape) -> None:
+def verify_allocation(shape: Shape) -> None:
     type = as_memref(shape.result_types[0])
     sizes = len(shape.positions("dynamicSizes"))
     require(sizes == sizes_of(type).count(DYNAMIC), "needs one operand for each dynamic size")
@@ -130,17 +130,21 @@ def _verify_has_frame(op: Operation) -> None:
     require(around is not None, "must be inside a function or another allocation scope")
 
 
-def _define_allocation(name: str, stack: bool) -> None:
+def allocation(stack: bool) -> Allocates:
     slots = SlotOps(_allocate_slot, _load_slot, _store_slot) if stack else None
+    return Allocates(_element, _count, stack, split=slots, shared=_is_shared)
+
+
+def _define_allocation(name: str, stack: bool) -> None:
     memref.op(
         name,
-        Allocates(_element, _count, stack, split=slots, shared=_is_shared),
+        allocation(stack),
         operands={"dynamicSizes*": INDEX, "symbolOperands*": INDEX},
         results={"memref": RANKED},
         properties={"alignment?": ALIGNMENT},
         format="`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
         result_name=lambda _: name,
-        verify=_verify_allocation,
+        verify=verify_allocation,
         verify_op=_verify_has_frame if stack else None,
     )
 

@@ -1,0 +1,122 @@
+"""The vector ops that extract and insert a run of elements."""
+
+from __future__ import annotations
+
+from dfa.dialects.vector.types import (
+    RANKED,
+    dimensions,
+    same_elements,
+    sizes,
+    vector_of,
+    vector_that,
+)
+from dfa.errors import require
+from dfa.interfaces import Pure
+from dfa.ir import I64, ArrayAttr, Dialect, IntegerAttr, Property, Same, Shape, Type, scalar_of
+from dfa.text import Integer
+
+vector = Dialect.get("vector")
+
+_NUMBERS = Property(
+    "an array of i64",
+    lambda array: (
+        isinstance(array, ArrayAttr)
+        and all(isinstance(each, IntegerAttr) and each.type is I64 for each in array.items)
+    ),
+)
+
+
+def _numbers(shape: Shape, name: str, count: int | None = None) -> list[int]:
+    items = shape.expect(name, ArrayAttr).items
+    require(count in (None, len(items)), f"needs {count} entries in '{name}'")
+    return [each.value for each in items if isinstance(each, IntegerAttr)]
+
+
+def _check_inside(shape: Shape, whole: Type, offsets: list[int], lengths: list[int]) -> None:
+    require(set(_numbers(shape, "strides")) <= {1}, "can only have strides of 1")
+    for offset, length, (size, scales) in zip(offsets, lengths, dimensions(whole), strict=False):
+        require(0 <= offset < offset + length <= size, f"has a slice that is not inside {whole}")
+        require(length == size or not scales, "must take all of a scalable dimension")
+
+
+def _verify_extract(shape: Shape) -> None:
+    whole, offsets = shape.operand_types[0], _numbers(shape, "offsets")
+    require(len(offsets) <= len(sizes(whole)), f"has more offsets than {whole} has dimensions")
+    lengths = _numbers(shape, "sizes", len(offsets))
+    _numbers(shape, "strides", len(offsets))
+    _check_inside(shape, whole, offsets, lengths)
+    kept = dimensions(whole)
+    kept[: len(lengths)] = [(length, kept[at][1]) for at, length in enumerate(lengths)]
+    wanted = vector_of(kept, scalar_of(whole))
+    require(shape.result_types[0] is wanted, f"needs a result of type {wanted}")
+
+
+vector.op(
+    "extract_strided_slice",
+    Pure,
+    operands={"source": RANKED},
+    results={"result": RANKED},
+    properties=dict.fromkeys(("offsets", "sizes", "strides"), _NUMBERS),
+    format="$source attr-dict `:` type($source) `to` type($result)",
+    verify=_verify_extract,
+)
+
+
+def _verify_insert(shape: Shape) -> None:
+    same_elements(shape)
+    part, whole = shape.operand_types
+    outer = len(sizes(whole)) - len(sizes(part))
+    require(outer >= 0, f"cannot fit {part} into {whole}")
+    _numbers(shape, "strides", len(sizes(part)))
+    offsets = _numbers(shape, "offsets", len(sizes(whole)))
+    for offset, size in zip(offsets[:outer], sizes(whole), strict=False):
+        require(0 <= offset < size, f"has a slice that is not inside {whole}")
+    inner = dimensions(whole)[outer:]
+    _check_inside(shape, vector_of(inner, scalar_of(whole)), offsets[outer:], list(sizes(part)))
+    alike = [scales for _, scales in inner] == [scales for _, scales in dimensions(part)]
+    require(alike, "needs the same dimensions to be scalable in both vectors")
+
+
+_WHOLE = Same(RANKED)
+vector.op(
+    "insert_strided_slice",
+    Pure,
+    operands={"valueToStore": RANKED, "dest": _WHOLE},
+    results={"result": _WHOLE},
+    properties=dict.fromkeys(("offsets", "strides"), _NUMBERS),
+    format="$valueToStore `,` $dest attr-dict `:` type($valueToStore) `into` type($dest)",
+    verify=_verify_insert,
+)
+
+_ROW = vector_that("a vector with one dimension", lambda type: len(sizes(type)) == 1)
+_SCALABLE_ROW = Same(
+    vector_that("a scalable vector with one dimension", lambda t: _ROW.accepts(t) and t.scalable)
+)
+
+
+def _check_aligned(shape: Shape, part: Type) -> None:
+    same_elements(shape)
+    aligned = shape.expect("pos", IntegerAttr).bits % sizes(part)[0] == 0
+    require(aligned, f"needs a position that is a multiple of {sizes(part)[0]}")
+
+
+vector.op(
+    "scalable.extract",
+    Pure,
+    operands={"source": _SCALABLE_ROW},
+    results={"result": _ROW},
+    properties={"pos": Integer()},
+    format="$source `[` $pos `]` attr-dict `:` type($result) `from` type($source)",
+    verify=lambda shape: _check_aligned(shape, shape.result_types[0]),
+)
+
+vector.op(
+    "scalable.insert",
+    Pure,
+    operands={"valueToStore": _ROW, "dest": _SCALABLE_ROW},
+    results={"result": _SCALABLE_ROW},
+    properties={"pos": Integer()},
+    format="$valueToStore `,` $dest `[` $pos `]` attr-dict"
+    " `:` type($valueToStore) `into` type($dest)",
+    verify=lambda shape: _check_aligned(shape, shape.operand_types[0]),
+)

@@ -1,0 +1,53 @@
+"""Vector types as the ops see them: their kinds, and their dimensions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from dfa.errors import require
+from dfa.ir import I1, Constraint, Shape, ShapedType, Type, VectorType, scalar_of
+
+Dimension = tuple[int, bool]
+"""A size, and whether it is scalable."""
+
+
+def vector_that(summary: str, test: Callable[[VectorType], object]) -> Constraint:
+    return Constraint(summary, lambda type: isinstance(type, VectorType) and test(type))
+
+
+VECTOR = vector_that("a vector", lambda _: True)
+RANKED = vector_that("a vector with a dimension", lambda type: type.shape)
+FIXED = vector_that("a vector that is not scalable", lambda type: not type.scalable)
+ANY_MASK = vector_that("a vector of i1", lambda type: type.element is I1)
+MASK = vector_that("a vector of i1 with a dimension", lambda t: t.element is I1 and t.shape)
+
+
+def sizes(type: Type) -> tuple[int, ...]:
+    """The sizes of a shaped type. A scalar has none."""
+    return (type.shape or ()) if isinstance(type, ShapedType) else ()
+
+
+def dimensions(type: Type) -> list[Dimension]:
+    if not isinstance(type, VectorType):
+        return []
+    return [(size, at in type.scalable) for at, size in enumerate(sizes(type))]
+
+
+def vector_of(given: Iterable[Dimension], element: Type) -> VectorType:
+    listed = list(given)
+    scalable = [at for at, (_, scales) in enumerate(listed) if scales]
+    return VectorType.get([size for size, _ in listed], element, scalable)
+
+
+def type_in(shape: Shape, group: str) -> Type:
+    """The type of the one operand in a group."""
+    return shape.operand_types[shape.positions(group)[0]]
+
+
+def check_elements(*types: Type) -> None:
+    require(len({scalar_of(each) for each in types}) == 1, "needs one element type throughout")
+
+
+def same_elements(shape: Shape) -> None:
+    """An op rule: all its operands and results have one element type."""
+    check_elements(*shape.operand_types, *shape.result_types)

@@ -60,7 +60,8 @@ def is_reached_unnamed(shape: Shape) -> bool:
 
 def is_private(shape: Shape) -> bool:
     hidden = shape.attr("sym_visibility") is StringAttr.get("private")
-    return hidden and stated_linkage(shape) in ("", *LOCAL) and not is_reached_unnamed(shape)
+    word = stated_linkage(shape)
+    return hidden and (not word or word in LOCAL) and not is_reached_unnamed(shape)
 
 
 def is_exact(shape: Shape) -> bool:

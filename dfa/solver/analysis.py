@@ -52,6 +52,14 @@ class Analysis(Generic[F, R]):
     def prepare(self, graphs: list[FlowGraph]) -> None:
         """Called before these functions are solved."""
 
+    def fact(self, value: Value) -> F:
+        """In a sparse analysis, any value's fact so far, which is bottom until it is reached.
+
+        The rule or the hook that asks runs again if that changes. A value outside the functions
+        that are being solved is `unknown`, and so is every value in `prepare`.
+        """
+        return self.solver.read(value)  # type: ignore[return-value]
+
     def facts_of(self, other: type[Analysis[Any, S]] | str) -> S:
         """The results of another analysis, by its class or its name, on the same functions."""
         return self.solver.facts_of(other)  # type: ignore[no-any-return]
@@ -81,10 +89,6 @@ class Sparse(Analysis[F, SparseFacts[F]]):
     per_element = False
     """Whether a fact of a tensor or a vector holds of each of its elements. Facts then flow through
     the ops that only move elements or pass them to a region, unless a rule says otherwise."""
-
-    def fact(self, value: Value) -> F:
-        """Any value's fact so far. The rule or the hook that asks runs again if that changes."""
-        return self.solver.read(value)  # type: ignore[return-value]
 
     def unknown(self, value: Value) -> F:
         """The fact for a value of which nothing is known. It is top, but may depend on the type."""

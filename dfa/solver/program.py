@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
-from dfa.errors import AnalysisError, UsageError
+from dfa.errors import AnalysisError, UsageError, describe
 from dfa.graph.calls import Procedure
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.interfaces.resolved import behavior
@@ -15,6 +15,8 @@ from dfa.solver.registry import find_analysis
 from dfa.solver.rules import RuleTable
 
 _LONGEST_DELAY: Final = 16
+_LONGEST_CHAIN: Final = 64
+"""Of analyses that are being solved, each for the one before."""
 
 
 class Program:
@@ -39,6 +41,7 @@ class Program:
                 self.targets[call] = procedure
         self._homes: dict[Block, FlowGraph] = {}
         self._solvers: dict[object, Solver | None] = {}
+        self._solving = 0
 
     def graph_of(self, block: Block | None) -> FlowGraph:
         if len(self.graphs) == 1:
@@ -46,6 +49,10 @@ class Program:
         self._homes = self._homes or {node.block: node.graph for node in self.nodes}
         assert block is not None
         return self._homes[block]
+
+    def covers(self, block: Block | None) -> bool:
+        self._homes = self._homes or {node.block: node.graph for node in self.nodes}
+        return block in self._homes
 
     def position(self, node: Node) -> int:
         return self.bases[node.graph] + node.index
@@ -58,10 +65,17 @@ class Program:
             if solver is None:
                 raise AnalysisError(f"the analysis {name_of(analysis)} depends on itself")
             return solver
+        if self._solving >= _LONGEST_CHAIN:
+            raise AnalysisError(f"the analysis {name_of(analysis)} depends on others without end")
         self._solvers[analysis] = None
+        self._solving += 1
         try:
             solver = self._solve(analysis)
+        except RecursionError as cause:
+            message = f"the analysis {name_of(analysis)} raised {describe(cause)}"
+            raise AnalysisError(message) from cause
         finally:
+            self._solving -= 1
             del self._solvers[analysis]
         self._solvers[analysis] = solver
         return solver
@@ -117,6 +131,9 @@ class Step:
         self.fact = fact
         self.reason = reason
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Step, (self.depth, self.value, self.op, self.fact, self.reason)
+
     def __repr__(self) -> str:
         subject = "" if self.value is None else f"{self.value!r} is "
         return f"{self.op.position or '?'}: {subject}{self.fact!r}: {self.reason}"
@@ -159,7 +176,10 @@ class Solver(Engine):
         return self._facts[other]
 
     def read(self, value: Value) -> object:
-        raise NotImplementedError
+        raise UsageError(
+            "a dense analysis has no fact for a value; ask a sparse one, as in "
+            "`self.facts_of(Constants)[value]`"
+        )
 
     def reaches(self, node: Node) -> bool:
         """Whether a node may run."""

@@ -49,6 +49,38 @@ class SparseSolver(Solver):
         self.per_element: bool = analysis.per_element
         self._unknown = self.hook("unknown")
         self._edges_by_operand: dict[Node, dict[int, list[Edge]]] = {}
+        self._preparing = False
+        self._guessing = False
+        self._solved = False
+
+    def start(self) -> None:
+        self._preparing = True
+        super().start()
+        self._preparing = False
+
+    def solve(self) -> None:
+        super().solve()
+        self._solved = True
+
+    def read(self, value: Value) -> object:
+        """The answer to `Analysis.fact`."""
+        if self._guessing:
+            return self.top
+        if self._preparing or not (value in self.facts or self.program.covers(value.block)):
+            return self.guess(value)
+        return self.fact(value) if self._solved else self.depend_on(value)
+
+    def depend_on(self, value: Value) -> object:
+        """A value's fact so far. What is running must run again if that changes."""
+        raise NotImplementedError
+
+    def guess(self, value: Value) -> object:
+        """A fact that holds whatever is found later, so `unknown` gets top for what it reads."""
+        self._guessing = True
+        try:
+            return self.unknown(value)
+        finally:
+            self._guessing = False
 
     def unknown(self, value: Value) -> object:
         return self.top if self._unknown is None else self._unknown(value)

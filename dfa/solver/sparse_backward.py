@@ -27,6 +27,7 @@ class SparseBackwardSolver(SparseSolver):
         self._visited = [False] * (last + 1)
         self._risen: dict[Node, dict[Value, None]] = {}
         self._outdated: dict[Operation, None] = {}
+        self._reading: set[Operation] = set()
         self._answers: dict[Operation, object] = {}
         self._returned: dict[tuple[FlowGraph, int], object] = {}
         self._explained: dict[Operation, tuple[list[object], list[Value]]] = {}
@@ -69,7 +70,8 @@ class SparseBackwardSolver(SparseSolver):
             op = None if op is node.first else op.previous
         self._node = None
 
-    def read(self, value: Value) -> object:
+    def depend_on(self, value: Value) -> object:
+        self._reading.add(self.op)
         self.readers.setdefault(value, {})[self.op] = None
         return self.fact(value)
 
@@ -213,12 +215,11 @@ class SparseBackwardSolver(SparseSolver):
         if old is self.top:
             return
         # In a graph region a cycle needs no edge, so there any use may close one.
+        # So may an op that reads other facts.
         op = value.op
-        if (
-            delay < 0
-            and op is not None
-            and op.parent is self.op.parent
-            and op.order >= self.op.order
+        if delay < 0 and (
+            (op is not None and op.parent is self.op.parent and op.order >= self.op.order)
+            or (self._reading and self.op in self._reading)
         ):
             delay = WIDENING_DELAY
         new = self.rise(value, old, fact, delay)

@@ -16,6 +16,7 @@ from dfa.interfaces.primitives import Constant
 from dfa.interfaces.resolved import behavior, constant_of
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.engine import WIDENING_DELAY
+from dfa.solver.far_reads import FarReads
 from dfa.solver.program import Program, copied_arguments, leaves
 from dfa.solver.refinement import Refinements
 from dfa.solver.sparse import Agenda, SparseSolver
@@ -46,6 +47,7 @@ class SparseForwardSolver(SparseSolver):
         self._fell = False
         self._unsettled: set[Node] = set()
         """Where a fact may be able to fall: it rose along a cycle, or one of its sources fell."""
+        self._far = FarReads()
 
     def _focus(self, graph: FlowGraph) -> None:
         self._graph = graph
@@ -56,12 +58,29 @@ class SparseForwardSolver(SparseSolver):
         super().start()
         for procedure in self.program.procedures.values():
             if self.is_open(procedure):
-                self.op = procedure.op
-                for entry in procedure.graph.entries:
-                    for argument in entry.inputs:
-                        self.facts[argument] = self.analysis.entry(argument)
-                    self._reach(self.program.position(entry))
+                self._enter(procedure)
         self._focus(self._graph)
+
+    def _enter(self, procedure: Procedure) -> None:
+        self.op, self._far.entering = procedure.op, procedure
+        for entry in procedure.graph.entries:
+            for argument in entry.inputs:
+                self._deliver(entry, argument, self.analysis.entry(argument), WIDENING_DELAY)
+            self._reach(self.program.position(entry))
+        self._far.entering = None
+
+    def resume(self) -> None:
+        while self._far.outdated and not self._heap:
+            for reader in self._far.take_outdated():
+                if isinstance(reader, Procedure):
+                    self._enter(reader)
+                else:
+                    self._revisit(reader, -1, self.program.graph_of(reader.parent))
+
+    def _store(self, value: Value, fact: object) -> None:
+        self.facts[value] = fact
+        if self._far.readers:
+            self._far.changed(value)
 
     def _reach(self, position: int) -> None:
         if self._status[position] == _UNREACHED:
@@ -127,16 +146,21 @@ class SparseForwardSolver(SparseSolver):
         fact = self.facts.get(value)
         if fact is None:
             # Only in a graph region does a use come first. The value then stays unknown.
-            fact = self.facts[value] = self.unknown(value)
+            fact = self.guess(value)
+            self._store(value, fact)
             self._pinned.add(value)
         return fact
 
-    def read(self, value: Value) -> object:
-        value = self._operand(self.op, value)
-        fact = self._get(value)
-        if fact is not self.top:
-            self.readers.setdefault(value, {})[self.op] = None
-        return fact
+    def depend_on(self, value: Value) -> object:
+        op = self.op
+        is_operand = value in op.operands and self._far.entering is None
+        value = self._operand(op, value)
+        fact = self.facts.get(value)
+        if fact is None or not is_operand:
+            self._far.add(value, op)
+        elif fact is not self.top:
+            self.readers.setdefault(value, {})[op] = None
+        return self.bottom if fact is None else fact
 
     def _evaluate(self, op: Operation) -> bool:
         """Computes an op's results. It is False for a call whose callee has not returned yet."""
@@ -181,13 +205,20 @@ class SparseForwardSolver(SparseSolver):
             new = self.share(answer, op.results, result.index)
             old = self.facts.get(result)
             if old is None:
-                self.facts[result] = new
+                self._store(result, new)
             elif new is not old and new != old and result not in self._pinned:
                 self._update(result, old, new, self.monotone)
 
     def _update(self, value: Value, old: object, new: object, monotone: bool) -> None:
         if self.falling:
             new = new if self.is_below(new, old) else old
+        elif self.op in self._far.ops:
+            answer = self._far.answers.get(value, old)
+            if monotone and not self.is_below(answer, new):
+                raise self.not_monotone(answer, new)
+            self._far.answers[value] = new
+            new = self.rise(value, old, new, WIDENING_DELAY)
+            self._unsettled.add(self._graph.node_of(self.op))
         elif not self.is_below(old, new):
             if monotone:
                 raise self.not_monotone(old, new)
@@ -196,7 +227,7 @@ class SparseForwardSolver(SparseSolver):
             self._change(value, new)
 
     def _change(self, value: Value, fact: object) -> None:
-        self.facts[value] = fact
+        self._store(value, fact)
         self._fell = self.falling
         use = value.first_use
         while use is not None:
@@ -249,8 +280,9 @@ class SparseForwardSolver(SparseSolver):
                 self._unfed[edge, at] = self._unfed_fact(edge, target.inputs[at])
         if not self.falling:
             self._taken.add(edge)
+            delay = WIDENING_DELAY if edge.op in self._far.ops else _delay(edge)
             for input in target.inputs:
-                self._deliver(target, input, self._carried(edge, input), _delay(edge))
+                self._deliver(target, input, self._carried(edge, input), delay)
             self._reach(self._base + target.index)
         elif any(self._carried(edge, input) != self.fact(input) for input in target.inputs):
             self._unsettled.add(target)
@@ -289,7 +321,7 @@ class SparseForwardSolver(SparseSolver):
             other = self._get(assumption.other) if assumption.other else self.unknown(stand_in)
             new, old = self._assume(source, assumption.relation, other), self.facts.get(stand_in)
             if old is None:
-                self.facts[stand_in] = new
+                self._store(stand_in, new)
             elif new != old:
                 self._update(stand_in, old, new, False)
             if self.facts[stand_in] == self.bottom and source != self.bottom:
@@ -327,7 +359,9 @@ class SparseForwardSolver(SparseSolver):
         position = self.program.position(node)
         old = self.facts.get(input)
         if self._status[position] < _WAITING:
-            self.facts[input] = fact if old is None else self.join(old, fact)
+            new = fact if old is None else self.join(old, fact)
+            if new is not old:
+                self._store(input, new)
         elif fact is not old and old is not self.top:
             self._inboxes.setdefault(node, []).append((input, fact, delay))
             self.schedule(position)
@@ -385,6 +419,9 @@ class SparseForwardSolver(SparseSolver):
             self._revisit(call, -1, caller.graph)
 
     def sweep_down(self, sweep: int) -> bool:
+        for reader in self._far.take_outdated():
+            if isinstance(reader, Operation):
+                self._revisit(reader, -1, self.program.graph_of(reader.parent))
         graphs = self.program.graphs
         for graph in graphs if sweep % 2 else graphs[::-1]:
             if graph.entries and self.reaches(graph.entries[0]):

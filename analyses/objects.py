@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from dfa.caches import new_cache
 from dfa.graph import FlowGraph, handed_to
 from dfa.interfaces import (
     ANYWHERE,
@@ -29,7 +30,7 @@ from dfa.solver import AnalysisCache
 
 _MOST_MERGES: Final = 64
 """An object whose address flows into more values is taken to escape, to keep the time linear."""
-_FIXED_OFFSETS: Final[dict[tuple[Shape, Target], int | None]] = {}
+_FIXED_OFFSETS: Final[dict[tuple[Shape, Target], int | None]] = new_cache()
 """Those of the views that have no operand but the address."""
 
 
@@ -101,9 +102,10 @@ def view_offset(op: Operation, layout: Target) -> int | None:
     if len(op.operands) > 1:
         return access.offset(op, layout)
     key = (op.shape, layout)
-    if key not in _FIXED_OFFSETS:
-        _FIXED_OFFSETS[key] = access.offset(op, layout)
-    return _FIXED_OFFSETS[key]
+    offset = _FIXED_OFFSETS.get(key)
+    if offset is None:
+        offset = _FIXED_OFFSETS[key] = access.offset(op, layout)
+    return offset
 
 
 class Objects:

@@ -27,6 +27,9 @@ class Taken:
             if earlier.depth - far.depth == far.depth - far.jump.depth:
                 self.jump = far.jump
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _taken_along, (self.edges(), self is NEVER_REACHED)
+
     def edges(self, most: int = -1) -> list[Edge]:
         """The edges, or the `most` latest of them, latest first."""
         edges: list[Edge] = []
@@ -39,6 +42,13 @@ class Taken:
 
 NOTHING_KNOWN: Final = Taken()
 NEVER_REACHED: Final = Taken()
+
+
+def _taken_along(edges: list[Edge], never: bool) -> Taken:
+    fact = NEVER_REACHED if never else NOTHING_KNOWN
+    for edge in reversed(edges):
+        fact = Taken(edge, fact)
+    return fact
 
 
 def common_part(left: Taken, right: Taken) -> Taken:

@@ -60,10 +60,18 @@ class DfaError(Exception):
         self.message = message
         self.position = position
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """The default calls the constructor with `args`, which a subclass's need not take."""
+        return _blank_error, (type(self), self.args), vars(self)
+
     def __str__(self) -> str:
         if self.position is None:
             return f"error: {self.message}"
         return self.position.diagnostic("error", self.message)
+
+
+def _blank_error(kind: type[DfaError], args: tuple[object, ...]) -> DfaError:
+    return kind.__new__(kind, *args)
 
 
 class ParseError(DfaError):

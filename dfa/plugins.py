@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from functools import cache
+from _thread import RLock
 from types import ModuleType
 
 from dfa.errors import LoadError, Position, Source, describe
@@ -12,10 +12,18 @@ from dfa.errors import LoadError, Position, Source, describe
 ENTRY_POINT_GROUP = "dfa.plugins"
 
 _files: dict[str, ModuleType] = {}
+_loading = RLock()
+"""Another thread waits until a file or the plugins have run to their end."""
+_plugins_started = _plugins_loaded = False
 
 
 def load_file(path: str) -> ModuleType:
     """Runs a Python file as a module, once. It can import the files beside it."""
+    with _loading:
+        return _load_file(path)
+
+
+def _load_file(path: str) -> ModuleType:
     real = os.path.realpath(path)
     if real in _files:
         return _files[real]
@@ -54,9 +62,23 @@ def _module_name(path: str) -> str:
     return stem if origin and os.path.realpath(origin) == path else f"dfa_loaded_{len(_files)}"
 
 
-@cache
 def load_plugins() -> None:
     """Imports what installed packages list in the entry point group, once."""
+    global _plugins_started, _plugins_loaded
+    if _plugins_loaded:
+        return
+    with _loading:
+        # A plugin may itself parse, and so come here again.
+        if not _plugins_started:
+            _plugins_started = True
+            try:
+                _load_plugins()
+                _plugins_loaded = True
+            finally:
+                _plugins_started = _plugins_loaded
+
+
+def _load_plugins() -> None:
     if not _any_plugin_installed():
         return
     from importlib.metadata import entry_points

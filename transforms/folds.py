@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from dfa.arithmetic import fold_at
+from dfa.caches import new_cache
 from dfa.graph import NEGATED, SWAPPED
 from dfa.interfaces import (
     INEXACT,
@@ -454,12 +455,13 @@ def _view(op: Operation, target: Target) -> Folded:
         if operand is not address and constant_of(operand) != 0:
             return None
     key = (op.shape, target)
-    if key not in _STAYS:
-        _STAYS[key] = access.offset(op, target) == 0
-    return address if _STAYS[key] else None
+    stays = _STAYS.get(key)
+    if stays is None:
+        stays = _STAYS[key] = access.offset(op, target) == 0
+    return address if stays else None
 
 
-_STAYS: Final[dict[tuple[Shape, Target], bool]] = {}
+_STAYS: Final[dict[tuple[Shape, Target], bool]] = new_cache()
 """Whether a view of this shape has the offset 0 when its other operands are all 0."""
 _RESIZES: Final = (ExtS, ExtU, Trunc, CastS, CastU)
 _RULES: Final[dict[Primitive, Callable[[Operation, Primitive], Folded]]] = {

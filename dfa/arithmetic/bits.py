@@ -22,7 +22,7 @@ class Bits:
     def full(width: int) -> Bits:
         known = _FULL.get(width)
         if known is None:
-            known = _FULL[width] = Bits(width, 0, -1)
+            known = _FULL.setdefault(width, Bits(width, 0, -1))
         return known
 
     @staticmethod
@@ -59,6 +59,9 @@ class Bits:
 
     def __hash__(self) -> int:
         return hash((self.width, self.ones, self.unknown))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Bits, (self.width, self.ones, self.unknown)
 
     def __repr__(self) -> str:
         """Most significant bit first, with `?` for one that is not known."""

@@ -22,6 +22,9 @@ class BoundedBits:
         self.width = bits.width
         self.constant: int | None = interval.umin if interval.umin == interval.umax else None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return BoundedBits, (self.interval, self.bits)
+
     def __contains__(self, pattern: int) -> bool:
         return pattern in self.interval and pattern in self.bits
 

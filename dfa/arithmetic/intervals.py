@@ -29,7 +29,7 @@ class Interval:
         known = _FULL.get(width)
         if known is None:
             sign = 1 << width - 1
-            known = _FULL[width] = Interval(width, 0, 2 * sign - 1, -sign, sign - 1)
+            known = _FULL.setdefault(width, Interval(width, 0, 2 * sign - 1, -sign, sign - 1))
         return known
 
     @staticmethod
@@ -70,6 +70,9 @@ class Interval:
 
     def __hash__(self) -> int:
         return hash((self.width, self.umin, self.umax, self.smin, self.smax))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Interval, (self.width, self.umin, self.umax, self.smin, self.smax)
 
     def __repr__(self) -> str:
         if self.smin >= 0:

@@ -112,7 +112,7 @@ def _dispatch(words: Sequence[str]) -> int:
         return 0
     if name == "check":
         return int(command.execute(arguments))
-    with BulkWork():
+    with BulkWork(0):
         return int(command.execute(arguments))
 
 

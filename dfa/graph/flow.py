@@ -12,7 +12,7 @@ from dfa.graph.order import WeakOrder
 from dfa.interfaces.conditions import Condition
 from dfa.interfaces.control import PARALLEL
 from dfa.interfaces.resolved import behavior
-from dfa.ir.nodes import NO_VALUES, Block, Operation, Region, Value
+from dfa.ir.nodes import NO_VALUES, Block, Operation, Region, Value, item_of
 from dfa.ir.snapshot import Snapshot
 
 T = TypeVar("T")
@@ -77,6 +77,9 @@ class Node:
 
     def __repr__(self) -> str:
         return f"<node {self.index}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return item_of, (self.graph, "nodes", self.index)
 
 
 class Edge:
@@ -149,6 +152,9 @@ class Edge:
     def __repr__(self) -> str:
         return f"<edge {self.source.index} -> {self.target.index}>"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return item_of, (self.source, "outgoing", self.source.outgoing.index(self))
+
 
 _NO_NODES: Final[list[Node]] = []
 _NO_EDGES: Final[list[Edge]] = []
@@ -192,6 +198,10 @@ class FlowGraph:
         self._sort()
         while self.reachable < len(self.nodes) and self._bridge_endless_ops():
             self._sort()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy is built again from a copy of the IR, and its nodes and edges found by place."""
+        return FlowGraph, (self.scope,)
 
     @property
     def stale(self) -> bool:

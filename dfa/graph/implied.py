@@ -47,6 +47,9 @@ class Relation:
         self.constant = constant
         self.source: Operation | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Relation, (self.value, self.predicate, self.other, self.constant)
+
     def __repr__(self) -> str:
         return f"{self.value!r} {self.predicate} {self.other or self.constant!r}"
 

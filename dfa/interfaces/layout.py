@@ -44,6 +44,9 @@ class Measure:
         self.stride: int = _align(size, alignment)
         self.offsets = offsets
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Measure, (self.size, self.alignment, self.offsets)
+
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class PointerLike(Type):

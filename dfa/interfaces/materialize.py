@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final
 
+from dfa.caches import cached
 from dfa.interfaces.primitives import Computes, MakesConstants, Primitive
 from dfa.interfaces.resolved import shape_behavior
 from dfa.ir.attributes import DenseAttr, FloatAttr, IntegerAttr
@@ -14,9 +14,6 @@ from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute, Type
 from dfa.ir.types import FloatType, VectorType, bit_width, integer_width
-
-_CONSTANTS: Final[dict[tuple[Dialect, object, Type], Shape | None]] = {}
-_PREDICATES: Final[dict[tuple[Shape, str], Shape | None]] = {}
 
 
 def fallback_dialect() -> Dialect:
@@ -35,13 +32,11 @@ def constant_attribute(value: object, type: Type) -> Attribute | None:
     return None
 
 
+@cached
 def constant_shape(dialect: Dialect, value: object, type: Type) -> Shape | None:
     """The shape of the dialect's constant op for a concrete value, if it can have one."""
-    key = (dialect, value, type)
-    if key not in _CONSTANTS:
-        maker = dialect.interface(MakesConstants) or fallback_dialect().interface(MakesConstants)
-        _CONSTANTS[key] = None if maker is None else maker.shape(value, type)
-    return _CONSTANTS[key]
+    maker = dialect.interface(MakesConstants) or fallback_dialect().interface(MakesConstants)
+    return None if maker is None else maker.shape(value, type)
 
 
 def build_constant(builder: Builder, dialect: Dialect, value: object, type: Type) -> Value | None:
@@ -49,18 +44,16 @@ def build_constant(builder: Builder, dialect: Dialect, value: object, type: Type
     return None if shape is None else builder.insert(Operation(shape, [])).result
 
 
+@cached
 def with_predicate(shape: Shape, predicate: str) -> Shape | None:
     """The same comparison with another predicate, if its op enumerates that one."""
-    key = (shape, predicate)
-    if key not in _PREDICATES:
-        variants = [
-            shape.evolve({name: choice})
-            for name, kind in shape.definition.properties.items()
-            for choice in kind.choices.values()
-        ]
-        fitting = [each for each in variants if shape_behavior(each).predicate == predicate]
-        _PREDICATES[key] = fitting[0] if fitting else None
-    return _PREDICATES[key]
+    variants = [
+        shape.evolve({name: choice})
+        for name, kind in shape.definition.properties.items()
+        for choice in kind.choices.values()
+    ]
+    fitting = [each for each in variants if shape_behavior(each).predicate == predicate]
+    return fitting[0] if fitting else None
 
 
 def primitive_op(dialect: Dialect, primitive: Primitive) -> OpDefinition | None:

@@ -13,15 +13,26 @@ from typing import Final
 
 from dfa.ir.shape import Shape
 
+_SPECIALS: Final[dict[str, Special]] = {}
+
 
 class Special:
     """A concrete value that is not a bit pattern."""
 
     def __init__(self, name: str) -> None:
         self.name = name
+        _SPECIALS.setdefault(name, self)
 
     def __repr__(self) -> str:
         return self.name
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """It is known by identity, so it is pickled and copied by name."""
+        return _special_named, (self.name,)
+
+
+def _special_named(name: str) -> Special:
+    return _SPECIALS[name]
 
 
 POISON: Final = Special("poison")
@@ -56,6 +67,13 @@ class Primitive:
 
     def __repr__(self) -> str:
         return f"<primitive {self.name}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _primitive_named, (self.name,)
+
+
+def _primitive_named(name: str) -> Primitive:
+    return PRIMITIVES[name]
 
 
 Constant: Final = Primitive("constant")

@@ -7,9 +7,9 @@ apply, and answers a question only where all of them agree.
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Final
 
+from dfa.caches import cached
 from dfa.interfaces.layout import Aggregate, Entries, Layout, PointerLike
 from dfa.interfaces.layout_syntax import read_layout_string, read_spec, tokens_of
 from dfa.interfaces.triples import implied_layout
@@ -324,7 +324,7 @@ def _triple_in(attribute: Attribute) -> str:
     return unquote(tokens[tokens.index("triple") + 2]) if "triple" in tokens[:-2] else ""
 
 
-@lru_cache(maxsize=64)
+@cached
 def _combined(
     outer: Target, spec: Attribute | None, string: str, triple: str, general: str, single: str
 ) -> Target:
@@ -337,7 +337,7 @@ def _combined(
     return Target(entries, listed, named, denormals, unreadable, layouts)
 
 
-@lru_cache(maxsize=64)
+@cached
 def _with_index_width(target: Target, width: int) -> Target:
     spec, string, triple = {**target._spec, "index": (width,)}, target._string, target.triple
     layouts = _layouts(spec, string, triple, target._unreadable)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final
+from typing import Any, Final
 
+from dfa.errors import UsageError
 from dfa.ir.terms import Attribute, intern
+from dfa.limits import MAX_AFFINE_DEPTH
 
 DIM: Final = "d"
 SYMBOL: Final = "s"
@@ -26,6 +28,18 @@ class AffineExpr:
         self.sides = sides
         self.depth: int = 1 + max([side.depth for side in sides], default=0)
         self.has_dims: bool = kind == DIM or any(side.has_dims for side in sides)
+        if self.depth > 4 * MAX_AFFINE_DEPTH:
+            raise UsageError(f"an affine expression nests at most {MAX_AFFINE_DEPTH} deep")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """In prefix notation, because a tree may be deeper than pickle can recurse."""
+        items: list[tuple[str, int, int]] = []
+        pending = [self]
+        while pending:
+            each = pending.pop()
+            items.append((each.kind, each.value, len(each.sides)))
+            pending += each.sides[::-1]
+        return _from_prefix, (items,)
 
     def combine(self, operator: str, other: AffineExpr) -> AffineExpr:
         return AffineExpr(operator, 0, (self, other))
@@ -76,6 +90,14 @@ class AffineExpr:
         if self.kind == "*" and self.sides[1]._is_negative():
             return " - ", self.sides[0].combine("*", self.sides[1].negated())
         return " + ", self
+
+
+def _from_prefix(items: list[tuple[str, int, int]]) -> AffineExpr:
+    stack: list[AffineExpr] = []
+    for kind, value, count in reversed(items):
+        sides = tuple([stack.pop() for _ in range(count)])
+        stack.append(AffineExpr(kind, value, sides))
+    return stack[0]
 
 
 def apply_operator(operator: str, left: int, right: int) -> int:

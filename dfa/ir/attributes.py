@@ -21,7 +21,7 @@ from dfa.ir.types import (
     signed,
 )
 
-UNIT: Final = Attribute(("unit",))
+UNIT: Final = intern(Attribute(("unit",)))
 WIDEST_DECIMAL: Final = 8192
 """Python refuses to print much wider integers in decimal."""
 

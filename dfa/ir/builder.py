@@ -100,8 +100,8 @@ def clone(op: Operation, values: dict[Value, Value] | None = None) -> Operation:
                 _pair(block.arguments, twin.arguments, values)
         if isinstance(original, Module):
             module = Module(original.shape, regions[0])
-            module.aliases, module.spare_aliases = original.aliases, original.spare_aliases
-            module.metadata = original.metadata
+            module.aliases, module.metadata = list(original.aliases), list(original.metadata)
+            module.spare_aliases, module.revision = list(original.spare_aliases), original.revision
             copy: Operation = module
         else:
             successors = [blocks.get(block, block) for block in original.successors]

@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from operator import setitem
 from typing import Any, Final, TypeVar
 
+from mypy_extensions import mypyc_attr
+
+from dfa.caches import clear_caches
 from dfa.errors import UsageError
 from dfa.ir.constraints import ANY, Constraint, Derived, Property, Same, TypeRule
+from dfa.ir.pool import Pool
+from dfa.ir.revisions import REVISIONS
 from dfa.ir.terms import Type
+from dfa.watched import WatchedList
 
 SEGMENT_SIZES: Final = "operandSegmentSizes"
 
@@ -60,8 +67,13 @@ def _groups(groups: object) -> list[Group]:
     return [Group(spelling, rule) for spelling, rule in groups.items()]
 
 
+@mypyc_attr(weakrefs=True)
 class OpDefinition:
-    """All that is declared about an op. `Dialect.op` makes one, and documents the fields."""
+    """All that is declared about an op. `Dialect.op` makes one, and documents the fields.
+
+    Editing `interfaces`, or setting `traits` or `verify`, takes effect on existing ops too. To
+    change anything else once there are such ops, declare the op again.
+    """
 
     def __init__(self, name: str, dialect: Dialect, known: bool) -> None:
         self.name = name
@@ -73,15 +85,60 @@ class OpDefinition:
         self.successors: list[Group] = []
         self.properties: dict[str, Property] = {}
         self.required: list[str] = []
-        self.traits = 0
+        self._traits = 0
         self.segmented = False
-        self.interfaces: list[object] = []
+        self._interfaces: list[object] | None = None
         self.format: object = None
         self.default_dialect = ""
         self.implicit_terminator = ""
         self.result_name: Callable[[Any], str] | None = None
-        self.verify: Callable[[Any], None] | None = None
+        self._verify: Callable[[Any], None] | None = None
         self.verify_op: Callable[[Any], None] | None = None
+        self.used = False
+        """Whether a shape has been made from it."""
+        self._declared: Sequence[object] = ()
+
+    @property
+    def interfaces(self) -> list[object]:
+        if self._interfaces is None:
+            self._interfaces = WatchedList(self._declared, self._interfaces_changed)
+        return self._interfaces
+
+    @interfaces.setter
+    def interfaces(self, interfaces: list[object]) -> None:
+        setitem(self.interfaces, slice(None), interfaces)
+
+    @property
+    def traits(self) -> int:
+        return self._traits
+
+    @traits.setter
+    def traits(self, traits: int) -> None:
+        self._traits = traits
+        self._amended()
+
+    @property
+    def verify(self) -> Callable[[Any], None] | None:
+        return self._verify
+
+    @verify.setter
+    def verify(self, verify: Callable[[Any], None] | None) -> None:
+        self._verify = verify
+        self._amended()
+
+    def _interfaces_changed(self) -> None:
+        for each in self.interfaces:
+            check_declaration(each, self)
+        self._amended()
+
+    def _amended(self) -> None:
+        if not self.known:
+            _DEFINITIONS.setdefault(self.name, self)
+        if self.used:
+            REVISIONS.announce(self, self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return lookup, (self.name,)
 
     def interface(self, kind: type[K]) -> K | None:
         return _first(self.interfaces, kind)
@@ -99,6 +156,8 @@ def _first(interfaces: list[object], kind: type[K]) -> K | None:
 
 _DIALECTS: Final[dict[str, Dialect]] = {}
 _DEFINITIONS: Final[dict[str, OpDefinition]] = {}
+_UNKNOWN: Final = Pool()
+"""The definitions of the ops that nobody has declared."""
 _BUILT_IN: Final = frozenset(
     "affine arith builtin cf func gpu index llvm math memref scf ub vector".split()
 )
@@ -110,17 +169,24 @@ class Dialect:
     def __init__(self, name: str) -> None:
         self.name = name
         self.ops: dict[str, OpDefinition] = {}
-        self.interfaces: list[object] = []
+        self.interfaces: list[object] = WatchedList((), clear_caches)
         self.built_in = name in _BUILT_IN
+        self.loaded = not self.built_in
 
     @staticmethod
     def get(name: str) -> Dialect:
         dialect = _DIALECTS.get(name)
         if dialect is None:
-            dialect = _DIALECTS[name] = Dialect(name)
-            if dialect.built_in:
-                import_module(f"dfa.dialects.{name}")
+            dialect = _DIALECTS.setdefault(name, Dialect(name))
+        if not dialect.loaded:
+            # This waits for another thread's import, and returns at once inside our own.
+            module = import_module(f"dfa.dialects.{name}")
+            if not getattr(module.__spec__, "_initializing", False):
+                dialect.loaded = True
         return dialect
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _dialect_named, (self.name,)
 
     def interface(self, kind: type[K]) -> K | None:
         return _first(self.interfaces, kind)
@@ -151,6 +217,8 @@ class Dialect:
         `result_name(shape)` suggests a name, without `%`, for a result that has none.
         `verify(shape)` runs once per shape and `verify_op(op)` once per op, after the checks that
         follow from the declaration. Both raise `VerifyError`.
+
+        It replaces any earlier declaration, in the modules that exist too.
         """
         definition = OpDefinition(f"{self.name}.{name}", self, True)
         definition.operands = _groups(operands)
@@ -169,7 +237,7 @@ class Dialect:
         for sizes in [SEGMENT_SIZES] * definition.segmented + nested:
             definition.properties[sizes] = Property()
         definition.traits = traits
-        definition.interfaces = list(interfaces)
+        definition._declared = interfaces
         definition.format = format
         definition.default_dialect = default_dialect
         definition.implicit_terminator = implicit_terminator
@@ -178,13 +246,20 @@ class Dialect:
         definition.verify_op = verify_op
         for each in interfaces:
             check_declaration(each, definition)
+        old = _DEFINITIONS.get(definition.name) or _UNKNOWN.get(definition.name)
+        if old is not None and old.used:
+            REVISIONS.announce(old, definition)
         self.ops[name] = _DEFINITIONS[definition.name] = definition
         return definition
 
 
+def _dialect_named(name: str) -> Dialect:
+    return Dialect.get(name)
+
+
 def has_users_rules() -> bool:
     """Whether any op has a `verify_op` that is not dfa's own, and so may look at any other op."""
-    rules = [each.verify_op for each in _DEFINITIONS.values() if each.verify_op is not None]
+    rules = [each.verify_op for each in list(_DEFINITIONS.values()) if each.verify_op is not None]
     return any(not getattr(rule, "__module__", "").startswith("dfa.") for rule in rules)
 
 
@@ -201,10 +276,11 @@ def check_declaration(declaration: object, definition: OpDefinition) -> None:
 def lookup(name: str) -> OpDefinition:
     """The definition of an op. An op that nobody has defined gets one that is not `known`."""
     definition = _DEFINITIONS.get(name)
-    if definition is None:
-        dialect = Dialect.get(name.partition(".")[0])
-        definition = _DEFINITIONS.setdefault(name, OpDefinition(name, dialect, False))
-    return definition
+    if definition is not None and definition.dialect.loaded:
+        return definition
+    dialect = Dialect.get(name.partition(".")[0])
+    found: OpDefinition | None = _DEFINITIONS.get(name) or _UNKNOWN.get(name)
+    return found or _UNKNOWN.add(name, OpDefinition(name, dialect, False))
 
 
 def find_group(groups: Sequence[Group], name: str) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dfa.errors import UsageError
 from dfa.ir.nodes import NO_BLOCKS, NO_VALUES, Block, Operation, Region
+from dfa.ir.revisions import REVISIONS
 from dfa.ir.shape import Shape
 from dfa.ir.symbols import symbols_in
 from dfa.ir.terms import Alias
@@ -15,9 +16,10 @@ class Module(Operation):
 
     `aliases` are the file's, in order. Those that the file never used are also in `spare_aliases`,
     and are always printed. `metadata` has each `{-# ... #-}` section as it was written.
+    `revision` is that of the declarations by which its ops were made, or last verified.
     """
 
-    __slots__ = ("aliases", "metadata", "spare_aliases")
+    __slots__ = ("aliases", "metadata", "revision", "spare_aliases")
 
     def __init__(self, shape: Shape | None = None, body: Region | None = None) -> None:
         shape = shape or Shape.get("builtin.module", regions=1)
@@ -25,6 +27,7 @@ class Module(Operation):
         self.aliases: list[Alias] = []
         self.spare_aliases: list[Alias] = []
         self.metadata: list[str] = []
+        self.revision = REVISIONS.count
 
     @property
     def body(self) -> Block:

@@ -7,12 +7,13 @@ operand segments and versions in step, and refuse an edit before it would do dam
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Final
+from typing import Any, Final
 
 from dfa.errors import EditError, Position, Source, VerifyError, expect_instance
 from dfa.ir.definition import ISOLATED, expect_group
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute, Type
+from dfa.limits import MAX_REGION_DEPTH
 
 
 class Use:
@@ -32,6 +33,9 @@ class Use:
 
     def __repr__(self) -> str:
         return f"<operand {self.index} of {self.op!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce(self)
 
 
 class Value:
@@ -89,6 +93,9 @@ class Value:
 
     def __repr__(self) -> str:
         return self.name or f"<value of type {self.type}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce(self)
 
 
 # Most ops have none of these, and share one empty list that is never changed.
@@ -388,6 +395,44 @@ class Operation:
     def __repr__(self) -> str:
         return f"<{self.name} at {self.position}>" if self.source else f"<{self.name}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce(self)
+
+    def __copy__(self) -> Operation:
+        """Two ops cannot share results or regions, so this is `clone`."""
+        from dfa.ir.builder import clone
+
+        return clone(self)
+
+
+def _reduce(node: object) -> tuple[Any, ...]:
+    from dfa.ir.node_records import reduce_node
+
+    return reduce_node(node)
+
+
+def item_of(owner: object, field: str, index: int) -> object:
+    """For pickle, which finds a part of something again by its place."""
+    return getattr(owner, field)[index]
+
+
+def nesting(op: Operation) -> int:
+    """How deep the regions in an op nest. Compiled code could not survive many times the limit."""
+    depth = 0
+    level = [op] if op.regions else []
+    while level:
+        depth += 1
+        inner: list[Operation] = []
+        for each in level:
+            for region in each.regions:
+                for block in region.blocks:
+                    if block.nested:
+                        inner += block.region_ops
+        level = inner
+    if depth > 2 * MAX_REGION_DEPTH:
+        raise VerifyError(f"regions nest at most {MAX_REGION_DEPTH} deep", op.position)
+    return depth
+
 
 def show(op: Operation) -> str:
     """The op as text. The printer sits above the IR, so it is found by name."""
@@ -546,6 +591,9 @@ class Block:
     def __repr__(self) -> str:
         return self.name or "<block>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce(self)
+
 
 class Region:
     """Blocks, of which the first is the entry. `version` rises when anything inside is edited."""
@@ -608,6 +656,9 @@ class Region:
 
     def __repr__(self) -> str:
         return "<region>" if self.parent is None else f"<region of {self.parent!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce(self)
 
 
 def erase_together(ops: Sequence[Operation], unused: Sequence[Value] = ()) -> None:

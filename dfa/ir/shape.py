@@ -7,29 +7,37 @@ and asking an op's interfaces are each done once per shape instead of once per o
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import Any, Final, TypeVar
+from typing import Any, Final, TypeVar, cast
 
+from mypy_extensions import mypyc_attr
+
+from dfa.caches import cached, new_cache
 from dfa.errors import VerifyError, expect_instance
 from dfa.ir.attributes import DenseArrayAttr
 from dfa.ir.definition import SEGMENT_SIZES, TERMINATOR, Group, OpDefinition, expect_group, lookup
+from dfa.ir.pool import Pool
+from dfa.ir.revisions import REVISIONS
 from dfa.ir.terms import Attribute, Type
 from dfa.ir.types import I32
 
 A = TypeVar("A", bound=Attribute)
-_SHAPES: Final[dict[object, Shape]] = {}
+_SHAPES: Final = Pool()
+_EDITS: Final[dict[object, Shape]] = new_cache()
 _NOTHING: Final[dict[str, Attribute]] = {}
 
 
+@mypyc_attr(weakrefs=True)
 class Shape:
     """Immutable. `properties` are the op's inherent attributes, and `attributes` the others.
 
     A *segment* is a run of operands that can grow and shrink: one group, or one list of a group
     of lists. Segments are numbered in order.
+
+    Only a change to the op's declaration changes a shape. `revised` is the number of the last one.
     """
 
     __slots__ = (
-        "_edits",
+        "__weakref__",
         "_first_segments",
         "_segments",
         "attributes",
@@ -40,6 +48,7 @@ class Shape:
         "properties",
         "regions",
         "result_types",
+        "revised",
         "successors",
         "traits",
         "verified",
@@ -68,7 +77,28 @@ class Shape:
         self.behavior: Any = None
         self._segments: list[range] | None = None
         self._first_segments: list[int] | None = None
-        self._edits: dict[object, Shape] | None = None
+        self.revised = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        head = (self.name, self.operand_types, self.result_types, self.attributes)
+        return shape_named, (*head, self.successors, self.regions, self.properties)
+
+    def _redeclare(self, definition: OpDefinition) -> None:
+        """Becomes the shape that its ops would have had if they had been read now."""
+        twin = Shape.get(
+            definition,
+            self.operand_types,
+            self.result_types,
+            self.attributes,
+            self.successors,
+            self.regions,
+            self.properties,
+        )
+        self.definition, self.traits = definition, definition.traits
+        self.properties, self.attributes = twin.properties, twin.attributes
+        self.verified = False
+        self.behavior = self._segments = self._first_segments = None
+        self.revised = REVISIONS.count
 
     @staticmethod
     def get(
@@ -98,7 +128,7 @@ class Shape:
         operands, results = tuple(operand_types), tuple(result_types)
         own, rest = _sorted(inherent), _sorted(others)
         key = (definition, operands, results, own, rest, successors, regions)
-        shape = _SHAPES.get(key)
+        shape: Shape | None = _SHAPES.get(key)
         if shape is None:
             for type in operands + results:
                 expect_instance(type, Type)
@@ -106,8 +136,9 @@ class Shape:
                 expect_instance(attribute, Attribute)
             inherent = dict(own) if own else _NOTHING
             others = dict(rest) if rest else _NOTHING
-            shape = Shape(definition, operands, results, inherent, others, successors, regions)
-            _SHAPES[key] = shape
+            made = Shape(definition, operands, results, inherent, others, successors, regions)
+            definition.used = True
+            return cast(Shape, _SHAPES.add(key, made))
         return shape
 
     @property
@@ -222,27 +253,48 @@ class Shape:
 
     def with_segments(self, lengths: Sequence[int], operand_types: Sequence[Type]) -> Shape:
         """This shape with other operands, `lengths[n]` of them in segment n."""
-        key = (tuple(lengths), tuple(operand_types))
-        if self._edits is None:
-            self._edits = {}
-        shape = self._edits.get(key)
+        key = (self, tuple(lengths), tuple(operand_types))
+        shape = _EDITS.get(key)
         if shape is None:
             groups = self.definition.operands
             by_group = [[lengths[n] for n in self.segments_of(group.name)] for group in groups]
             shape = self.evolve(segment_sizes(self.definition, by_group), operand_types)
             shape._split_operands()
-            self._edits[key] = shape
+            _EDITS[key] = shape
         return shape
 
     def __repr__(self) -> str:
         return f"<shape of {self.name}>"
 
 
+def shape_named(*arguments: Any) -> Shape:
+    """`Shape.get` as a function that pickle can find."""
+    return Shape.get(*arguments)
+
+
+def _redeclare_shapes(old: OpDefinition, new: OpDefinition) -> None:
+    """The shapes change in place, since nothing lists the ops that have them."""
+    shapes: list[Shape] = _SHAPES.take(lambda shape: shape.definition is old)
+    for shape in shapes:
+        shape._redeclare(new)
+    _SHAPES.take(lambda shape: shape.definition is new)
+    for shape in shapes:
+        head = (new, shape.operand_types, shape.result_types)
+        entries = (_sorted(shape.properties), _sorted(shape.attributes))
+        key: tuple[object, ...] = (*head, *entries, shape.successors, shape.regions)
+        # Two shapes may have become equal. The second stays listed, for the next change.
+        if _SHAPES.add(key, shape) is not shape:
+            _SHAPES.add((*key, id(shape)), shape)
+
+
+REVISIONS.listeners.append(_redeclare_shapes)
+
+
 def _sorted(entries: dict[str, Attribute]) -> tuple[tuple[str, Attribute], ...]:
     return tuple(sorted(entries.items()) if len(entries) > 1 else entries.items())
 
 
-@cache
+@cached
 def _sizes_attribute(sizes: tuple[int, ...]) -> Attribute:
     return DenseArrayAttr.get(sizes, I32)
 

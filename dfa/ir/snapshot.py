@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from dfa.ir.nodes import Operation
+from dfa.ir.revisions import REVISIONS
 
 
 class Snapshot:
     """Remembers the state of everything inside an op, to tell later whether it was edited."""
 
-    __slots__ = ("_op", "_version")
+    __slots__ = ("_op", "_revision", "_version")
 
     def __init__(self, op: Operation) -> None:
         self._op = op
         self._version = _version(op)
+        self._revision = REVISIONS.count
         pending = [op]
         while pending:
             for region in pending.pop().regions:
@@ -23,7 +25,18 @@ class Snapshot:
 
     @property
     def stale(self) -> bool:
+        """A change to the declaration of one of the ops counts as an edit."""
+        revision = REVISIONS.count
+        if self._revision != revision:
+            if redeclared_since(self._op, self._revision):
+                return True
+            self._revision = revision
         return self._version != _version(self._op)
+
+
+def redeclared_since(op: Operation, revision: int) -> bool:
+    """Whether the declaration of an op, or of one inside it, has changed since that revision."""
+    return any(each.shape.revised > revision for each in op.walk())
 
 
 def _version(op: Operation) -> int:

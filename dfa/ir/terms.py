@@ -1,31 +1,37 @@
 """What types and attributes share: a spelling made of parts, and interning by that spelling.
 
-Terms are immutable and unique, so `is` compares them. Make them with each class's `get`. Like
-those of an MLIR context, they last as long as the process.
+Terms are immutable and unique, so `is` compares them. Make them with each class's `get`. A term
+is freed once nothing refers to it.
 """
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Final, TypeVar, cast
 
 from mypy_extensions import mypyc_attr
 
+from dfa.errors import UsageError
+from dfa.ir.pool import Pool
+from dfa.limits import MAX_TERM_DEPTH
+
 _TOO_HEAVY_TO_SHOW: Final = 1_000_000
 _HEAVIEST: Final = 1 << 40
+_DEEPEST: Final = 4 * MAX_TERM_DEPTH
+"""Only a program can build a deeper one, and compiled code would crash in spelling it."""
 
 
-@mypyc_attr(allow_interpreted_subclasses=True)
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True, weakrefs=True)
 class Term:
     """A type or an attribute.
 
     `parts` is its spelling, as strings and nested terms. `depth` is how deep those nest, and
-    `weight` is the length of the text with every alias expanded.
+    `weight` is the length of the text with every alias expanded. `made_from` has the arguments
+    of a term that `interned` made.
     """
 
-    __slots__ = ("depth", "parts", "weight")
+    __slots__ = ("__weakref__", "depth", "made_from", "parts", "weight")
 
     def __init__(self, parts: tuple[str | Term, ...]) -> None:
         depth = weight = 0
@@ -35,7 +41,10 @@ class Term:
             else:
                 weight += part.weight
                 depth = max(depth, part.depth)
+        if depth > _DEEPEST:
+            raise UsageError(f"types and attributes nest at most {MAX_TERM_DEPTH} deep")
         self.parts = parts
+        self.made_from: tuple[Any, ...] | None = None
         self.depth: int = depth + 1
         self.weight: int = min(weight, _HEAVIEST)
 
@@ -47,6 +56,17 @@ class Term:
 
     def __repr__(self) -> str:
         return str(self)
+
+    def __copy__(self) -> Term:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Term:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from dfa.ir.term_records import reduce_term
+
+        return reduce_term(self)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -86,21 +106,30 @@ class Speller:
 
 
 T = TypeVar("T", bound=Term)
-_TERMS: Final[defaultdict[type, dict[object, Any]]] = defaultdict(dict)
+_TERMS: Final[dict[type, Pool]] = {}
+
+
+def _pool(kind: type) -> Pool:
+    pool = _TERMS.get(kind)
+    return _TERMS.setdefault(kind, Pool()) if pool is None else pool
 
 
 def intern(term: T) -> T:
     """The one term of its class that is spelled like this one."""
-    return cast(T, _TERMS[type(term)].setdefault(term.parts, term))
+    pool = _pool(type(term))
+    found = pool.get(term.parts)
+    return cast(T, pool.add(term.parts, term) if found is None else found)
 
 
 def interned(kind: type[T], *arguments: Any) -> T:
     """The one `kind(*arguments)`, for a class whose terms differ wherever their arguments do."""
-    table = _TERMS[kind]
-    term: T | None = table.get(arguments)
-    if term is None:
-        term = table[arguments] = kind(*arguments)
-    return term
+    pool = _pool(kind)
+    found = pool.get(arguments)
+    if found is None:
+        term = kind(*arguments)
+        term.made_from = arguments
+        found = pool.add(arguments, term)
+    return cast(T, found)
 
 
 def separated(items: Iterable[str | Term], separator: str = ", ") -> list[str | Term]:

@@ -46,12 +46,12 @@ I8: Final = IntegerType.get(8)
 I16: Final = IntegerType.get(16)
 I32: Final = IntegerType.get(32)
 I64: Final = IntegerType.get(64)
-INDEX: Final = Type(("index",))
-NONE: Final = Type(("none",))
-F16: Final = FloatType("f16", 16, 10)
-BF16: Final = FloatType("bf16", 16, 7)
-F32: Final = FloatType("f32", 32, 23)
-F64: Final = FloatType("f64", 64, 52)
+INDEX: Final = intern(Type(("index",)))
+NONE: Final = intern(Type(("none",)))
+F16: Final = intern(FloatType("f16", 16, 10))
+BF16: Final = intern(FloatType("bf16", 16, 7))
+F32: Final = intern(FloatType("f32", 32, 23))
+F64: Final = intern(FloatType("f64", 64, 52))
 INDEX_WIDTH: Final = 64
 
 _SMALL_FLOATS: Final = (
@@ -59,7 +59,7 @@ _SMALL_FLOATS: Final = (
     "f8E5M2FNUZ f8E8M0FNU"
 )
 KEYWORD_TYPES: Final[dict[str, Type]] = {
-    str(each): each
+    str(each): intern(each)
     for each in [
         *[INDEX, NONE, F16, BF16, F32, F64],
         *[FloatType("tf32", 19), FloatType("f80", 80), FloatType("f128", 128)],

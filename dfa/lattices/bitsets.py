@@ -26,6 +26,9 @@ class BitTree:
         self.within: Bitset | None = None
         """A superset. The facts of neighbouring blocks ask for the same unions of subtrees."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return BitTree, (self.low, self.high, self.half)
+
     def __or__(self, other: Bitset) -> Bitset:
         return _union(self, other)
 

@@ -58,6 +58,10 @@ class Extreme:
     def __repr__(self) -> str:
         return self.name
 
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """`TOP` and `BOTTOM` are known by identity, so they are pickled and copied by name."""
+        return "TOP" if self is TOP else "BOTTOM" if self is BOTTOM else (Extreme, (self.name,))
+
 
 TOP: Final[Any] = Extreme("top")
 BOTTOM: Final[Any] = Extreme("bottom")

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 from dfa.errors import DfaError, PassError, UsageError, VerifyError, describe
 from dfa.ir import Operation, Rewriter, lookup
-from dfa.limits import BulkWork
+from dfa.ir.nodes import nesting
+from dfa.limits import in_bulk
 from dfa.passes.definition import Pass, PassContext
 from dfa.passes.pipeline import ANY_OP, Invocation, Nest, Step
 from dfa.plugins import blame
 from dfa.suggestions import did_you_mean
 from dfa.verifier import verify
+from dfa.verifier.redeclared import verify_if_redeclared
 
 if TYPE_CHECKING:
     from dfa.solver import AnalysisCache
@@ -43,8 +45,8 @@ def run_passes(
     steps = resolve(passes, root)
     rewriter = Rewriter() if rewriter is None else rewriter
     if steps:
-        with BulkWork():
-            Runner(rewriter, instruments, verify_each).run(steps, root)
+        verify_if_redeclared(root)
+        in_bulk(nesting(root), Runner(rewriter, instruments, verify_each).run, steps, root)
     return rewriter
 
 

@@ -6,6 +6,7 @@ from html import escape
 from typing import Any, Final
 
 from dfa.errors import StaleResultError
+from dfa.ir.nodes import nesting
 from dfa.limits import BulkWork
 from dfa.report.report import Report
 from dfa.report.text import commented
@@ -23,7 +24,7 @@ def text_view(facts: Facts[Any]) -> str:
         title = type(facts.analysis_at(blocks[0])).__name__
     except StaleResultError as error:
         return f"<stale facts: {error.message}>"
-    with BulkWork():
+    with BulkWork(nesting(facts.root)):
         report = Report({title: facts})
         lines = commented(report, report.shown_lines[:_MOST_LINES])
     lines = [line if len(line) <= _MOST_COLUMNS else line[:_MOST_COLUMNS] + "..." for line in lines]

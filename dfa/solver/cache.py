@@ -8,12 +8,13 @@ from dfa.graph.calls import CallGraph, Procedure
 from dfa.graph.flow import FlowGraph
 from dfa.graph.scoping import scopes
 from dfa.ir.attributes import SymbolRefAttr
-from dfa.ir.nodes import Operation
+from dfa.ir.nodes import Operation, nesting
 from dfa.ir.snapshot import Snapshot
 from dfa.ir.symbols import SymbolTables, nearest_table, symbol_name
-from dfa.limits import BulkWork
+from dfa.limits import in_bulk
 from dfa.solver.program import Program
 from dfa.solver.registry import find_analysis
+from dfa.verifier.redeclared import verify_if_redeclared
 
 if TYPE_CHECKING:
     from dfa.solver.analysis import Analysis
@@ -77,8 +78,10 @@ class AnalysisCache:
 
     def local(self, analysis: type[Analysis[Any, R]] | Analysis[Any, R], scope: Operation) -> R:
         """The results for one scope: no call is followed, and no scope inside it is solved."""
-        solver = self._program(scope).solver(analysis)
-        return analysis.facts_class([solver], scope)
+        verify_if_redeclared(scope)
+        facts = analysis.facts_class([self._program(scope).solver(analysis)], scope)
+        facts.recipe = _solve_locally, (analysis, scope)
+        return facts
 
     def get(
         self,
@@ -88,14 +91,20 @@ class AnalysisCache:
         interprocedural: bool = True,
     ) -> R:
         """The results for an op and all the scopes inside it."""
-        with BulkWork():
-            inside = scopes(root)
-            if analysis.interprocedural and interprocedural and len(inside) > 1:
-                programs = self._programs(root)
-            else:
-                programs = [self._program(scope) for scope in inside]
-            solvers = [program.solver(analysis) for program in programs]
-            return analysis.facts_class(solvers, root)
+        facts: R = in_bulk(nesting(root), self._get, analysis, root, interprocedural)
+        return facts
+
+    def _get(self, analysis: Any, root: Operation, interprocedural: bool) -> Any:
+        verify_if_redeclared(root)
+        inside = scopes(root)
+        if analysis.interprocedural and interprocedural and len(inside) > 1:
+            programs = self._programs(root)
+        else:
+            programs = [self._program(scope) for scope in inside]
+        solvers = [program.solver(analysis) for program in programs]
+        facts = analysis.facts_class(solvers, root)
+        facts.recipe = _solve, (analysis, root, interprocedural)
+        return facts
 
     def named(self, name: str, root: Operation) -> Facts[Any]:
         analysis: type[Analysis[Any, Facts[Any]]] = find_analysis(name)
@@ -115,3 +124,11 @@ class AnalysisCache:
             new[key] = old.get(key) or Program(component)
         self._joint[root] = new
         return list(new.values())
+
+
+def _solve(analysis: Any, root: Operation, interprocedural: bool) -> Any:
+    return AnalysisCache().get(analysis, root, interprocedural=interprocedural)
+
+
+def _solve_locally(analysis: Any, scope: Operation) -> Any:
+    return in_bulk(nesting(scope), AnalysisCache().local, analysis, scope)

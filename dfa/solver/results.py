@@ -24,11 +24,23 @@ class Facts(Generic[F]):
         self._solvers = solvers
         self._snapshot = Snapshot(self.root)
         self._homes: dict[Block, Solver] = {}
+        self.recipe: tuple[Any, ...] | None = None
+        """The function and the arguments that give these results again."""
 
-    def _solver(self, block: Block | None) -> Solver:
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is solved again, on a copy of the IR."""
+        self._check_fresh()
+        if self.recipe is None:
+            raise UsageError("the results of `facts_of` cannot be copied; run the analysis itself")
+        return self.recipe
+
+    def _check_fresh(self) -> None:
         if self._snapshot.stale:
             message = f"the IR was edited after {self._solvers[0].name} was solved; run it again"
             raise StaleResultError(message)
+
+    def _solver(self, block: Block | None) -> Solver:
+        self._check_fresh()
         if not self._homes:
             self._homes = {n.block: each for each in self._solvers for n in each.program.nodes}
         solver = None if block is None else self._homes.get(block)

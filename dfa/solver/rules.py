@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
+from dfa.caches import new_cache
 from dfa.errors import UsageError
 from dfa.interfaces.effects import TRAPS, Pure
 from dfa.interfaces.primitives import Constant, Primitive
@@ -81,9 +82,10 @@ class RuleTable:
 
     @staticmethod
     def of(analysis: type) -> RuleTable:
-        if analysis not in _TABLES:
-            _TABLES[analysis] = RuleTable(analysis)
-        return _TABLES[analysis]
+        table = _TABLES.get(analysis)
+        if table is None:
+            table = _TABLES[analysis] = RuleTable(analysis)
+        return table
 
     def match(self, shape: Shape) -> Match:
         found = self._matches.get(shape)
@@ -94,7 +96,7 @@ class RuleTable:
         return found
 
 
-_TABLES: Final[dict[type, RuleTable]] = {}
+_TABLES: Final[dict[type, RuleTable]] = new_cache()
 
 
 def _check_name(analysis: type, name: str) -> None:

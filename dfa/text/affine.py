@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Final
 
 from dfa.ir.affine import DIM, NUMBER, SYMBOL, AffineAttr, AffineExpr, AffineMap, IntegerSet
-from dfa.limits import MAX_AFFINE_DEPTH
+from dfa.limits import MAX_AFFINE_DEPTH, SHALLOW, make_room
 from dfa.text.scanner import Scanner
 
 _DIVISIONS: Final = ("floordiv", "ceildiv", "mod")
@@ -34,6 +34,8 @@ class ExpressionReader:
     def _limit(self, depth: int) -> None:
         if depth > MAX_AFFINE_DEPTH:
             raise self._scanner.error(f"an affine expression nests at most {MAX_AFFINE_DEPTH} deep")
+        if depth > 4 * SHALLOW:
+            make_room(depth // 4)
 
     def _product(self) -> AffineExpr:
         scanner = self._scanner

@@ -72,6 +72,9 @@ class TermDefinition(Parameter):
     def __repr__(self) -> str:
         return f"<definition of {self.name}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _definition_named, (self.name,)
+
     def declare(
         self,
         parameters: Mapping[str, object],
@@ -333,6 +336,14 @@ class TermTable(DeclaredTerms):
     def read(self, reader: TermReader, key: str, closed: bool, type: Type | None) -> Term | None:
         definition = self.find(key)
         return None if definition is None else definition.read_rest(reader, closed, type)
+
+
+def _definition_named(name: str) -> TermDefinition:
+    dialect, _, mnemonic = name[1:].partition(".")
+    definition = TermTable.of(Dialect.get(dialect)).find(name[0] + mnemonic)
+    if definition is None:
+        raise UsageError(f"cannot unpickle a {name}, which this process has not declared")
+    return definition
 
 
 def declare_type(

@@ -6,7 +6,7 @@ import re
 
 from dfa.errors import Source
 from dfa.ir.module import Module
-from dfa.ir.nodes import Block, Operation, Value
+from dfa.ir.nodes import Block, Operation, Value, nesting
 from dfa.limits import BulkWork
 from dfa.text.formats import DeclaredSyntaxes
 from dfa.text.printer import Printer
@@ -16,7 +16,7 @@ from dfa.text.scanner import STRING
 
 def parse(text: str, name: str = "<string>", first_line: int = 1) -> Module:
     """Reads MLIR without verifying it. Raises `ParseError`."""
-    with BulkWork():
+    with BulkWork(0, reading=len(text)):
         return Reader(Source(name, clean(text), first_line), DeclaredSyntaxes()).module()
 
 
@@ -32,7 +32,7 @@ def clean(text: str) -> str:
 
 def to_text(op: Operation, *, generic: bool = False, debuginfo: bool = False) -> str:
     """Prints an op. With `debuginfo`, one that has no location shows where it was read."""
-    with BulkWork():
+    with BulkWork(nesting(op)):
         return Printer(op, generic, debuginfo).text()
 
 
@@ -41,7 +41,7 @@ class Listing:
 
     def __init__(self, op: Operation, generic: bool = False) -> None:
         printer = Printer(op, generic, marks=True)
-        with BulkWork():
+        with BulkWork(nesting(op)):
             self.lines = printer.text().split("\n")[:-1]
         self._names = printer.names
         self.owners: dict[int, Operation | Block] = {}

@@ -21,7 +21,7 @@ from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, Block, Operation, Region, Value
 from dfa.ir.rules import infer_types
 from dfa.ir.shape import Shape, segment_sizes
 from dfa.ir.terms import Alias, Attribute, Type
-from dfa.limits import MAX_REGION_DEPTH
+from dfa.limits import MAX_REGION_DEPTH, SHALLOW, make_room
 from dfa.text.draft import Argument, Draft
 from dfa.text.lines import LineCache, Reading
 from dfa.text.locations import is_location
@@ -206,6 +206,8 @@ class Reader(TermReader):
         scopes, definition, dialect = self._scopes, self._definition, self._dialect
         if scopes.depth > MAX_REGION_DEPTH:
             raise self.error(f"regions nest at most {MAX_REGION_DEPTH} deep")
+        if scopes.depth > SHALLOW:
+            make_room(scopes.depth)
         self.expect("{")
         scopes.enter(shadows)
         if arguments and self.char == "^":

@@ -8,11 +8,11 @@ from dfa.errors import VerifyError
 from dfa.graph.dominance import Dominators
 from dfa.interfaces.resolved import behavior
 from dfa.ir.definition import GRAPH_REGIONS, SYMBOL_TABLE, TERMINATOR
-from dfa.ir.nodes import Block, Operation, Region, Value
+from dfa.ir.nodes import Block, Operation, Region, Value, nesting
 from dfa.ir.rules import check_shape
 from dfa.ir.shape import Shape
 from dfa.ir.symbols import SymbolTables, nearest_table
-from dfa.limits import BulkWork
+from dfa.limits import in_bulk
 from dfa.verifier.structure import check_regions, check_return, check_routes, check_successors
 from dfa.verifier.symbols import check_symbol_uses, check_table
 
@@ -31,8 +31,7 @@ def verify(op: Operation, skip: Collection[Operation] = (), symbols: Symbols | N
     It does not look inside the isolated ops in `skip`. Calls between which no symbol changes can
     share their `symbols`.
     """
-    with BulkWork():
-        _Verifier(op, skip, symbols or Symbols()).run()
+    in_bulk(nesting(op), _Verifier(op, skip, symbols or Symbols()).run)
 
 
 class _Open:

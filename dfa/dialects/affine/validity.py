@@ -8,6 +8,9 @@ of the doubt.
 
 from __future__ import annotations
 
+from _thread import get_ident
+
+from dfa.caches import new_cache
 from dfa.errors import VerifyError, require
 from dfa.interfaces import RECURSIVE, THREAD, TRAPS, behavior, integer_of
 from dfa.ir import AFFINE_SCOPE, DYNAMIC, INDEX, MemRefType, Operation, Region, Snapshot, Value
@@ -131,8 +134,8 @@ def _constant(op: Operation, position: int) -> int | None:
     return integer_of(operand)
 
 
-_latest: list[_Roles] = []
-"""The table last used. Ops are verified one by one, and sharing it keeps that linear."""
+_latest: dict[int, _Roles] = new_cache()
+"""Each thread's last table. Ops are verified one by one, and sharing it keeps that linear."""
 
 
 def _role(user: Operation, value: Value) -> int:
@@ -140,11 +143,12 @@ def _role(user: Operation, value: Value) -> int:
     root = user.parent_op
     if region is None or root is None:
         return _ANY_ROLE
-    if not _latest or region not in _latest[0].depths or _latest[0].snapshot.stale:
+    roles = _latest.get(get_ident())
+    if roles is None or region not in roles.depths or roles.snapshot.stale:
         while not root.is_isolated and root.parent_op is not None:
             root = root.parent_op
-        _latest[:] = [_Roles(root)]
-    return _latest[0].of(value, _latest[0].depths[region][1])
+        roles = _latest[get_ident()] = _Roles(root)
+    return roles.of(value, roles.depths[region][1])
 
 
 def check_arity(map: AffineAttr, positions: range) -> None:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
+from dfa.caches import cached
 from dfa.ir import Builder, OpaqueAttr, Operation, Shape, Value
 from dfa.ir.terms import Alias, Term
 from dfa.text.scanner import STRING
@@ -41,7 +41,7 @@ def _field(tokens: _Tokens, name: str) -> _Tokens:
     return []
 
 
-@lru_cache(maxsize=1)
+@cached
 def _variable_bits(variable: Term) -> int:
     """A typedef or a qualifier has the size of its base. It is 0 if it is not known.
 

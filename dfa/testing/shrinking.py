@@ -44,6 +44,7 @@ def _weight(program: Program) -> tuple[int, ...]:
         len(ops),
         sum(len(op.operands) + len(op.results) + len(op.successors) for op in ops),
         sum(len(block.arguments) for block in blocks),
+        len(program.module.shape.attributes),
         sum(len(str(each)) + sum(map(str(each).count, "23456789")) for each in program.inputs),
     )
 
@@ -121,6 +122,12 @@ class _Shrinker:
             changed = any(self.attempt(edit, at) for edit in edits)
             at = min(at if changed else at - 1, self.program.size)
 
+    def drop_target(self) -> None:
+        """The module's attributes stay only if the fault needs them."""
+        module = self.program.copy()
+        module.set_attrs(dict.fromkeys(module.shape.attributes))
+        self.offer(Program(module, self.program.inputs))
+
     def simplify_input(self) -> None:
         for at, argument in enumerate(self.program.inputs[0].arguments):
             for simpler in _simpler(argument):
@@ -152,6 +159,7 @@ def shrink(
     while weight != shrinker.weight and monotonic() < shrinker.deadline:
         weight = shrinker.weight
         shrinker.edit_ops()
+    shrinker.drop_target()
     shrinker.simplify_input()
     tidy = _renumbered(shrinker.program)
     again = shrinker.refuted(tidy)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from dfa.interfaces import Target
 from dfa.ir import Attribute, IntegerAttr, Operation
 
 _PRIVATE = (
@@ -12,7 +11,6 @@ _PRIVATE = (
     "#spirv.storage_class<Function>",
     "#spirv.storage_class<Private>",
 )
-_STACK = r'"dlti.alloca_memory_space" ?[=,] ?(\d+)|["-]A(\d+)["-]'
 
 
 def is_shared(op: Operation, space: Attribute | int | None) -> bool:
@@ -25,16 +23,5 @@ def is_shared(op: Operation, space: Attribute | int | None) -> bool:
     if not space:
         return False
     if isinstance(space, int):
-        return space != _stack_space(op)
+        return space != Target.of(op).stack_space()
     return "".join(str(space).split()) not in _PRIVATE
-
-
-def _stack_space(op: Operation) -> int:
-    around = op.parent_op
-    while around is not None:
-        for stated in (around.attr("dlti.dl_spec"), around.attr("llvm.data_layout")):
-            found = None if stated is None else re.search(_STACK, str(stated))
-            if found is not None:
-                return int(found[1] or found[2])
-        around = around.parent_op
-    return 0

@@ -94,6 +94,7 @@ class Layout:
         self._scalars: dict[Type, Measure | None] = {}
         self.key = str(sorted(self._entries.items()))
         self.big_endian = self._entries["E"] == (1,)
+        self.stack_space = self._entries.get("A", (0,))[0]
 
     def pointer(self, type: Type) -> tuple[int, ...]:
         """The bits of a pointer, of its alignment and of an offset from it."""

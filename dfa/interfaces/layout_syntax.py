@@ -14,7 +14,7 @@ from dfa.ir.terms import Alias, Term, unquote
 _TOKEN: Final = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\n]*|[\w.#!]+|->|\S')
 _LONGEST_SPEC: Final = 1_000_000
 """In characters, once its aliases are expanded."""
-_WITHOUT_EFFECT_ON_TYPES: Final = "mnsSPAGF"
+_WITHOUT_EFFECT_ON_TYPES: Final = "mnsSPGF"
 
 
 def read_layout_string(text: str) -> Entries | None:
@@ -39,6 +39,8 @@ def _read_item(fields: list[str], entries: Entries) -> None:
         entries[f"p{int(number or '0')}"] = _pointer([int(each) for each in fields[1:]])
         if number != name[1:]:
             entries[f"ni{int(number or '0')}"] = ()
+    elif name[0] == "A":
+        entries["A"] = (int(name[1:]),)
     elif name[0] == "a":
         entries["a"] = (max(int(fields[1]), 8),)
     elif name[0] in "ifv":
@@ -117,6 +119,8 @@ def _read_entry(key: list[str], value: list[str], entries: Entries) -> None:
     if name[0] == '"':
         if unquote(name) == "dlti.endianness":
             entries["E"] = (["little", "big"].index(unquote(value[0])),)
+        elif unquote(name) == "dlti.alloca_memory_space" and value[0].isdecimal():
+            entries["A"] = (int(value[0]),)
     elif name == "index":
         entries["index"] = (_integer(value[0]),)
     elif name == "!llvm.ptr" or key[:3] == ["!llvm", "<", "ptr"]:

@@ -198,6 +198,11 @@ class Target:
         """Whether a pointer surely is no more than its address, so that an integer can carry it."""
         return all(layout.is_integral(type) for layout in self._layouts)
 
+    def stack_space(self) -> int:
+        """The address space of stack objects. It is 0 unless just one other is stated."""
+        stated = {layout.stack_space for layout in self._layouts} - {0}
+        return stated.pop() if len(stated) == 1 else 0
+
     def index(self, number: int) -> int:
         """The concrete `index` that an integer wraps to."""
         width = self.index_width or INDEX_WIDTH

@@ -96,3 +96,20 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.alloca_memory_space" = 5 :
     llvm.return %r : i32
   }
 }
+
+// -----
+
+// CHECK-LABEL: @spaces_of_the_triple
+// CHECK-NOT: !llvm.ptr<5>
+// CHECK: llvm.alloca {{.*}} -> !llvm.ptr<3>
+// CHECK-NOT: !llvm.ptr<5>
+module attributes {llvm.target_triple = "amdgcn-amd-amdhsa"} {
+  llvm.func @spaces_of_the_triple(%x: i32) {
+    %one = llvm.mlir.constant(1 : i32) : i32
+    %own = llvm.alloca %one x i32 : (i32) -> !llvm.ptr<5>
+    %shared = llvm.alloca %one x i32 : (i32) -> !llvm.ptr<3>
+    llvm.store %x, %own : i32, !llvm.ptr<5>
+    llvm.store %x, %shared : i32, !llvm.ptr<3>
+    llvm.return
+  }
+}

@@ -55,7 +55,7 @@ def _scalar_op(op: Operation, code: Code, inputs: Sequence[Type]) -> Computation
     name = op.name.rpartition(".")[2]
     name = ("llvm.intr." if name in _EXTREMES.split() else "llvm.") + name
     shape = Shape.get(name, [scalar_of(type) for type in inputs], [scalar_of(op.result.type)])
-    return computation(shape, code.machine)
+    return computation(shape, code)
 
 
 @translates(*_named("vector.reduce.", _REDUCTIONS))
@@ -102,7 +102,7 @@ def _predicated_reduction(op: Operation, code: Code) -> Step:
 def _predicated_choice(op: Operation, code: Code) -> Step:
     """Past the length, a merge takes the second vector and a select has no value."""
     lane, merges = scalar_of(op.result.type), op.name.endswith("merge")
-    select = computation(Shape.get("llvm.select", [I1, lane, lane], [lane]), code.machine)
+    select = computation(Shape.get("llvm.select", [I1, lane, lane], [lane]), code)
 
     def choice(mask: _Lanes, chosen: _Lanes, other: _Lanes, length: object) -> object:
         count = defined(length, "the vector length")
@@ -174,7 +174,7 @@ def _product(op: Operation, code: Code) -> Step:
         rows * columns,
     ]:
         raise Unsupported("cannot multiply these matrices")
-    add, times = binary("llvm.add", lane, code.machine), binary("llvm.mul", lane, code.machine)
+    add, times = binary("llvm.add", lane, code), binary("llvm.mul", lane, code)
 
     def product(left: _Lanes, right: _Lanes) -> object:
         return tuple(

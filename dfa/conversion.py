@@ -26,7 +26,7 @@ _LONGEST_LINE: Final = 400
 
 def parse_via(source: Source, command: Command) -> Module:
     """Reads what a tool prints when it is given the source on standard input."""
-    with BulkWork():
+    with BulkWork(0):
         if is_binary(source):
             module = _Tool(command, source).read(source.text)
             follow_locations(module, source.name)
@@ -69,7 +69,7 @@ def parse_binding(given: Any, name: str, via: Command | None) -> Module:
             problem = f"'{op.name}' uses a value that is defined outside it"
             raise ParseError(f"{problem}; give the function or the module around it") from None
         raise
-    with BulkWork():
+    with BulkWork(0):
         follow_locations(module, name)
     return module
 

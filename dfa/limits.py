@@ -26,7 +26,7 @@ MAX_INTEGER_WIDTH: Final = 65536
 
 _BASE_FRAMES: Final = 2800
 """Enough for any type, attribute or affine expression, and few enough for a thread's C stack."""
-_FRAMES_PER_REGION: Final = 14
+_FRAMES_PER_REGION: Final = 15
 SHALLOW: Final = 32
 """So many levels of regions need no more frames."""
 _DEEP_STACK: Final = 120 << 20
@@ -91,6 +91,8 @@ class _Settings:
 
 
 _settings: Final = _Settings()
+_restartable: Final[set[int]] = set()
+"""The threads with an ordinary stack that are in `read_in_bulk`."""
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_settings.after_fork)
 
@@ -142,11 +144,31 @@ def in_bulk(nesting: int, work: Callable[..., R], *arguments: object) -> R:
         return work(*arguments)
 
 
-def _has_deep_stack() -> bool:
-    import threading
+class _TooDeep(BaseException):
+    """Ends a reading that is to start again on a larger stack."""
 
-    grows = sys.platform == "linux" and get_native_id() == os.getpid()
-    return grows or threading.current_thread().name == _DEEP_THREAD
+
+def read_in_bulk(length: int, read: Callable[[], R]) -> R:
+    """As `in_bulk`, for a text of this length, whose nesting is not known before it is read."""
+    thread = get_ident()
+    with BulkWork(0, length):
+        if thread in _restartable or _has_deep_stack():
+            return read()
+        _restartable.add(thread)
+        try:
+            with suppress(_TooDeep):
+                return read()
+        finally:
+            _restartable.discard(thread)
+        return _on_deep_stack(0, read)
+
+
+def _has_deep_stack() -> bool:
+    if sys.platform == "linux" and get_native_id() == os.getpid():
+        return True
+    from threading import current_thread
+
+    return current_thread().name == _DEEP_THREAD
 
 
 def _on_deep_stack(nesting: int, work: Callable[..., R], *arguments: object) -> R:
@@ -174,6 +196,8 @@ def _on_deep_stack(nesting: int, work: Callable[..., R], *arguments: object) -> 
 
 def make_room(nesting: int) -> None:
     """Inside `BulkWork`: regions have turned out to nest this deep."""
+    if get_ident() in _restartable:
+        raise _TooDeep
     with LOCK:
         if _settings.entries:
             _settings.make_room(nesting)

@@ -21,8 +21,9 @@ from dfa.ir.nodes import Operation
 from dfa.ir.symbols import symbols_in
 from dfa.ir.terms import Type
 from dfa.ir.types import FunctionType, MemRefType
-from dfa.limits import BulkWork
+from dfa.limits import MAX_REGION_DEPTH, in_bulk
 from dfa.suggestions import did_you_mean
+from dfa.verifier.redeclared import verify_if_redeclared
 
 DEFAULT_FUEL = 250_000_000
 
@@ -66,30 +67,35 @@ class Interpreter:
         """
         machine = self._machine
         function, type = self._find(entry)
+        verify_if_redeclared(function)
         if len(args) != len(type.inputs):
             raise UsageError(f"@{entry} takes {len(type.inputs)} arguments, not {len(args)}")
         machine.start(fuel, observer, externals or {}, on_event)
         arguments = self._arguments(args, type.inputs)
-        with BulkWork():
-            try:
-                shared = [*targets(arguments), *machine.statics.mutable(only_public=True)]
-                machine.escaped = dict.fromkeys(shared)
-                results = tuple(machine.invoke(function, arguments, None))
-                steps = fuel - machine.fuel
-                machine.fuel, machine.observed = DEFAULT_FUEL, False
-                machine.escaped.update(dict.fromkeys(machine.statics.mutable(only_public=False)))
-                memory = machine.visible_memory(results)
-                outcome = Outcome(Status.RETURNED, results, memory=memory, steps=steps)
-            except RecursionError:
-                outcome = self._stopped(OutOfFuel("calls and regions are nested too deep"), fuel)
-            except STOPS as stop:
-                outcome = self._stopped(stop, fuel)
+        # Calls nest as deep as the program makes them, so this takes all the room there is.
+        outcome = in_bulk(MAX_REGION_DEPTH, self._call, function, arguments, fuel)
         return attrs.evolve(
             outcome,
             result_types=type.results,
             trace=tuple(machine.trace),
             arbitrary=machine.encoding.arbitrary,
         )
+
+    def _call(self, function: Operation, arguments: list[object], fuel: int) -> Outcome:
+        machine = self._machine
+        try:
+            shared = [*targets(arguments), *machine.statics.mutable(only_public=True)]
+            machine.escaped = dict.fromkeys(shared)
+            results = tuple(machine.invoke(function, arguments, None))
+            steps = fuel - machine.fuel
+            machine.fuel, machine.observed = DEFAULT_FUEL, False
+            machine.escaped.update(dict.fromkeys(machine.statics.mutable(only_public=False)))
+            memory = machine.visible_memory(results)
+            return Outcome(Status.RETURNED, results, memory=memory, steps=steps)
+        except RecursionError:
+            return self._stopped(OutOfFuel("calls and regions are nested too deep"), fuel)
+        except STOPS as stop:
+            return self._stopped(stop, fuel)
 
     def _stopped(self, stop: DfaError, fuel: int) -> Outcome:
         status = next(status for kind, status in _STATUSES.items() if isinstance(stop, kind))

@@ -7,7 +7,7 @@ import re
 from dfa.errors import Source
 from dfa.ir.module import Module
 from dfa.ir.nodes import Block, Operation, Value, nesting
-from dfa.limits import BulkWork
+from dfa.limits import in_bulk, read_in_bulk
 from dfa.text.formats import DeclaredSyntaxes
 from dfa.text.printer import Printer
 from dfa.text.reader import Reader
@@ -16,8 +16,8 @@ from dfa.text.scanner import STRING
 
 def parse(text: str, name: str = "<string>", first_line: int = 1) -> Module:
     """Reads MLIR without verifying it. Raises `ParseError`."""
-    with BulkWork(0, reading=len(text)):
-        return Reader(Source(name, clean(text), first_line), DeclaredSyntaxes()).module()
+    source = Source(name, clean(text), first_line)
+    return read_in_bulk(len(text), lambda: Reader(source, DeclaredSyntaxes()).module())
 
 
 def clean(text: str) -> str:
@@ -32,8 +32,7 @@ def clean(text: str) -> str:
 
 def to_text(op: Operation, *, generic: bool = False, debuginfo: bool = False) -> str:
     """Prints an op. With `debuginfo`, one that has no location shows where it was read."""
-    with BulkWork(nesting(op)):
-        return Printer(op, generic, debuginfo).text()
+    return in_bulk(nesting(op), lambda: Printer(op, generic, debuginfo).text())
 
 
 class Listing:
@@ -41,8 +40,7 @@ class Listing:
 
     def __init__(self, op: Operation, generic: bool = False) -> None:
         printer = Printer(op, generic, marks=True)
-        with BulkWork(nesting(op)):
-            self.lines = printer.text().split("\n")[:-1]
+        self.lines = in_bulk(nesting(op), printer.text).split("\n")[:-1]
         self._names = printer.names
         self.owners: dict[int, Operation | Block] = {}
         self.broken: set[int] = set()

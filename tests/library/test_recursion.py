@@ -3,6 +3,7 @@
 import pytest
 
 CASES = '''
+from dfa.interpreter import run
 from dfa.ir import Dialect, Operation, TupleType, I32
 from dfa.lattices import BooleanLattice, FlatLattice
 from dfa.passes import module_pass
@@ -83,7 +84,9 @@ def main():
     for name in ("again", "spin"):
         refused(dfa.PassError, dfa.optimize, module, name)
     for text in ('"my.shape"() : () -> ()', '"my.op"() : () -> ()', "my.read"):
-        refused((RecursionError, dfa.DfaError), dfa.parse, text)
+        refused((RecursionError, dfa.DfaError), dfa.parse, TEXT + text)
+    calls = dfa.parse("func.func private @g()\\nfunc.func @f() { call @g() : () -> () return }")
+    assert "too deep" in run(calls, "f", externals={"g": through_sort}).message
 
 if "thread" in sys.argv[1]:
     threading.Thread(target=main).start()
@@ -114,5 +117,6 @@ def main():
         assert str(dfa.parse(printed)) == printed
         assert str(pickle.loads(pickle.dumps(module))) == str(copy.deepcopy(module)) == printed
 
+threading.stack_size(1 << 20)
 threading.Thread(target=main).start()
 """)

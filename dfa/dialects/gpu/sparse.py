@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from dfa.dialects.gpu.host import SIGNALS, WAITS, after_tokens
-from dfa.dialects.gpu.terms import TOKEN, enumeration, gpu, plain_type
+from dfa.dialects.gpu.terms import enumeration, gpu, plain_type
 from dfa.dialects.memref.layouts import RANKED
-from dfa.errors import require
-from dfa.ir import I32, INDEX, DenseArrayAttr, Property, Shape, Type
+from dfa.ir import I32, INDEX, DenseArrayAttr, Property
 from dfa.ir.constraints import TypeRule
-from dfa.text import TYPE, Draft, Integers, Reader, Syntax, Writer
+from dfa.ir.rules import RESULT_SEGMENT_SIZES
+from dfa.text import TYPE, Draft, Integers, Reader, Syntax
 
 DENSE = plain_type("sparse.dntensor_handle")
 SPARSE = plain_type("sparse.spmat_handle")
@@ -107,39 +107,21 @@ _define(
     **_TWO_MODES,
 )
 
-_RESULT_SIZES = "resultSegmentSizes"
 
-
-def _read_sizes(reader: Reader, draft: Draft) -> None:
-    sizes: list[Type] = reader.types() if reader.sees_type() else []
-    token = draft.types["asyncToken"]
-    draft.types["results"] = sizes + token
-    draft.attributes[_RESULT_SIZES] = DenseArrayAttr.get([len(sizes), len(token)], I32)
-
-
-def _write_sizes(out: Writer) -> None:
-    out.take(_RESULT_SIZES)
-    out.space()
-    out.types([type for type in out.shape.result_types if type is INDEX])
-
-
-def _verify_sizes(shape: Shape) -> None:
-    counts, types = shape.expect(_RESULT_SIZES, DenseArrayAttr).values, shape.result_types
-    sizes = types.count(INDEX)
-    fits = types[sizes:] in ((), (TOKEN,)) and counts == (sizes, len(types) - sizes)
-    require(fits, f"gives sizes of type index and then at most a token, as '{_RESULT_SIZES}' says")
+def _count_results(_: Reader, draft: Draft) -> None:
+    counts = [len(draft.types[group.name]) for group in draft.definition.results]
+    draft.attributes[RESULT_SEGMENT_SIZES] = DenseArrayAttr.get(counts, I32)
 
 
 gpu.op(
     "spmm_buffer_size",
     operands={**WAITS, **_SPMM},
-    results="results*",
-    properties={**_TWO_MODES, _RESULT_SIZES: Integers(I32)},
+    results={"bufferSzs*": INDEX, **SIGNALS},
+    properties={**_TWO_MODES, RESULT_SEGMENT_SIZES: Integers(I32)},
     format=after_tokens(
-        _FACTORS.format(*_SPMM) + " attr-dict `:` custom<Sizes>" + _INTO,
-        Sizes=Syntax(_read_sizes, _write_sizes),
+        _FACTORS.format(*_SPMM) + " attr-dict `:` type($bufferSzs) custom<Counts>" + _INTO,
+        Counts=Syntax(_count_results, lambda out: out.take(RESULT_SEGMENT_SIZES)),
     ),
-    verify=_verify_sizes,
 )
 
 _SPGEMM = _each("spmatA spmatB spmatC", SPARSE)

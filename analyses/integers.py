@@ -362,7 +362,7 @@ class IntegerAnalysis(SparseForward[Any]):
 
     def _may_hold(self, op: Operation, condition: InSet) -> bool:
         values = [op.operands[at] for at in condition.operands]
-        if not all(tracked_width(value.type) for value in values):
+        if not all(tracked_width(value.type) for value in values) or not index_widths(op):
             return True
         forms = self._flatten(condition.set, values, self._read(op, condition.operands))
         sides = list(zip([form.bounds() for form in forms], condition.set.equalities, strict=True))

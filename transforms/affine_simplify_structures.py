@@ -231,6 +231,8 @@ def _fold_if(op: Operation, rewriter: Rewriter) -> None:
 @scope_pass("affine-simplify-structures", "Simplify the maps and integer sets of affine ops")
 def affine_simplify_structures(scope: Operation, context: PassContext) -> None:
     rewriter = context.rewriter
+    if not Target.of(scope).index_width:
+        return
     sources: list[Operation] = []
     roots = [op for region in scope.regions for block in region.blocks for op in block.ops]
     for op in [op for root in roots if not root.is_isolated for op in root.walk()]:

@@ -33,7 +33,8 @@ class Relation:
     """`value predicate other`, on integers or pointers.
 
     `constant` is the bit pattern of the right side where that is known. `other` is None where no
-    value holds it, as for a switch's case. `source` is the comparison that it comes from, if any.
+    value holds it, as for a switch's case.
+    `source` is the comparison or the cast that it comes from, if any.
     """
 
     __slots__ = ("constant", "other", "predicate", "source", "value")
@@ -85,9 +86,10 @@ def _relate(
 
 
 def _before_extension(
-    found: list[Relation], relation: Relation, source: Value, bits: int, is_signed: bool
+    found: list[Relation], relation: Relation, op: Operation, bits: int, is_signed: bool
 ) -> None:
     """An extension keeps the order of what it is given, so a constant that fits carries back."""
+    source, first = op.operands[0], len(found)
     wide, narrow = integer_width(relation.value.type), integer_width(source.type)
     predicate = relation.predicate
     orders = predicate != "eq" and predicate != "ne"
@@ -99,16 +101,21 @@ def _before_extension(
         if orders and not is_signed and narrow < wide:
             predicate = "u" + predicate[1:]
         _relate(found, source, predicate, None, low)
+        for each in found[first:]:
+            each.source = op
 
 
-def _only_extends(op: Operation) -> bool:
-    """Whether a cast to or from `index` extends its operand's concrete value, at every width."""
+def _only_extends(op: Operation, bits: int) -> bool:
+    """Whether a cast to or from `index` extends its operand's concrete value at every width, so
+    that a comparison of its result with these bits carries back."""
     source, result = op.operands[0].type, op.results[0].type
     widths, unsigned = index_widths(op), behavior(op).primitive is CastU
     if widths == [INDEX_WIDTH] or not widths:
         return bool(widths)
     if source is INDEX:
-        return not unsigned and integer_width(result) >= max(widths)
+        width = integer_width(result)
+        alike = is_width_independent(op, signed(bits, width) % (1 << INDEX_WIDTH))
+        return alike and not unsigned and width >= max(widths)
     return integer_width(source) + int(unsigned) <= min(widths)
 
 
@@ -120,12 +127,9 @@ def _expand(found: list[Relation], relation: Relation) -> None:
     primitive, predicate = known.primitive, relation.predicate
     if primitive is Expect:
         _relate(found, operands[0], predicate, None, truth)
-    elif known.on_index and primitive is not Compare and not _only_extends(op):
-        return
-    elif primitive is ExtU or primitive is CastU:
-        _before_extension(found, relation, operands[0], truth, False)
-    elif primitive is ExtS or primitive is CastS:
-        _before_extension(found, relation, operands[0], truth, True)
+    elif primitive is ExtU or primitive is CastU or primitive is ExtS or primitive is CastS:
+        if not known.on_index or _only_extends(op, truth):
+            _before_extension(found, relation, op, truth, primitive is ExtS or primitive is CastS)
     elif relation.value.type is not I1 or predicate != "eq":
         return
     elif primitive is Compare:
@@ -138,8 +142,8 @@ def _expand(found: list[Relation], relation: Relation) -> None:
         first = len(found)
         _relate(found, operands[0], holds, operands[1], right)
         _relate(found, operands[1], SWAPPED[holds], operands[0], left)
-        for at in range(first, len(found)):
-            found[at].source = op
+        for each in found[first:]:
+            each.source = op
     elif primitive is (And if truth else Or):
         for operand in operands:
             _relate(found, operand, "eq", None, truth)

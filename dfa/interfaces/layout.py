@@ -16,6 +16,8 @@ Entries = dict[str, tuple[int, ...]]
 offset. `E` is 1 for big-endian, `ni1` marks a non-integral address space, and `index` has a width.
 """
 
+_DOUBLE_DOUBLE: Final = ("!llvm.ppc_fp128",)
+"""PowerPC's `long double`, which is the one float that is no builtin type."""
 _DEFAULTS: Final[Entries] = {
     "E": (0,),
     "a": (8,),
@@ -129,6 +131,8 @@ class Layout:
             return self.pointer(type)[0]
         if isinstance(type, VectorType):
             return (type.count or 0) * self._bits(type.element) if len(type.shape or ()) < 2 else 0
+        if type.parts == _DOUBLE_DOUBLE:
+            return 128
         return self._entries["index"][0] if type is INDEX else bit_width(type)
 
     def _measure_bits(self, type: Type) -> Measure | None:
@@ -142,7 +146,7 @@ class Layout:
         elif isinstance(type, IntegerType) or type is INDEX:
             widths = [int(name[1:]) for name in entries if name[0] == "i" and name != "index"]
             stated = entries[f"i{min([w for w in widths if w >= bits] or [max(widths)])}"]
-        elif isinstance(type, FloatType):
+        elif isinstance(type, FloatType) or type.parts == _DOUBLE_DOUBLE:
             stated = entries.get(f"f{bits}")
         else:
             stated = entries.get(f"v{bits}") or entries.get("v")

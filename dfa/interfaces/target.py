@@ -12,7 +12,7 @@ from typing import Final
 from dfa.caches import cached
 from dfa.interfaces.layout import Aggregate, Entries, Layout, PointerLike
 from dfa.interfaces.layout_syntax import read_layout_string, read_spec, tokens_of
-from dfa.interfaces.triples import implied_layout
+from dfa.interfaces.triples import implied_layouts
 from dfa.ir.attributes import ArrayAttr, OpaqueAttr, StringAttr
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
@@ -241,8 +241,8 @@ def _known_mode(mode: str) -> str:
 def _layouts(spec: Entries, string: str | None, triple: str, unreadable: bool) -> list[Layout]:
     """The layouts that may come to apply, with the most likely one first."""
     listed = None if string is None else read_layout_string(string)
-    implied = implied_layout(triple)
-    native = None if implied is None else read_layout_string(implied)
+    implied = [read_layout_string(each) or {} for each in implied_layouts(triple)]
+    native = implied[0] if implied else None
     index = {name: entry for name, entry in spec.items() if name == "index"}
     options: list[Entries]
     if unreadable or (string is not None and listed is None):
@@ -256,8 +256,7 @@ def _layouts(spec: Entries, string: str | None, triple: str, unreadable: bool) -
         options = [{**(native or {}), **spec}, spec]
     else:
         options = [_USUAL, {}] if native is None else []
-    if native is not None:
-        options.append(native)
+    options += implied
     layouts = [Layout({**entries, **index}) for entries in options]
     return list({layout.key: layout for layout in layouts}.values())
 
@@ -266,6 +265,7 @@ def _text(attribute: Attribute | None) -> str:
     return attribute.value if isinstance(attribute, StringAttr) else ""
 
 
+@cached
 def _inside(outer: Target, shape: Shape) -> Target:
     """The target in the regions of an op."""
     spec: Attribute | None = None

@@ -11,6 +11,7 @@ _NVPTX: Final = f"{_WIDE}-i256:256-p6:32:32"
 _POWERPC64: Final = f"{_WIDE}-v256:256-v512:512"
 _X86: Final = f"{_MIXED_POINTERS}-p:32:32-i128:128"
 _ARM: Final = "p:32:32-i64:64-v128:64"
+_VENDORS: Final = ("unknown", "pc", "apple", "ibm", "w64", "scei", "sie")
 _APPLE: Final = ("apple", "darwin", "macos", "ios", "macho")
 
 _LAYOUTS: Final = {
@@ -49,9 +50,18 @@ _VARIANTS: Final = {
 """What a word in the rest of the triple changes."""
 
 
-def implied_layout(triple: str) -> str | None:
-    """A layout string, or None for a triple that is not known."""
+def implied_layouts(triple: str) -> list[str]:
+    """Layout strings, with the likeliest first. There are none for a triple that is not known."""
     architecture, _, rest = triple.partition("-")
+    layout = _implied(architecture, rest)
+    if layout is None:
+        return []
+    # Where the vendor is left out, clang sees that, while other tools take the system for it.
+    plain = None if rest.partition("-")[0] in _VENDORS else _implied(architecture, "")
+    return [layout] if plain is None or plain == layout else [layout, plain]
+
+
+def _implied(architecture: str, rest: str) -> str | None:
     for names, layout in _LAYOUTS.items():
         if architecture in names.split():
             return "-".join([layout, *[more for word, more in _VARIANTS.items() if word in rest]])

@@ -306,3 +306,16 @@ func.func @main() {{
     )
     assert small.returncode == status and expected in small.stdout + small.stderr
     assert (large.returncode, large.stdout, large.stderr) == (status, small.stdout, small.stderr)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_each_process_knows_the_target_of_the_module(dealt, count):
+    body = "%a = index.constant -1\n  %b = index.constant 29\n  %c = index.shru %a, %b"
+    functions = [
+        f"func.func @f{n}() -> index {{\n  {body}\n  return %c : index\n}}" for n in range(6)
+    ]
+    head = "#spec = #dlti.dl_spec<index = 32 : i64>\nmodule attributes {dlti.dl_spec = #spec} {"
+    text = "\n".join([head, *functions, "}\n"])
+    for form in (text, dfa.to_text(dfa.parse(text), generic=True)):
+        for passes in (["sccp"], ["canonicalize"]):
+            assert shared(form, passes, count).count("index.constant 7") == 6

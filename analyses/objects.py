@@ -314,4 +314,5 @@ def _keeps_nothing(op: Operation, position: int) -> bool:
     known = behavior(op)
     if known.kind == MARK or known.kind == DESCRIBE or known.primitive is Compare:
         return True
-    return position in known.reads or position in known.writes or position in known.frees
+    touches = position in known.reads or position in known.writes or position in known.frees
+    return touches and position not in known.keeps

@@ -14,7 +14,9 @@ from dfa.interfaces import (
     ANYWHERE,
     FREES,
     LOAD,
+    PARALLEL,
     READS,
+    RECURSIVE,
     STORE,
     THREAD,
     TRAPS,
@@ -79,7 +81,11 @@ class _Elimination:
                 known = behavior(op)
                 if not known.effects & ~(TRAPS | THREAD):
                     if known.disposable and op.results:
-                        self._compute(op, known, node, computed)
+                        self._compute(op, _key(op, known), known, node, computed)
+                elif known.effects & ~TRAPS == RECURSIVE:
+                    key = _key_with_regions(op, known)
+                    if key is not None:
+                        self._compute(op, key, known, node, computed)
                 else:
                     writes += 1 if known.effects & _CHANGES else 0
                     kind = known.kind
@@ -95,11 +101,11 @@ class _Elimination:
     def _compute(
         self,
         op: Operation,
+        key: object,
         known: Behavior,
         node: Node,
         computed: dict[object, tuple[Operation, int]],
     ) -> None:
-        key = _key(op, known)
         if self._depends_on_thread(op, known):
             self._of_thread.update(op.results)
             if self._stretches is None:
@@ -246,6 +252,31 @@ def _key(op: Operation, known: Behavior) -> object:
     if primitive.commutative or known.predicate == "eq" or known.predicate == "ne":
         return (op.shape, right, left)
     return (op.shape, left, right)
+
+
+def _key_with_regions(op: Operation, known: Behavior) -> object:
+    """None unless each region is one block of ops without regions or effects.
+
+    A value from inside goes by its number, and one from outside by itself.
+    """
+    if known.execution != PARALLEL or not known.removable or not op.results:
+        return None
+    key: list[object] = [op.shape, *op.operands]
+    numbers: dict[Value, int] = {}
+    for region in op.regions:
+        if len(region.blocks) != 1 or region.entry.nested:
+            return None
+        for argument in region.entry.arguments:
+            numbers[argument] = len(numbers)
+            key.append(argument.type)
+        for inner in region.entry.ops:
+            if behavior(inner).effects & ~TRAPS or inner.successors:
+                return None
+            key.append(inner.shape)
+            key += [numbers.get(value, value) for value in inner.operands]
+            for result in inner.results:
+                numbers[result] = len(numbers)
+    return tuple(key)
 
 
 def _stretches(graph: FlowGraph) -> dict[Operation, Operation]:

@@ -30,8 +30,9 @@ class Effects:
     """Declares all of an op's effects.
 
     `reads`, `writes` and `frees` name operand groups, separated by spaces: the op touches any part
-    of what those point to, and does not keep the pointers. Memory and region-branch interfaces
-    imply their own effects, and need no `Effects`.
+    of what those point to, and does not keep the pointers, unless `keeps` names the group too. An
+    op that `allocates` may give distinct results each time, but need not make a new object. Memory
+    and region-branch interfaces imply their own effects, and need no `Effects`.
     """
 
     def __init__(
@@ -41,12 +42,16 @@ class Effects:
         frees: str = "",
         observable: bool = False,
         traps: bool = False,
+        keeps: str = "",
+        allocates: bool = False,
     ) -> None:
         self.reads = reads.split()
         self.writes = writes.split()
         self.frees = frees.split()
         self.observable = observable
         self.traps = traps
+        self.keeps = keeps.split()
+        self.allocates = allocates
 
 
 class PerThread:

@@ -83,7 +83,7 @@ class Behavior:
     - `on_target` says that the primitive may compute differently on another `Target`, and
       `on_index` that it takes or gives an `index`. `portable` is as `Computes` declares it.
     - `effects` has the bits of `dfa.interfaces.effects`. `reads`, `writes` and `frees` are the
-      positions of the operands through which it does so.
+      positions of the operands through which it does so, and `keeps` those of them that escape.
     - `access` is its memory declaration and `kind` that one's kind. `address` and `other` are
       the positions of the address and of the stored value, fill byte or source.
     - `execution` says how its regions run.
@@ -103,6 +103,7 @@ class Behavior:
         self.reads: list[int] = []
         self.writes: list[int] = []
         self.frees: list[int] = []
+        self.keeps: list[int] = []
         self.allocation: Allocates | None = None
         self.access: Access | None = None
         self.kind = 0
@@ -220,6 +221,8 @@ class Behavior:
         self.reads += [at for name in effects.reads for at in shape.positions(name)]
         self.writes += [at for name in effects.writes for at in shape.positions(name)]
         self.frees += [at for name in effects.frees for at in shape.positions(name)]
+        self.keeps += [at for name in effects.keeps for at in shape.positions(name)]
+        self.effects |= ALLOCATES if effects.allocates else 0
         self.effects |= (READS | TRAPS) if effects.reads else 0
         self.effects |= (WRITES | TRAPS) if effects.writes else 0
         self.effects |= (FREES | TRAPS) if effects.frees else 0

@@ -24,6 +24,7 @@ from dfa.ir.constraints import ANY, Constraint, Derived, Property, Same
 from dfa.ir.definition import (
     AFFINE_SCOPE,
     EVEN_SEGMENTS,
+    FIXED_REGIONS,
     GRAPH_REGIONS,
     ISOLATED,
     NO_TERMINATOR,
@@ -85,6 +86,7 @@ __all__ = [
     "F32",
     "F64",
     "FALSE",
+    "FIXED_REGIONS",
     "GRAPH_REGIONS",
     "I1",
     "I8",

@@ -33,6 +33,8 @@ AFFINE_SCOPE: Final = 64
 """Values defined directly in its regions are valid affine symbols."""
 EVEN_SEGMENTS: Final = 128
 """Its variadic operand groups are equally long, so it has no `operandSegmentSizes`."""
+FIXED_REGIONS: Final = 256
+"""Its name implies the ops in its regions, so passes leave those as they are."""
 
 Groups = str | Mapping[str, TypeRule]
 K = TypeVar("K")
@@ -159,7 +161,10 @@ _DEFINITIONS: Final[dict[str, OpDefinition]] = {}
 _UNKNOWN: Final = Pool()
 """The definitions of the ops that nobody has declared."""
 _BUILT_IN: Final = frozenset(
-    "affine arith builtin cf func gpu index llvm math memref scf ub vector".split()
+    """
+    affine arith bufferization builtin cf func gpu index linalg llvm math memref scf tensor ub
+    vector
+    """.split()
 )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from dfa.ir.definition import FIXED_REGIONS
 from dfa.ir.nodes import Operation, Value
 
 
@@ -11,7 +12,8 @@ class Rewriter:
     """Ask `allow` once per rewrite, before its first edit. Each rewrite leaves the IR valid.
 
     After `limit` rewrites it allows no more, which lets a user bisect to a bad one. `on_remark`
-    is told of each rewrite, and of what a pass chose to leave.
+    is told of each rewrite, and of what a pass chose to leave. It allows none directly inside an
+    op with `FIXED_REGIONS`.
     """
 
     def __init__(
@@ -28,7 +30,8 @@ class Rewriter:
 
     def allow(self, op: Operation, what: str) -> bool:
         """Whether the rewrite may go ahead. `what` is a fixed phrase, such as "folded an op"."""
-        if self.exhausted:
+        owner = op.parent_op
+        if self.exhausted or (owner is not None and owner.shape.traits & FIXED_REGIONS):
             return False
         self.count += 1
         self.statistics[what] = self.statistics.get(what, 0) + 1

@@ -12,6 +12,7 @@ from dfa.text.draft import Argument, Draft
 from dfa.text.elements import Syntax
 from dfa.text.files import Listing, parse, to_text
 from dfa.text.formats import Format, Variable
+from dfa.text.implied import ImpliedRegion, Template
 from dfa.text.parameters import Defaulted, ListOf, OneOf, ParameterSyntax, SetOf
 from dfa.text.properties import (
     FLAG,
@@ -47,6 +48,7 @@ __all__ = [
     "ExpressionReader",
     "Flags",
     "Format",
+    "ImpliedRegion",
     "Inexpressible",
     "Integer",
     "Integers",
@@ -60,6 +62,7 @@ __all__ = [
     "SetOf",
     "Spelled",
     "Syntax",
+    "Template",
     "TermDefinition",
     "TermReader",
     "TypeSyntax",

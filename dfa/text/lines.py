@@ -10,9 +10,10 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from dfa.ir.nodes import NO_BLOCKS, NO_VALUES, Block, Operation, Value
+from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, NO_VALUES, Block, Operation, Value
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute
+from dfa.text.implied import Template
 from dfa.text.scanner import SUFFIX, Scanner
 from dfa.text.scopes import Name, Scopes
 
@@ -55,6 +56,7 @@ class Reading:
         "results",
         "shape",
         "successors",
+        "template",
     )
 
     def __init__(self, shape: Shape | None) -> None:
@@ -63,6 +65,7 @@ class Reading:
         self.counts: list[int] = []
         self.operands: list[int] = []
         self.successors: list[int] = []
+        self.template: Template | None = None
         self.location = -1
         self.fixed_location: Attribute | None = None
         self.dialect: str | None = None
@@ -241,7 +244,9 @@ class LineCache:
                 if not self._can_define(names[first + place], True):
                     return False
                 successors.append(scopes.block(self._name(place), offset))
-        op = Operation(shape, operands, successors)
+        template = reading.template
+        regions = NO_REGIONS if template is None else [template.build(self._scanner.source, offset)]
+        op = Operation(shape, operands, successors, regions)
         op.source = self._scanner.source
         op.offset = offset
         block.insert(op, None)

@@ -13,6 +13,7 @@ from dfa.ir.shape import Shape
 from dfa.ir.terms import Alias, Attribute, quote
 from dfa.text.aliases import AliasSpeller
 from dfa.text.formats import syntax_of
+from dfa.text.implied import Templates
 from dfa.text.names import Names
 from dfa.text.reader import bare_terminator
 from dfa.text.writer import (
@@ -58,6 +59,7 @@ class Printer:
         self.marks: dict[int, Operation | Block] | None = {} if marks else None
         self.ready: dict[Operation, str] = {}
         """What `member` gave for some of the ops."""
+        self._templates = Templates()
         self._layouts: dict[str, dict[Shape, Layout]] = {}
 
     def text(self) -> str:
@@ -92,8 +94,15 @@ class Printer:
             writer = Writer(op, self.speller, definition.name if "." in short else short)
             try:
                 check_shape(op.shape)
+                template = self._templates.of(op.shape) if op.regions else None
+                if template is not None:
+                    if not template.matches(op.regions[0]):
+                        raise Inexpressible
+                    writer.implied_region(0)
                 syntax_of(definition).write(writer)
-                return writer.finish_custom()
+                layout = writer.finish_custom()
+                layout.template = template
+                return layout
             except (Inexpressible, VerifyError, IndexError):
                 pass
         return Writer(op, self.speller, "").finish_generic()
@@ -108,9 +117,11 @@ class Printer:
     ) -> None:
         pieces, names = self.pieces, self.names
         layout = layouts.get(op.shape)
-        if layout is None:
+        if layout is None or not (
+            layout.template is None or layout.template.matches(op.regions[0])
+        ):
             layout = self._layout(op, dialect)
-            if not op.regions:
+            if layout.shared or not op.regions:
                 layouts[op.shape] = layout
         head = len(pieces)
         if self.marks is not None:

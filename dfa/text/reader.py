@@ -23,6 +23,7 @@ from dfa.ir.shape import Shape, segment_sizes
 from dfa.ir.terms import Alias, Attribute, Type
 from dfa.limits import MAX_REGION_DEPTH, SHALLOW, make_room
 from dfa.text.draft import Argument, Draft
+from dfa.text.implied import Template, Templates
 from dfa.text.lines import LineCache, Reading
 from dfa.text.locations import is_location
 from dfa.text.metadata import read_metadata
@@ -57,6 +58,7 @@ class _Parsed:
         self.successors = successors
         self.regions = regions
         self.merged: list[Name] | None = None
+        self.template: Template | None = None
 
 
 class Reader(TermReader):
@@ -65,6 +67,7 @@ class Reader(TermReader):
         self._syntaxes = syntaxes
         self._scopes = Scopes(self)
         self._lines = LineCache(self, self._scopes)
+        self._templates = Templates()
         self._dialect = "builtin"
         self._definition = lookup("builtin.module")
 
@@ -271,7 +274,8 @@ class Reader(TermReader):
         op = self._build(parsed, results, offset)
         self._locate(op, location)
         block.insert(op, None)
-        if not op.regions and self._scopes.depth > 1 and not _is_symbol(op):
+        whole = not op.regions or parsed.template is not None
+        if whole and self._scopes.depth > 1 and not _is_symbol(op):
             relied_on = None if generic or name == op.name else dialect
             self._remember(op, parsed, results, location, start, relied_on)
 
@@ -319,6 +323,7 @@ class Reader(TermReader):
         reading.location = places[aliases[0].position] if aliases else -1
         reading.fixed_location = op.location
         reading.dialect = dialect
+        reading.template = parsed.template
         reading.column = op.offset - start - sum([len(name.text) for name in defined])
         self._lines.remember(reading, parsed.merged is not None)
 
@@ -392,7 +397,12 @@ class Reader(TermReader):
         draft = Draft(definition)
         try:
             self._syntaxes.read(self, draft)
-            return _assemble(draft)
+            parsed = _assemble(draft)
+            if parsed.regions:
+                template = parsed.template = self._templates.of(parsed.shape)
+                if template is not None:
+                    parsed.regions = [template.build(self.source, offset)]
+            return parsed
         except VerifyError as error:
             raise self.error(f"'{definition.name}' op {error.message}", offset) from None
 

@@ -11,6 +11,7 @@ from dfa.ir.rules import Types, group_types
 from dfa.ir.terms import Attribute, Term, Type, quote, quote_if_needed, separated
 from dfa.ir.types import result_list
 from dfa.text.aliases import AliasSpeller
+from dfa.text.implied import Template
 from dfa.text.reader import OTHER_PROPERTIES
 
 OPERAND: Final = 0
@@ -50,19 +51,25 @@ class Hole:
 
 
 class Layout:
-    """An op's text after its results. For an op without regions it serves the whole shape."""
+    """An op's text after its results.
 
-    __slots__ = ("holes", "text")
+    If it is `shared` it serves the whole shape, or those of its ops whose region is `template`.
+    """
+
+    __slots__ = ("holes", "shared", "template", "text")
 
     def __init__(self, text: str, holes: list[Hole]) -> None:
         self.text = text
         self.holes = holes
+        self.shared = False
+        self.template: Template | None = None
 
 
 class Writer:
     """What a custom syntax writes to, after the op's name.
 
-    For an op without regions, what is written must depend on `shape` alone. Nothing can get lost:
+    For an op without regions, what is written must depend on `shape` alone. So must it for any
+    op until `op` is looked at, since one layout then serves the whole shape. Nothing can get lost:
     `attr_dict` shows each attribute that was not fetched with `take`, and if an attribute, operand,
     successor or region is still missing at the end, the op is printed generically.
 
@@ -70,7 +77,8 @@ class Writer:
     """
 
     def __init__(self, op: Operation, speller: AliasSpeller, start: str) -> None:
-        self.op = op
+        self._op = op
+        self._looked = False
         self.shape = op.shape
         self.speller = speller
         self._pieces: list[str | Hole] = [start]
@@ -79,6 +87,11 @@ class Writer:
         self._types: Types = {}
         self._spaced = True
         self._after_punctuation = False
+
+    @property
+    def op(self) -> Operation:
+        self._looked = True
+        return self._op
 
     def text(self, text: str) -> None:
         self._pieces.append(text)
@@ -186,6 +199,9 @@ class Writer:
         """A region that is not shown, because reading the form builds just that region again."""
         self._implied.add(index)
 
+    def is_implied(self, index: int) -> bool:
+        return index in self._implied
+
     def take(self, name: str) -> Attribute | None:
         """An attribute or a property that the syntax shows itself, so `attr_dict` leaves it out."""
         self._taken.add(name)
@@ -229,10 +245,13 @@ class Writer:
                 shown.add((piece.kind, piece.index))
         needed = [(OPERAND, at) for at in range(len(self.shape.operand_types))]
         needed += [(SUCCESSOR, at) for at in range(self.shape.successors)]
-        needed += [(REGION, at) for at, region in enumerate(self.op.regions) if region.blocks]
+        needed += [(REGION, at) for at, region in enumerate(self._op.regions) if region.blocks]
         if left or not shown.issuperset(needed):
             raise Inexpressible
-        return self._finish()
+        layout = self._finish()
+        whole = all((REGION, at) in shown for at in range(self.shape.regions))
+        layout.shared = whole and not self._looked
+        return layout
 
     def _finish(self) -> Layout:
         holes = [Hole(NEWLINE, 0)]

@@ -47,8 +47,8 @@ def test_an_error_in_a_long_line_shows_only_a_part_of_it():
 
 
 def test_an_unknown_custom_form_is_named_with_the_way_out():
-    message = error_of("%a = tensor.empty() : tensor<1xf32>")
-    assert "1:6" in message and "'tensor.empty'" in message and "--mlir-print-op-generic" in message
+    message = error_of("%a = shape.empty() : tensor<1xf32>")
+    assert "1:6" in message and "'shape.empty'" in message and "--mlir-print-op-generic" in message
 
 
 def nest(start, middle, end):

@@ -11,7 +11,8 @@ from dfa.dialects.memref.accesses import (
     read_memref_types,
     subscripted,
 )
-from dfa.dialects.memref.layouts import ELEMENT, RANKED, as_memref, check_subscripts, element_index
+from dfa.dialects.memref.layouts import ELEMENT, RANKED, as_memref, element_index
+from dfa.dialects.shaped import check_subscripts
 from dfa.errors import require
 from dfa.interfaces import Effects, Loads, Stores, conceals, integer_of
 from dfa.ir import (

@@ -10,17 +10,9 @@ from collections.abc import Sequence
 
 from dfa.dialects.bodies import check_entry, check_exit, check_parent
 from dfa.dialects.constraints import is_float, is_signless
-from dfa.dialects.memref.layouts import (
-    ELEMENT,
-    MEMREF,
-    RANKED,
-    agree,
-    as_memref,
-    check_subscripts,
-    element_index,
-    sizes_of,
-)
+from dfa.dialects.memref.layouts import ELEMENT, MEMREF, RANKED, as_memref, element_index
 from dfa.dialects.memref.objects import ALIGNMENT
+from dfa.dialects.shaped import check_compatible, check_subscripts, sizes_of
 from dfa.errors import require
 from dfa.interfaces import (
     ALLOCATES,
@@ -95,11 +87,10 @@ memref.op(
 
 def check_alike(first: Type, second: Type) -> None:
     """Two memrefs have one element type, and can have the same sizes."""
-    left, right = as_memref(first), as_memref(second)
-    require(left.element is right.element, "needs memrefs of one element type")
-    if left.shape is not None and right.shape is not None:
-        fits = len(left.shape) == len(right.shape) and all(map(agree, left.shape, right.shape))
-        require(fits, "needs memrefs of one shape")
+    require(
+        as_memref(first).element is as_memref(second).element, "needs memrefs of one element type"
+    )
+    check_compatible(first, second)
 
 
 memref.op(

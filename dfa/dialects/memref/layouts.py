@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.errors import require
+from dfa.dialects.shaped import element_of, times
 from dfa.ir import (
     DIM,
     DYNAMIC,
@@ -15,7 +15,6 @@ from dfa.ir import (
     AffineExpr,
     AffineMap,
     Constraint,
-    Derived,
     MemRefType,
     StridedLayoutAttr,
     Type,
@@ -34,8 +33,7 @@ def _may_be_strided(type: Type) -> bool:
 MEMREF = Constraint("a memref", lambda type: isinstance(type, MemRefType))
 RANKED = Constraint("a ranked memref", _is_ranked)
 STRIDED = Constraint("a strided memref", _may_be_strided)
-ELEMENT = Derived("memref", lambda type: type.element if isinstance(type, MemRefType) else None)
-"""The element type of the operand `memref`."""
+ELEMENT = element_of("memref")
 
 
 def as_memref(type: Type) -> MemRefType:
@@ -43,29 +41,9 @@ def as_memref(type: Type) -> MemRefType:
     return type
 
 
-def sizes_of(type: Type) -> tuple[int, ...]:
-    """The sizes of a ranked memref."""
-    return as_memref(type).shape or ()
-
-
 def has_identity_layout(type: MemRefType) -> bool:
     """A row of stride 1 is the one strided layout that MLIR takes for the identity."""
     return type.layout is None or type.layout is StridedLayoutAttr.get([1])
-
-
-def check_subscripts(type: Type, count: int) -> None:
-    rank = len(sizes_of(type))
-    require(count == rank, f"needs {rank} subscripts for {type}, not {count}")
-
-
-def times(left: int, right: int) -> int:
-    """The product of two numbers that may be `DYNAMIC`."""
-    return DYNAMIC if left and right and DYNAMIC in (left, right) else left * right
-
-
-def agree(left: int, right: int) -> bool:
-    """Whether two numbers that may be `DYNAMIC` can be equal at run time."""
-    return left == right or DYNAMIC in (left, right)
 
 
 def _is_linear(expression: AffineExpr) -> bool:

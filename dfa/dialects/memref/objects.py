@@ -10,7 +10,8 @@ from dfa.dialects.bodies import (
     write_arrow,
     write_body,
 )
-from dfa.dialects.memref.layouts import MEMREF, RANKED, as_memref, has_identity_layout, sizes_of
+from dfa.dialects.memref.layouts import MEMREF, RANKED, as_memref, has_identity_layout
+from dfa.dialects.shaped import sizes_of
 from dfa.dialects.spaces import is_shared
 from dfa.errors import require
 from dfa.interfaces import (

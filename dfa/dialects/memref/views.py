@@ -7,19 +7,32 @@ analyses take the object to escape.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
 
-from dfa.dialects.index_lists import IndexList
 from dfa.dialects.memref.accesses import check_alike
 from dfa.dialects.memref.layouts import (
     MEMREF,
     RANKED,
     STRIDED,
-    agree,
     as_memref,
     has_identity_layout,
-    sizes_of,
     strided,
+)
+from dfa.dialects.shaped import (
+    COLLAPSE,
+    EXPAND,
+    GROUPS,
+    OFFSETS,
+    OUTPUT_SHAPE,
+    SLICE,
+    SLICE_OPERANDS,
+    SLICE_PROPERTIES,
+    SLICE_SYNTAX,
+    agree,
+    checked_slice,
+    drops_only_units,
+    reassociation,
+    sizes_of,
+    slice_lists,
     times,
 )
 from dfa.errors import require
@@ -28,18 +41,13 @@ from dfa.ir import (
     DYNAMIC,
     I8,
     I32,
-    I64,
     INDEX,
     AffineMap,
-    ArrayAttr,
-    Attribute,
     Constraint,
     Derived,
     Dialect,
-    IntegerAttr,
     MemRefType,
     Operation,
-    Property,
     Same,
     Shape,
     StridedLayoutAttr,
@@ -118,20 +126,6 @@ memref.op(
     result_name=lambda _: "assume_align",
 )
 
-_OFFSETS = IndexList("offsets", "static_offsets")
-_SIZES = IndexList("sizes", "static_sizes")
-_STRIDES = IndexList("strides", "static_strides")
-_SLICE_OPERANDS = {"offsets*": INDEX, "sizes*": INDEX, "strides*": INDEX}
-_SLICE_PROPERTIES = {each.numbers: Integers() for each in (_OFFSETS, _SIZES, _STRIDES)}
-_SLICE_SYNTAX = {"Offsets": _OFFSETS.syntax, "Sizes": _SIZES.syntax, "Strides": _STRIDES.syntax}
-
-
-def _slice(shape: Shape, offsets: int, rank: int) -> list[Sequence[int]]:
-    lists = [_OFFSETS.checked(shape, offsets), _SIZES.checked(shape, rank)]
-    negative = any(DYNAMIC < number < 0 for numbers in lists for number in numbers)
-    require(not negative, "cannot have a negative offset or size")
-    return [*lists, _STRIDES.checked(shape, rank)]
-
 
 def _in_bytes(op: Operation, elements: int, layout: DataLayout) -> int | None:
     size = layout.stride(as_memref(op.result.type).element)
@@ -140,7 +134,7 @@ def _in_bytes(op: Operation, elements: int, layout: DataLayout) -> int | None:
 
 def _reinterpreted_offset(op: Operation, layout: DataLayout) -> int | None:
     """The new offset counts from the start of the object, not from the source's place."""
-    before, after = strided(op.operands[0].type), _OFFSETS.known(op)[0]
+    before, after = strided(op.operands[0].type), OFFSETS.known(op)[0]
     if before is None or before.offset == DYNAMIC or after is None:
         return None
     return _in_bytes(op, after - before.offset, layout)
@@ -148,7 +142,7 @@ def _reinterpreted_offset(op: Operation, layout: DataLayout) -> int | None:
 
 def _verify_reinterpret(shape: Shape) -> None:
     result = _ends(shape)[1]
-    offsets, sizes, strides = _slice(shape, 1, len(sizes_of(result)))
+    offsets, sizes, strides = slice_lists(shape, 1, len(sizes_of(result)))
     pairs = list(zip(sizes_of(result), sizes, strict=True))
     layout = strided(result)
     if layout is not None:
@@ -160,13 +154,13 @@ def _verify_reinterpret(shape: Shape) -> None:
 memref.op(
     "reinterpret_cast",
     Views("source", _reinterpreted_offset),
-    operands={"source": MEMREF, **_SLICE_OPERANDS},
+    operands={"source": MEMREF, **SLICE_OPERANDS},
     results={"result": STRIDED},
-    properties=_SLICE_PROPERTIES,
+    properties=SLICE_PROPERTIES,
     format=Format(
         "$source `to` `offset` `` `:` custom<Offsets> `,` `sizes` `` `:` custom<Sizes> `,`"
         f" `strides` `` `:` custom<Strides> {_CONVERSION}",
-        **_SLICE_SYNTAX,
+        **SLICE_SYNTAX,
     ),
     result_name=lambda _: "reinterpret_cast",
     verify=_verify_reinterpret,
@@ -180,37 +174,19 @@ def _distance(offsets: Sequence[int], strides: Sequence[int]) -> int:
 
 def _subview_offset(op: Operation, layout: DataLayout) -> int | None:
     source = strided(op.operands[0].type)
-    offsets = [DYNAMIC if offset is None else offset for offset in _OFFSETS.known(op)]
+    offsets = [DYNAMIC if offset is None else offset for offset in OFFSETS.known(op)]
     return None if source is None else _in_bytes(op, _distance(offsets, source.strides), layout)
-
-
-def _drops_only_units(full: list[tuple[int, int]], kept: list[tuple[int, int]]) -> bool:
-    """Whether `kept` is `full` less some axes of size 1. An axis is its size and its stride."""
-    matched = 0
-    for axis in full:
-        if matched < len(kept) and axis == kept[matched]:
-            matched += 1
-        elif axis[0] != 1:
-            return False
-    return matched == len(kept)
 
 
 def _verify_subview(shape: Shape) -> None:
     source, result = _ends(shape)
-    rank = len(sizes_of(source))
-    offsets, sizes, steps = _slice(shape, rank, rank)
-    for whole, offset, size, step in zip(sizes_of(source), offsets, sizes, steps, strict=True):
-        if DYNAMIC not in (whole, offset) and size:
-            last = offset if DYNAMIC in (size, step) else offset + (size - 1) * step
-            require(max(offset, last) < whole, "reaches outside its source")
-    fits = _drops_only_units([(n, 0) for n in sizes], [(n, 0) for n in sizes_of(result)])
-    require(fits, "needs its result to have the given sizes, less some that are 1")
+    offsets, sizes, steps = checked_slice(shape, source, result)
     before, after = strided(source), strided(result)
     if before is not None and after is not None:
         strides = list(map(times, before.strides, steps))
         offset = _distance((*offsets, before.offset), (*before.strides, 1))
         full = list(zip(sizes, strides, strict=True))
-        fits = _drops_only_units(full, list(zip(sizes_of(result), after.strides, strict=True)))
+        fits = drops_only_units(full, list(zip(sizes_of(result), after.strides, strict=True)))
         wanted = StridedLayoutAttr.get(strides, offset)
         require(fits and after.offset == offset, f"needs its result to have the layout {wanted}")
 
@@ -218,12 +194,10 @@ def _verify_subview(shape: Shape) -> None:
 memref.op(
     "subview",
     Views("source", _subview_offset),
-    operands={"source": STRIDED, **_SLICE_OPERANDS},
+    operands={"source": STRIDED, **SLICE_OPERANDS},
     results={"result": RANKED},
-    properties=_SLICE_PROPERTIES,
-    format=Format(
-        f"$source `` custom<Offsets> custom<Sizes> custom<Strides> {_CONVERSION}", **_SLICE_SYNTAX
-    ),
+    properties=SLICE_PROPERTIES,
+    format=Format(f"$source {SLICE} {_CONVERSION}", **SLICE_SYNTAX),
     result_name=lambda _: "subview",
     verify=_verify_subview,
 )
@@ -289,35 +263,10 @@ memref.op(
 )
 
 
-def _groups(attribute: Attribute) -> list[list[int]] | None:
-    """The numbers of an array of arrays of i64, or None for any other attribute."""
-    if not isinstance(attribute, ArrayAttr):
-        return None
-    groups = []
-    for group in attribute.items:
-        if not isinstance(group, ArrayAttr):
-            return None
-        groups.append(
-            [n.value for n in group.items if isinstance(n, IntegerAttr) and n.type is I64]
-        )
-        if len(groups[-1]) != len(group.items):
-            return None
-    return groups
-
-
 def _reassociation(shape: Shape, collapsed: MemRefType, expanded: MemRefType) -> list[list[int]]:
-    """The axes of `expanded` that make up each axis of `collapsed`."""
-    groups, sizes = _groups(shape.properties["reassociation"]) or [], sizes_of(expanded)
-    require(len(groups) == len(sizes_of(collapsed)), "needs a group for each collapsed dimension")
-    if groups:
-        in_order = [axis for group in groups for axis in group] == list(range(len(sizes)))
-        require(in_order and all(groups), "needs its groups to list each dimension, in order")
-    else:
-        require(all(size == 1 for size in sizes), "can pair rank 0 only with sizes of 1")
-    for size, group in zip(sizes_of(collapsed), groups, strict=True):
-        parts = [sizes[axis] for axis in group]
-        product = DYNAMIC if DYNAMIC in parts else reduce(times, parts)
-        require(size == product, "needs each collapsed size to be the product of its group")
+    groups = reassociation(shape, collapsed, expanded)
+    units = all(size == 1 for size in sizes_of(expanded))
+    require(groups or units, "can pair rank 0 only with sizes of 1")
     return groups
 
 
@@ -327,13 +276,10 @@ def _explicit_layout(source: MemRefType, result: MemRefType) -> StridedLayoutAtt
     return None if has_identity_layout(source) and result.layout is None else strided(source)
 
 
-_OUTPUT_SHAPE = IndexList("output_shape", "static_output_shape")
-
-
 def _verify_expand(shape: Shape) -> None:
     source, result = _ends(shape)
     groups, sizes = _reassociation(shape, source, result), sizes_of(result)
-    given = zip(sizes, _OUTPUT_SHAPE.checked(shape, len(sizes)), strict=True)
+    given = zip(sizes, OUTPUT_SHAPE.checked(shape, len(sizes)), strict=True)
     require(all(size in (DYNAMIC, n) for size, n in given), "needs the sizes of its result's type")
     layout = _explicit_layout(source, result)
     if layout is not None:
@@ -363,18 +309,13 @@ def _verify_collapse(shape: Shape) -> None:
         _check_layout(result, strides, layout.offset)
 
 
-_GROUPS = Property("an array of arrays of i64", lambda attribute: _groups(attribute) is not None)
 memref.op(
     "expand_shape",
     Views("src"),
     operands={"src": STRIDED, "output_shape*": INDEX},
     results={"result": STRIDED},
-    properties={"reassociation": _GROUPS, "static_output_shape": Integers()},
-    format=Format(
-        "$src $reassociation `output_shape` custom<Sizes> attr-dict"
-        " `:` type($src) `into` type($result)",
-        Sizes=_OUTPUT_SHAPE.syntax,
-    ),
+    properties={"reassociation": GROUPS, "static_output_shape": Integers()},
+    format=EXPAND,
     result_name=lambda _: "expand_shape",
     verify=_verify_expand,
 )
@@ -384,8 +325,8 @@ memref.op(
     Views("src"),
     operands={"src": STRIDED},
     results={"result": STRIDED},
-    properties={"reassociation": _GROUPS},
-    format="$src $reassociation attr-dict `:` type($src) `into` type($result)",
+    properties={"reassociation": GROUPS},
+    format=COLLAPSE,
     result_name=lambda _: "collapse_shape",
     verify=_verify_collapse,
 )

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dfa.dialects.constraints import BOOLEAN
 from dfa.dialects.memref.layouts import RANKED as MEMREF
-from dfa.dialects.memref.layouts import as_memref, check_subscripts, strided
+from dfa.dialects.memref.layouts import as_memref, strided
 from dfa.dialects.memref.objects import ALIGNMENT
+from dfa.dialects.shaped import check_subscripts
 from dfa.dialects.vector.types import (
     MASK,
     RANKED,

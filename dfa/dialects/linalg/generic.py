@@ -1,0 +1,320 @@
+"""The structured ops that are told their loops by attributes: generic, map, reduce and the like."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from dfa.dialects.linalg.loops import (
+    MAPS,
+    Loops,
+    check_loops,
+    indexed_element,
+    kinds_by_output,
+    maps_in,
+    projection,
+)
+from dfa.dialects.linalg.payloads import MOVE
+from dfa.dialects.linalg.structured import INDEXED, operand_types, structured_op
+from dfa.dialects.shaped import sizes_of
+from dfa.errors import VerifyError, require
+from dfa.ir import (
+    DIM,
+    EVEN_SEGMENTS,
+    AffineMap,
+    ArrayAttr,
+    Attribute,
+    DenseArrayAttr,
+    DictAttr,
+    OpaqueAttr,
+    Operation,
+    Property,
+    Shape,
+    StringAttr,
+    Type,
+)
+from dfa.ir.definition import SEGMENT_SIZES
+from dfa.ir.terms import quote_if_needed
+from dfa.text import STRING, Draft, Inexpressible, Integers, Reader, Syntax, Template, Writer
+
+_KINDS: dict[Attribute, str] = {
+    OpaqueAttr.get(f"#linalg.iterator_type<{word}>"): word for word in ("parallel", "reduction")
+}
+_BY_STRING: dict[Attribute, Attribute] = {StringAttr.get(w): kind for kind, w in _KINDS.items()}
+_ITERATORS = Property(
+    'an array of "parallel" and "reduction"',
+    lambda each: isinstance(each, ArrayAttr) and all(item in _KINDS for item in each.items),
+)
+
+
+def _kinds(shape: Shape) -> list[str]:
+    return [_KINDS[item] for item in shape.expect("iterator_types", ArrayAttr).items]
+
+
+def _read_traits(reader: Reader, draft: Draft) -> None:
+    if reader.char == "{":
+        traits = reader.dictionary()
+    else:
+        start, alias = reader.position, reader.attribute()
+        if not isinstance(alias, DictAttr):
+            raise reader.error("expected a dictionary", start)
+        traits = dict(alias.entries)
+    kinds = traits.get("iterator_types")
+    if isinstance(kinds, ArrayAttr):
+        traits["iterator_types"] = ArrayAttr.get([_BY_STRING.get(k, k) for k in kinds.items])
+    draft.attributes = traits
+
+
+def _write_traits(out: Writer) -> None:
+    traits = {name: each for name, each in out.shape.properties.items() if name != SEGMENT_SIZES}
+    for name in traits:
+        out.take(name)
+    traits["iterator_types"] = ArrayAttr.get([StringAttr.get(word) for word in _kinds(out.shape)])
+    out.text(" " + out.speller.dictionary(traits))
+
+
+def _read_attrs(reader: Reader, draft: Draft) -> None:
+    if reader.take_keyword("attrs"):
+        reader.expect("=")
+        reader.attr_dict(draft)
+
+
+def _write_attrs(out: Writer) -> None:
+    if out.shape.attributes:
+        out.text(" attrs =")
+        out.attr_dict()
+
+
+def _generic_loops(shape: Shape) -> Loops:
+    maps = maps_in(shape.properties["indexing_maps"])
+    return Loops(maps, _kinds(shape))
+
+
+def _without(shape: Shape, numbers: Collection[int]) -> dict[str, Attribute | None] | None:
+    """Operands may go as long as an output stays, and the others still give each loop's size."""
+    loops, types = _generic_loops(shape), shape.operand_types
+    kept = [at for at in range(len(types)) if at not in numbers]
+    maps = [loops.maps[at] for at in kept]
+    sized = {each.value for map in maps for each in map.expressions if each.kind == DIM}
+    if not kept or kept[-1] not in shape.positions("outputs") or len(sized) < len(loops.kinds):
+        return None
+    try:
+        check_loops([types[at] for at in kept], Loops(maps, loops.kinds))
+    except VerifyError:
+        return None
+    return {"indexing_maps": ArrayAttr.get(maps)}
+
+
+structured_op(
+    "generic",
+    _generic_loops,
+    "custom<Traits> custom<Early> {operands} custom<Attrs> $region custom<Results>",
+    properties={
+        "indexing_maps": MAPS,
+        "iterator_types": _ITERATORS,
+        "doc?": STRING,
+        "library_call?": STRING,
+    },
+    verify=lambda shape: require(shape.operand_types, "needs at least one operand"),
+    custom={
+        "Traits": Syntax(_read_traits, _write_traits),
+        "Attrs": Syntax(_read_attrs, _write_attrs),
+    },
+    without=_without,
+)
+
+
+class _Body:
+    """The region of a map or a reduction: in full at the end, or one op in braces at the start.
+
+    That op takes the inputs, after the last output if it `accumulates`.
+    """
+
+    def __init__(self, accumulates: bool) -> None:
+        self._accumulates = accumulates
+        self.short = Syntax(self._read_short, self._write_short)
+        self.full = Syntax(self._read_full, self._write_full)
+
+    def _template(self, operands: Sequence[Type], name: str, own: dict[str, Attribute]) -> Template:
+        require(operands, "needs operands")
+        elements = [indexed_element(type) for type in operands]
+        taken = list(range(len(elements) - 1))
+        taken = [len(taken), *taken] if self._accumulates else taken
+        template = Template(elements)
+        shape = Shape.get(name, [elements[at] for at in taken], elements[-1:], own)
+        template.add(Shape.get("linalg.yield", elements[-1:]), [template.add(shape, taken)])
+        return template
+
+    def _read_short(self, reader: Reader, draft: Draft) -> None:
+        """The op waits among the attributes until its types are known."""
+        if reader.take("{"):
+            name = reader.word("an op's name")
+            own = DictAttr.get(reader.dictionary() if reader.char == "{" else {})
+            draft.attributes[""] = ArrayAttr.get([StringAttr.get(name), own])
+            reader.expect("}")
+
+    def _read_full(self, reader: Reader, draft: Draft) -> None:
+        short = draft.attributes.pop("", None)
+        if isinstance(short, ArrayAttr):
+            name, own = short.items
+            assert isinstance(name, StringAttr) and isinstance(own, DictAttr)
+            region = self._template(operand_types(draft), name.value, own.entries).build()
+        else:
+            region = reader.region(reader.enclosed("()", reader.argument))
+        draft.regions["region"] = [region]
+
+    def _only_op(self, op: Operation) -> tuple[str, dict[str, Attribute]] | None:
+        """The name and the attributes from which the short form makes this very region."""
+        region = op.regions[0]
+        if not region.blocks:
+            raise Inexpressible
+        first = region.entry.first
+        if first is None or first.next is not region.entry.last or first.location is not None:
+            return None
+        shape, own = first.shape, dict(first.shape.attributes)
+        for name, value in shape.properties.items():
+            kind = shape.definition.properties.get(name)
+            if kind is None or kind.default is not value:
+                own[name] = value
+        if quote_if_needed(shape.name) != shape.name:
+            return None
+        template = self._template(op.shape.operand_types, shape.name, own)
+        return (shape.name, own) if template.matches(region) else None
+
+    def _write_short(self, out: Writer) -> None:
+        short = self._only_op(out.op)
+        if short is not None:
+            name, own = short
+            out.text(f" {{ {name} {out.speller.dictionary(own)} }}" if own else f" {{ {name} }}")
+            out.implied_region(0)
+
+    def _write_full(self, out: Writer) -> None:
+        if out.is_implied(0):
+            return
+        out.newline(1)
+        out.text("(")
+        for at, argument in enumerate(out.op.regions[0].entry.arguments):
+            out.text(", " if at else "")
+            out.argument(0, at)
+            out.parts([": ", argument.type])
+            out.argument_location(0, at)
+        out.text(") ")
+        out.region(0, arguments=False)
+
+
+def _map_loops(shape: Shape) -> Loops:
+    rank = len(sizes_of(shape.operand_types[-1]))
+    return Loops([AffineMap.identity(rank)] * len(shape.operand_types), ["parallel"] * rank)
+
+
+def _check_same_sizes(types: Sequence[Type], what: str) -> None:
+    require(len(set(map(sizes_of, types))) == 1, f"needs all its {what} to have the same sizes")
+
+
+_MAPPER = _Body(accumulates=False)
+structured_op(
+    "map",
+    _map_loops,
+    "custom<Short> custom<Early> {operands} attr-dict custom<Full>",
+    operands={"inputs*": INDEXED, "init": INDEXED},
+    result_name="mapped",
+    verify=lambda shape: _check_same_sizes(shape.operand_types, "operands"),
+    custom={"Short": _MAPPER.short, "Full": _MAPPER.full},
+)
+
+
+def _numbers(shape: Shape, name: str) -> tuple[int, ...]:
+    return shape.expect(name, DenseArrayAttr).values
+
+
+def _kept(shape: Shape, larger: Type) -> list[int]:
+    """The axes that are not among `dimensions`."""
+    listed = set(_numbers(shape, "dimensions"))
+    return [axis for axis in range(len(sizes_of(larger))) if axis not in listed]
+
+
+def _check_dimensions(shape: Shape, larger: Type, smaller: Type) -> None:
+    sizes, kept = sizes_of(larger), _kept(shape, larger)
+    fits = len(kept) + len(_numbers(shape, "dimensions")) == len(sizes)
+    require(fits, f"needs 'dimensions' to list distinct dimensions of {larger}")
+    fits = tuple([sizes[axis] for axis in kept]) == sizes_of(smaller)
+    require(fits, f"needs {smaller} to have the sizes of {larger}, less its 'dimensions'")
+
+
+def _reduce_loops(shape: Shape) -> Loops:
+    source, count = shape.operand_types[0], len(shape.operand_types) // 2
+    rank, kept = len(sizes_of(source)), _kept(shape, source)
+    maps = [AffineMap.identity(rank)] * count + [projection(rank, kept)] * count
+    return Loops(maps, kinds_by_output(rank, kept))
+
+
+def _verify_reduce(shape: Shape) -> None:
+    types, dimensions = shape.operand_types, _numbers(shape, "dimensions")
+    require(types, "needs an input")
+    _check_same_sizes(types[: len(types) // 2], "inputs")
+    _check_same_sizes(types[len(types) // 2 :], "outputs")
+    require(list(dimensions) == sorted(dimensions), "needs its 'dimensions' in rising order")
+    _check_dimensions(shape, types[0], types[-1])
+
+
+_COMBINER = _Body(accumulates=True)
+structured_op(
+    "reduce",
+    _reduce_loops,
+    "custom<Short> custom<Early> {operands} `dimensions` `=` $dimensions attr-dict custom<Full>",
+    operands={"inputs*": INDEXED, "inits*": INDEXED},
+    properties={"dimensions": Integers()},
+    traits=EVEN_SEGMENTS,
+    result_name="reduced",
+    verify=_verify_reduce,
+    custom={"Short": _COMBINER.short, "Full": _COMBINER.full},
+)
+
+
+def _moved(shape: Shape) -> Template:
+    return MOVE.template([indexed_element(type) for type in shape.operand_types])
+
+
+def _transpose_loops(shape: Shape) -> Loops:
+    permutation = _numbers(shape, "permutation")
+    rank = len(permutation)
+    inverse = sorted(range(rank), key=permutation.__getitem__)
+    return Loops([projection(rank, inverse), AffineMap.identity(rank)], ["parallel"] * rank)
+
+
+def _verify_transpose(shape: Shape) -> None:
+    source, result = map(sizes_of, shape.operand_types)
+    permutation = _numbers(shape, "permutation")
+    permutes = sorted(permutation) == list(range(len(source)))
+    require(permutes, "needs a permutation of its input's dimensions")
+    require(result == tuple([source[axis] for axis in permutation]), "needs the permuted sizes")
+
+
+structured_op(
+    "transpose",
+    _transpose_loops,
+    "custom<Early> {operands} `permutation` `=` $permutation attr-dict",
+    operands={"input": INDEXED, "init": INDEXED},
+    properties={"permutation": Integers()},
+    payload=_moved,
+    result_name="transposed",
+    verify=_verify_transpose,
+)
+
+
+def _broadcast_loops(shape: Shape) -> Loops:
+    result = shape.operand_types[1]
+    rank = len(sizes_of(result))
+    maps = [projection(rank, _kept(shape, result)), AffineMap.identity(rank)]
+    return Loops(maps, ["parallel"] * rank)
+
+
+structured_op(
+    "broadcast",
+    _broadcast_loops,
+    "custom<Early> {operands} `dimensions` `=` $dimensions attr-dict",
+    operands={"input": INDEXED, "init": INDEXED},
+    properties={"dimensions": Integers()},
+    payload=_moved,
+    result_name="broadcasted",
+    verify=lambda shape: _check_dimensions(shape, shape.operand_types[1], shape.operand_types[0]),
+)

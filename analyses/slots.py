@@ -12,7 +12,7 @@ from dfa.interfaces import (
     VIEW,
     Allocates,
     Behavior,
-    DataLayout,
+    Target,
     Views,
     behavior,
     moved_value,
@@ -81,7 +81,7 @@ class Slots:
         self.rejected: dict[Operation, tuple[Operation, str]] = {}
         self.ops: list[list[Operation]] = []
         """For each node, those of its ops that are in `accesses`."""
-        self.layout = DataLayout.of(graph.scope)
+        self.layout = Target.of(graph.scope)
         self._graph = graph
         self._nested = False
         candidates: list[list[Operation]] = []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dfa.graph import RegionLink, region_links
-from dfa.interfaces import LASTING, PARALLEL, DataLayout, behavior
+from dfa.interfaces import LASTING, PARALLEL, Target, behavior
 from dfa.ir import Block, Operation, Region, Rewriter, Shape, Value
 from dfa.transforms.constant_pool import ConstantPool, is_constant
 from dfa.transforms.folds import Folded, Recipe, fold_op
@@ -21,7 +21,7 @@ class Simplification:
         self._rewriter = rewriter
         self._folds = folds
         self._cascades = cascades
-        self._layout = DataLayout.of(scope)
+        self._layout = Target.of(scope)
         self._pool = ConstantPool()
         self._zones: dict[Block, Region] = {}
         self._pending: list[Operation] = []

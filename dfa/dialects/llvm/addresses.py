@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dfa.dialects.llvm.properties import Bits
 from dfa.dialects.llvm.types import INTS, POINTERS, StructType, is_pointer, llvm
 from dfa.errors import VerifyError, require
-from dfa.interfaces import Aggregate, DataLayout, Pure, Views, When, integer_of
+from dfa.interfaces import Aggregate, Pure, Target, Views, When, integer_of
 from dfa.ir import (
     I8,
     I32,
@@ -83,7 +83,7 @@ def _verify(shape: Shape) -> None:
         type = _inside(type, index)
 
 
-def _step(type: Type, index: int, layout: DataLayout) -> int | None:
+def _step(type: Type, index: int, layout: Target) -> int | None:
     """Where a member or a lane starts."""
     if isinstance(type, Aggregate):
         return layout.offset(type, index)
@@ -93,7 +93,7 @@ def _step(type: Type, index: int, layout: DataLayout) -> int | None:
     return index * stride if stride and bit_width(element) in (0, 8 * stride) else None
 
 
-def _offset(op: Operation, layout: DataLayout) -> int | None:
+def _offset(op: Operation, layout: Target) -> int | None:
     type, operands = element_type(op.shape), iter(op.operands[1:])
     total = 0
     for depth, raw in enumerate(_indices(op.shape)):

@@ -18,7 +18,7 @@ from dfa.dialects.llvm.types import (
 )
 from dfa.dialects.spaces import is_shared
 from dfa.errors import require
-from dfa.interfaces import UNDEF, Allocates, DataLayout, Loads, SlotOps, Stores, constant_of
+from dfa.interfaces import UNDEF, Allocates, Loads, SlotOps, Stores, Target, constant_of
 from dfa.ir import (
     I1,
     I32,
@@ -64,7 +64,7 @@ def _is_shared(op: Operation) -> bool:
 
 def _allocate(builder: Builder, like: Operation, type: Type) -> Value:
     """The slot is as aligned as any part of `like` was, since accesses that stay may rely on it."""
-    layout = DataLayout.of(like)
+    layout = Target.of(like)
     old = number(like.shape, "alignment") or layout.alignment(element_type(like.shape)) or 1
     alignment = IntegerAttr.get(max(old, layout.alignment(type) or 1))
     properties: dict[str, Attribute] = {"elem_type": TypeAttr.get(type), "alignment": alignment}

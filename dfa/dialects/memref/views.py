@@ -36,7 +36,7 @@ from dfa.dialects.shaped import (
     times,
 )
 from dfa.errors import require
-from dfa.interfaces import DataLayout, Effects, Pure, Views, integer_of
+from dfa.interfaces import Effects, Pure, Target, Views, integer_of
 from dfa.ir import (
     DYNAMIC,
     I8,
@@ -127,12 +127,12 @@ memref.op(
 )
 
 
-def _in_bytes(op: Operation, elements: int, layout: DataLayout) -> int | None:
+def _in_bytes(op: Operation, elements: int, layout: Target) -> int | None:
     size = layout.stride(as_memref(op.result.type).element)
     return None if size is None or elements < 0 else elements * size
 
 
-def _reinterpreted_offset(op: Operation, layout: DataLayout) -> int | None:
+def _reinterpreted_offset(op: Operation, layout: Target) -> int | None:
     """The new offset counts from the start of the object, not from the source's place."""
     before, after = strided(op.operands[0].type), OFFSETS.known(op)[0]
     if before is None or before.offset == DYNAMIC or after is None:
@@ -172,7 +172,7 @@ def _distance(offsets: Sequence[int], strides: Sequence[int]) -> int:
     return DYNAMIC if DYNAMIC in terms else sum(terms)
 
 
-def _subview_offset(op: Operation, layout: DataLayout) -> int | None:
+def _subview_offset(op: Operation, layout: Target) -> int | None:
     source = strided(op.operands[0].type)
     offsets = [DYNAMIC if offset is None else offset for offset in OFFSETS.known(op)]
     return None if source is None else _in_bytes(op, _distance(offsets, source.strides), layout)
@@ -203,7 +203,7 @@ memref.op(
 )
 
 
-def _byte_shift(op: Operation, _: DataLayout) -> int | None:
+def _byte_shift(op: Operation, _: Target) -> int | None:
     shift = integer_of(op.operands[1])
     return None if shift is None or shift < 0 else shift
 

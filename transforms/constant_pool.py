@@ -13,15 +13,6 @@ def is_constant(op: Operation) -> bool:
     return (primitive is Constant or primitive is AddressOf) and not op.operands
 
 
-def _open(zone: Region) -> Region:
-    """The zone, or the region around its op if nothing may be put into it."""
-    owner = zone.parent
-    declared = None if owner is None else behavior(owner).region_branch
-    if declared is None or not declared.exclusive or owner is None or owner.parent is None:
-        return zone
-    return owner.parent.parent or zone
-
-
 class ConstantPool:
     """A zone is a region that no value may be lifted out of: see `Node.zone`."""
 
@@ -39,12 +30,11 @@ class ConstantPool:
         return shelf
 
     def find(self, zone: Region, shape: Shape) -> Operation | None:
-        op = self._shelf(_open(zone)).get(shape)
+        op = self._shelf(zone).get(shape)
         return op if op is not None and op.parent is not None else None
 
     def add(self, zone: Region, op: Operation) -> None:
         """Moves a constant op to the start of a zone that does not have it yet."""
-        zone = _open(zone)
         self._shelf(zone)[op.shape] = op
         zone.entry.insert(op, zone.entry.first)
 

@@ -105,8 +105,7 @@ class RegionBranch:
     that `keep` names, its regions are not inlined.
 
     An op for which `routed(op)` is false is opaque, as when its values need a conversion on the
-    way. Passes carry no value into the regions of a parallel op that is `sealed`. They put no op
-    into those of one that is `exclusive`, and make the constants that it needs outside.
+    way. Passes carry no value into the regions of a parallel op that is `sealed`.
     """
 
     def __init__(
@@ -120,7 +119,6 @@ class RegionBranch:
         keep: Sequence[str] = (),
         routed: Callable[[Operation], bool] | None = None,
         sealed: bool = False,
-        exclusive: bool = False,
     ) -> None:
         self.routes = list(routes)
         self.kind = kind
@@ -130,7 +128,6 @@ class RegionBranch:
         self.resized = resized
         self.routed = routed
         self.sealed = sealed
-        self.exclusive = exclusive
         self.keep = list(keep)
 
     def check_against(self, definition: OpDefinition) -> None:

@@ -125,3 +125,125 @@ def test_an_altered_op_is_refused_just_if_mlir_refuses_it(dialect, mlir_opt, mli
     wrong, accepted = disagreements(texts, mlir_each)
     assert not wrong, "\n\n".join(wrong)
     assert 20 < accepted < 380
+
+
+HOST = """module attributes {{gpu.container_module}} {{
+gpu.module @m {{
+  gpu.func @k(%x: f32) kernel {{ gpu.return }}
+  gpu.func @plain() {{ gpu.return }}
+  {device}
+}}
+func.func @f(%i: index, %n: i32, %c: i1, %x: f32, %v: vector<4xf32>, %k: vector<4xi1>,
+    %l: vector<2xi1>, %m: memref<?xf32>) {{
+  {host}
+  return
+}}
+}}"""
+GRID = "blocks in (%i, %i, %i) threads in (%i, %i, %i)"
+LAUNCH = (
+    "gpu.launch blocks(%b0, %b1, %b2) in (%g0 = %i, %g1 = %i, %g2 = %i)"
+    " threads(%t0, %t1, %t2) in (%s0 = %i, %s1 = %i, %s2 = %i)"
+)
+SUM = "vector.reduction <add>, %v : vector<4xf32> into f32"
+WARP = "gpu.warp_execute_on_lane_0(%i)[32]"
+INDICES = ", ".join(f"%a{at}: index" for at in range(12))
+GENERIC_LAUNCH = (
+    '"gpu.launch"(%i, %i, %i, %i, %i, %i) <{{operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1, 1,'
+    " 0, 0, 0, 0>}}> ({{ ^bb0({}): gpu.terminator }}) {} : (index, index, index, index, index,"
+    " index) -> ()"
+)
+ON_THE_HOST = [
+    f"%r = vector.mask %k {{ %s = {SUM} vector.yield %s : f32 }} : vector<4xi1> -> f32",
+    f"%r = vector.mask %k {{ %s = {SUM} vector.yield {{a}} %s : f32 }} : vector<4xi1> -> f32",
+    f"%r = vector.mask %k {{ %s = {SUM} vector.yield %x : f32 }} : vector<4xi1> -> f32",
+    f"%r = vector.mask %k {{ {SUM} {SUM} }} : vector<4xi1> -> f32",
+    f"%r = vector.mask %l {{ {SUM} }} : vector<2xi1> -> f32",
+    f"%r = vector.mask %k, %x {{ {SUM} }} : vector<4xi1> -> f32",
+    f"%r = vector.mask %k {{ {SUM} }} : vector<4xi1> -> i32",
+    f"vector.mask %k {{ {SUM} }} : vector<4xi1>",
+    "vector.mask %k {} : vector<4xi1>",
+    "vector.mask %k, %v {} : vector<4xi1>",
+    "vector.mask %k { ^bb0(%a: f32): vector.yield } : vector<4xi1>",
+    "%r = vector.mask %k { arith.addf %v, %v : vector<4xf32> } : vector<4xi1> -> vector<4xf32>",
+    "%r:2 = vector.mask %k { vector.yield %x, %n : f32, i32 } : vector<4xi1> -> (f32, i32)",
+    "%r = vector.mask %k { vector.yield %x : f32 } : vector<4xi1> -> i32",
+    '"vector.print"() : () -> () %r = vector.vscale',
+    'vector.print punctuation #vector.punctuation<close> {a} vector.print str "a" {a}',
+    'vector.print %x : f32 str "a"',
+    "%r = vector.reduction #vector.kind<mul>, %v : vector<4xf32> into f32",
+    "%r = vector.transfer_read %m[%i], %x : memref<?xf32>, vector<2x4xf32>",
+    "%r = vector.transfer_read %m[%i], %x : memref<?xf32>, f32",
+    "%r = vector.transfer_read %m[%i], %x, %k {permutation_map = 1} : memref<?xf32>, vector<4xf32>",
+    "%r = vector.transfer_read %m[%i], %x {in_bounds = []} : memref<?xf32>, vector<4xf32>",
+    "%r = vector.contract 1 %v, %v, %x : vector<4xf32>, vector<4xf32> into f32",
+    "%r = vector.contract {} %v, %v, %x : vector<4xf32>, vector<4xf32> into f32",
+    "%r = vector.outerproduct %x, %x : f32, f32",
+    "%r = vector.interleave %x, %x : f32 -> vector<2xf32>",
+    "%r = vector.to_elements %x : f32",
+    "%r = gpu.thread_id #gpu<dim y> upper_bound 0",
+    "%r = gpu.thread_id w",
+    "%r = gpu.wait async []",
+    f"{LAUNCH} workgroup() private() {{ gpu.terminator }}",
+    f"{LAUNCH} function(@g) private(%p : memref<f32>) {{ gpu.terminator }}",
+    f"{LAUNCH} workgroup(%p : f32) {{ gpu.terminator }}",
+    f"{LAUNCH} private(%p : memref<f32, #gpu.address_space<workgroup>>) {{ gpu.terminator }}",
+    f"{LAUNCH} {{ gpu.yield }}",
+    f"{LAUNCH} {{}}",
+    f"{LAUNCH.replace(', %g2 = %i', '')} {{ gpu.terminator }}",
+    GENERIC_LAUNCH.format(INDICES, ""),
+    GENERIC_LAUNCH.format(INDICES, "{workgroup_attributions = 1}"),
+    GENERIC_LAUNCH.format("%a: index", ""),
+    f"gpu.launch_func @m::@k {GRID} args(%n : i32)",
+    f"gpu.launch_func @m::@k {GRID} args()",
+    f"gpu.launch_func @m::@plain {GRID}",
+    f"gpu.launch_func @m::@missing {GRID}",
+    f"gpu.launch_func @missing::@k {GRID}",
+    f"gpu.launch_func @f::@k {GRID}",
+    f"scf.if %c {{ gpu.launch_func @m::@missing {GRID} }}",
+    f"%r = {WARP} -> (vector<4xf32>) {{ gpu.yield %v : vector<4xf32> }}",
+    f"%r = {WARP} -> vector<2xf32> {{ gpu.yield %v : vector<4xf32> }}",
+    f"%r = {WARP} -> (f32) {{}}",
+    f"{WARP} args(%x : f32) {{}}",
+    f"{WARP} args(%x : f32) {{ ^bb0(%a: i32): }}",
+    "%r = gpu.all_reduce %x {} : (f32) -> f32",
+    "%r = gpu.all_reduce and %x {} : (f32) -> f32",
+    "%r = gpu.all_reduce add %x { ^bb0(%a: f32, %b: f32): gpu.yield %a : f32 } : (f32) -> f32",
+    "%r = gpu.all_reduce %x { ^bb0(%a: f32): gpu.yield %a : f32 } : (f32) -> f32",
+    "%r = gpu.all_reduce %x { ^bb0(%a: f32, %b: f32): gpu.yield %x : f32 } : (f32) -> f32",
+    "%r = gpu.all_reduce %x { ^bb0(%a: f32, %b: f32): gpu.yield } : (f32) -> f32",
+    "gpu.func @g() { gpu.return }",
+    "scf.execute_region { gpu.terminator }",
+]
+ON_THE_DEVICE = [
+    "gpu.func @g() workgroup() private() { gpu.return }",
+    "gpu.func @g(%a: f32 loc(unknown)) private(%p : memref<f32> loc(unknown)) { gpu.return }",
+    "gpu.func @g() attributes {gpu.kernel} { gpu.return }",
+    "gpu.func @g(f32) { gpu.return }",
+    "gpu.func @g()",
+    "gpu.func @g(%a: f32) -> f32 kernel { gpu.return %a : f32 }",
+    "gpu.func @g(%a: f32) { gpu.return %a : f32 }",
+    "gpu.func @g() workgroup(%a : f32) { gpu.return }",
+    "gpu.func @g() workgroup(%a : memref<f32, #gpu.address_space<private>>) { gpu.return }",
+    "gpu.func @g() attributes {known_block_size = array<i32: 1>} { gpu.return }",
+    "gpu.func @k() { gpu.return }",
+    '"gpu.func"() <{function_type = () -> ()}> ({ gpu.return }) {sym_name = "g"} : () -> ()',
+    '"gpu.func"() <{function_type = (f32) -> ()}> ({ gpu.return }) {sym_name = "g"} : () -> ()',
+    '"gpu.binary"() <{objects = [#gpu.object<#nvvm.target, "">], sym_name = "b"}> : () -> ()',
+    "gpu.binary @b []",
+    "gpu.module @inner [] {}",
+    "gpu.module @inner { ^bb0(%a: f32): }",
+    'func.func private @g(!gpu.mma_matrix<16 x 16 x f16,"AOp">, !gpu<async.token>)',
+    'func.func private @g(!gpu.mma_matrix<16xf16, "AOp">)',
+    'func.func private @g(!gpu.mma_matrix<16x16xi1, "AOp">)',
+    'func.func private @g(!gpu.mma_matrix<16x16xf16, "DOp">)',
+]
+
+
+def test_regions_symbols_and_other_spellings_are_judged_as_mlir_judges_them(mlir_each):
+    texts = [HOST.format(host=each, device="") for each in ON_THE_HOST]
+    texts += [HOST.format(host="", device=each) for each in ON_THE_DEVICE]
+    launch = HOST.format(host=f"gpu.launch_func @m::@k {GRID} args(%x : f32)", device="")
+    texts += [launch, launch.replace("gpu.container_module", "my.note")]
+    wrong, accepted = disagreements(texts, mlir_each)
+    assert not wrong, "\n\n".join(wrong)
+    assert 15 < accepted < len(texts) // 2

@@ -153,7 +153,7 @@ def _write_results(out: Writer) -> None:
 
 vector.op(
     "mask",
-    RegionBranch(kind=PARALLEL, sealed=True, exclusive=True),
+    RegionBranch(kind=PARALLEL, sealed=True),
     operands={"mask": MASK, "passthru?": ANY},
     results="results*",
     regions="maskRegion",

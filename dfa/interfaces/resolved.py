@@ -283,7 +283,7 @@ def attribute_value(shape: Shape) -> object:
 def constant_of(value: Value) -> object:
     """The concrete value, if a constant op defines it. Otherwise None."""
     op = value.op
-    if op is None:
+    if op is None or op.operands:
         return None
     known = behavior(op)
     constant = known.constant

@@ -28,7 +28,6 @@ from dfa.ir import (
     Shape,
     ShapedType,
     TensorType,
-    Type,
 )
 from dfa.text import FLAG
 
@@ -81,14 +80,11 @@ bufferization.op(
 )
 
 
-def _verify_alike(first: Type, second: Type) -> None:
-    if isinstance(first, ShapedType) and isinstance(second, ShapedType):
-        check_same_elements(first, second)
-        check_compatible(first, second)
-
-
 def _verify_conversion(shape: Shape) -> None:
-    _verify_alike(shape.operand_types[0], shape.result_types[0])
+    source, result = shape.operand_types[0], shape.result_types[0]
+    if isinstance(source, ShapedType) and isinstance(result, ShapedType):
+        check_same_elements(source, result)
+        require(source.shape == result.shape, "cannot change the sizes")
 
 
 _PROMISES = {"restrict?": FLAG, "writable?": FLAG}
@@ -123,7 +119,11 @@ def _into_buffer(shape: Shape) -> bool:
 
 def _verify_materialize(shape: Shape) -> None:
     source, dest = map(as_shaped, shape.operand_types)
-    _verify_alike(source, dest)
+    check_same_elements(source, dest)
+    check_compatible(source, dest)
+    require(
+        (source.shape is None) == (dest.shape is None), "needs both operands ranked, or neither"
+    )
     if _into_buffer(shape):
         require(not shape.result_types, "has no result when its destination is a memref")
         require("writable" in shape.properties, "needs a memref destination to be 'writable'")

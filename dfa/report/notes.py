@@ -10,6 +10,7 @@ from dfa.graph import FlowGraph, Node
 from dfa.ir import Operation, Value
 from dfa.lattices import TOP, MayBits
 from dfa.plugins import blame
+from dfa.report.outline import HIDDEN
 from dfa.solver import (
     DenseBackward,
     DenseFacts,
@@ -83,7 +84,10 @@ class Notes:
         facts = self.facts
         if not isinstance(facts, SparseFacts):
             return []
-        return [(value, facts[value]) for value in values_of(node)]
+        return [(value, facts[value]) for value in values_of(node) if self._is_shown(value)]
+
+    def _is_shown(self, value: Value) -> bool:
+        return self.name(value) != HIDDEN
 
     def is_trivial(self, value: Value, fact: object) -> bool:
         """Whether a fact only says "anything". A top such as "tainted" is worth showing."""
@@ -101,6 +105,7 @@ class Notes:
             for op in node.ops
             for index, operand in enumerate(op.operands)
             if (fact := facts.at_use(op, index)) is not (own := facts[operand]) and fact != own
+            if self._is_shown(operand)
         ]
 
     def states(self, node: Node) -> list[tuple[Operation | None, object]]:

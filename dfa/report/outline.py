@@ -10,6 +10,8 @@ from dfa.ir.symbols import symbol_name
 from dfa.text import Listing
 
 _ALIAS: Final = re.compile(r"[#!][\w$-]+")
+HIDDEN: Final = "(implied)"
+"""Stands for the name of a value in a region that a custom form leaves out."""
 
 
 class Outline:
@@ -21,9 +23,12 @@ class Outline:
         self.lines = listing.lines
         self.owners = listing.owners
         self.broken = listing.broken
-        self.name = listing.name
+        self._listing = listing
         self.starts = {owner: line for line, owner in listing.owners.items()}
         """An entry block without a label has no line, and neither has an implicit terminator."""
+
+    def name(self, item: Value | Block) -> str:
+        return self._listing.name(item) or HIDDEN
 
     def line_of(self, item: Operation | Block | Value) -> int:
         """The line that shows something, or else the first line of the op around it."""

@@ -163,6 +163,15 @@ def test_a_region_or_a_memo_that_the_name_does_not_imply_is_kept(old, new, mlir_
     assert bodies[0] == bodies[1]
 
 
+@pytest.mark.parametrize("format", ["text", "json", "html"])
+def test_a_report_gives_no_fact_without_a_name(format, dfa_cli):
+    words = ["analyze", "--analysis=liveness", f"--format={format}"]
+    report = dfa_cli(*words, stdin=LAYER)
+    assert report.returncode == 0 and "%bias" in report.stdout
+    assert format == "html" or not re.search(r'\(implied\)|,  = |"value":""', report.stdout)
+    assert "(implied)" in dfa_cli(*words, "--why=%w", stdin=LAYER).stdout
+
+
 LAYER = """
 func.func @layer(%x: tensor<?x16xf32>, %w: tensor<16x8xf32>, %b: tensor<8xf32>) -> tensor<?x8xf32> {
   %c0 = arith.constant 0 : index

@@ -130,6 +130,17 @@ func.func @dead_operands_of_a_generic(%t: tensor<4xf32>, %u: tensor<4xf32>, %sum
   return %r#1, %s : tensor<4xf32>, tensor<f32>
 }
 
+// CHECK-LABEL: @a_library_call_keeps_its_operands
+// CHECK: ins(%u : tensor<4xf32>)
+func.func @a_library_call_keeps_its_operands(%t: tensor<4xf32>, %u: tensor<4xf32>) -> tensor<4xf32> {
+  %r = linalg.generic {indexing_maps = [#id, #id], iterator_types = ["parallel"], library_call = "f"}
+      ins(%u : tensor<4xf32>) outs(%t : tensor<4xf32>) {
+  ^bb0(%a: f32, %b: f32):
+    linalg.yield %b : f32
+  } -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
 // CHECK-LABEL: @new_buffers_are_distinct
 // CHECK-NOT: %unused
 // CHECK: return %a, %b, %c, %d, %e, %f, %g, %g

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from dfa.caches import cached
 from dfa.dialects.linalg.loops import (
     MAPS,
     Loops,
@@ -26,7 +27,6 @@ from dfa.ir import (
     DenseArrayAttr,
     DictAttr,
     OpaqueAttr,
-    Operation,
     Property,
     Shape,
     StringAttr,
@@ -50,6 +50,11 @@ def _kinds(shape: Shape) -> list[str]:
     return [_KINDS[item] for item in shape.expect("iterator_types", ArrayAttr).items]
 
 
+@cached
+def _from_strings(kinds: ArrayAttr) -> ArrayAttr:
+    return ArrayAttr.get([_BY_STRING.get(each, each) for each in kinds.items])
+
+
 def _read_traits(reader: Reader, draft: Draft) -> None:
     if reader.char == "{":
         traits = reader.dictionary()
@@ -60,7 +65,7 @@ def _read_traits(reader: Reader, draft: Draft) -> None:
         traits = dict(alias.entries)
     kinds = traits.get("iterator_types")
     if isinstance(kinds, ArrayAttr):
-        traits["iterator_types"] = ArrayAttr.get([_BY_STRING.get(k, k) for k in kinds.items])
+        traits["iterator_types"] = _from_strings(kinds)
     draft.attributes = traits
 
 
@@ -84,6 +89,16 @@ def _write_attrs(out: Writer) -> None:
         out.attr_dict()
 
 
+def _read_body(reader: Reader, draft: Draft) -> None:
+    draft.regions["region"] = [reader.region()]
+
+
+def _write_body(out: Writer) -> None:
+    """`$region` would look at the op, and then each op would need a layout of its own."""
+    out.text(" ")
+    out.region(0)
+
+
 def _generic_loops(shape: Shape) -> Loops:
     maps = maps_in(shape.properties["indexing_maps"])
     return Loops(maps, _kinds(shape))
@@ -91,6 +106,8 @@ def _generic_loops(shape: Shape) -> Loops:
 
 def _without(shape: Shape, numbers: Collection[int]) -> dict[str, Attribute | None] | None:
     """Operands may go as long as an output stays, and the others still give each loop's size."""
+    if "library_call" in shape.properties:
+        return None
     loops, types = _generic_loops(shape), shape.operand_types
     kept = [at for at in range(len(types)) if at not in numbers]
     maps = [loops.maps[at] for at in kept]
@@ -107,7 +124,7 @@ def _without(shape: Shape, numbers: Collection[int]) -> dict[str, Attribute | No
 structured_op(
     "generic",
     _generic_loops,
-    "custom<Traits> custom<Early> {operands} custom<Attrs> $region custom<Results>",
+    "custom<Traits> custom<Early> {operands} custom<Attrs> custom<Body> custom<Results>",
     properties={
         "indexing_maps": MAPS,
         "iterator_types": _ITERATORS,
@@ -118,73 +135,83 @@ structured_op(
     custom={
         "Traits": Syntax(_read_traits, _write_traits),
         "Attrs": Syntax(_read_attrs, _write_attrs),
+        "Body": Syntax(_read_body, _write_body),
     },
     without=_without,
 )
 
 
-class _Body:
-    """The region of a map or a reduction: in full at the end, or one op in braces at the start.
+_PENDING = ""
+"""The attribute under which a short form's op waits until its types are read."""
 
-    That op takes the inputs, after the last output if it `accumulates`.
-    """
+
+@cached
+def _single_op(name: str, own: DictAttr, accumulates: bool, *operands: Type) -> Template:
+    """The op takes the inputs, after the last output if it `accumulates`."""
+    require(operands, "needs operands")
+    elements = [indexed_element(type) for type in operands]
+    taken = list(range(len(elements) - 1))
+    taken = [len(taken), *taken] if accumulates else taken
+    template = Template(elements)
+    shape = Shape.get(name, [elements[at] for at in taken], elements[-1:], own.entries)
+    template.add(Shape.get("linalg.yield", elements[-1:]), [template.add(shape, taken)])
+    return template
+
+
+@cached
+def _spelled(shape: Shape) -> DictAttr:
+    """An op's attributes, and the properties that are not at their defaults."""
+    declared = shape.definition.properties
+    defaults = {name: kind.default for name, kind in declared.items()}
+    own = {name: each for name, each in shape.properties.items() if each is not defaults.get(name)}
+    return DictAttr.get({**shape.attributes, **own})
+
+
+_NO_ATTRIBUTES = DictAttr.get({})
+
+
+@cached
+def _pending(name: str, own: DictAttr) -> ArrayAttr:
+    return ArrayAttr.get([StringAttr.get(name), own])
+
+
+class _Body:
+    """The region of a map or a reduction: in full at the end, or one op in braces at the start."""
 
     def __init__(self, accumulates: bool) -> None:
         self._accumulates = accumulates
         self.short = Syntax(self._read_short, self._write_short)
         self.full = Syntax(self._read_full, self._write_full)
 
-    def _template(self, operands: Sequence[Type], name: str, own: dict[str, Attribute]) -> Template:
-        require(operands, "needs operands")
-        elements = [indexed_element(type) for type in operands]
-        taken = list(range(len(elements) - 1))
-        taken = [len(taken), *taken] if self._accumulates else taken
-        template = Template(elements)
-        shape = Shape.get(name, [elements[at] for at in taken], elements[-1:], own)
-        template.add(Shape.get("linalg.yield", elements[-1:]), [template.add(shape, taken)])
-        return template
-
     def _read_short(self, reader: Reader, draft: Draft) -> None:
-        """The op waits among the attributes until its types are known."""
         if reader.take("{"):
             name = reader.word("an op's name")
-            own = DictAttr.get(reader.dictionary() if reader.char == "{" else {})
-            draft.attributes[""] = ArrayAttr.get([StringAttr.get(name), own])
+            own = DictAttr.get(reader.dictionary()) if reader.char == "{" else _NO_ATTRIBUTES
+            draft.attributes[_PENDING] = _pending(name, own)
             reader.expect("}")
 
     def _read_full(self, reader: Reader, draft: Draft) -> None:
-        short = draft.attributes.pop("", None)
+        short = draft.attributes.pop(_PENDING, None)
         if isinstance(short, ArrayAttr):
             name, own = short.items
             assert isinstance(name, StringAttr) and isinstance(own, DictAttr)
-            region = self._template(operand_types(draft), name.value, own.entries).build()
+            region = _single_op(name.value, own, self._accumulates, *operand_types(draft)).build()
         else:
             region = reader.region(reader.enclosed("()", reader.argument))
         draft.regions["region"] = [region]
 
-    def _only_op(self, op: Operation) -> tuple[str, dict[str, Attribute]] | None:
-        """The name and the attributes from which the short form makes this very region."""
-        region = op.regions[0]
+    def _write_short(self, out: Writer) -> None:
+        region = out.op.regions[0]
         if not region.blocks:
             raise Inexpressible
         first = region.entry.first
         if first is None or first.next is not region.entry.last or first.location is not None:
-            return None
-        shape, own = first.shape, dict(first.shape.attributes)
-        for name, value in shape.properties.items():
-            kind = shape.definition.properties.get(name)
-            if kind is None or kind.default is not value:
-                own[name] = value
-        if quote_if_needed(shape.name) != shape.name:
-            return None
-        template = self._template(op.shape.operand_types, shape.name, own)
-        return (shape.name, own) if template.matches(region) else None
-
-    def _write_short(self, out: Writer) -> None:
-        short = self._only_op(out.op)
-        if short is not None:
-            name, own = short
-            out.text(f" {{ {name} {out.speller.dictionary(own)} }}" if own else f" {{ {name} }}")
+            return
+        name, own = first.name, _spelled(first.shape)
+        template = _single_op(name, own, self._accumulates, *out.shape.operand_types)
+        if template.matches(region) and quote_if_needed(name) == name:
+            attributes = " " + out.speller.dictionary(own.entries) if own.entries else ""
+            out.text(f" {{ {name}{attributes} }}")
             out.implied_region(0)
 
     def _write_full(self, out: Writer) -> None:

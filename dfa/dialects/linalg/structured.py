@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
+from dfa.caches import cached
 from dfa.dialects.bodies import check_entry, check_exit, read_arrow, write_arrow
 from dfa.dialects.linalg.loops import Loops, check_loops, indexed_element
 from dfa.errors import require
@@ -114,12 +115,16 @@ def _routes(shape: Shape, loops: Loops) -> list[ElementRoute]:
     return routes
 
 
-def _verify_body(op: Operation) -> None:
-    shape = op.shape
+@cached
+def _body_types(shape: Shape) -> tuple[list[Type], tuple[Type, ...]]:
     elements = [indexed_element(type) for type in shape.operand_types]
-    check_entry(op, 0, elements)
-    inputs = shape.segments[0].stop
-    check_exit(op, 0, "linalg.yield", elements[inputs:])
+    return elements, tuple(elements[shape.segments[0].stop :])
+
+
+def _verify_body(op: Operation) -> None:
+    arguments, yielded = _body_types(op.shape)
+    check_entry(op, 0, arguments)
+    check_exit(op, 0, "linalg.yield", yielded)
 
 
 def structured_op(
@@ -142,6 +147,7 @@ def structured_op(
     With a `payload` the region goes without saying. `verify` runs before `loops` is asked.
     """
     ins, outs = operands
+    loops = cached(loops)
     inputs, outputs = ins.removesuffix("*"), outs.removesuffix("*")
 
     def verify_shape(shape: Shape) -> None:
@@ -154,7 +160,7 @@ def structured_op(
     linalg.op(
         name,
         Iterates(lambda shape: loops(shape).maps, lambda shape: loops(shape).kinds),
-        PassesElements(lambda shape: _routes(shape, loops(shape)), without),
+        PassesElements(cached(lambda shape: _routes(shape, loops(shape))), without),
         Effects(traps=True),
         When(_on_buffers, Effects(reads=f"{inputs} {outputs}", writes=outputs)),
         When(_may_pass_address, Effects(keeps=inputs)),

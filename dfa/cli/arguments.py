@@ -45,6 +45,25 @@ class Parser(ArgumentParser):
         )
         self.add_argument("-h", "--help", action="store_true", help="show this help")
 
+    def add_loading(self) -> None:
+        """The options that every command has."""
+        self.add_argument(
+            "--load",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="run a Python file of dialects, analyses or passes, or import a .td or .json file",
+        )
+        self.add_argument(
+            "-I",
+            action="append",
+            default=[],
+            dest="includes",
+            metavar="DIR",
+            help="look here for what a .td file includes",
+        )
+        self.add_argument("--tblgen", metavar="PROGRAM", help="the llvm-tblgen to run")
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see '{self.prog} --help')")
 
@@ -53,7 +72,7 @@ class Parser(ArgumentParser):
         respelled = [each for word in words[:end] for each in self._respell(word)]
         if "--help" in respelled or "-h" in respelled:
             loads = Parser(self.prog, "")
-            loads.add_argument("--load", action="append", default=[])
+            loads.add_loading()
             return loads.parse_known_args(respelled)[0]
         start = Namespace(option_names=list(self._option_string_actions))
         if end < len(words):
@@ -61,6 +80,8 @@ class Parser(ArgumentParser):
         return self.parse_intermixed_args(respelled, start)
 
     def _respell(self, word: str) -> list[str]:
+        if word.startswith("-I") and word.lower() not in ("-i", "-inf", "-infinity"):
+            return ["-I=" + word[2:].removeprefix("=")]
         match = _OPTION.fullmatch(word)
         if match is None or match[1].lower() in ("inf", "infinity", "nan"):
             return [word]

@@ -6,6 +6,7 @@ import gc
 import os
 import signal
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -24,6 +25,7 @@ COMMANDS: Final = {
     "analyze": "Show the facts that analyses find",
     "run": "Run a function in the reference interpreter",
     "check": "Look for a program that refutes a pass or an analysis",
+    "dialects": "List the loaded dialects, and what is missing of each op",
 }
 _INTERRUPTED: Final = 128 + 2
 _PIPE_CLOSED: Final = 128 + 13
@@ -94,17 +96,10 @@ def _dispatch(words: Sequence[str]) -> int:
     command = import_module(f"dfa.cli.{name}")
     parser = Parser(f"dfa {name}", COMMANDS[name] + ".")
     command.add_arguments(parser)
-    parser.add_argument(
-        "--load",
-        action="append",
-        default=[],
-        metavar="FILE.py",
-        help="run a file that defines dialects, analyses or passes",
-    )
+    parser.add_loading()
     arguments = parser.read(words[1:])
     load_plugins()
-    for path in arguments.load:
-        load_file(path)
+    _load(arguments)
     if arguments.help:
         from dfa.cli.catalogue import catalogue
 
@@ -114,6 +109,18 @@ def _dispatch(words: Sequence[str]) -> int:
         return int(command.execute(arguments))
     with BulkWork(0):
         return int(command.execute(arguments))
+
+
+def _load(arguments: Namespace) -> None:
+    """TableGen files come first, so that any Python file can amend their ops."""
+    imports = [path for path in arguments.load if path.endswith((".td", ".json"))]
+    if imports:
+        from dfa.dialects.tablegen import load_tablegen
+
+        load_tablegen(*imports, includes=arguments.includes, tblgen=arguments.tblgen)
+    for path in arguments.load:
+        if path not in imports:
+            load_file(path)
 
 
 def _without_command(word: str) -> int:

@@ -6,14 +6,27 @@ from collections.abc import Sequence
 
 from dfa.errors import require
 from dfa.interfaces import integer_of
-from dfa.ir import DYNAMIC, I64, DenseArrayAttr, Operation, Shape
+from dfa.ir import DYNAMIC, I1, I64, DenseArrayAttr, Operation, Shape
 from dfa.text import Draft, Name, Reader, Syntax, Writer
 
 
 class IndexList:
-    """The list that is kept in the operand group `operands` and the property `numbers`."""
+    """The list that is kept in the operand group `operands` and the property `numbers`.
 
-    def __init__(self, operands: str, numbers: str, brackets: str = "[]") -> None:
+    The property `scalable` says which entries have brackets of their own, as in `[4, [8]]`. If the
+    list is `typed`, each operand is followed by its type.
+    """
+
+    def __init__(
+        self,
+        operands: str,
+        numbers: str,
+        brackets: str = "[]",
+        scalable: str = "",
+        typed: bool = False,
+    ) -> None:
+        self._scalable = scalable
+        self._typed = typed
         self.operands = operands
         self.numbers = numbers
         self._brackets = brackets
@@ -39,26 +52,46 @@ class IndexList:
 
     def read(self, reader: Reader, draft: Draft) -> None:
         names: list[Name] = []
+        flags: list[int] = []
 
-        def entry() -> int:
+        def value() -> int:
             if reader.char != "%":
                 return reader.integer()
             names.append(reader.operand())
+            if self._typed:
+                reader.expect(":")
+                draft.types.setdefault(self.operands, []).append(reader.type())
             return DYNAMIC
+
+        def entry() -> int:
+            flags.append(bool(self._scalable) and reader.take("["))
+            number = value()
+            if flags[-1]:
+                reader.expect("]")
+            return number
 
         numbers = reader.enclosed(self._brackets, entry)
         draft.attributes[self.numbers] = DenseArrayAttr.get(numbers, I64)
         draft.operands[self.operands] = names
+        if self._scalable:
+            draft.attributes[self._scalable] = DenseArrayAttr.get(flags, I1)
 
     def write(self, out: Writer) -> None:
         out.take(self.numbers)
         positions = iter(out.shape.positions(self.operands))
+        flags: Sequence[int] | None = None
+        if self._scalable:
+            out.take(self._scalable)
+            flags = out.shape.expect(self._scalable, DenseArrayAttr).values
         out.space()
         out.text(self._brackets[0])
-        for count, number in enumerate(self.checked(out.shape)):
-            out.text(", " if count else "")
+        for at, number in enumerate(self.checked(out.shape, None if flags is None else len(flags))):
+            scalable = flags is not None and flags[at]
+            out.text((", " if at else "") + ("[" if scalable else ""))
             if number == DYNAMIC:
-                out.operand(next(positions))
+                out.operand(position := next(positions))
+                out.parts([" : ", out.shape.operand_types[position]] if self._typed else [])
             else:
                 out.text(str(number))
+            out.text("]" if scalable else "")
         out.text(self._brackets[1])

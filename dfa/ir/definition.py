@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from _thread import RLock
+from collections.abc import Callable, Collection, Mapping, Sequence
 from importlib import import_module
 from operator import setitem
 from typing import Any, Final, TypeVar
@@ -160,6 +161,9 @@ _DIALECTS: Final[dict[str, Dialect]] = {}
 _DEFINITIONS: Final[dict[str, OpDefinition]] = {}
 _UNKNOWN: Final = Pool()
 """The definitions of the ops that nobody has declared."""
+_PROMISED: Final[dict[str, Callable[[str], object]]] = {}
+"""For ops that nobody has looked up yet, what will declare each."""
+_KEEPING_PROMISE: Final = RLock()
 _BUILT_IN: Final = frozenset(
     """
     affine arith bufferization builtin cf func gpu index linalg llvm math memref scf tensor ub
@@ -237,7 +241,8 @@ class Dialect:
             if not spelling.endswith("?"):
                 definition.required.append(spelling)
         variable = [group for group in definition.operands if not group.single]
-        definition.segmented = len(variable) > 1 and not traits & EVEN_SEGMENTS
+        several = len(variable) > 1 and not traits & EVEN_SEGMENTS
+        definition.segmented = several or SEGMENT_SIZES in definition.properties
         nested = [group.sizes for group in variable if group.sizes]
         for sizes in [SEGMENT_SIZES] * definition.segmented + nested:
             definition.properties[sizes] = Property()
@@ -284,8 +289,37 @@ def lookup(name: str) -> OpDefinition:
     if definition is not None and definition.dialect.loaded:
         return definition
     dialect = Dialect.get(name.partition(".")[0])
+    if name in _PROMISED and dialect.loaded:
+        _keep_promise(name)
     found: OpDefinition | None = _DEFINITIONS.get(name) or _UNKNOWN.get(name)
     return found or _UNKNOWN.add(name, OpDefinition(name, dialect, False))
+
+
+def declare_when_needed(names: Collection[str], declare: Callable[[str], object]) -> None:
+    """Has `declare(name)` called when an op is first looked up, unless it is declared by then."""
+    for name in names:
+        _PROMISED[name] = declare
+    for name in names:
+        if name in _DEFINITIONS or _UNKNOWN.get(name) is not None:
+            _keep_promise(name)
+
+
+def _keep_promise(name: str) -> None:
+    with _KEEPING_PROMISE:
+        declare, old = _PROMISED.get(name), _DEFINITIONS.get(name)
+        if declare is not None and (old is None or not old.known):
+            declare(name)
+        _PROMISED.pop(name, None)
+
+
+def is_built_in(dialect: str) -> bool:
+    """It does not load the dialect."""
+    return dialect in _BUILT_IN
+
+
+def dialect_names() -> list[str]:
+    """The built-in dialects, and all others that have been mentioned."""
+    return sorted({*_BUILT_IN, *_DIALECTS})
 
 
 def find_group(groups: Sequence[Group], name: str) -> int:

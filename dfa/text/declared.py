@@ -75,6 +75,10 @@ class TermDefinition(Parameter):
     def __reduce__(self) -> tuple[Any, ...]:
         return _definition_named, (self.name,)
 
+    @property
+    def has_format(self) -> bool:
+        return self._format is not None
+
     def declare(
         self,
         parameters: Mapping[str, object],

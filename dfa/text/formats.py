@@ -233,7 +233,7 @@ class _Compiler:
     def _types(self) -> Types:
         token, definition = self._tokens.next(), self._definition
         if token == "operands" or token == "results":
-            return Types(definition.operands if token == "operands" else definition.results)
+            return Types(definition.operands if token == "operands" else definition.results, True)
         groups: list[Group] = definition.operands + definition.results
         at = find_group(groups, token.removeprefix("$"))
         if at < 0:

@@ -96,12 +96,16 @@ def _declared_class(groups: list[Group]) -> TermDefinition | None:
 
 
 class Types(Element):
-    """As in MLIR, the one type of a declared class is stripped unless it is `qualified`."""
+    """As in MLIR, the one type of a declared class is stripped unless it is `qualified`.
 
-    def __init__(self, groups: list[Group]) -> None:
+    With `every`, it stands for all the operands or all the results, and strips none.
+    """
+
+    def __init__(self, groups: list[Group], every: bool = False) -> None:
         self.groups = groups
+        self.every = every
         self.qualified = False
-        self._class = _declared_class(groups)
+        self._class = None if every else _declared_class(groups)
 
     def read(self, reader: Reader, draft: Draft) -> None:
         if len(self.groups) == 1:

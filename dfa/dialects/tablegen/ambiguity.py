@@ -76,7 +76,10 @@ def is_ambiguous(steps: list[tuple[Element, bool]], out: Writer) -> bool:
         elif reached and _writes(element, out):
             if ":" in following and _takes_a_type(element, out):
                 return True
-            following = _starts(element, False)
+            # `%value #attribute` is read as a result number.
+            if "#" in following and isinstance(element, Operands):
+                return True
+            following = _starts(element, False) | ({"#"} if _is_whole(element, out) else set())
         elif following & _starts(element, True) or (reached and _needs_a_type(element)):
             return True
     return False
@@ -115,16 +118,22 @@ def _needs_a_type(element: Element) -> bool:
     return element.every or not (element.groups[0].optional or element.groups[0].sizes)
 
 
-def _takes_a_type(element: Element, out: Writer) -> bool:
-    """Whether a `:` after an attribute would be read as the start of that one's own type."""
+def _is_whole(element: Element, out: Writer) -> bool:
+    """Whether it writes an attribute in its full spelling, or by an alias."""
     if not isinstance(element, PropertyValue):
         return False
     kind, value = element.kind, out.shape.attr(element.name)
-    if not isinstance(value, (OpaqueAttr, StringAttr)) or type_of(value) is not None:
-        return False
-    if isinstance(kind, DeclaredProperty):
-        return element.qualified or kind.definition.spell(value) == [value]
+    if isinstance(kind, DeclaredProperty) and value is not None:
+        whole = element.qualified or out.speller.has_alias(value)
+        return whole or kind.definition.spell(value) == [value]
     return type(kind) is Property
+
+
+def _takes_a_type(element: Element, out: Writer) -> bool:
+    """Whether a `:` after an attribute would be read as the start of that one's own type."""
+    value = out.shape.attr(element.name) if isinstance(element, PropertyValue) else None
+    untyped = isinstance(value, (OpaqueAttr, StringAttr)) and type_of(value) is None
+    return untyped and _is_whole(element, out)
 
 
 def changes_a_region(out: Writer, adds_terminator: bool) -> bool:

@@ -6,13 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 
 from dfa.dialects.stablehlo.elementwise import CONSTANTS, ELEMENTS
-from dfa.dialects.stablehlo.forms import PURE, SIGNATURE, read_signature
+from dfa.dialects.stablehlo.forms import PURE, SIGNATURE
 from dfa.dialects.stablehlo.rules import (
-    expect_count,
-    expect_dimensions,
     expect_element,
     expect_sizes,
-    fits,
     same_sizes,
     same_types,
     tensor_of,
@@ -30,7 +27,6 @@ from dfa.dialects.stablehlo.terms import (
     dimension_numbers,
     enumeration,
     integer,
-    integers,
 )
 from dfa.errors import require
 from dfa.interfaces import IsConstant
@@ -52,7 +48,9 @@ from dfa.ir import (
     type_of,
 )
 from dfa.ir.constraints import TypeRule
+from dfa.ir.rules import RESULT_SEGMENT_SIZES
 from dfa.text import Draft, Format, Inexpressible, Integers, Reader, Syntax, Writer
+from dfa.text.variables import distribute
 
 chlo = Dialect.get("chlo")
 chlo.interfaces.append(CONSTANTS)
@@ -108,32 +106,26 @@ def _sizes(type: Type) -> tuple[int, ...] | None:
     return type.shape if isinstance(type, ShapedType) else None
 
 
-def _broadcast(one: Sequence[int], other: Sequence[int]) -> list[int]:
-    """As in NumPy."""
+def _broadcast(operands: Sequence[Type]) -> list[int] | None:
+    """As in NumPy. StableHLO accepts shapes that do not broadcast, and then knows no result."""
+    ranked = [sizes[::-1] for sizes in map(_sizes, operands) if sizes is not None]
     sizes = []
-    for a, b in zip_longest(reversed(one), reversed(other), fillvalue=1):
-        require(1 in (a, b) or fits(a, b), f"cannot broadcast the sizes {a} and {b} together")
-        sizes.append(b if a == 1 else a if b == 1 else max(a, b))
-    return sizes[::-1]
+    for column in zip_longest(*ranked, fillvalue=1):
+        stretched = set(column) - {1}
+        if len(stretched - {DYNAMIC}) > 1:
+            return None
+        sizes.append(max(stretched, default=1))
+    return sizes[::-1] if len(ranked) == len(operands) else None
 
 
 def _broadcasts(element: Callable[[Type], Type]) -> Callable[[Shape], None]:
     def verify(shape: Shape) -> None:
         lhs, rhs = shape.operand_types[-2:]
         expect_element(rhs, scalar_of(lhs), "both its values")
-        expect_element(shape.result_types[0], element(scalar_of(lhs)))
-        ranked = [sizes for sizes in map(_sizes, shape.operand_types) if sizes is not None]
-        if len(ranked) < len(shape.operand_types):
-            return
-        *others, sizes = [list(each) for each in sorted(ranked, key=len)]
-        for other in others:
-            if "broadcast_dimensions" in shape.properties and len(other) < len(sizes):
-                places = integers(shape, "broadcast_dimensions")
-                expect_count(places, len(other), "broadcast_dimensions")
-                expect_dimensions(places, len(sizes), "broadcast_dimensions")
-                other = [other[places.index(n)] if n in places else 1 for n in range(len(sizes))]
-            sizes = _broadcast(sizes, other)
-        expect_sizes(shape.result_types[0], sizes)
+        if len(shape.operand_types) == 2:
+            expect_element(shape.result_types[0], element(scalar_of(lhs)))
+        if "broadcast_dimensions" not in shape.properties:
+            expect_sizes(shape.result_types[0], _broadcast(shape.operand_types))
 
     return verify
 
@@ -219,36 +211,34 @@ chlo.op(
 )
 
 
-def _result_sizes(results: int, carries: int) -> DenseArrayAttr:
-    return DenseArrayAttr.get([results - carries, carries], I32)
-
-
 def _read_scan_types(reader: Reader, draft: Draft) -> None:
-    read_signature(reader, draft)
-    sizes = _result_sizes(len(draft.types["results"]), len(draft.operands["inits"]))
-    draft.attributes["resultSegmentSizes"] = sizes
+    inputs, results = reader.signature()
+    distribute(reader, draft, draft.definition.operands, inputs)
+    outputs = max(len(results) - len(draft.operands["inits"]), 0)
+    draft.types.update(outputs=results[:outputs], carries=results[outputs:])
+    sizes = [outputs, len(results) - outputs]
+    draft.attributes[RESULT_SEGMENT_SIZES] = DenseArrayAttr.get(sizes, I32)
 
 
 def _write_scan_types(out: Writer) -> None:
-    shape = out.shape
-    sizes = _result_sizes(len(shape.result_types), len(shape.positions("inits")))
-    if out.take("resultSegmentSizes") is not sizes:
+    if len(out.types_of("carries")) != len(out.types_of("inits")):
         raise Inexpressible
+    out.take(RESULT_SEGMENT_SIZES)
     out.space()
-    out.signature(shape.operand_types, shape.result_types)
+    out.signature(out.shape.operand_types, out.shape.result_types)
 
 
 chlo.op(
     "scan",
     operands={"inputs*": _ANY, "inits*": _ANY},
-    results={"results*": _ANY},
+    results={"outputs*": _ANY, "carries*": _ANY},
     regions="body",
     properties={
         "dimension": NATURAL,
         "scan_dim_size?": NATURAL,
         "is_reverse?": BOOLEAN,
         "is_associative?": BOOLEAN,
-        "resultSegmentSizes": Integers(I32),
+        RESULT_SEGMENT_SIZES: Integers(I32),
     },
     traits=ISOLATED | SINGLE_BLOCK,
     format=Format(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from dfa.dialects.stablehlo.elementwise import CONSTANTS, ELEMENTS
 from dfa.dialects.stablehlo.forms import SIGNATURE
 from dfa.dialects.stablehlo.rules import signature_of
@@ -16,6 +18,7 @@ from dfa.ir import (
     Dialect,
     OpaqueAttr,
     Operation,
+    Property,
     Same,
     type_of,
 )
@@ -88,6 +91,7 @@ sdy.op(
 )
 
 # A constraint shards its operand even if nothing uses its result.
+_properties: Mapping[str, Property]
 _DIRECTIONS = Keywords.numbered("NONE FORWARD BACKWARD BOTH", I32)
 for _name, _effects, _properties, _format in [
     ("sharding_constraint", _OBSERVABLE, {"sharding": _SHARDING}, "$sharding"),
@@ -106,7 +110,7 @@ for _name, _effects, _properties, _format in [
         _effects,
         operands={"input": _TYPE},
         results={"result": _TYPE},
-        properties=_properties,  # type: ignore[arg-type]
+        properties=_properties,
         format=f"$input {_format}{_TYPED}",
     )
 

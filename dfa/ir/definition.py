@@ -166,8 +166,8 @@ _PROMISED: Final[dict[str, Callable[[str], object]]] = {}
 _KEEPING_PROMISE: Final = RLock()
 _BUILT_IN: Final = frozenset(
     """
-    affine arith bufferization builtin cf func gpu index linalg llvm math memref scf tensor ub
-    vector
+    affine arith bufferization builtin cf chlo func gpu index linalg llvm math memref scf sdy
+    stablehlo tensor tt ttg ub vector
     """.split()
 )
 

@@ -261,7 +261,7 @@ def _verify_convolution(shape: Shape) -> None:
         sizes.append(window_count(extent, window[at], lists[0][at], pads[at], dilations))
     for type in shape.operand_types[2:]:
         expect_sizes(type, [rank - 2, 2], "'padding'")
-        sizes[2:] = [DYNAMIC] * (rank - 2)
+        sizes = [DYNAMIC] * rank
     expect_sizes(shape.result_types[0], [sizes[layouts[2].index(at)] for at in range(rank)])
 
 

@@ -15,6 +15,7 @@ from dfa.interfaces import (
     Effects,
     Equals,
     If,
+    Pure,
     RegionBranch,
     Route,
     Unless,
@@ -171,10 +172,10 @@ def _write_barrier_types(out: Writer) -> None:
     out.types(out.shape.result_types)
 
 
-# To read its operands lets an unused barrier go, and keeps two of them from being merged.
+# It declares neither a primitive nor routes, so that no pass sees through it.
 stablehlo.op(
     "optimization_barrier",
-    Effects(reads="operand"),
+    Pure,
     operands={"operand*": VALUE},
     results={"result*": VALUE},
     format=Format(

@@ -24,6 +24,7 @@ from dfa.dialects.stablehlo.rules import (
     same_elements,
     same_sizes,
     same_types,
+    sizes_fit,
     sizes_of,
     tensor_of,
 )
@@ -224,7 +225,11 @@ def _verify_bitcast(shape: Shape) -> None:
         [(bit_width(part_of(scalar_of(type))), sizes_of(type)) for type in types]
     )
     wanted = wide if few == many else (*wide, many // max(few, 1))
-    expect_sizes(TensorType.get(narrow, I1), wanted, "the tensor with the narrower elements")
+    unchecked = few == many and len(narrow) != len(wide)  # StableHLO lets that pass.
+    require(
+        unchecked or sizes_fit(narrow, wanted),
+        "needs its operand and its result to hold the same bits",
+    )
 
 
 pure_op(

@@ -65,7 +65,6 @@ def _expect_size_lists(shape: Shape, first: int, rank: int) -> None:
 def _verify_iota(shape: Shape) -> None:
     result = shape.result_types[0]
     _dimension(shape, "iota_dimension", result)
-    _expect_size_lists(shape, 0, len(sizes_of(result)))
     if not shape.operand_types:
         expect_static(result)
 
@@ -105,7 +104,6 @@ def _verify_broadcast(shape: Shape) -> None:
     expect_dimensions(dimensions, len(target), "broadcast_dimensions")
     for size, at in zip(_sizes(shape), dimensions, strict=True):
         require(size == 1 or fits(size, target[at]), f"cannot broadcast {size} to {target[at]}")
-    _expect_size_lists(shape, 1, len(target))
     if len(shape.operand_types) == 1:
         expect_static(result)
 

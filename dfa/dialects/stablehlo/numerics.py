@@ -125,7 +125,7 @@ def _verify_fft(shape: Shape) -> None:
     whole = sizes[: -len(lengths)] + lengths
     half = (*whole[:-1], whole[-1] and whole[-1] // 2 + 1)
     expect_sizes(operand, whole if kind == "RFFT" else half, "its operand")
-    expect_sizes(result, half if kind == "RFFT" else whole)
+    expect_sizes(result, sizes[:-1] + half[-1:] if kind == "RFFT" else sizes[:-1] + whole[-1:])
 
 
 pure_op(

@@ -107,8 +107,9 @@ def compatible(one: Type, other: Type) -> bool:
         return True
     if isinstance(one, ShapedType) and isinstance(other, ShapedType):
         return sizes_fit(one.shape, other.shape) and elements_fit(one.element, other.element)
-    tuples = isinstance(one, TupleType) and isinstance(other, TupleType)
-    return tuples and _all_compatible(one.members, other.members)  # type: ignore[attr-defined]
+    if isinstance(one, TupleType) and isinstance(other, TupleType):
+        return _all_compatible(one.members, other.members)
+    return False
 
 
 def _all_compatible(given: Sequence[Type], wanted: Sequence[Type]) -> bool:

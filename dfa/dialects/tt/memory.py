@@ -23,7 +23,7 @@ from dfa.dialects.tt.types import (
     tt,
 )
 from dfa.errors import require
-from dfa.interfaces import Effects, Loads, Pure
+from dfa.interfaces import Effects, Pure, When
 from dfa.ir import (
     EVEN_SEGMENTS,
     I1,
@@ -73,13 +73,9 @@ def _hinted(before: str, types: str) -> Format:
     )
 
 
-def _unknown_index(_: object) -> None:
-    """A load touches many places, so it repeats only a load with all the same operands."""
-
-
 tt.op(
     "load",
-    Loads("ptr", _unknown_index, volatile=lambda shape: shape.attr("isVolatile") is TRUE),
+    When(lambda shape: shape.attr("isVolatile") is not TRUE, Effects(reads="ptr")),
     operands={"ptr": POINTERS, **_MASK, "other?": _DATA},
     results={"result": _DATA},
     properties={
@@ -202,7 +198,7 @@ _ROWS: dict[str, TypeRule] = {**_DESCRIBED, "x_offsets": INTEGER_TENSOR, "y_offs
 
 tt.op(
     "descriptor_load",
-    Loads("desc", _unknown_index),
+    Effects(reads="desc"),
     operands={**_DESCRIBED, "indices*": I32},
     results={"result": TENSOR},
     properties=_CACHING,
@@ -225,7 +221,7 @@ tt.op(
 )
 tt.op(
     "descriptor_gather",
-    Loads("desc", _unknown_index),
+    Effects(reads="desc"),
     operands=_ROWS,
     results={"result": TENSOR},
     format="$desc `[` $x_offsets `,` $y_offset `]`" + _SIGNATURE,

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from measure import HERE, CannotMeasure
+from models import MODELS
 from shapes import SHAPES, VARIANTS
 
 CACHE = HERE.parent / ".cache" / "benchmarks"
@@ -79,8 +80,10 @@ def available(*names):
 
 
 def program(name, size=None):
-    """The path of one of `PROGRAMS`, or of one of `GROWING` at a size."""
-    recipes = (HERE / "shapes.py").read_bytes() + Path(__file__).read_bytes()
+    """The path of one of `PROGRAMS`, or of one of `GROWING` or `MODELS` at a size."""
+    recipes = b"".join(
+        (HERE / f"{each}.py").read_bytes() for each in ("inputs", "models", "shapes")
+    )
     folder = CACHE / hashlib.sha256(recipes).hexdigest()[:8]
     arguments = [name] if size is None else [name, str(size)]
     path = folder / f"{'-'.join(arguments)}.mlir"
@@ -96,7 +99,7 @@ def program(name, size=None):
 
 def _build(path, name, size=None):
     try:
-        text = PROGRAMS[name]() if size is None else GROWING[name][0](int(size))
+        text = PROGRAMS[name]() if size is None else {**GROWING, **MODELS}[name][0](int(size))
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(str(error))
     unfinished = Path(f"{path}.part")

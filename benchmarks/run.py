@@ -15,7 +15,9 @@ from inputs import GROWING, PROGRAMS, program
 from interpreter import interpreter
 from jobs import jobs
 from measure import CannotMeasure, Setup, alternate, median, row, script_lines, table, verdict
+from models import MODELS
 from targets import targets, xdsl
+from tensors import tensors
 
 EXAMPLES = 200
 CHECKS_A_SECOND = 50
@@ -57,7 +59,7 @@ def taint(setup):
         )
 
 
-DEFAULT = [targets, xdsl, jobs, interpreter, check, taint, quadratic, growth]
+DEFAULT = [targets, tensors, xdsl, jobs, interpreter, check, taint, quadratic, growth]
 SECTIONS = {section.__name__: section for section in [*DEFAULT, variants]}
 
 
@@ -81,10 +83,13 @@ def read_arguments():
     add("--runs", type=positive, help="rounds of each measurement; the default is 1 to 11, by cost")
     add("--timeout", type=positive, default=60, metavar="SECONDS", help="when a run is stopped")
     add("--only", default="", metavar="REGEX", help="the passes and analyses to measure")
-    add("--input", action="append", default=[], help="a program for jobs, or a shape for growth")
+    add("--input", action="append", default=[], help="an input of jobs, growth or tensors")
     add("--shrink", type=positive, default=1, metavar="N", help="divide generated sizes by N")
     given = parser.parse_intermixed_args()
-    for names, known in ((given.sections, [*SECTIONS]), (given.input, [*PROGRAMS, *GROWING])):
+    for names, known in (
+        (given.sections, [*SECTIONS]),
+        (given.input, [*PROGRAMS, *GROWING, *MODELS]),
+    ):
         for name in names:
             if name not in known:
                 parser.error(f"there is no '{name}'; choose from {', '.join(known)}")

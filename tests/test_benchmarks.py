@@ -74,3 +74,11 @@ def test_a_command_that_fails_is_not_a_measurement(benchmark_module):
     measure = benchmark_module("measure")
     with pytest.raises(measure.CannotMeasure, match="broken"):
         measure.run([sys.executable, "-c", "raise SystemExit('broken')"], 60)
+
+
+def test_tensor_programs_are_measured_beside_their_peers(bench, missing):
+    if importlib.util.find_spec("jax") is None:
+        missing("jax")
+    inputs = [f"--input={name}" for name in ("stablehlo", "linalg", "vector", "weights-resources")]
+    output = bench("tensors", *inputs, "--shrink", "1000", "--runs", "1")
+    assert output.count("| mlir-opt |") == 3 and output.count("| jaxlib |") == 1

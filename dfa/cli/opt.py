@@ -109,6 +109,12 @@ def _steps(kind: str, text: str, arguments: Namespace) -> list[Step]:
     return [Invocation(name, parse_options(options))] if kind == "pass" else parse_pipeline(text)
 
 
+def _is_worth_sharing(text: str) -> bool:
+    """Very long lines are weights, which take less time to read than to send to another process."""
+    sample = text[:: len(text) // 100_000 + 1]
+    return len(text) >= SMALLEST_SHARE and sample.count("\n") * 2000 >= len(sample)
+
+
 class _Job(Instrument):
     """The work on the cases of one input, which share the limit on rewrites and the reports."""
 
@@ -156,9 +162,7 @@ class _Job(Instrument):
     def _transform(self, case: Source) -> str:
         self._stage("read")
         steps = resolve(self._steps, Module())
-        shares = (
-            len(case.text) >= SMALLEST_SHARE and not self._is_watched() and not has_users_rules()
-        )
+        shares = _is_worth_sharing(case.text) and not self._is_watched() and not has_users_rules()
         text = self._by_functions(case, steps) if shares else None
         return self._finish(self._read(case), steps, bool(steps)) if text is None else text
 

@@ -17,6 +17,7 @@ from dfa.errors import DfaError
 _DESCRIPTOR: Final = r"/(?:dev|proc/(?:self|thread-self))/fd/([0-9]{1,9})"
 _STANDARD: Final = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
 _MOST_LINKS: Final = 40
+_CHUNK: Final = 1 << 16
 _FULL: Final = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
@@ -27,21 +28,20 @@ def is_stream(path: str) -> bool:
 
 def write_output(path: str, text: str) -> None:
     """Writes UTF-8 whatever the locale. `-` is standard output."""
-    data = text.encode("utf-8", "surrogateescape")
     descriptor = _descriptor(path)
     try:
         if descriptor == 1:
             sys.stdout.flush()
-            _write(getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), data)
+            _write_text(getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), text)
         elif descriptor is not None:
             with open(descriptor, "wb", buffering=0, closefd=False) as stream:
-                _write(stream, data)
+                _write_text(stream, text)
         elif is_stream(path):
             with open(path, "ab", buffering=0) as stream:
-                _write(stream, data)
+                _write_text(stream, text)
         else:
             with _signals_deferred():
-                _write_file(path, data)
+                _write_file(path, text.encode("utf-8", "surrogateescape"))
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -60,6 +60,11 @@ def _descriptor(path: str) -> int | None:
             break
         path = os.path.join(os.path.realpath(os.path.dirname(path)), os.readlink(path))
     return None
+
+
+def _write_text(stream: BinaryIO, text: str) -> None:
+    for start in range(0, len(text), _CHUNK):
+        _write(stream, text[start : start + _CHUNK].encode("utf-8", "surrogateescape"))
 
 
 def _write(stream: BinaryIO, data: bytes | memoryview) -> None:

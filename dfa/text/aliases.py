@@ -13,6 +13,8 @@ _LIGHT: Final = 200
 """A builtin type or attribute that is shorter than this is written out, as `mlir-opt` does."""
 _MARK: Final = "\r"
 """Encloses a map or a set that will be named once the whole text is there. No text has it."""
+_HEAVY: Final = 4096
+"""Elements with a longer text are marked by a number, so that only the last join copies them."""
 
 
 class AliasSpeller(Speller):
@@ -34,6 +36,9 @@ class AliasSpeller(Speller):
         self._spellings: dict[Term, str] = {}
         self._used: set[Alias] = set()
         self._undefined: list[Alias] = []
+        self._literals: list[str] = []
+        self.defers = True
+        """Whether all that it spells will pass through its own `name_marked`."""
 
     def text(self, term: Term) -> str:
         if isinstance(term, Alias):
@@ -44,11 +49,17 @@ class AliasSpeller(Speller):
         spelling = self._spellings.get(term)
         if spelling is None:
             alias = self._by_target.get(term)
-            spelling = term.spell(self) if alias is None else self.text(alias)
+            spelling = self._spell(term) if alias is None else self.text(alias)
             if alias is None and self._invents and isinstance(term, AffineAttr):
                 spelling = _MARK + spelling + _MARK
             self._spellings[term] = spelling
         return spelling
+
+    def _spell(self, term: Term) -> str:
+        if term.weight < _HEAVY or not self.defers or not isinstance(term, DenseAttr):
+            return term.spell(self)
+        self._literals.append(term.literal)
+        return f"dense<{_MARK}{len(self._literals) - 1}{_MARK}> : {self.text(term.type)}"
 
     def has_alias(self, term: Term) -> bool:
         return term in self._by_target
@@ -85,13 +96,16 @@ class AliasSpeller(Speller):
         own = [lines.pop(alias) for alias in self._order if alias in lines]
         return "".join([*lines.values(), *own])
 
-    def name_marked(self, text: str) -> tuple[str, str]:
-        """The definitions of the invented aliases, and the whole text with their names put in."""
+    def name_marked(self, text: str) -> tuple[str, list[str]]:
+        """The definitions of the invented aliases, and the text in pieces, with no marks left."""
         pieces = text.split(_MARK)
         names: dict[str, str] = {}
         counters = {"#map": 0, "#set": 0}
         for at in range(1, len(pieces), 2):
             spelling = pieces[at]
+            if spelling.isdigit():
+                pieces[at] = self._literals[int(spelling)]
+                continue
             if spelling not in names:
                 stem = "#map" if spelling.startswith("affine_map") else "#set"
                 while (name := f"{stem}{counters[stem] or ''}") in self._by_name:
@@ -99,4 +113,4 @@ class AliasSpeller(Speller):
                 counters[stem] += 1
                 names[spelling] = name
             pieces[at] = names[spelling]
-        return "".join([f"{name} = {each}\n" for each, name in names.items()]), "".join(pieces)
+        return "".join([f"{name} = {each}\n" for each, name in names.items()]), pieces

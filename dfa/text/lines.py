@@ -23,6 +23,10 @@ and locations a `%\\r`. It is twice as fast again to take what may be a name, an
 _DEFINABLE: Final = re.compile(rf"%\^?{SUFFIX}")
 _WINDOW: Final = 1 << 15
 """The text is cut up this much at a time, so that the pieces stay in the processor's cache."""
+_LONGEST: Final = 1 << 12
+"""Of a longer line that ends a window, only the start is looked at. Such lines hold weights."""
+_REST: Final = "\0\0"
+"""Stands for the rest of such a line, which is never remembered."""
 _CUT: Final = "\r"
 """Stands for a name. The text itself has none, since its line ends are all `\\n`."""
 _OPENING: Final = re.compile(
@@ -120,9 +124,13 @@ class LineCache:
     def _load(self, start: int) -> None:
         """Cuts up the lines from this one on."""
         text = self._scanner.source.text
-        end = text.find("\n", max(min(start + _WINDOW, self.limit), start))
+        stop = max(min(start + _WINDOW, self.limit), start)
+        data = text.find('"0x', start, stop)
+        end = text.find("\n", stop if data < 0 else data)
         self._end = len(text) if end < 0 else end
-        window = text[start : self._end].replace("^", "%^").replace("loc(#", "loc(%\r#")
+        cut = max(text.rfind("\n", start, self._end), start) + _LONGEST
+        window = text[start : self._end] if self._end <= cut else text[start:cut] + _REST
+        window = window.replace("^", "%^").replace("loc(#", "loc(%\r#")
         pieces: list[str] = _NAME.split(window)
         self._names = pieces[1::2]
         self._skeletons = _CUT.join(pieces[::2]).split("\n")
@@ -272,7 +280,7 @@ class LineCache:
         text, end = scanner.text, scanner.end
         if text.find("\n", start, end) >= 0 or text.find("\n", end, scanner.position) < 0:
             return None
-        if not self._starts_line(start):
+        if not self._starts_line(start) or self._skeletons[self._index].endswith(_REST):
             return None
         places = {}
         position = self._start

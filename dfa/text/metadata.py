@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from typing import Final
-
 from dfa.text.scanner import Scanner
-
-_BLOB: Final = re.compile(r'"0x((?:[0-9A-Fa-f]{2}){4})(?:[0-9A-Fa-f]{2})*+"')
 
 
 def read_metadata(scanner: Scanner) -> str:
@@ -38,10 +33,12 @@ def _entry(scanner: Scanner, is_blob: bool) -> None:
     scanner.expect(":")
     if is_blob:
         start = scanner.position
-        digits = scanner.take_match(_BLOB)[3:11]
+        end = scanner.hex_data_end()
+        digits = scanner.text[start + 3 : start + 11] if end > start + 11 else ""
         if not digits or int.from_bytes(bytes.fromhex(digits), "little").bit_count() > 1:
             message = 'expected "0x...": an alignment of four bytes, then the data'
             raise scanner.error(message, start)
+        scanner.advance_to(end)
     elif scanner.char == '"':
         scanner.string()
     elif scanner.sees_number():

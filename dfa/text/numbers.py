@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from math import prod
 from typing import Final
 
@@ -22,9 +21,11 @@ from dfa.ir.types import (
     integer_width,
 )
 from dfa.limits import MAX_TERM_DEPTH
+from dfa.text.long_lists import checked_list, is_plain_list
 from dfa.text.scanner import Scanner
 
-_HEX_DATA: Final = re.compile(r'"0x[0-9A-Fa-f]*"')
+_LONG: Final = 1000
+"""A list with a longer text is checked in bulk, and keeps the spelling of its numbers."""
 
 
 def number_value(scanner: Scanner, literal: str, type: Type, position: int) -> int:
@@ -71,14 +72,24 @@ def scalar_literal(scanner: Scanner) -> str:
 class DenseLiteral:
     """The elements in `dense<...>`. They are read before their type, which gives them meaning."""
 
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: Scanner, in_bulk: bool = False) -> None:
+        """If `in_bulk`, it is alone before its `>`, and a long list is left until `attribute`."""
         self._scanner = scanner
-        self._start = scanner.position
+        self._start = start = scanner.position
         self._elements: list[str] = []
         self._pieces: list[str] = []
         self.shape: list[int] = []
-        self._data = scanner.take_match(_HEX_DATA)
-        if not self._data and scanner.char != ">":
+        self._data = self._unread = ""
+        end = scanner.hex_data_end()
+        if end:
+            self._data = scanner.text[start:end]
+            scanner.advance_to(end)
+            return
+        end = scanner.text.find(">", start) if in_bulk and scanner.char == "[" else -1
+        if end > start + _LONG and is_plain_list(scanner.text, start, end):
+            self._unread = scanner.text[start:end]
+            scanner.advance_to(end)
+        elif scanner.char != ">":
             self.shape = self._nest(0)
 
     @property
@@ -127,6 +138,15 @@ class DenseLiteral:
         if self._data:
             self._check_data(element, prod(type.shape))
             return DenseAttr.verbatim(self._data, type)
+        if self._unread:
+            checked = checked_list(self._unread, type.shape, element)
+            if checked is not None:
+                return DenseAttr.verbatim(checked, type)
+            resume = scanner.end
+            scanner.advance_to(start)
+            self.shape = self._nest(0)
+            scanner.expect(">")
+            scanner.advance_to(resume)
         if (self.shape and tuple(self.shape) != type.shape) or (
             not self._pieces and 0 not in type.shape
         ):
@@ -152,11 +172,11 @@ class DenseLiteral:
             raise scanner.error(f"expected strings as the elements of type {type}", start)
 
     def _check_data(self, element: Type, count: int) -> None:
-        """Hexadecimal data has one element or all. Booleans are packed into bits."""
+        """Hexadecimal data has one element or all. MLIR packs booleans up to version 22."""
         parts, part = (2, element.element) if isinstance(element, ComplexType) else (1, element)
         digits, each = len(self._data) - 4, 2 * parts * ((bit_width(part) + 7) // 8)
-        whole = 2 * ((count + 7) // 8) if bit_width(element) == 1 else each * count
-        if each and digits != each and digits != whole:
+        packed = 2 * ((count + 7) // 8) if bit_width(element) == 1 else each
+        if each and digits not in (each, packed, each * count):
             message = f"this data is not {count} elements of type {element}, nor one"
             raise self._scanner.error(message, self._start)
 

@@ -71,16 +71,17 @@ class Printer:
         if isinstance(root, Module):
             for alias in root.spare_aliases:
                 self.speller.text(alias)
-            pieces += [f"\n{section}\n" for section in root.metadata]
         if root.parent is None:
             pieces[0] = self.speller.definitions()
-        text = "".join(pieces)
-        invented, text = self.speller.name_marked(text)
+        invented, whole = self.speller.name_marked("".join(pieces))
         pieces[0] = invented + pieces[0]
-        return invented + text if invented else text
+        for section in root.metadata if isinstance(root, Module) else []:
+            whole += ["\n", section, "\n"]
+        return "".join([invented, *whole] if invented else whole)
 
     def member(self, op: Operation) -> str:
         """The text of one of the module's own ops, which must share no values with the others."""
+        self.speller.defers = False  # The text may go to another process.
         self._op(op, 1, "builtin", self._layouts.setdefault("builtin", {}))
         text = "".join(self.pieces)
         self.pieces.clear()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from binascii import a2b_hex
 from collections.abc import Callable
 from typing import Final, TypeVar
 
@@ -23,6 +24,7 @@ _STRING: Final = re.compile(STRING)
 _PREFIXED: Final = re.compile(rf"[%^#!]{SUFFIX}")
 _LONGEST_NUMBER: Final = 20_000
 """The digits of the widest integer."""
+_CHUNK: Final = 1 << 16
 
 
 class Scanner:
@@ -129,6 +131,18 @@ class Scanner:
         if self.char == '"':
             raise self.error("this string does not end on its line, or has an unknown escape")
         raise self.expected("a string")
+
+    def hex_data_end(self) -> int:
+        """Where the `"0x..."` that comes next ends, if it has whole bytes. Otherwise 0."""
+        text, start = self.text, self.position + 3
+        end = text.find('"', start) if self.sees('"0x') else -1
+        try:
+            # Decoding is several times as fast as a pattern, and its result stays in the cache.
+            for at in range(start, end, _CHUNK):
+                a2b_hex(text[at : min(at + _CHUNK, end)])
+        except ValueError:
+            return 0
+        return end + 1
 
     def word_or_string(self, what: str = "a name") -> str:
         return self.string() if self.char == '"' else self.word(what)

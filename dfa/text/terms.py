@@ -415,7 +415,7 @@ class TermReader(Scanner):
             return read_affine(self, word == "affine_set")
         if word == "dense":
             self.expect("<")
-            literal = DenseLiteral(self)
+            literal = DenseLiteral(self, True)
             self.expect(">")
             return literal.attribute(self._elements_type(type))
         if word == "sparse":

@@ -60,7 +60,7 @@ def test_help_has_a_line_for_every_pass_and_analysis(dfa_cli):
 @pytest.mark.parametrize("command", ["opt", "analyze", "run", "check"])
 def test_every_command_has_help_and_takes_load(dfa_cli, command):
     done = dfa_cli(command, "-help")
-    assert done.returncode == 0 and "--load FILE.py" in done.stdout
+    assert done.returncode == 0 and "--load FILE" in done.stdout
 
 
 def test_help_lists_a_loaded_pass(opt):

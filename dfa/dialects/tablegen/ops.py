@@ -140,8 +140,8 @@ class ImportedOp:
     def _effects(self) -> object:
         traits, touched = self.op["traits"], self.op["effects"]
         safe = {"AlwaysSpeculatableImplTrait", "RecursivelySpeculatableImplTrait"} & set(traits)
-        groups = {verb: " ".join(names) for verb, names in touched.items()}
-        effects = Effects(**groups, observable=False, traps=not safe)
+        reads, writes, frees = [" ".join(touched.get(v, ())) for v in ("reads", "writes", "frees")]
+        effects = Effects(reads, writes, frees, traps=not safe)
         return When(_gives_only_data, effects) if touched else effects
 
     def _format(self, dialect: str) -> object:

@@ -13,6 +13,7 @@ from dfa.dialects.shaped import (
     check_compatible,
     check_dynamic_sizes,
     check_same_elements,
+    sizes_of,
 )
 from dfa.errors import require
 from dfa.interfaces import Effects, Pure, When
@@ -84,7 +85,7 @@ def _verify_conversion(shape: Shape) -> None:
     source, result = shape.operand_types[0], shape.result_types[0]
     if isinstance(source, ShapedType) and isinstance(result, ShapedType):
         check_same_elements(source, result)
-        require(source.shape == result.shape, "cannot change the sizes")
+        require(sizes_of(source) == sizes_of(result), "cannot change the sizes")
 
 
 _PROMISES = {"restrict?": FLAG, "writable?": FLAG}

@@ -118,7 +118,7 @@ def _verify_concat(shape: Shape) -> None:
     require(inputs, "needs at least one operand")
     check_same_elements(*inputs, result)
     require(all(len(sizes_of(type)) == len(wanted) for type in inputs), "cannot change the rank")
-    require(dim < len(wanted), f"cannot join along dimension {dim}")
+    require(0 <= dim < len(wanted), f"cannot join along dimension {dim}")
     for axis, sizes in enumerate(zip(*map(sizes_of, inputs), strict=True)):
         given = {_total(sizes)} if axis == dim else set(sizes)
         require(

@@ -170,7 +170,7 @@ class Integer(Spelled):
     def read(self, reader: Reader) -> Attribute | None:
         if reader.sees_number() or reader.peek_word() in ("true", "false"):
             return IntegerAttr.get(reader.scalar(self._type), self._type)
-        return None
+        return reader.attribute() if reader.char == "#" else None
 
     def write(self, out: Writer, attribute: Attribute) -> None:
         assert isinstance(attribute, IntegerAttr)
@@ -189,7 +189,7 @@ class Integers(Spelled):
 
     def read(self, reader: Reader) -> Attribute | None:
         if reader.char != "[":
-            return None
+            return reader.attribute() if reader.char == "#" else None
         values = reader.enclosed("[]", lambda: reader.scalar(self._type))
         return DenseArrayAttr.get(values, self._type)
 

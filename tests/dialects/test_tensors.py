@@ -118,7 +118,8 @@ def loops(text):
 
 
 def test_the_loops_are_those_of_the_generalised_op(mlir_each):
-    module = checked(sample("linalg"))
+    # MLIR cannot generalise the contraction whose result is a memref.
+    module = checked(re.sub(r"%odd = .*", "", sample("linalg")))
     for op in module.walk():
         if op.results and op.parent_op.name == "func.func":
             Builder.after(op).create("my.keep", op.results)

@@ -19,6 +19,7 @@ from dfa.dialects.linalg.loops import (
 )
 from dfa.dialects.linalg.payloads import Payload
 from dfa.dialects.linalg.structured import operand_types, structured_op
+from dfa.dialects.shaped import SHAPED
 from dfa.errors import require
 from dfa.ir import (
     I64,
@@ -34,6 +35,7 @@ from dfa.ir import (
     Type,
     signed,
 )
+from dfa.ir.constraints import TypeRule
 from dfa.text import Draft, Inexpressible, Reader, Syntax, Template, Writer
 
 # Each line has an op, its loops from the outside in, the subscripts of its inputs and its output,
@@ -144,6 +146,7 @@ def _named_op(
     after: str = "",
     verify: Callable[[Shape], None] | None = None,
     custom: Mapping[str, Syntax] | None = None,
+    results: TypeRule | None = None,
 ) -> None:
     def verify_shape(shape: Shape) -> None:
         require(len(shape.positions("outputs")) == 1, "needs one output")
@@ -158,6 +161,7 @@ def _named_op(
         payload=payload,
         verify=verify_shape,
         custom=custom,
+        results=results,
     )
 
 
@@ -302,6 +306,7 @@ _named_op(
     {"indexing_maps": MAPS, "cast?": _CAST},
     "custom<Maps>",
     verify=_verify_contract,
+    results=SHAPED,
     custom={"Maps": _maps_syntax(lambda _: [])},
 )
 

@@ -93,11 +93,13 @@ def _on_buffers(shape: Shape) -> bool:
 
 
 def _may_pass_address(shape: Shape) -> bool:
-    """A scalar of a dialect's own type may be a pointer, which escapes into the region."""
-    return _on_buffers(shape) and not all(
-        isinstance(type, ShapedType | ComplexType) or bit_width(type)
-        for type in shape.operand_types
-    )
+    """A scalar of a dialect's own type may be a pointer, which escapes into the region.
+
+    MLIR also lets a contraction on memrefs have one as its result.
+    """
+    types = shape.operand_types
+    plain = all(isinstance(type, ShapedType | ComplexType) or bit_width(type) for type in types)
+    return _on_buffers(shape) and (not plain or bool(shape.result_types))
 
 
 def _routes(shape: Shape, loops: Loops) -> list[ElementRoute]:
@@ -139,6 +141,7 @@ def structured_op(
     verify: Callable[[Shape], None] | None = None,
     custom: Mapping[str, Syntax] | None = None,
     without: Without | None = None,
+    results: TypeRule | None = None,
 ) -> None:
     """Defines an op with a group of inputs, a group of outputs, and a result for each tensor there.
 
@@ -153,6 +156,10 @@ def structured_op(
     def verify_shape(shape: Shape) -> None:
         mixed = _on_buffers(shape) and _tensors(list(shape.operand_types))
         require(not mixed, "cannot take both tensors and memrefs")
+        tensors = _tensors(list(shape.operand_types[shape.segments[0].stop :]))
+        require(
+            _tensors(list(shape.result_types)) == tensors, "needs a result for each tensor output"
+        )
         if verify is not None:
             verify(shape)
         check_loops(shape.operand_types, loops(shape))
@@ -163,10 +170,10 @@ def structured_op(
         PassesElements(cached(lambda shape: _routes(shape, loops(shape))), without),
         Effects(traps=True),
         When(_on_buffers, Effects(reads=f"{inputs} {outputs}", writes=outputs)),
-        When(_may_pass_address, Effects(keeps=inputs)),
+        When(_may_pass_address, Effects(keeps=f"{inputs} {outputs}")),
         *([] if payload is None else [ImpliedRegion(payload)]),
         operands=operands,
-        results={"results*": Derived(outputs + "?", _tensors)},
+        results={"results*": results or Derived(outputs + "?", _tensors)},
         regions="region",
         properties=properties or {},
         traits=traits | SINGLE_BLOCK | (0 if payload is None else FIXED_REGIONS),

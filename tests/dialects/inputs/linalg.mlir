@@ -67,6 +67,7 @@ func.func @named(%t: tensor<4x8xf32>, %f: tensor<8x4xf32>, %q: tensor<4x4xf32>, 
   %4 = linalg.batch_matmul indexing_maps = [#bkm, #skn, #bmn] ins(%b, %f : tensor<2x8x4xf32>, tensor<8x4xf32>) outs(%o : tensor<2x4x4xf32>) -> tensor<2x4x4xf32>
   %5 = linalg.batch_reduce_matmul indexing_maps = [#bkm, #skn, #smn] ins(%b, %f : tensor<2x8x4xf32>, tensor<8x4xf32>) outs(%q : tensor<4x4xf32>) -> tensor<4x4xf32>
   linalg.contract indexing_maps = [#km, #kn, #mn] {cast = #linalg.type_fn<cast_unsigned>} ins(%n, %n : memref<4x4xi8>, memref<4x4xi8>) outs(%w : memref<4x4xi32>)
+  %odd = linalg.contract indexing_maps = [#km, #kn, #mn] ins(%w, %w : memref<4x4xi32>, memref<4x4xi32>) outs(%w : memref<4x4xi32>) -> memref<4x4xi32>
   %6 = linalg.elementwise kind=#linalg.elementwise_kind<tanh> ins(%t : tensor<4x8xf32>) outs(%t : tensor<4x8xf32>) -> tensor<4x8xf32>
   %7 = linalg.elementwise kind=#linalg.elementwise_kind<sub> indexing_maps = [#flip, #none, #id] {note} ins(%f, %x : tensor<8x4xf32>, f32) outs(%t : tensor<4x8xf32>) -> tensor<4x8xf32>
   %8 = linalg.conv_1d_nwc_wcf {dilations = dense<2> : vector<1xi64>, strides = dense<2> : tensor<1xi64>} ins(%i, %h : tensor<1x9x2xf32>, tensor<3x2x5xf32>) outs(%y : tensor<1x3x5xf32>) -> tensor<1x3x5xf32>

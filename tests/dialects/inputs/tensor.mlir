@@ -1,7 +1,10 @@
+#first = 0 : i64
+#axes = array<i64: 1>
 func.func @elements(%t: tensor<4x?xf32>, %u: tensor<*xf32>, %z: tensor<f32>, %x: f32, %i: index) {
   %0 = tensor.bitcast %t : tensor<4x?xf32> to tensor<4x8xui32>
   %1 = tensor.cast %u {note} : tensor<*xf32> to tensor<4x?xf32>
   %2 = tensor.concat dim(0) %t, %t : (tensor<4x?xf32>, tensor<4x?xf32>) -> tensor<8x3xf32>
+  %alone = tensor.concat dim(#first) %t : (tensor<4x?xf32>) -> tensor<4x?xf32>
   %3 = tensor.dim {note} %u, %i : tensor<*xf32>
   %4 = tensor.rank %u : tensor<*xf32>
   %5 = tensor.empty(%i) : tensor<4x?xf32, "encoded">
@@ -20,7 +23,7 @@ func.func @slices(%t: tensor<8x16xf32>, %s: tensor<4xf32>, %at: tensor<3x1xi32>,
   %1 = tensor.extract_slice %t[7, 12] [1, 4] [1, 1] : tensor<8x16xf32> to tensor<4xf32>
   %2 = tensor.insert_slice %s into %t[%i, 0] [1, 4] [1, 2] : tensor<4xf32> into tensor<8x16xf32>
   %3 = tensor.gather %t[%at] gather_dims([0]) : (tensor<8x16xf32>, tensor<3x1xi32>) -> tensor<3x1x16xf32>
-  %4 = tensor.gather %t[%at] gather_dims([1]) unique : (tensor<8x16xf32>, tensor<3x1xi32>) -> tensor<3x8xf32>
+  %4 = tensor.gather %t[%at] gather_dims(#axes) unique : (tensor<8x16xf32>, tensor<3x1xi32>) -> tensor<3x8xf32>
   %5 = tensor.scatter %g into %t[%at] scatter_dims([0]) unique : (tensor<3x16xf32>, tensor<8x16xf32>, tensor<3x1xi32>) -> tensor<8x16xf32>
   %6 = scf.forall (%j) in (8) shared_outs(%o = %t) -> (tensor<8x16xf32>) {
     scf.forall.in_parallel {

@@ -285,7 +285,8 @@ class TermReader(Scanner):
     def _opaque(self, name: str) -> list[str | Term]:
         if self.text[self.end] != "<":
             return [name]
-        parts = self.body(name, bool(Dialect.get(name[1:].partition(".")[0]).ops))
+        dialect = Dialect.get(name[1:].partition(".")[0])
+        parts = self.body(name, bool(dialect.ops or dialect.interface(DeclaredTerms)))
         return parts if "." in name else shortened(name, parts)
 
     def body(self, head: str, tidy: bool = True) -> list[str | Term]:

@@ -27,20 +27,19 @@ from dfa.text.elements import AnyOrder, Choice, Directive, Element, Sequence
 from dfa.text.variables import PropDict, PropertyValue, Signature, Types
 
 
-class _InCpp(Syntax):
+class _InCpp(Element):
     """A directive that nobody has supplied. The op is readable wherever it is left out."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(self._refuse, self._give_up)
         self.name = name
 
-    def _refuse(self, reader: Reader, draft: Draft) -> None:
+    def read(self, reader: Reader, draft: Draft) -> None:
         raise reader.error(
             f"this part of '{draft.definition.name}' is custom<{self.name}>, which is in C++; "
             "read the file with --via, or supply the directive with amend(...)"
         )
 
-    def _give_up(self, out: Writer) -> None:
+    def write(self, out: Writer) -> None:
         raise Inexpressible
 
 

@@ -10,6 +10,7 @@ from dfa.dialects.tablegen.directives import DEFAULT_DIALECTS, directives_of
 from dfa.dialects.tablegen.forms import ImportedFormat
 from dfa.dialects.tablegen.inference import Inference
 from dfa.dialects.tablegen.properties import property_of
+from dfa.dialects.tablegen.routes import tolerate_other_types
 from dfa.dialects.tablegen.terms import definition_of
 from dfa.dialects.tablegen.types import build, passes
 from dfa.errors import UsageError
@@ -121,6 +122,8 @@ class ImportedOp:
     def _interfaces(self, traits: int) -> list[object]:
         op = self.op
         given = [each.declaration if isinstance(each, When) else each for each in self.interfaces]
+        for each in given:
+            tolerate_other_types(each)
         interfaces = list(self.interfaces)
         if op["function"] and traits & ISOLATED and not _has(given, Function):
             interfaces.append(Function())

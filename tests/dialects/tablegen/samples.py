@@ -76,6 +76,8 @@ def _types(group):
 def sample(name, random):
     """One op with the values that it uses, or None if we have no values for it."""
     op, definition = registry.imported(name).op, dfa.ir.lookup(name)
+    if definition.format is None:
+        return None
     even = random.randrange(2)
     counts, types, properties = {}, {}, {}
     for group in op["operands"] + op["results"]:

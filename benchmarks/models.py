@@ -111,6 +111,12 @@ def hexadecimal(megabytes):
     return _weights([f'dense<"0x{_digits(at)}">' for at in range(megabytes)], 512)
 
 
+def stablehlo_weights(megabytes):
+    return (
+        hexadecimal(megabytes).replace("arith.addf", "stablehlo.add").replace("arith", "stablehlo")
+    )
+
+
 def resources(megabytes):
     """Weights in the file's resource section, as torch-mlir exports them."""
     blobs = ",\n".join(f'      w{at}: "0x04000000{_digits(at)}"' for at in range(megabytes))
@@ -135,6 +141,7 @@ MODELS = {
     "stablehlo-located": (lambda layers: transformer(layers, True), 200),
     "linalg": (linalg, 500),
     "vector": (vector, 500),
+    "stablehlo-weights": (stablehlo_weights, 100),
     "weights-hex": (hexadecimal, 100),
     "weights-resources": (resources, 100),
     "weights-decimal": (decimal, 100),

@@ -1,4 +1,4 @@
-"""Triton's tt dialect, in the forms of Triton 3.0 and later."""
+"""Triton's tt dialect, as Triton 3.9 has it, with the block pointers of earlier versions."""
 
 from dfa.dialects.tt import control, memory, values
 

@@ -91,9 +91,8 @@ sdy.op(
 )
 
 # A constraint shards its operand even if nothing uses its result.
-_properties: Mapping[str, Property]
 _DIRECTIONS = Keywords.numbered("NONE FORWARD BACKWARD BOTH", I32)
-for _name, _effects, _properties, _format in [
+_ANNOTATIONS: list[tuple[str, Effects, Mapping[str, Property], str]] = [
     ("sharding_constraint", _OBSERVABLE, {"sharding": _SHARDING}, "$sharding"),
     ("reshard", Pure, {"sharding": _SHARDING}, "$sharding"),
     ("data_flow_edge", _OBSERVABLE, {"sharding?": _SHARDING}, "(`sharding` `` `=` `` $sharding^)?"),
@@ -104,7 +103,8 @@ for _name, _effects, _properties, _format in [
         {"allowed_direction": _DIRECTIONS},
         "`allowed_direction` `` `=` `` $allowed_direction",
     ),
-]:
+]
+for _name, _effects, _properties, _format in _ANNOTATIONS:
     sdy.op(
         _name,
         _effects,

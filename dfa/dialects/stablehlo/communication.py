@@ -54,13 +54,13 @@ for _name in ("replica_id", "partition_id"):
     _type = TensorType.get((), IntegerType.get(32, "u"))
     pure_op(_name, {}, {"result": _type}, "attr-dict `:` type(results)")
 
-_properties: Mapping[str, Property]
 _TRANSFER: dict[str, Property] = {
     "channel_handle": CHANNEL.as_property(),
     "is_host_transfer?": BOOLEAN,
     "source_target_pairs?": TABLE,
 }
-for _name, _properties in [("outfeed", {"outfeed_config?": STRING}), ("send", _TRANSFER)]:
+_OUTFEED: dict[str, Property] = {"outfeed_config?": STRING}
+for _name, _properties in [("outfeed", _OUTFEED), ("send", _TRANSFER)]:
     stablehlo.op(
         _name,
         _OBSERVABLE,

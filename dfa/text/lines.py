@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, NO_VALUES, Block, Operation, Value
+from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, NO_VALUES, Block, Operation, Region, Value
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute
 from dfa.text.implied import Template
@@ -43,11 +43,28 @@ def _is_plain_alias(name: str) -> bool:
     return name.startswith("%\r#") and name[3:].isidentifier()
 
 
+class Wrapped:
+    """The one op that a line shows of a region, and the terminator that yields its results.
+
+    `column` is where the op starts, not counting the `preceding` names of the line.
+    """
+
+    __slots__ = ("column", "operands", "preceding", "shape", "terminator")
+
+    def __init__(self, shape: Shape, terminator: Shape, operands: list[int]) -> None:
+        self.shape = shape
+        self.terminator = terminator
+        self.operands = operands
+        self.preceding = 0
+        self.column = 0
+
+
 class Reading:
     """What the reader made of a line: an op, or without a `shape`, a block's label.
 
     The lists give the place of each name among the line's names. `counts` has the N of each
-    result's `%name:N`. `location` is a place too, or -1 where `fixed_location` applies.
+    result's `%name:N`. `location` is a place too, or -1 where `fixed_location` applies. The op
+    may have a `wrapped` one in its region.
     """
 
     __slots__ = (
@@ -61,6 +78,7 @@ class Reading:
         "shape",
         "successors",
         "template",
+        "wrapped",
     )
 
     def __init__(self, shape: Shape | None) -> None:
@@ -70,6 +88,7 @@ class Reading:
         self.operands: list[int] = []
         self.successors: list[int] = []
         self.template: Template | None = None
+        self.wrapped: Wrapped | None = None
         self.location = -1
         self.fixed_location: Attribute | None = None
         self.dialect: str | None = None
@@ -245,6 +264,9 @@ class LineCache:
             offset += len(name)
         if reading.location >= 0 and not _is_plain_alias(names[first + reading.location]):
             return False
+        inner = None if reading.wrapped is None else self._wrapped_region(reading.wrapped)
+        if inner is None and reading.wrapped is not None:
+            return False
         successors = NO_BLOCKS
         if reading.successors:
             successors = []
@@ -254,7 +276,7 @@ class LineCache:
                 successors.append(scopes.block(self._name(place), offset))
         template = reading.template
         regions = NO_REGIONS if template is None else [template.build(self._scanner.source, offset)]
-        op = Operation(shape, operands, successors, regions)
+        op = Operation(shape, operands, successors, regions if inner is None else [inner])
         op.source = self._scanner.source
         op.offset = offset
         block.insert(op, None)
@@ -273,6 +295,32 @@ class LineCache:
         else:
             op.location = reading.fixed_location
         return True
+
+    def _wrapped_region(self, wrapped: Wrapped) -> Region | None:
+        names, first, types = self._names, self._first_name, wrapped.shape.operand_types
+        operands: list[Value] = []
+        for place in wrapped.operands:
+            value = self._scopes.values.get(names[first + place])
+            if value is None or value.type is not types[len(operands)]:
+                return None
+            operands.append(value)
+        offset = self._start + wrapped.column
+        for place in range(wrapped.preceding):
+            offset += len(names[first + place])
+        block, op = Block(), Operation(wrapped.shape, operands)
+        for each in (op, Operation(wrapped.terminator, list(op.results))):
+            each.source, each.offset = self._scanner.source, offset
+            block.insert(each, None)
+        return Region([block])
+
+    def wrapping(self, op: Operation, operands: list[Name], places: dict[int, int]) -> Wrapped:
+        """For an op of the line that `places` was last asked about, and its terminator."""
+        assert op.next is not None
+        wrapped = Wrapped(op.shape, op.next.shape, [places[name.position] for name in operands])
+        before = [self._name(place) for at, place in places.items() if at < op.offset]
+        wrapped.preceding = len(before)
+        wrapped.column = op.offset - self._start - sum([len(name) for name in before])
+        return wrapped
 
     def places(self, start: int) -> dict[int, int] | None:
         """If what was read since `start` fills one line, the place of each name by its position."""

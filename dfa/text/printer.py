@@ -154,8 +154,9 @@ class Printer:
     def _fill(self, op: Operation, hole: Hole, depth: int, dialect: str) -> None:
         if hole.kind == NEWLINE:
             self.pieces.append(_indent(depth + hole.index))
-        elif hole.kind == REGION and hole.detail & INLINE and self.marks is None:
-            # A listing shows it in full, with a line for each op and a name for each value.
+        elif (
+            hole.kind == REGION and hole.detail & INLINE and self._is_brief(op.regions[hole.index])
+        ):
             first = op.regions[hole.index].entry.first
             assert first is not None
             self.pieces.append("{ ")
@@ -179,6 +180,16 @@ class Printer:
                 self.pieces.append(self.names.use(argument))
             else:
                 self._location(argument.location, op)
+
+    def _is_brief(self, region: Region) -> bool:
+        """A listing shows a region in full, with a line for each op and a name for each value."""
+        if self.marks is not None or len(region.blocks) != 1 or region.entry.arguments:
+            return False
+        first, last = region.entry.first, region.entry.last
+        if first is None or last is None or not last.shape.traits & TERMINATOR:
+            return False
+        bare = last.location is None and not last.shape.attributes
+        return first is last or (bare and first.next is last and last.operands == first.results)
 
     def _location(self, location: Attribute | None, near: Operation) -> None:
         if isinstance(location, Alias):

@@ -59,6 +59,8 @@ class _Parsed:
         self.regions = regions
         self.merged: list[Name] | None = None
         self.template: Template | None = None
+        self.wrapped: list[Name] | None = None
+        """If its region is one op and an implied terminator, that op's operands."""
 
 
 class Reader(TermReader):
@@ -68,6 +70,9 @@ class Reader(TermReader):
         self._scopes = Scopes(self)
         self._lines = LineCache(self, self._scopes)
         self._templates = Templates()
+        self._unnamed: Operation | None = None
+        """The op that was parsed last, if the only names in its text are `_unnamed_operands`."""
+        self._unnamed_operands: list[Name] = []
         self._dialect = "builtin"
         self._definition = lookup("builtin.module")
 
@@ -274,10 +279,14 @@ class Reader(TermReader):
         op = self._build(parsed, results, offset)
         self._locate(op, location)
         block.insert(op, None)
-        whole = not op.regions or parsed.template is not None
+        if self._unnamed is not None and not generic and _wraps(op, self._unnamed):
+            parsed.wrapped = self._unnamed_operands
+        whole = not op.regions or parsed.template is not None or parsed.wrapped is not None
         if whole and self._scopes.depth > 1 and not _is_symbol(op):
-            relied_on = None if generic or name == op.name else dialect
-            self._remember(op, parsed, results, location, start, relied_on)
+            short = parsed.wrapped is not None or not (generic or name == op.name)
+            self._remember(op, parsed, results, location, start, dialect if short else None)
+        plain = not (results or op.regions or op.successors or parsed.merged) and location is None
+        self._unnamed, self._unnamed_operands = op if plain else None, parsed.operands
 
     def _build(self, parsed: _Parsed, results: list[tuple[Name, int]], offset: int) -> Operation:
         scopes, shape = self._scopes, parsed.shape
@@ -312,7 +321,7 @@ class Reader(TermReader):
         defined = [name for name, _ in results]
         aliases = [location] if isinstance(location, Name) else []
         names = defined + parsed.operands + parsed.successors + aliases + (parsed.merged or [])
-        found = self._lines.locate(names, places)
+        found = self._lines.locate(names + (parsed.wrapped or []), places)
         if found is None or len(set(found)) != len(places):
             return
         reading = Reading(op.shape)
@@ -324,6 +333,10 @@ class Reader(TermReader):
         reading.fixed_location = op.location
         reading.dialect = dialect
         reading.template = parsed.template
+        if parsed.wrapped is not None:
+            reading.wrapped = self._lines.wrapping(
+                op.regions[0].entry.ops[0], parsed.wrapped, places
+            )
         reading.column = op.offset - start - sum([len(name.text) for name in defined])
         self._lines.remember(reading, parsed.merged is not None)
 
@@ -419,6 +432,15 @@ def _canonical(definition: OpDefinition, attributes: dict[str, Attribute]) -> di
         if kind is not None:
             attributes[name] = kind.canonical(value)
     return attributes
+
+
+def _wraps(op: Operation, inner: Operation) -> bool:
+    """Whether the op's one region has just `inner`, and a terminator that its form has added."""
+    block, last = inner.parent, inner.next
+    if len(op.regions) != 1 or block is None or last is None or op.regions[0].blocks != [block]:
+        return False
+    alone = block.first is inner and block.last is last and not block.arguments
+    return alone and last.offset == inner.offset and last.operands == inner.results
 
 
 def _is_symbol(op: Operation) -> bool:

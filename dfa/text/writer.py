@@ -192,8 +192,11 @@ class Writer:
         self._pieces.append(Hole(REGION, index, TWIN))
 
     def inline_region(self, index: int) -> None:
-        """`{ op }`, for a region of which reading the form builds all but the first op again."""
-        self._pieces.append(Hole(REGION, index, INLINE | KEEP_BLOCKS))
+        """`{ op }`, where reading the form adds a terminator that yields the op's results.
+
+        A region that has more to it is written in full.
+        """
+        self._pieces.append(Hole(REGION, index, INLINE | KEEP_BLOCKS | SHOW_ARGUMENTS))
 
     def implied_region(self, index: int) -> None:
         """A region that is not shown, because reading the form builds just that region again."""

@@ -247,3 +247,22 @@ def test_regions_symbols_and_other_spellings_are_judged_as_mlir_judges_them(mlir
     wrong, accepted = disagreements(texts, mlir_each)
     assert not wrong, "\n\n".join(wrong)
     assert 15 < accepted < len(texts) // 2
+
+
+def test_repeated_masks_read_as_they_do_with_the_line_cache_defeated():
+    lines = [
+        f"%r{'0' * n} = vector.mask {mask} {{ vector.reduction <add>, {source}"
+        " : vector<4xf32> into f32 } : vector<4xi1> -> f32"
+        for n, (mask, source) in enumerate([("%k", "%v"), ("%other", "%w"), ("%k", "%w")] * 2)
+    ]
+    head = (
+        "%other = vector.create_mask %i : vector<4xi1>\n%w = vector.fma %v, %v, %v : vector<4xf32>"
+    )
+    quick, slow = (
+        checked(HOST.format(device="", host=head + "\n" + gap.join(lines))) for gap in "\n "
+    )
+    assert to_text(quick, generic=True) == to_text(slow, generic=True)
+    assert [op.offset for op in quick.walk()] == [op.offset for op in slow.walk()]
+    wrong = head + "\n" + "\n".join([*lines[:2], lines[2].replace("%w", "%x"), *lines[3:]])
+    with pytest.raises(DfaError, match="%x"):
+        parse(HOST.format(device="", host=wrong))

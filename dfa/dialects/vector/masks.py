@@ -123,21 +123,15 @@ def _read_body(reader: Reader, draft: Draft) -> None:
     if last is None or last.shape.definition is not YIELD:
         values = list(last.results) if last is not None and last is block.first else []
         terminator = Operation(Shape.get(YIELD, [each.type for each in values]), values)
-        terminator.source, terminator.offset = reader.source, reader.end - 1
+        terminator.source = reader.source
+        terminator.offset = reader.end - 1 if last is None else last.offset
         block.append(terminator)
     draft.regions["maskRegion"] = [region]
 
 
 def _write_body(out: Writer) -> None:
-    _verify_mask(out.op)
-    first, last = out.op.regions[0].entry.first, out.op.regions[0].entry.last
-    assert first is not None and last is not None
     out.text(" ")
-    # A location on the terminator would be lost with it.
-    if first is last or (not last.shape.attributes and last.location is None):
-        out.inline_region(0)
-    else:
-        out.region(0, terminator=True)
+    out.inline_region(0)
 
 
 def _read_results(reader: Reader, draft: Draft) -> None:

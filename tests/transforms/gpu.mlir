@@ -47,6 +47,21 @@ module attributes {gpu.container_module} {
       gpu.return
     }
 
+    // CHECK-LABEL: @from_the_first_lane
+    // CHECK-COUNT-2: gpu.warp_execute_on_lane_0
+    gpu.func @from_the_first_lane(%c: i1, %lane: index, %x: f32) kernel {
+      %0 = gpu.warp_execute_on_lane_0(%lane)[32] -> (f32) {
+        gpu.yield %x : f32
+      }
+      scf.if %c {
+        %1 = gpu.warp_execute_on_lane_0(%lane)[32] -> (f32) {
+          gpu.yield %x : f32
+        }
+        gpu.printf "%f %f", %0, %1 : f32, f32
+      }
+      gpu.return
+    }
+
     // CHECK-LABEL: @barriers
     // CHECK-NEXT: memref.store
     // CHECK-NEXT: gpu.barrier

@@ -13,7 +13,7 @@ from dfa.dialects.bodies import check_exit, read_arrow, write_arrow
 from dfa.dialects.gpu.terms import ADDRESS_SPACE, enumeration, gpu
 from dfa.dialects.vector.arithmetic import COMBINERS, check_combiner
 from dfa.errors import require
-from dfa.interfaces import PARALLEL, Effects, HasRange, Pure, RegionBranch, Yields
+from dfa.interfaces import PARALLEL, Effects, HasRange, Pure, RegionBranch, When, Yields
 from dfa.ir import (
     ANY,
     DYNAMIC,
@@ -274,6 +274,8 @@ def _verify_warp(op: Operation) -> None:
 gpu.op(
     "warp_execute_on_lane_0",
     RegionBranch(kind=PARALLEL, sealed=True),
+    # Its arguments and results pass between the lanes.
+    When(lambda shape: shape.positions("args") or shape.result_types, CONVERGENT),
     operands={"laneid": INDEX, "args*": ANY},
     results="results*",
     regions="warpRegion",

@@ -36,8 +36,10 @@ from dfa.ir import (
     MemRefType,
     Operation,
     Region,
+    Shape,
     Type,
     Value,
+    is_valid,
 )
 from dfa.passes import PassContext, scope_pass
 
@@ -342,6 +344,10 @@ def _obstacle(op: Operation) -> str:
         rank = len(type.shape or ()) if isinstance(type, MemRefType) else 0
         if rank != len(application.map.expressions):
             return "its subscripts do not fit its memref"
+        if op.name.startswith("affine.vector"):
+            types = [*op.shape.operand_types[: application.positions.start], *[INDEX] * rank]
+            if not is_valid(Shape.get(_ACCESSES[op.name], types, op.shape.result_types)):
+                return "the vector dialect cannot move such a vector to or from its memref"
     return ""
 
 

@@ -122,18 +122,22 @@ def _build(shape: Shape, target: Target) -> Kernel | None:
         return lambda: wrapped
     if primitive.name in STRUCTURAL:
         return structural_evaluator(primitive.name, shape, target)
-    plain = kernel(shape, target)
-    if plain is None:
-        return None
-    types, results = shape.operand_types, len(result_parts(shape))
-    widths = [target.width(scalar_of(type)) for type in types]
-    scalar = _on_special_values(plain, widths, primitive.traps, results)
-    if not types or not isinstance(types[0], ShapedType):
+    scalar, types = element_evaluator(shape, target), shape.operand_types
+    if scalar is None or not types or not isinstance(types[0], ShapedType):
         return scalar
     lanes = member_count(types[0])
     if lanes is None or lanes > MAX_MEMBERS:
         return None
-    return _elementwise(scalar, types, lanes, results)
+    return _elementwise(scalar, types, lanes, len(result_parts(shape)))
+
+
+def element_evaluator(shape: Shape, target: Target = UNSTATED) -> Kernel | None:
+    """Like `kernel`, for one element of each operand, but it also takes poison and undef."""
+    plain, primitive = kernel(shape, target), shape_behavior(shape).primitive
+    if plain is None or primitive is None:
+        return None
+    widths = [target.width(scalar_of(type)) for type in shape.operand_types]
+    return _on_special_values(plain, widths, primitive.traps, len(result_parts(shape)))
 
 
 def _on_special_values(plain: Kernel, widths: list[int], divides: bool, results: int) -> Kernel:

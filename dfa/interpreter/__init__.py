@@ -10,6 +10,7 @@ from dfa.interpreter.outcomes import Event, Outcome, Status, show
 from dfa.interpreter.refinement import difference, refines
 from dfa.interpreter.running import DEFAULT_FUEL, Interpreter, run
 from dfa.interpreter.stops import Aborted, Unsupported
+from dfa.interpreter.tensors import Tensor
 
 __all__ = [
     "DEFAULT_FUEL",
@@ -28,6 +29,7 @@ __all__ = [
     "Outcome",
     "Pointer",
     "Status",
+    "Tensor",
     "UndefinedBehavior",
     "Unsupported",
     "difference",

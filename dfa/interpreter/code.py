@@ -8,6 +8,8 @@ edges, so that running a program can refute those.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
+from importlib.util import find_spec
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -34,6 +36,7 @@ ANY_PRIMITIVE = ""
 """The name under which the translation of ops that declare a primitive is registered."""
 _TRANSLATIONS: dict[str, Translation] = {}
 _RULED: set[str] = set()
+_SOUGHT: set[str] = set()
 
 
 class Jump(NamedTuple):
@@ -57,6 +60,19 @@ def translates(*names: str) -> Callable[[Translation], Translation]:
         return translation
 
     return register
+
+
+def translation_of(name: str) -> Translation | None:
+    """The rules in `rules/DIALECT.py` load when they are first needed, and yield to a user's."""
+    dialect = name.partition(".")[0]
+    if name not in _TRANSLATIONS and dialect not in _SOUGHT and dialect.isidentifier():
+        module = f"dfa.interpreter.rules.{dialect}"
+        if find_spec(module) is not None:
+            kept = dict(_TRANSLATIONS)
+            import_module(module)
+            _TRANSLATIONS.update(kept)
+        _SOUGHT.add(dialect)
+    return _TRANSLATIONS.get(name)
 
 
 def rule(*names: str) -> Callable[[F], F]:
@@ -142,6 +158,8 @@ class Code:
             for values in [op.results, *[block.arguments for block in blocks]]:
                 for value in values:
                     self.slots[value] = len(self.slots)
+        self.lifted: dict[object, Any] = {}
+        """What runs a shape or a region on whole tensors."""
         self._bodies: dict[Block, _Body] = {}
         self._runners: dict[Region, Runner] = {}
 
@@ -212,7 +230,7 @@ class Code:
         return body.steps
 
     def _step(self, op: Operation) -> Step:
-        translation, around = _TRANSLATIONS.get(op.name), op.parent_op
+        translation, around = translation_of(op.name), op.parent_op
         if translation is None and behavior(op).primitive is not None:
             translation = _TRANSLATIONS[ANY_PRIMITIVE]
         elif translation is None and around is not None and around.name in _RULED:

@@ -15,22 +15,35 @@ from dfa.interfaces import PointerLike, Special
 from dfa.interfaces.target import UNSTATED, Target
 from dfa.interpreter.memory import Allocation, Encoding, MemRef, Pointer
 from dfa.interpreter.stops import Unsupported
+from dfa.interpreter.tensors import Tensor, as_tensor, checked_sizes, fits
 from dfa.ir.attributes import StridedLayoutAttr
 from dfa.ir.floats import float_bits
 from dfa.ir.terms import Type
-from dfa.ir.types import DYNAMIC, I8, FloatType, MemRefType
+from dfa.ir.types import (
+    DYNAMIC,
+    I8,
+    INDEX,
+    INDEX_WIDTH,
+    FloatType,
+    MemRefType,
+    ShapedType,
+    TensorType,
+)
 
 _EXTERNAL_SIZE = 1 << 24
 """The bytes behind a pointer, or the length of a dynamic dimension, from an external function."""
+_EXTERNAL_LENGTH = 4
+"""The same for a tensor, all of whose elements must be made."""
 
 
 @attrs.frozen(eq=False)
 class Buffer:
     """Fresh memory for a memref or pointer argument. One buffer passed twice is one object.
 
-    `contents` is a flat or nested list, a function from an element's row-major number to its value,
-    or one value for all. `sizes` has the dynamic dimensions, or one number for each of them; a list
-    implies them. Behind a pointer lies one dynamic dimension of `element`.
+    `contents` is a flat or nested list, an array, a function from an element's row-major number to
+    its value, or one value for all. `sizes` has the dynamic dimensions, or one number for each of
+    them; a list implies them. Behind a pointer lies one dynamic dimension of `element`. For a
+    tensor argument, a buffer gives the elements.
     """
 
     contents: Any = 0
@@ -44,6 +57,8 @@ def concrete(value: object, type: Type, target: Target = UNSTATED) -> object:
     An `int` for a float type is its bit pattern.
     """
     width = target.width(type)
+    if isinstance(type, TensorType):
+        return _tensor(value, type, target)
     if isinstance(value, Special):
         return value
     if isinstance(value, int) and width:
@@ -56,6 +71,56 @@ def concrete(value: object, type: Type, target: Target = UNSTATED) -> object:
     if isinstance(value, MemRef if isinstance(type, MemRefType) else Pointer):
         return value
     raise UsageError(f"{value!r} is not a value of type {type}")
+
+
+def _tensor(value: object, type: TensorType, target: Target) -> object:
+    if isinstance(value, Special):
+        return value if type.count is None else as_tensor(value, type)
+    if is_array(value):
+        value = Tensor.from_numpy(value, type.element)
+        if type.element is INDEX and target.index_width < INDEX_WIDTH:
+            value = Buffer(value)
+    if not isinstance(value, Tensor):
+        sizes, initial = _contents(
+            value if isinstance(value, Buffer) else Buffer(value), type, target
+        )
+        try:
+            count = prod(checked_sizes(sizes))
+        except Unsupported as error:
+            raise UsageError(error.message) from None
+        value = Tensor.of(list(map(initial, range(count))), sizes, type.element)
+    if value.element is not type.element or not fits(value.sizes, type.shape):
+        raise UsageError(f"a {value.type} is not a value of type {type}")
+    return value
+
+
+def is_array(value: object) -> bool:
+    """Whether it is one of NumPy's, without importing that."""
+    return hasattr(value, "__array_interface__")
+
+
+def _contents(
+    buffer: Buffer, type: ShapedType, target: Target
+) -> tuple[tuple[int, ...], Callable[[int], object]]:
+    """The sizes, and the concrete value for each row-major number."""
+    contents, element = buffer.contents, type.element
+    if is_array(contents):
+        contents = Tensor.from_numpy(contents, element)
+    if isinstance(contents, Tensor):
+        if not fits(contents.sizes, type.shape):
+            raise UsageError(f"the sizes {list(contents.sizes)} do not fit {type}")
+        items, sizes = contents.elements(), contents.sizes
+    elif isinstance(contents, (list, bytes)):
+        items, extents = _flatten(contents)
+        sizes = _sizes(buffer.sizes, type, extents)
+    else:
+        return _sizes(buffer.sizes, type, []), lambda number: concrete(
+            contents(number) if callable(contents) else contents, element, target
+        )
+    if len(items) != prod(sizes):
+        raise UsageError(f"{len(items)} elements do not fill {type}")
+    listed = [concrete(item, element, target) for item in items]
+    return sizes, lambda number: listed[number % len(listed)]
 
 
 def row_major(sizes: Sequence[int]) -> tuple[int, ...]:
@@ -89,25 +154,13 @@ def buffer_argument(buffer: Buffer, type: Type, name: str, encoding: Encoding) -
     if not isinstance(type, (MemRefType, PointerLike)):
         raise UsageError(f"a buffer is not a value of type {type}")
     shaped = type if isinstance(type, MemRefType) else MemRefType.get([DYNAMIC], buffer.element)
-    contents, element = buffer.contents, shaped.element
-    items, extents = _flatten(contents) if isinstance(contents, (list, bytes)) else (None, [])
-    sizes = _sizes(buffer.sizes, shaped, extents)
-    if items is not None and len(items) != prod(sizes):
-        raise UsageError(f"{len(items)} elements do not fill {type}")
-    listed = [concrete(item, element, encoding.target) for item in items or ()]
-
-    def initial(number: int) -> object:
-        if items is not None:
-            return listed[number % len(listed)]
-        return concrete(
-            contents(number) if callable(contents) else contents, element, encoding.target
-        )
-
+    element, (sizes, initial) = shaped.element, _contents(buffer, shaped, encoding.target)
     view = new_memref(
         shaped, sizes, lambda count: Allocation(encoding, name, "argument", element, count, initial)
     )
-    if shaped.layout is not None and items is not None:
-        view.target.cells.update(zip(view.offsets(), listed, strict=True))
+    listed = isinstance(buffer.contents, (list, bytes, Tensor)) or is_array(buffer.contents)
+    if shaped.layout is not None and listed:
+        view.target.cells.update(zip(view.offsets(), map(initial, range(prod(sizes))), strict=True))
     return view if isinstance(type, MemRefType) else Pointer(view.target)
 
 
@@ -123,7 +176,7 @@ def _flatten(nested: Sequence[object]) -> tuple[list[object], list[int]]:
 
 
 def _sizes(
-    given: int | Sequence[int] | None, type: MemRefType, extents: list[int]
+    given: int | Sequence[int] | None, type: ShapedType, extents: list[int]
 ) -> tuple[int, ...]:
     shape = (DYNAMIC,) * max(len(extents), 1) if type.shape is None else type.shape
     wanted = shape.count(DYNAMIC)
@@ -146,6 +199,10 @@ def external_value(seed: str, type: Type, encoding: Encoding) -> object:
         return new_memref(
             type, sizes, lambda n: external_object(seed, "external", type.element, n, encoding)
         )
+    if isinstance(type, TensorType) and type.shape is not None:
+        sizes = checked_sizes(filled(type.shape, [_EXTERNAL_LENGTH] * len(type.shape)))
+        items = [external_value(f"{seed}[{n}]", type.element, encoding) for n in range(prod(sizes))]
+        return Tensor.of(items, sizes, type.element)
     count, width = member_count(type), encoding.target.width(type)
     if count is not None and count <= MAX_MEMBERS:
         parts = [(f"{seed}.{at}", member_type(type, at)) for at in range(count)]

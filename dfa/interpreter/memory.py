@@ -27,6 +27,7 @@ from dfa.arithmetic.values import (
 )
 from dfa.interfaces import POISON, UNDEF, ZERO, Aggregate, PointerLike, Special, Target
 from dfa.interpreter.stops import Unsupported, defined
+from dfa.interpreter.tensors import Tensor
 from dfa.ir.nodes import Operation
 from dfa.ir.terms import Type
 from dfa.ir.types import I8, FloatType, VectorType, signed
@@ -343,4 +344,6 @@ def targets(values: Sequence[object]) -> list[Allocation]:
             found[value.target] = None
         elif isinstance(value, tuple):
             pending += value
+        elif isinstance(value, Tensor) and value.bits.dtype == object:
+            pending += value.elements()
     return list(found)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from enum import StrEnum
+from math import prod
 
 import attrs
 
@@ -11,6 +12,7 @@ from dfa.arithmetic.values import member_type
 from dfa.errors import Position
 from dfa.interfaces import Aggregate
 from dfa.interpreter.memory import Allocation
+from dfa.interpreter.tensors import Tensor
 from dfa.ir.attributes import WIDEST_DECIMAL
 from dfa.ir.floats import float_bits, float_value
 from dfa.ir.nodes import Operation
@@ -86,6 +88,12 @@ class Outcome:
 
 def show(value: object, type: Type) -> str:
     """A concrete value as text: an integer in signed decimal, but `i1` as 0 or 1."""
+    if isinstance(value, Tensor):
+        rows = [show(each, value.element) for each in value.elements()]
+        for at in reversed(range(len(value.sizes))):
+            size, count = value.sizes[at], prod(value.sizes[:at])
+            rows = [f"[{', '.join(rows[row * size : (row + 1) * size])}]" for row in range(count)]
+        return rows[0]
     if isinstance(value, tuple):
         listed = ", ".join(show(part, member_type(type, at)) for at, part in enumerate(value))
         return f"{{{listed}}}" if isinstance(type, Aggregate) else f"[{listed}]"

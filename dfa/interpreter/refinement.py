@@ -13,6 +13,7 @@ from dfa.arithmetic.values import contains, member_type, members
 from dfa.interfaces import POISON, UNDEF, ZERO, Special
 from dfa.interpreter.memory import Allocation, Fragment, MemRef, Pointer
 from dfa.interpreter.outcomes import Event, Outcome, Status, show
+from dfa.interpreter.tensors import Tensor, as_tensor
 from dfa.ir.terms import Type
 from dfa.ir.types import I8, FloatType
 
@@ -78,6 +79,8 @@ class _Matching:
         return len(after) == len(before) and all(map(self.value, after, before, types))
 
     def value(self, after: object, before: object, type: Type | None) -> bool:
+        if before is not POISON and (isinstance(after, Tensor) or isinstance(before, Tensor)):
+            return self._tensors(after, before)
         if before is POISON or before is UNDEF:
             return before is POISON or not contains(after, POISON)
         if isinstance(after, Fragment) or isinstance(before, Fragment):
@@ -98,6 +101,20 @@ class _Matching:
         if isinstance(type, FloatType) and isinstance(after, int) and isinstance(before, int):
             return after == before or (is_computed_nan(before, type) and is_nan(after, type))
         return (0 if after is ZERO else after) == (0 if before is ZERO else before)
+
+    def _tensors(self, after: object, before: object) -> bool:
+        known = after if isinstance(after, Tensor) else before
+        assert isinstance(known, Tensor)
+        new, old = as_tensor(after, known.type), as_tensor(before, known.type)
+        if new.sizes != old.sizes:
+            return False
+        new, old = new.reshape([-1]), old.reshape([-1])
+        if object not in (new.bits.dtype, old.bits.dtype):
+            unlike = new.bits != old.bits
+            unlike = unlike if new.poison is None else unlike | new.poison
+            unlike = unlike if old.poison is None else unlike & ~old.poison
+            new, old = new[unlike], old[unlike]
+        return self.values(new.elements(), old.elements(), [old.element] * old.bits.size)
 
     def _members(self, after: object, before: object, type: Type | None) -> bool:
         if type is not None:

@@ -11,16 +11,17 @@ from dfa.arithmetic import UndefinedBehavior
 from dfa.errors import DfaError, UsageError
 from dfa.interfaces import PointerLike
 from dfa.interpreter.frames import Observer
-from dfa.interpreter.inputs import Buffer, buffer_argument, concrete
+from dfa.interpreter.inputs import Buffer, buffer_argument, concrete, is_array
 from dfa.interpreter.machine import Externals, Machine, signature
 from dfa.interpreter.memory import MemRef, Pointer, targets
 from dfa.interpreter.outcomes import Event, Outcome, Status
 from dfa.interpreter.stops import STOPS, Aborted, OutOfFuel, Unsupported
+from dfa.interpreter.tensors import Tensor
 from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.symbols import symbols_in
 from dfa.ir.terms import Type
-from dfa.ir.types import FunctionType, MemRefType
+from dfa.ir.types import FunctionType, MemRefType, TensorType
 from dfa.limits import MAX_REGION_DEPTH, in_bulk
 from dfa.suggestions import did_you_mean
 from dfa.verifier.redeclared import verify_if_redeclared
@@ -117,9 +118,10 @@ class Interpreter:
         made: dict[Buffer, Pointer | MemRef] = {}
         arguments: list[object] = []
         for at, (given, type) in enumerate(zip(args, types, strict=True)):
-            if isinstance(given, (list, bytes)) and isinstance(type, (MemRefType, PointerLike)):
+            listed = isinstance(given, (list, bytes, Tensor)) or is_array(given)
+            if listed and isinstance(type, (MemRefType, PointerLike)):
                 given = Buffer(given)
-            if isinstance(given, Buffer):
+            if isinstance(given, Buffer) and not isinstance(type, TensorType):
                 view = buffer_argument(given, type, f"arg{at}", self._machine.encoding)
                 given = attrs.evolve(view, target=made.setdefault(given, view).target)
             arguments.append(concrete(given, type, self._machine.target))

@@ -7,11 +7,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from dfa.arithmetic.values import MAX_MEMBERS, member_count, member_type, scalar_width
-from dfa.interfaces import POISON, UNDEF, ZERO, Special, behavior
+from dfa.interfaces import POISON, UNDEF, ZERO, Special, Target, behavior
 from dfa.interfaces.resolved import extended
 from dfa.interpreter.inputs import external_object
 from dfa.interpreter.memory import Allocation
 from dfa.interpreter.stops import Unsupported
+from dfa.interpreter.tensors import Tensor, checked_sizes
 from dfa.ir.attributes import (
     UNIT,
     ArrayAttr,
@@ -25,7 +26,7 @@ from dfa.ir.attributes import (
 from dfa.ir.nodes import Operation
 from dfa.ir.symbols import symbol_name, symbols_in
 from dfa.ir.terms import Attribute, Type, encode
-from dfa.ir.types import I8, MemRefType
+from dfa.ir.types import I8, INDEX, MemRefType, ShapedType
 
 if TYPE_CHECKING:
     from dfa.interpreter.machine import Machine
@@ -147,6 +148,16 @@ def _elements(attribute: DenseAttr | StringAttr) -> Sequence[int]:
     if items is None:
         raise Unsupported(f"cannot read the elements of {attribute}")
     return items
+
+
+def dense_tensor(attribute: DenseAttr, target: Target) -> Tensor:
+    type, items = attribute.type, _elements(attribute)
+    assert isinstance(type, ShapedType)
+    if type.element is INDEX:
+        items = list(map(target.index, items))
+    if len(items) == 1:
+        return Tensor.full(items[0], type.shape or (), type.element)
+    return Tensor.of(items, checked_sizes(type.shape or ()), type.element)
 
 
 def attribute_constant(attribute: Attribute | None, type: Type) -> object:

@@ -16,6 +16,7 @@ from dfa.interfaces import (
     UNDEF,
     Constant,
     PointerLike,
+    Target,
     behavior,
     constant_of,
     shape_behavior,
@@ -24,15 +25,19 @@ from dfa.interpreter.code import ANY_PRIMITIVE, Code, Step, Values, translates
 from dfa.interpreter.inputs import concrete
 from dfa.interpreter.machine import Machine
 from dfa.interpreter.memory import Pointer, targets
-from dfa.interpreter.statics import attribute_constant
+from dfa.interpreter.statics import attribute_constant, dense_tensor
 from dfa.interpreter.stops import Unsupported
-from dfa.ir.attributes import DenseArrayAttr
+from dfa.interpreter.tensors import as_tensor
+from dfa.ir.attributes import DenseArrayAttr, DenseAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
-from dfa.ir.types import FloatType, ShapedType, scalar_of
+from dfa.ir.types import FloatType, ShapedType, TensorType, VectorType, scalar_of
 
 Computation = Callable[..., Any]
+
+_LONG_VECTOR = 128
+"""From this many lanes on, it pays to take a vector through NumPy."""
 
 
 @translates(ANY_PRIMITIVE)
@@ -40,7 +45,7 @@ def _primitive(op: Operation, code: Code) -> Step:
     declared, result = behavior(op), code.slot(op.results[0])
     if declared.primitive is Constant:
         return _constant(op, result)
-    general, slots = computation(op.shape, code), [code.slot(x) for x in op.operands]
+    general, slots = _any_computation(op.shape, code), [code.slot(x) for x in op.operands]
     operands, results = code.reader(op.operands), code.span(op.results)
 
     def several(v: Values) -> None:
@@ -76,10 +81,32 @@ def _primitive(op: Operation, code: Code) -> Step:
     return unary if len(slots) == 1 else binary
 
 
-def _constant(op: Operation, result: int) -> Step:
+def _any_computation(shape: Shape, code: Code) -> Computation:
+    first = shape.operand_types[0] if shape.operand_types else None
+    if _name(shape) == "select" and not isinstance(first, ShapedType):
+        return computation(shape, code)
+    long = isinstance(first, VectorType) and (first.count or 0) >= _LONG_VECTOR
+    if isinstance(first, TensorType) or (long and shape.name.startswith("arith.")):
+        from dfa.interpreter.elementwise import on_tensors
+
+        return on_tensors(shape, code)
+    return computation(shape, code)
+
+
+def constant(op: Operation) -> object:
+    """The concrete value of an op whose primitive is `Constant`."""
+    type, attribute = op.result.type, op.attr("value")
+    if isinstance(type, TensorType) and isinstance(attribute, DenseAttr):
+        return dense_tensor(attribute, Target.of(op).assumed())
     value = constant_of(op.result)
     if value is None:
-        value = attribute_constant(op.attr("value"), op.result.type)
+        value = attribute_constant(attribute, type)
+    sized = isinstance(type, TensorType) and type.count is not None
+    return as_tensor(value, type) if sized else value
+
+
+def _constant(op: Operation, result: int) -> Step:
+    value = constant(op)
 
     def step(v: Values) -> None:
         v[result] = value
@@ -101,10 +128,10 @@ def _lanewise(function: Callable[[Any], object], value: object) -> object:
     return tuple(map(function, value)) if isinstance(value, tuple) else function(value)
 
 
-def computation(shape: Shape, code: Code) -> Computation:
+def computation(shape: Shape, code: Code, evaluate: Computation | None = None) -> Computation:
     """The shape's evaluator, which also takes pointers, and notes when its result is a choice."""
     machine, target = code.machine, code.target
-    evaluate, name = evaluator(shape, target), _name(shape)
+    evaluate, name = evaluate or evaluator(shape, target), _name(shape)
     if evaluate is None:
         raise Unsupported(f"cannot compute '{shape.name}' on these types")
     if name in CARRIERS:
@@ -119,7 +146,7 @@ def computation(shape: Shape, code: Code) -> Computation:
                 contains(operand, UNDEF) or (name == "freeze" and contains(operand, POISON))
             ):
                 encoding.arbitrary = True
-        if inexact or (reads_nan and _has_computed_nan(operands[-1], shape.operand_types[-1])):
+        if inexact or (reads_nan and has_computed_nan(operands[-1], shape.operand_types[-1])):
             encoding.arbitrary = True
         if target.states_denormals and depends_on_denormals(shape, operands, target):
             encoding.arbitrary = True
@@ -135,7 +162,7 @@ def computation(shape: Shape, code: Code) -> Computation:
     return compute
 
 
-def _has_computed_nan(value: object, type: Type) -> bool:
+def has_computed_nan(value: object, type: Type) -> bool:
     element, lanes = scalar_of(type), value if isinstance(value, tuple) else (value,)
     return isinstance(element, FloatType) and any(
         isinstance(lane, int) and is_computed_nan(lane, element) for lane in lanes

@@ -1,0 +1,239 @@
+"""The concrete value of a tensor: an array of bit patterns, and which of them are poison.
+
+NumPy is imported when the first tensor is made, so a program without any does not pay for it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from math import prod
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from dfa.arithmetic import UndefinedBehavior
+from dfa.arithmetic.values import member_count, scalar_width
+from dfa.interfaces import POISON, ZERO, PointerLike, Special
+from dfa.interpreter.stops import Unsupported
+from dfa.ir.terms import Type
+from dfa.ir.types import DYNAMIC, ShapedType, TensorType, VectorType, bit_width
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Array: TypeAlias = "NDArray[Any]"
+
+MAX_ELEMENTS = 1 << 26
+MAX_RANK = 32
+ELEMENTS_PER_STEP = 32
+"""NumPy handles about this many elements in the time of one op, so they cost one unit of fuel."""
+
+
+def storage(element: Type) -> str:
+    """The dtype that holds such elements: the least unsigned integer that fits, or `object`."""
+    width = 0 if isinstance(element, PointerLike) else bit_width(element)
+    return next((f"uint{bits}" for bits in (8, 16, 32, 64) if 0 < width <= bits), "object")
+
+
+def checked_sizes(sizes: Iterable[int]) -> tuple[int, ...]:
+    """Call this before making an array whose sizes come from the program."""
+    sizes = tuple(sizes)
+    if min(sizes, default=0) < 0:
+        raise UndefinedBehavior("a size is negative")
+    if len(sizes) > MAX_RANK or prod(size or 1 for size in sizes) > MAX_ELEMENTS:
+        raise Unsupported(f"a tensor of sizes {list(sizes)} is too large")
+    return sizes
+
+
+def fits(sizes: Sequence[int], shape: Sequence[int] | None) -> bool:
+    """Whether these actual sizes agree with the shape of a type."""
+    return shape is None or (
+        len(shape) == len(sizes)
+        and all(wanted in (DYNAMIC, size) for wanted, size in zip(shape, sizes, strict=True))
+    )
+
+
+class Tensor:
+    """An immutable array of concrete values of the type `element`. Never write to its arrays.
+
+    `bits` has the dtype `storage(element)`, or `object` if some element is no bit pattern.
+    `poison` is a boolean array of the same sizes, or None for no poison. Where it is set, `bits`
+    has some bit pattern that means nothing.
+    """
+
+    __slots__ = ("bits", "element", "poison")
+
+    def __init__(self, element: Type, bits: Array, poison: Array | None = None) -> None:
+        self.element = element
+        self.bits = bits
+        self.poison = poison
+
+    @staticmethod
+    def of(values: Sequence[object], sizes: Sequence[int], element: Type) -> Tensor:
+        """From concrete values in row-major order."""
+        import numpy as np
+
+        dtype, poison = storage(element), None
+        kinds = set(map(type, values))
+        if Special in kinds:
+            if POISON in values:
+                poison = np.array([each is POISON for each in values]).reshape(sizes)
+            zero = ZERO if scalar_width(element) else POISON
+            values = [0 if each is POISON or each is zero else each for each in values]
+            kinds = set(map(type, values))
+        bits = np.fromiter(values, dtype if kinds <= {int} else "object", len(values))
+        return Tensor(element, bits.reshape(sizes), poison)
+
+    @staticmethod
+    def full(value: object, sizes: Sequence[int], element: Type) -> Tensor:
+        """One concrete value everywhere. It takes no room."""
+        return Tensor.of([value], (), element).broadcast(sizes)
+
+    @staticmethod
+    def from_numpy(numbers: Any, element: Type) -> Tensor:
+        """From NumPy's numbers. Integers wrap, and floats are rounded to the type."""
+        from dfa.interpreter.kernels import encoded
+
+        return Tensor(element, encoded(numbers, element))
+
+    def numpy(self) -> Array:
+        """The elements as NumPy's numbers, whatever is poison.
+
+        Integers are signed, but for `i1` and unsigned types. `bf16` comes as `float32`.
+        """
+        from dfa.interpreter.kernels import decoded
+
+        return decoded(self.bits, self.element)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return self.bits.shape
+
+    @property
+    def type(self) -> TensorType:
+        return TensorType.get(self.sizes, self.element)
+
+    @property
+    def has_poison(self) -> bool:
+        return self.poison is not None and bool(self.poison.any())
+
+    def elements(self) -> list[Any]:
+        """The concrete values in row-major order."""
+        values: list[Any] = self.bits.ravel().tolist()
+        if self.poison is not None:
+            for at in self.poison.ravel().nonzero()[0].tolist():
+                values[at] = POISON
+        return values
+
+    def at(self, *indices: int) -> Any:
+        """One concrete value. The indices must be in bounds."""
+        if self.poison is not None and self.poison[indices]:
+            return POISON
+        return self.bits.item(indices)
+
+    def moved(self, move: Callable[..., Any], *others: Tensor) -> Tensor:
+        """What `move(array, *other_arrays)` makes, which may only move elements about.
+
+        It is called on the bits and again on the poison, so that each element keeps its own.
+        """
+        import numpy as np
+
+        tensors = (self, *others)
+        arrays = [each.bits for each in tensors]
+        if any(each.dtype != self.bits.dtype for each in arrays):
+            arrays = [each.astype(object) for each in arrays]
+        bits = move(*arrays)
+        if not isinstance(bits, np.ndarray):
+            bits = np.fromiter([bits], arrays[0].dtype, 1).reshape(())
+        if all(each.poison is None for each in tensors):
+            return Tensor(self.element, bits)
+        masks = [np.zeros(t.sizes, bool) if t.poison is None else t.poison for t in tensors]
+        return Tensor(self.element, bits, np.asarray(move(*masks)))
+
+    def __getitem__(self, key: Any) -> Tensor:
+        """NumPy's indexing, which always gives a tensor here."""
+        return self.moved(lambda array: array[key])
+
+    def updated(self, key: Any, part: Tensor) -> Tensor:
+        """A copy with `part` in the place of `self[key]`."""
+
+        def update(whole: Array, new: Array) -> Array:
+            whole = whole.copy()
+            # An array of objects would take an array of rank 0 as one of them.
+            whole[key] = new if isinstance(whole[key], type(new)) else new[()]
+            return whole
+
+        return self.moved(update, part)
+
+    def reshape(self, sizes: Sequence[int]) -> Tensor:
+        return self.moved(lambda array: array.reshape(sizes))
+
+    def transpose(self, order: Sequence[int]) -> Tensor:
+        return self.moved(lambda array: array.transpose(order))
+
+    def broadcast(self, sizes: Sequence[int]) -> Tensor:
+        import numpy as np
+
+        if self.sizes == sizes:
+            return self
+        checked = checked_sizes(sizes)
+        return self.moved(lambda array: np.broadcast_to(array, checked))
+
+    def where(self, condition: Array, other: Tensor) -> Tensor:
+        """This tensor's elements where a boolean array is set, and elsewhere those of `other`."""
+        import numpy as np
+
+        return self.moved(lambda first, second: np.where(condition, first, second), other)
+
+    def poisoned(self, *masks: Array | None) -> Tensor:
+        """The same, but poison also wherever one of these is set. They are broadcast."""
+        import numpy as np
+
+        poison = self.poison
+        for mask in masks:
+            if mask is not None and mask.any():
+                poison = mask if poison is None else poison | mask
+        if poison is self.poison:
+            return self
+        return Tensor(self.element, self.bits, np.broadcast_to(np.asarray(poison), self.sizes))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Tensor)
+            and (self.element, self.sizes) == (other.element, other.sizes)
+            and self.elements() == other.elements()
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.element, self.sizes))
+
+    def __repr__(self) -> str:
+        from dfa.interpreter.outcomes import show
+
+        return f"{show(self, self.type)} : {self.type}"
+
+
+def as_tensor(value: object, type: Type) -> Tensor:
+    """Any concrete value as a tensor. A vector keeps its sizes, and a scalar has rank 0."""
+    if isinstance(value, Tensor):
+        return value
+    if not isinstance(type, (TensorType, VectorType)):
+        return Tensor.of([value], (), type)
+    if isinstance(type, VectorType) and member_count(type) is None:
+        raise Unsupported("cannot compute with scalable vectors")
+    if type.shape is None or type.count is None:
+        raise UndefinedBehavior(f"the sizes of a tensor are {value}")
+    if isinstance(value, tuple) and len(value) == type.count:
+        return Tensor.of(value, type.shape, type.element)
+    return Tensor.full(value[0] if isinstance(value, tuple) else value, type.shape, type.element)
+
+
+def from_tensor(tensor: Tensor, type: Type) -> object:
+    """The inverse of `as_tensor`. Sizes that break the type are undefined behaviour."""
+    shape = type.shape if isinstance(type, ShapedType) else ()
+    if not fits(tensor.sizes, shape):
+        raise UndefinedBehavior(f"the sizes {list(tensor.sizes)} do not fit {type}")
+    if not isinstance(type, ShapedType):
+        return tensor.at()
+    if isinstance(type, VectorType):
+        return tuple(tensor.elements())
+    same = tensor.element is type.element
+    return tensor if same else Tensor(type.element, tensor.bits, tensor.poison)

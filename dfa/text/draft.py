@@ -6,6 +6,7 @@ from dfa.ir.definition import OpDefinition
 from dfa.ir.nodes import Region
 from dfa.ir.rules import Types
 from dfa.ir.terms import Attribute, Type
+from dfa.text.implied import Template
 from dfa.text.scopes import Name
 
 
@@ -34,5 +35,7 @@ class Draft:
         self.attributes: dict[str, Attribute] = {}
         self.successors: dict[str, list[Name]] = {}
         self.regions: dict[str, list[Region]] = {}
+        self.template: Template | None = None
+        """Set by a syntax whose text implies the op's one region."""
         self.merged: list[Name] | None = None
         """Set by a syntax that gives one operand for equal names: every name that it read."""

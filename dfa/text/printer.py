@@ -102,7 +102,7 @@ class Printer:
                     writer.implied_region(0)
                 syntax_of(definition).write(writer)
                 layout = writer.finish_custom()
-                layout.template = template
+                layout.template = template or writer.template
                 return layout
             except (Inexpressible, VerifyError, IndexError):
                 pass

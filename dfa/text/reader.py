@@ -412,7 +412,7 @@ class Reader(TermReader):
             self._syntaxes.read(self, draft)
             parsed = _assemble(draft)
             if parsed.regions:
-                template = parsed.template = self._templates.of(parsed.shape)
+                template = parsed.template = draft.template or self._templates.of(parsed.shape)
                 if template is not None:
                     parsed.regions = [template.build(self.source, offset)]
             return parsed

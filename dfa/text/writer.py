@@ -79,6 +79,7 @@ class Writer:
     def __init__(self, op: Operation, speller: AliasSpeller, start: str) -> None:
         self._op = op
         self._looked = False
+        self.template: Template | None = None
         self.shape = op.shape
         self.speller = speller
         self._pieces: list[str | Hole] = [start]
@@ -202,6 +203,11 @@ class Writer:
         """A region that is not shown, because reading the form builds just that region again."""
         self._implied.add(index)
 
+    def implied_by_text(self, template: Template) -> None:
+        """The op's one region matches the template, and nothing else about the op was looked at."""
+        self.implied_region(0)
+        self.template = template
+
     def is_implied(self, index: int) -> bool:
         return index in self._implied
 
@@ -253,7 +259,7 @@ class Writer:
             raise Inexpressible
         layout = self._finish()
         whole = all((REGION, at) in shown for at in range(self.shape.regions))
-        layout.shared = whole and not self._looked
+        layout.shared = whole and (not self._looked or self.template is not None)
         return layout
 
     def _finish(self) -> Layout:

@@ -33,38 +33,20 @@ from dfa.dialects.stablehlo.terms import (
     stablehlo,
 )
 from dfa.errors import require
-from dfa.ir import EVEN_SEGMENTS, Block, Operation, Property, Region, Shape, Type, scalar_of
+from dfa.ir import EVEN_SEGMENTS, Operation, Property, Shape, Type, scalar_of
 from dfa.text import Argument, Draft, Name, Reader, Syntax, Writer
+from dfa.text.implied import Template
 
 _COMMUTATIVE = [f"stablehlo.{name}" for name in "add multiply maximum minimum and or xor".split()]
 _RETURN = "stablehlo.return"
 
 
-def _applying(reader: Reader, name: str, input: Type, offset: int) -> Region:
+def _applying(name: str, input: Type) -> Template:
     """The body that `applies` stands for."""
-    block, types = Block(), scalars([input])
-    combined = Operation(Shape.get(name, types * 2, types), list(block.add_arguments(types * 2)))
-    for op in (combined, Operation(Shape.get(_RETURN, types), [combined.result])):
-        op.source, op.offset = reader.source, offset
-        block.append(op)
-    return Region([block])
-
-
-def _applied(op: Operation) -> str | None:
-    """The op that `applies` can name, if reading that gives the very same body."""
-    block, types = op.regions[0].entry, scalars(op.shape.operand_types[:1])
-    first, last = block.first, block.last
-    if len(op.operands) != 2 or first is None or last is None or first.next is not last:
-        return None
-    plain = (
-        first.name in _COMMUTATIVE
-        and first.shape is Shape.get(first.name, types * 2, types)
-        and last.shape is Shape.get(_RETURN, types)
-        and first.operands == block.arguments
-        and last.operands == first.results
-    )
-    locations = [first.location, last.location, *[each.location for each in block.arguments]]
-    return first.name if plain and not any(locations) else None
+    types = scalars([input])
+    body = Template(types * 2)
+    body.add(Shape.get(_RETURN, types), [body.add(Shape.get(name, types * 2, types), [0, 1])])
+    return body
 
 
 def _read_input(reader: Reader) -> tuple[Name, Name]:
@@ -103,7 +85,7 @@ def _read_reduce(reader: Reader, draft: Draft) -> None:
     reader.expect(":")
     read_signature(reader, draft)
     if applies:
-        draft.regions["body"] = [_applying(reader, name, draft.types["inputs"][0], offset)]
+        draft.template = _applying(name, draft.types["inputs"][0])
     else:
         reader.expect("reducer")
         named = [_read_pair(reader) for _ in pairs]
@@ -120,15 +102,18 @@ def _write_reduce(out: Writer) -> None:
         out.text(" init: ")
         out.operand(count + at)
         out.text(")")
-    applied = _applied(out.op)
+    first = out.op.regions[0].entry.first
+    applied = first.name if first is not None and count == 1 else ""
+    body = _applying(applied, shape.operand_types[0]) if applied in _COMMUTATIVE else None
+    implied = body if body is not None and body.matches(out.op.regions[0]) else None
     out.take("dimensions")
-    out.text(f" applies {applied}" if applied else "")
+    out.text(f" applies {applied}" if implied else "")
     out.text(f" across dimensions = {list(integers(shape, 'dimensions'))}")
     out.attr_dict()
     out.text(" : ")
     out.signature(shape.operand_types, shape.result_types)
-    if applied:
-        out.implied_region(0)
+    if implied:
+        out.implied_by_text(implied)
         return
     out.newline()
     out.text(" reducer")

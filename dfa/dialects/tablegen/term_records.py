@@ -23,6 +23,10 @@ _PLAIN_PARAMETERS = {
     "Attribute": "attribute",
 }
 _DENSE_ARRAY = re.compile(r"Dense(Bool|[IF]\d+)ArrayAttr")
+_BUILTIN_ATTRIBUTE = re.compile(
+    r"[\w:]*AttrInterface|(AffineMap|Array|Bool|Dictionary|Distinct|\w*Elements|Float|Integer"
+    r"|IntegerSet|Location|String|(Flat)?SymbolRef|Type|Typed|Unit)Attr"
+)
 _IN_CPP = re.compile(r"custom<(?!DimensionList>)")
 _ZEROS = {"int": 0, "bool": False, "float": 0.0, "str": ""}
 _PLAIN_ATTRIBUTES = {
@@ -63,7 +67,9 @@ def _parameter_kind(records: Records, name: str, namespace: str) -> Kind | None:
         return "term", term
     if name.endswith(("Type", "TypeInterface")):
         return ("type",)
-    return _dense_array(name) or (("attribute",) if re.search("Attr(Interface)?$", name) else None)
+    if _BUILTIN_ATTRIBUTE.fullmatch(name):
+        return ("attribute",)
+    return _dense_array(name) or (("prefixed",) if name.endswith("Attr") else None)
 
 
 def constant(kind: Kind, code: str | None) -> Any:

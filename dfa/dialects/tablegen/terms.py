@@ -19,7 +19,17 @@ from dfa.text.declared import TermTable
 _CONDENSED: dict[str, bytes] = {}
 _DEFINITIONS: dict[str, TermDefinition] = {}
 _DIALECTS: set[str] = set()
+
+
+def _read_prefixed(reader: TermReader) -> Attribute:
+    """An attribute of a class without a record. Stripped, it might pass for a builtin one."""
+    if reader.char != "#":
+        raise reader.expected("'#'")
+    return reader.attribute()
+
+
 _PLAIN = {
+    "prefixed": ParameterSyntax(_read_prefixed, lambda attribute: [attribute]),
     "int": int,
     "bool": bool,
     "float": float,

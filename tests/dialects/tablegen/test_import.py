@@ -55,6 +55,8 @@ def printed(module):
         'shop.sign @open {note = #shop.label<text = "x", speed = fast, codes = 1, 2>}',
         "shop.func @g(%x: i32 {a.b}) -> i32 {\n  shop.give %x : i32\n}",
         "math.shop_extra now",
+        # Only C++ knows the class of this parameter, so it is not read as `3 : i64`.
+        "shop.wave %i {note = #shop.tag<3>, on = !shop.shelf<4x?x2>}",
     ],
 )
 def test_a_custom_form_is_read_and_printed(text):

@@ -38,3 +38,13 @@ def Shop_Label : AttrDef<Shop_Dialect, "Label"> {
                         OptionalArrayRefParameter<"int64_t">:$codes);
   let assemblyFormat = "`<` struct(params) `>`";
 }
+def Shop_Tag : AttrDef<Shop_Dialect, "Tag"> {
+  let mnemonic = "tag";
+  let parameters = (ins "WeightAttr":$weight);
+  let assemblyFormat = "`<` $weight `>`";
+}
+def Shop_Shelf : TypeDef<Shop_Dialect, "Shelf"> {
+  let mnemonic = "shelf";
+  let parameters = (ins ArrayRefParameter<"int64_t">:$shape);
+  let assemblyFormat = "`<` custom<DimensionList>($shape) `>`";
+}

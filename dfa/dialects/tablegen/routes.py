@@ -31,7 +31,7 @@ def _forwarded(op: Operation, route: Route) -> Iterator[Sequence[Value]]:
         return
     for region in _regions(op, route.source):
         for last in [block.last for block in region.blocks]:
-            yields = last and behavior(last).yields
+            yields = None if last is None else behavior(last).yields
             if route.operands == ARGUMENTS:
                 yield region.entry.arguments
             elif last is not None and yields is not None:

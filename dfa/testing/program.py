@@ -18,6 +18,8 @@ from dfa.interpreter import Buffer, Interpreter, Observer, Outcome
 from dfa.ir import (
     DYNAMIC,
     I8,
+    ArrayAttr,
+    DictAttr,
     FloatType,
     MemRefType,
     Module,
@@ -110,14 +112,19 @@ def _plain(random: Random, type: Type, integers: Sequence[int], small: bool) -> 
 
 
 def _arguments(
-    random: Random, types: Sequence[Type], integers: Sequence[int], small: bool
+    random: Random, types: Sequence[Type], integers: Sequence[int], small: bool, apart: set[int]
 ) -> list[Any]:
     arguments: list[Any] = []
     size = random.choice(_DYNAMIC_SIZES)
     for at, type in enumerate(types):
         if not isinstance(type, (MemRefType, PointerLike)):
             arguments.append(_plain(random, type, integers, small))
-        elif type in types[:at] and not small and random.random() < 0.4:
+        elif (
+            type in types[:at]
+            and not small
+            and apart.isdisjoint([at, types.index(type)])
+            and random.random() < 0.4
+        ):
             arguments.append({"same": types.index(type)})
         elif isinstance(type, MemRefType) and _plain(random, type.element, (), True) is None:
             arguments.append(None)
@@ -155,8 +162,14 @@ def random_inputs(module: Operation, seed: int, count: int) -> list[Input]:
     integers = [number for number in numbers if number is not None]
     found = {}
     for name, types in entries(module):
+        listed = symbols_in(module)[name].attr("arg_attrs")
+        apart = {
+            at
+            for at, each in enumerate(listed.items if isinstance(listed, ArrayAttr) else ())
+            if isinstance(each, DictAttr) and "llvm.noalias" in each.entries
+        }
         for at in range(count):
-            call = Input(name, _arguments(random, types, integers, at % 4 == 3))
+            call = Input(name, _arguments(random, types, integers, at % 4 == 3, apart))
             if None not in call.arguments:
                 found[str(call)] = call
     return list(found.values())

@@ -11,7 +11,7 @@ OPS = """arith.addi index.add math.ctpop llvm.add arith.addf scf.if scf.for scf.
     affine.max affine.load affine.store affine.parallel memref.alloca_scope cf.cond_br cf.switch
     llvm.cond_br llvm.switch memref.alloca llvm.alloca llvm.getelementptr llvm.intr.memset
     llvm.intr.memcpy llvm.intr.lifetime.start memref.global llvm.mlir.global func.call llvm.call
-    func.call_indirect ub.poison"""
+    func.call_indirect ub.poison memref.dealloc memref.realloc memref.subview"""
 
 
 def names(program):

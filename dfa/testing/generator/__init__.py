@@ -13,9 +13,9 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from dfa.errors import UsageError
-from dfa.testing.generator import branches, structured
+from dfa.testing.generator import branches, heap, nests, structured
 from dfa.testing.generator.calls import function
-from dfa.testing.generator.code import RECIPES, Callee, Code, Recipe, Statement
+from dfa.testing.generator.code import RECIPES, REGISTERED, Callee, Code, Recipe, Statement
 from dfa.testing.generator.memory import memref_type
 from dfa.testing.generator.targets import choose_target
 from dfa.testing.program import Program
@@ -23,7 +23,9 @@ from dfa.testing.program import Program
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-__all__ = ["FEATURES", "Code", "Statement", "branches", "generate", "programs", "structured"]
+__all__ = ["FEATURES", "Code", "Statement", "generate", "programs"]
+# Importing a module registers its features and statements.
+_MODULES = (branches, heap, nests, structured)
 
 # How likely a program is to use each feature that it may.
 _ODDS = {
@@ -48,7 +50,7 @@ _ODDS = {
     "externals": 0.9,
 }
 _TARGET_ODDS = 0.35
-FEATURES = frozenset([*_ODDS, "targets"])
+FEATURES = frozenset([*_ODDS, *REGISTERED, "targets"])
 """All that `features=` can name. Integer arithmetic, comparisons and selects are always there."""
 MAX_STATEMENTS = 15
 MAX_NESTED = 8
@@ -79,6 +81,27 @@ def _allowed(features: Collection[str] | None) -> frozenset[str]:
     return names
 
 
+def _kernel(random: Random, allowed: frozenset[str]) -> list[str]:
+    """The feature that writes all of this program, if any. In a short list, that is likely."""
+    kernels = [name for name in sorted(allowed & REGISTERED.keys()) if REGISTERED[name].write]
+    mixed = len(allowed - set(kernels)) / len(FEATURES)
+    weights = [max(mixed**3, 1e-9), *[REGISTERED[name].odds for name in kernels]]
+    return random.choices([[], *[[name] for name in kernels]], weights)[0]
+
+
+def _main(code: Code, seed: int, plan: Sequence[tuple[int, int]]) -> None:
+    random, results = code.random, list(dict.fromkeys(code.types))
+    inputs = code.types + ["i1"] * random.randint(0, 2)
+    if "buffers" in code.features:
+        inputs += [memref_type(code)] * random.randint(1, 2)
+    with function(code, Callee("@main", inputs, results, "func", public=True), 0):
+        for nested, own in plan:
+            random.seed(seed << 32 | own)
+            code.budget = nested + 2
+            code.write_statement()
+        random.seed(seed)
+
+
 def _write(
     seed: int, plan: Sequence[tuple[int, int]], allowed: frozenset[str], ops: Sequence[Statement]
 ) -> Program:
@@ -95,20 +118,27 @@ def _write(
     machine = Random(f"target {seed}")
     if "targets" in allowed and machine.random() < max(_TARGET_ODDS, floor):
         features |= {"targets"}
+    sources = {name: Random(f"{name} {seed}") for name in sorted(allowed & REGISTERED.keys())}
+    extra = [
+        name
+        for name, source in sources.items()
+        if not REGISTERED[name].write and source.random() < max(REGISTERED[name].odds, floor)
+    ]
+    chosen = _kernel(Random(f"kernel {seed}"), allowed)
+    features |= {*extra, *chosen}
+    types = _types(random, features)
+    for name in extra:
+        if pick := REGISTERED[name].types:
+            types += pick(sources[name])
     recipes = [recipe for recipe in RECIPES if recipe.needs <= features]
     recipes += [Recipe(write, _OWN_OP_WEIGHT, nests=True) for write in ops]
-    code = Code(random, features, _types(random, features), recipes)
+    code = Code(random, features, types, recipes)
+    code.size = len(plan) / MAX_STATEMENTS
     attributes = choose_target(code, machine) if "targets" in features else ""
-    results = list(dict.fromkeys(code.types))
-    inputs = code.types + ["i1"] * random.randint(0, 2)
-    if "buffers" in features:
-        inputs += [memref_type(code)] * random.randint(1, 2)
-    with function(code, Callee("@main", inputs, results, "func", public=True), 0):
-        for nested, own in plan:
-            random.seed(seed << 32 | own)
-            code.budget = nested + 2
-            code.write_statement()
-        random.seed(seed)
+    if chosen and (write := REGISTERED[chosen[0]].write):
+        write(code)
+    else:
+        _main(code, seed, plan)
     text = re.sub("`[^`]*`", "", "\n".join(code.symbols.values())) + "\n"
     return Program.read(
         f"module attributes {{{attributes}}} {{\n{text}}}\n" if attributes else text, seed

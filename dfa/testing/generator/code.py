@@ -38,6 +38,36 @@ MAKERS: dict[str, Callable[[Code, str], str]] = {}
 """What makes a new object of a memory type, by the type's prefix."""
 
 
+@attrs.frozen
+class Feature:
+    """What a program may use, and how likely it is to. See `feature` and `kernel`."""
+
+    odds: float
+    types: Callable[[Random], Sequence[str]] | None = None
+    write: Statement | None = None
+
+
+REGISTERED: dict[str, Feature] = {}
+
+
+def feature(name: str, odds: float, types: Callable[[Random], Sequence[str]] | None = None) -> None:
+    """Adds a feature that statements may need. `types` picks types for all statements to use."""
+    REGISTERED[name] = Feature(odds, types)
+
+
+def kernel(name: str, odds: float) -> Callable[[Statement], Statement]:
+    """Adds a feature whose programs are all its own: the function must `declare` a `@main`.
+
+    `code.size` says how large it should be, and `code.features` what else it may use.
+    """
+
+    def register(write: Statement) -> Statement:
+        REGISTERED[name] = Feature(odds, write=write)
+        return write
+
+    return register
+
+
 def statement(
     weight: float, needs: str = "", nests: bool = False
 ) -> Callable[[Callable[[Code], T]], Callable[[Code], T]]:
@@ -137,6 +167,7 @@ class Code:
         self.risky: set[str] = set()
         self.unused: set[str] = set()
         self.budget = 0
+        self.size = 1.0
         self._count = 0
         self._recipes = recipes
 

@@ -28,7 +28,7 @@ def _members(type: str) -> list[str]:
 
 
 def _layout(memref: str) -> tuple[list[int], str]:
-    found = re.fullmatch(r"memref<((?:\d+x)*)(.*)>", memref)
+    found = re.fullmatch(r"memref<((?:\d+x)*)(.*?)(, strided<.*>)?>", memref)
     assert found is not None
     return [int(size) for size in found[1].split("x")[:-1]], found[2]
 
@@ -69,7 +69,7 @@ def _member_address(code: Code, base: str, pointee: str, at: int) -> str:
     return code.let(f"llvm.getelementptr {base}[0, {at}] : ({POINTER}) -> {POINTER}, {pointee}")
 
 
-def _initialise(code: Code, name: str, type: str) -> None:
+def initialise(code: Code, name: str, type: str) -> None:
     if type.startswith("memref"):
         sizes, element = _layout(type)
         numbers = [code.constant("index", at) for at in range(max(sizes, default=0))]
@@ -95,7 +95,7 @@ def _initialise(code: Code, name: str, type: str) -> None:
 
 def _new_object(code: Code, type: str) -> str:
     name = _allocate(code, type)
-    _initialise(code, name, type)
+    initialise(code, name, type)
     code.offer([name], [type])
     return name
 
@@ -240,7 +240,7 @@ def bulk(code: Code) -> None:
     else:
         copy = _allocate(code, type)
         if length < size:
-            _initialise(code, copy, type)
+            initialise(code, copy, type)
         _intrinsic(code, "memcpy", copy, name, POINTER, length)
         code.offer([copy], [type])
 
@@ -261,7 +261,7 @@ def lifetime(code: Code) -> None:
         name = _allocate(code, type)
         for _ in range(code.pick([1, 1, 2])):
             code.emit(f"llvm.intr.lifetime.start {name} : {POINTER}")
-            _initialise(code, name, type)
+            initialise(code, name, type)
             if code.chance(0.4):
                 write(code, name, type)
             read(code, name, type)

@@ -1,0 +1,317 @@
+"""Kernels: neighbouring loop nests over shared arrays, with every access in bounds.
+
+The nests of one kernel mostly share their bounds and subscripts, so that a loop transform often
+applies. Each kernel draws how often they do not, so that it often nearly applies.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import attrs
+
+from dfa.testing.generator.code import Code, arrow, assigned, commas, kernel, typed
+from dfa.testing.generator.spaces import (
+    EXTENT,
+    Bounds,
+    Form,
+    Variable,
+    applied,
+    odd_bounds,
+    odd_subscript,
+    plain_bounds,
+)
+
+_SHAPES = [(EXTENT,), (EXTENT,), (EXTENT, EXTENT), (EXTENT, EXTENT), (EXTENT * EXTENT,)]
+_MOST_TRIPS = {1: 9, 2: 6, 3: 4}
+"""By the depth of the kernel's nests."""
+
+
+@attrs.frozen
+class _Array:
+    name: str
+    sizes: tuple[int, ...]
+    type: str
+
+
+class _Kernel:
+    def __init__(self, code: Code) -> None:
+        self.code = code
+        self.element = code.pick(["f32", "f32", "f64"] if code.chance(0.45) else ["i32", "i64"])
+        self.real = self.element[0] == "f"
+        self.affine = code.chance(0.7)
+        self.depth = code.pick([1, 1, 2, 2, 2, 3])
+        self.oddness = code.pick([0, 0.1, 0.1, 0.3])
+        self.distances = code.pick([0, 0.2, 0.5])
+        self.size = Variable("%n", 0, 7, symbol=True)
+        most = _MOST_TRIPS[self.depth]
+        self.usual = [plain_bounds(code, self.size, most) for _ in range(self.depth)]
+        self.counters: list[Variable] = []
+        self.below_size: set[Variable] = set()
+        self.arrays: list[_Array] = []
+        self.written: list[_Array] = []
+        self.scalars = ["%alpha"]
+
+    def _type(self, sizes: Sequence[int], layout: str = "") -> str:
+        return f"memref<{''.join(f'{size}x' for size in sizes)}{self.element}{layout}>"
+
+    def write(self) -> None:
+        code = self.code
+        shape = code.pick(_SHAPES[: 2 if self.depth == 1 else None])
+        promised = code.pick([0, 0, 0.5, 1, 1, 1])
+        arguments = []
+        for at in range(code.random.randint(2, 4)):
+            sizes = shape if code.chance(0.75) else code.pick([*_SHAPES, ()])
+            self.arrays.append(_Array(f"%{'ABCD'[at]}", sizes, self._type(sizes)))
+            promise = " {llvm.noalias}" * code.chance(promised)
+            arguments.append(f"{self.arrays[-1].name}: {self.arrays[-1].type}{promise}")
+        arguments += ["%count: index", f"%alpha: {self.element}"]
+        code.emit(f"%n = arith.andi %count, {Form(7).computed(code)} : index")
+        if code.chance(0.2):
+            self._view()
+        freed = self._temporary(shape) if code.chance(0.2) else None
+        for _ in range(code.pick([1, 2, 2, 2, 3, 3])):
+            self.affine ^= code.chance(0.05)
+            if code.chance(0.2):
+                self._producer_and_consumer()
+            else:
+                self._nest(self.depth if code.chance(0.85) else code.random.randint(1, self.depth))
+        if freed:
+            code.emit(f"memref.dealloc {freed.name} : {freed.type}")
+        results = [self.element] * len(self.scalars[1:])
+        code.emit(f"func.return {typed(self.scalars[1:], results)}")
+        head = f"func.func @main({commas(arguments)}){arrow(results)} {{"
+        code.declare("@main", "\n".join([head, *code.lines, "}"]))
+
+    def _view(self) -> None:
+        """One more array, which is a part of an argument: a row, a column, or a shifted run."""
+        code, whole = self.code, self.code.pick(self.arrays)
+        at, step = code.pick([0, 1, 2]), code.pick([1, 1, 2])
+        if whole.sizes == (EXTENT * EXTENT,):
+            part, offset = f"[{at}] [{EXTENT}] [{step}]", at
+        elif len(whole.sizes) == 2 and code.chance(0.5):
+            part, offset, step = f"[{at}, 0] [1, {EXTENT}] [1, 1]", at * EXTENT, 1
+        elif len(whole.sizes) == 2:
+            part, offset, step = f"[0, {at}] [{EXTENT}, 1] [1, 1]", at, EXTENT
+        else:
+            return
+        type = self._type([EXTENT], f", strided<[{step}], offset: {offset}>")
+        name = code.let(f"memref.subview {whole.name}{part} : {whole.type} to {type}")
+        self.arrays.append(_Array(name, (EXTENT,), type))
+
+    def _allocate(self, sizes: tuple[int, ...], on_heap: bool) -> _Array:
+        type = self._type(sizes)
+        return _Array(self.code.let(f"memref.alloc{'a' * (not on_heap)}() : {type}"), sizes, type)
+
+    def _temporary(self, shape: tuple[int, ...]) -> _Array | None:
+        """One more array, filled in whole. Gives it if it must be freed."""
+        on_heap = self.code.chance(0.6)
+        array = self._allocate(shape if self.code.chance(0.7) else (), on_heap)
+        whole = [Bounds([Form(0)], [Form(size)]) for size in array.sizes]
+        self._perfect(whole, lambda: self._store("%alpha", array, self._here()))
+        self.arrays.append(array)
+        return array if on_heap else None
+
+    def _producer_and_consumer(self) -> None:
+        """A temporary that one nest fills in part, and the next reads at some distances."""
+        code, rank, on_heap = self.code, min(self.depth, 2), self.code.chance(0.7)
+        array, end = self._allocate((EXTENT,) * rank, on_heap), code.random.randint(4, 7)
+        shifts = code.pick([[0], [0], [0], [0, 1], [-1, 0], [-1, 1], [2]])
+        filled = Bounds([Form(0)], [Form(end)])
+        inner = Bounds([Form(max(0, -shifts[0]))], [Form(end - max(0, shifts[-1]))])
+
+        def consume() -> None:
+            value = self._expression(1)
+            for shift in shifts:
+                place = [Form.of(self.counters[0], shift), *self._here()[1:]]
+                value = self._combine(self._load(array, place), value)
+            target = self._target()
+            self._store(value, target, self._subscripts(target))
+
+        self._perfect([filled] * rank, lambda: self._store(self._expression(), array, self._here()))
+        self._perfect([inner, filled][:rank], consume)
+        if on_heap:
+            code.emit(f"memref.dealloc {array.name} : {array.type}")
+
+    def _here(self) -> list[Form]:
+        return [Form.of(counter) for counter in self.counters]
+
+    def _perfect(self, bounds: Sequence[Bounds], body: Callable[[], None]) -> None:
+        if not bounds:
+            return body()
+        with self._loop(bounds[0]):
+            return self._perfect(bounds[1:], body)
+
+    @contextmanager
+    def _loop(
+        self, bounds: Bounds, inits: Sequence[str] = (), results: Sequence[str] = ()
+    ) -> Iterator[list[str]]:
+        """Gives the carried values, for the body to replace with those of the next trip."""
+        code, dialect = self.code, "affine" if self.affine else "scf"
+        counter, types = bounds.counter(code.name("%i")), [self.element] * len(inits)
+        carried = code.names(types)
+        bindings = commas([f"{name} = {init}" for name, init in zip(carried, inits, strict=True)])
+        head = bounds.spelled() if self.affine else bounds.computed(code)
+        head += f" iter_args({bindings}){arrow(types)}" if inits else ""
+        code.emit(f"{assigned(results)}{dialect}.for {counter.name} = {head} {{")
+        self.counters.append(counter)
+        if counter.low >= 0 and Form.of(self.size) in bounds.upper:
+            self.below_size.add(counter)
+        known = len(self.scalars)
+        with code.inside():
+            yield carried
+            code.emit(f"{dialect}.yield {typed(carried, types)}")
+        del self.scalars[known:], self.counters[-1]
+        code.emit("}")
+
+    def _nest(self, depth: int) -> None:
+        code = self.code
+        bounds = self.usual[len(self.counters)]
+        if code.chance(self.oddness * 1.5):
+            bounds = odd_bounds(code, bounds, self.size, self.counters)
+        carries = code.chance(0.25 if depth == 1 else 0.05)
+        inits = [self._expression(0) for _ in range(code.pick([1, 1, 2]) * carries)]
+        results = code.names(inits)
+        with self._loop(bounds, inits, results) as carried:
+            if carried and code.chance(0.3):
+                self.scalars += carried
+            if depth > 1:
+                self._outer_body(depth)
+            elif not carried or code.chance(0.3):
+                for _ in range(code.pick([1, 1, 1, 2, 2, 3])):
+                    self._statement()
+            carried[:] = [self._following(each, carried) for each in carried]
+        self.scalars += results
+        for result in results if self.counters else ():
+            target = self._target()
+            self._store(result, target, self._subscripts(target))
+
+    def _outer_body(self, depth: int) -> None:
+        imperfect = self.code.chance(0.3)
+        if imperfect and self.code.chance(0.5):
+            self._statement()
+        self._nest(depth - 1)
+        if imperfect and self.code.chance(0.5):
+            self._nest(depth - 1)
+        elif imperfect:
+            self._statement()
+
+    def _following(self, current: str, carried: Sequence[str]) -> str:
+        """Mostly a reduction. Else a recurrence, a rotation, or the last trip's value."""
+        kind = self.code.random.random()
+        if kind < 0.8:
+            return self._combine(current, self._expression(1), "add" if kind < 0.55 else "")
+        return self.code.pick(carried) if kind < 0.88 else self._expression(1)
+
+    def _statement(self) -> None:
+        code, kind = self.code, self.code.random.random()
+        if kind < 0.1:
+            return self._conditional()
+        if kind < 0.1 + self.oddness / 8 and "externals" in code.features:
+            return code.observe([self._expression(1)], [self.element])
+        target = self._target()
+        place, value = self._subscripts(target), self._expression()
+        if kind < 0.5:
+            value = self._combine(self._load(target, place), value, code.pick(["add", "add", ""]))
+        return self._store(value, target, place)
+
+    def _conditional(self) -> None:
+        code, first = self.code, self.code.pick(self.counters)
+        other = code.pick([*self.counters, self.size])
+        terms = ((1, first),) if other is first else ((1, first), (-1, other))
+        side, equal = Form(code.pick([0, -1, -2, -3]), terms), code.chance(0.2)
+        if self.affine and code.chance(0.8):
+            test = applied("set", [side], ": ({})", " == 0" if equal else " >= 0")
+            code.emit(f"affine.if {test} {{")
+        else:
+            if code.chance(0.5):
+                sides, type = [side.computed(code), Form(0).computed(code)], "index"
+            else:
+                sides, type = [self._expression(0), self._expression(0)], self.element
+            name = "cmpf ogt" if type[0] == "f" else "cmpi eq" if equal else "cmpi sge"
+            code.emit(f"scf.if {code.let(f'arith.{name}, {commas(sides)} : {type}')} {{")
+        for end in ["} else {", "}"][code.chance(0.6) :]:
+            with code.inside():
+                self._statement()
+            code.emit(end)
+
+    def _target(self) -> _Array:
+        self.written.append(self.code.pick(self.arrays))
+        return self.written[-1]
+
+    def _subscripts(self, array: _Array) -> list[Form]:
+        code, linearised = self.code, array.sizes == (EXTENT * EXTENT,)
+        rank = 2 if linearised else len(array.sizes)
+        chosen = self.counters
+        if len(chosen) > rank:
+            kept = sorted(code.random.sample(range(len(chosen)), rank))
+            chosen = [chosen[at] for at in kept]
+        forms = [Form(code.pick([0, 0, 1])) for _ in range(rank - len(chosen))]
+        for counter in reversed(chosen) if code.chance(0.15) else chosen:
+            form = Form.of(counter, code.pick([1, -1, 1, -1, 2, -2]) * code.chance(self.distances))
+            if code.chance(self.oddness):
+                form = odd_subscript(code, self.counters, self.size)
+            forms.append(form.within(EXTENT) or Form(0))
+        if not linearised:
+            return forms
+        # With a short row, neighbouring rows overlap.
+        row = code.pick([3, 4]) if code.chance(self.oddness) else EXTENT
+        terms = (*[(by * row, x) for by, x in forms[0].terms], *forms[1].terms)
+        return [Form(forms[0].constant * row + forms[1].constant, terms)]
+
+    def _access(self, verb: str, array: _Array, place: Sequence[Form]) -> str:
+        affine = self.affine and not self.code.chance(self.oddness / 10)
+        indices = [form.spelled() if affine else form.computed(self.code) for form in place]
+        dialect = "affine" if affine else "memref"
+        return f"{dialect}.{verb} {array.name}[{commas(indices)}] : {array.type}"
+
+    def _load(self, array: _Array, place: Sequence[Form]) -> str:
+        return self.code.let(self._access("load", array, place))
+
+    def _store(self, value: str, array: _Array, place: Sequence[Form]) -> None:
+        self.code.emit(self._access(f"store {value},", array, place))
+
+    def _combine(self, left: str, right: str, name: str = "") -> str:
+        code = self.code
+        if self.real:
+            name = name or code.pick(["add", "add", "sub", "mul", "mul", "maximum"])
+            return code.let(f"arith.{name}f {left}, {right} : {self.element}")
+        name = name or code.pick(["add", "add", "sub", "mul", "mul", "xor", "maxs"])
+        return code.let(f"arith.{name}i {left}, {right} : {self.element}")
+
+    def _number(self) -> str:
+        # Sums of tenths are rounded, so they show the order in which they were taken.
+        number = self.code.pick(["0.1", "0.3", "1.7", "2.0"] if self.real else ["1", "3", "-5"])
+        return self.code.let(f"arith.constant {number} : {self.element}")
+
+    def _integer(self, index: str) -> str:
+        whole = "i32" if self.real else self.element
+        value = self.code.let(f"arith.index_cast {index} : index to {whole}")
+        if self.real:
+            return self.code.let(f"arith.sitofp {value} : {whole} to {self.element}")
+        return value
+
+    def _expression(self, depth: int = 2) -> str:
+        code, kind = self.code, self.code.random.random()
+        if depth and code.chance(0.6):
+            return self._combine(self._expression(depth - 1), self._expression(depth - 1))
+        if kind < 0.68:
+            recent = self.written and code.chance(0.5)
+            array = code.pick(self.written[-2:] if recent else self.arrays)
+            return self._load(array, self._subscripts(array))
+        if kind < 0.76:
+            return self._combine(code.pick(self.scalars), self._number())
+        if kind < 0.84 or not self.counters:
+            return code.pick(self.scalars)
+        if kind < 0.92:
+            return self._number()
+        if kind < 0.96 and self.below_size.intersection(self.counters):
+            # `%n` is not 0 here, so the division fails only if it is hoisted.
+            return self._integer(code.let(f"arith.divui {Form(60).computed(code)}, %n : index"))
+        return self._integer(code.pick(self.counters).name)
+
+
+@kernel("nests", 0.08)
+def nests(code: Code) -> None:
+    _Kernel(code).write()

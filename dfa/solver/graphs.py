@@ -44,7 +44,7 @@ def solve(
         raise UsageError("facts can flow only through a directed graph")
     names = list(graph)
     numbers = {name: number for number, name in enumerate(names)}
-    neighbours = graph.pred if backward else graph.succ
+    neighbours: Any = graph.pred if backward else graph.succ
     successors = [[numbers[other] for other in neighbours[name]] for name in names]
     for origin in origins or ():
         if origin not in numbers:

@@ -1,10 +1,10 @@
-"""Where each address points. To ask whether two accesses may overlap, see `Objects.may_alias`."""
+"""Where each address points. To ask whether two accesses may overlap, see `dfa.analyses.memory`."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from dfa.analyses.objects import Objects, symbol_of, view_offset
+from dfa.analyses.memory import PointsTo, symbol_of
 from dfa.graph import FlowGraph
 from dfa.interfaces import VIEW, AddressOf, Allocates, Select, Views, When, behavior
 from dfa.ir import Operation, SymbolRefAttr, Value
@@ -61,14 +61,14 @@ class Aliases(SparseForward[object]):
     summary = "The object that each address points into, at what offset, and whether it escapes"
     lattice = PointeeLattice()
     interprocedural = False
-    objects: Objects
+    points_to: PointsTo
 
     def prepare(self, graphs: list[FlowGraph]) -> None:
-        self.objects = graphs[0].derived(Objects)
+        self.points_to = PointsTo(graphs[0])
 
     @rule(Allocates)
     def allocate(self, op: Operation, *operands: object) -> object:
-        return _first(op, Pointee(op.result, 0, self.objects.lifetime(op.result).escapes))
+        return _first(op, Pointee(op.result, 0, self.points_to.escapes(op.result)))
 
     @rule(AddressOf)
     def address(self, op: Operation) -> object:
@@ -84,8 +84,7 @@ class Aliases(SparseForward[object]):
         known = behavior(op)
         source = operands[known.address] if known.kind == VIEW else TOP
         if isinstance(source, Pointee):
-            start, step = source.offset, view_offset(op, self.objects.layout)
-            offset = None if start is None or step is None else self.objects.near(start + step, op)
+            offset = None if source.offset is None else self.points_to.advance(source.offset, op)
             source = Pointee(source.base, offset, source.escapes)
         return _first(op, source)
 

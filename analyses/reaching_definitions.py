@@ -6,8 +6,8 @@ from bisect import bisect_left
 from operator import attrgetter
 from typing import TYPE_CHECKING, Final
 
+from dfa.analyses.memory import Slot
 from dfa.analyses.slot_analysis import SlotAnalysis
-from dfa.analyses.slots import Slot
 from dfa.graph import FlowGraph, Node
 from dfa.ir import Operation
 from dfa.lattices import Bitset, bit_field, members, with_bit, without_bits

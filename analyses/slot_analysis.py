@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from dfa.analyses.slots import Slots
+from dfa.analyses.memory import Slots
 from dfa.graph import Edge, FlowGraph, Node
 from dfa.ir import Operation
 from dfa.lattices import MayBits

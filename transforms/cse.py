@@ -1,18 +1,15 @@
 """Common subexpressions, and loads of what is already known to be in memory.
 
-One walk of the dominator tree keeps the latest op of each kind. A load that has a match then
-searches backward for a write in between, so memory costs little where there is nothing to gain.
+One walk of the dominator tree keeps the latest op of each kind. Only a load that has a match asks
+memory SSA for a write in between, so memory costs little where there is nothing to gain.
 """
 
 from __future__ import annotations
 
-from typing import Final
-
-from dfa.analyses.objects import Extent, Objects, symbol_of
+from dfa.analyses.memory import Calls, Extent, FunctionMemory, symbol_of
 from dfa.graph import FlowGraph, Node, is_in_order
 from dfa.interfaces import (
     ANYWHERE,
-    FREES,
     LOAD,
     PARALLEL,
     READS,
@@ -20,7 +17,6 @@ from dfa.interfaces import (
     STORE,
     THREAD,
     TRAPS,
-    WRITES,
     AddressOf,
     Behavior,
     behavior,
@@ -29,41 +25,36 @@ from dfa.interfaces import (
 from dfa.ir import Operation, Region, Value
 from dfa.passes import PassContext, scope_pass
 
-_CHANGES: Final = WRITES | FREES | ANYWHERE
-_EFFORT: Final = 400
-"""How many nodes and writes the search for one load may look at."""
-
 
 class _Content:
-    """A place holds `value` once the first `writes` writes of `node` have run.
+    """A place holds `value` after `op`, in `node`.
 
     `earlier` is what was known of the place further up the dominator tree.
     """
 
-    __slots__ = ("earlier", "node", "value", "writes")
+    __slots__ = ("earlier", "node", "op", "value")
 
-    def __init__(self, value: Value, node: Node, writes: int, earlier: _Content | None) -> None:
+    def __init__(self, value: Value, op: Operation, node: Node, earlier: _Content | None) -> None:
         self.value = value
+        self.op = op
         self.node = node
-        self.writes = writes
         self.earlier = earlier
 
 
 class _Elimination:
-    def __init__(self, graph: FlowGraph, context: PassContext) -> None:
+    def __init__(self, graph: FlowGraph, context: PassContext, calls: Calls) -> None:
         self._graph = graph
         self._dominators = graph.dominators
         self._rewriter = context.rewriter
-        self._objects = Objects(graph, context.analyses)
+        self._memory = FunctionMemory(graph, calls)
+        self._summarised = bool(calls.summaries)
         self._computed: dict[Region, dict[object, tuple[Operation, int]]] = {}
         self._contents: dict[Region, dict[object, _Content]] = {}
-        self._writes: dict[Node, list[Operation]] = {}
         self._spans: dict[Region | None, tuple[int, int]] = {}
         self._replaced: list[Operation] = []
         self._analyses = context.analyses
         self._of_thread: set[Value] = set()
         """The values that another thread would have computed differently."""
-        self._stretches: dict[Operation, Operation] | None = None
 
     def run(self) -> None:
         nodes = self._graph.nodes
@@ -76,7 +67,7 @@ class _Elimination:
                 zone = node.zone
                 computed = self._computed.setdefault(node.border, {})
                 contents = self._contents.setdefault(node.zone, {})
-            writes, op = 0, node.first
+            op = node.first
             while op is not None:
                 known = behavior(op)
                 if not known.effects & ~(TRAPS | THREAD):
@@ -86,13 +77,10 @@ class _Elimination:
                     key = _key_with_regions(op, known)
                     if key is not None:
                         self._compute(op, key, known, node, computed)
-                else:
-                    writes += 1 if known.effects & _CHANGES else 0
-                    kind = known.kind
-                    if (kind == LOAD or kind == STORE) and not known.effects & ANYWHERE:
-                        self._access(op, known, node, writes, contents)
-                    elif _only_reads(op, known):
-                        self._read(op, known, node, writes, contents)
+                elif (known.kind == LOAD or known.kind == STORE) and not known.effects & ANYWHERE:
+                    self._access(op, known, node, contents)
+                elif len(op.results) == 1 and self._only_reads(op, known):
+                    self._read(op, node, contents)
                 op = None if op is node.last else op.next
         # Nodes name their first and last ops, so those had to stay until now.
         for replaced in self._replaced:
@@ -108,9 +96,7 @@ class _Elimination:
     ) -> None:
         if self._depends_on_thread(op, known):
             self._of_thread.update(op.results)
-            if self._stretches is None:
-                self._stretches = _stretches(self._graph)
-            key = (key, self._stretches.get(op))
+            key = (key, self._graph.derived(_same_thread).get(op))
         found = computed.get(key)
         if found is not None:
             twin, index = found
@@ -129,47 +115,37 @@ class _Elimination:
         return bool(self._of_thread) and not self._of_thread.isdisjoint(op.operands)
 
     def _access(
-        self,
-        op: Operation,
-        known: Behavior,
-        node: Node,
-        writes: int,
-        contents: dict[object, _Content],
+        self, op: Operation, known: Behavior, node: Node, contents: dict[object, _Content]
     ) -> None:
-        extent = self._objects.extent(op, known.address)
-        key = self._objects.identity(op, extent)
+        extent = self._memory.extent(op, known.address)
+        key, value = extent.key, moved_value(op)
         found = self._dominating(contents.get(key), node)
-        value = moved_value(op)
-        if (
-            known.kind == LOAD
-            and found is not None
-            and known.removable
-            and self._sees(op, found.value)
-            and self._lasts(found, extent, node, writes)
-            and self._replace(op, [found.value], "reused what memory is known to hold")
-        ):
+        loads, what = known.kind == LOAD and known.removable, "reused what memory is known to hold"
+        if loads and found is not None and self._reuse(op, found, [extent], what):
             value = found.value
-        contents[key] = _Content(value, node, writes, found)
+        contents[key] = _Content(value, op, node, found)
 
-    def _read(
-        self,
-        op: Operation,
-        known: Behavior,
-        node: Node,
-        writes: int,
-        contents: dict[object, _Content],
-    ) -> None:
-        """An op that reads any part of an object gives the same while nothing changes that."""
-        key, value = (op.shape, *op.operands), op.results[0]
+    def _only_reads(self, op: Operation, known: Behavior) -> bool:
+        if known.call is None:
+            return known.disposable and known.effects & ~TRAPS == READS
+        plain = self._summarised and not op.successors and not known.rigid_call
+        return plain and not self._memory.effects(op) & ~READS
+
+    def _read(self, op: Operation, node: Node, contents: dict[object, _Content]) -> None:
+        """An op or a call that only reads gives the same while nothing changes what it reads."""
+        start = self._graph.derived(_same_thread).get(op) if behavior(op).call else None
+        key, value = (op.shape, start, *op.operands), op.results[0]
         found = self._dominating(contents.get(key), node)
-        if (
-            found is not None
-            and self._sees(op, found.value)
-            and self._lasts(found, self._objects.extent(op, known.reads[0]), node, writes)
-            and self._replace(op, [found.value], "reused the result of an equal read")
-        ):
+        what = "reused the result of an equal read"
+        if found is not None and self._reuse(op, found, self._memory.touched(op), what):
             value = found.value
-        contents[key] = _Content(value, node, writes, found)
+        contents[key] = _Content(value, op, node, found)
+
+    def _reuse(self, op: Operation, found: _Content, extents: list[Extent], what: str) -> bool:
+        for extent in extents:
+            if not self._memory.is_unchanged(extent, found.op, op):
+                return False
+        return self._sees(op, found.value) and self._replace(op, [found.value], what)
 
     def _dominating(self, found: _Content | None, node: Node) -> _Content | None:
         while found is not None and not self._dominators.dominates(found.node.index, node.index):
@@ -180,46 +156,9 @@ class _Elimination:
         if not self._rewriter.allow(op, what):
             return False
         for result in op.results:
-            result.replace_with(values[result.index])
+            self._memory.replace(result, values[result.index])
         self._replaced.append(op)
         return True
-
-    def _lasts(self, content: _Content, extent: Extent, node: Node, writes: int) -> bool:
-        """Whether no path from where the content was known up to this point can change it."""
-        effort = _EFFORT
-        pending = [(node, writes)]
-        seen: set[Node] = set()
-        while pending:
-            node, end = pending.pop()
-            ops = self._writes_of(node)
-            start = content.writes if node is content.node else 0
-            end = len(ops) if end < 0 else end
-            effort -= end - start + 1
-            if effort < 0:
-                return False
-            for at in range(start, end):
-                if self._objects.may_change(ops[at], extent):
-                    return False
-            if node is content.node:
-                continue
-            # An op with regions may have effects of its own between and after them.
-            owner = node.owner
-            if owner is not None and self._objects.may_change(owner, extent):
-                return False
-            effort -= len(node.incoming)
-            if effort < 0:
-                return False
-            for edge in node.incoming:
-                if edge.source not in seen and edge.source.index < self._graph.reachable:
-                    seen.add(edge.source)
-                    pending.append((edge.source, -1))
-        return True
-
-    def _writes_of(self, node: Node) -> list[Operation]:
-        ops = self._writes.get(node)
-        if ops is None:
-            ops = self._writes[node] = [op for op in node.ops if behavior(op).effects & _CHANGES]
-        return ops
 
     def _sees(self, op: Operation, value: Value) -> bool:
         """Whether a value that dominates an op is in scope there: its region may have ended."""
@@ -231,11 +170,6 @@ class _Elimination:
             self._spans = _spans(self._graph)
         first, last = self._spans[home.parent]
         return first <= self._spans[block.parent][0] <= last
-
-
-def _only_reads(op: Operation, known: Behavior) -> bool:
-    plain = known.effects & ~TRAPS == READS and known.disposable
-    return plain and len(known.reads) == 1 and len(op.results) == 1
 
 
 def _key(op: Operation, known: Behavior) -> object:
@@ -279,7 +213,7 @@ def _key_with_regions(op: Operation, known: Behavior) -> object:
     return tuple(key)
 
 
-def _stretches(graph: FlowGraph) -> dict[Operation, Operation]:
+def _same_thread(graph: FlowGraph) -> dict[Operation, Operation]:
     """For each op, one from which the same thread surely runs up to it. Empty if one runs all."""
     starts: dict[Operation, Operation] = {}
     suspends = False
@@ -313,6 +247,7 @@ def _spans(graph: FlowGraph) -> dict[Region | None, tuple[int, int]]:
 
 
 @scope_pass("cse", "Reuse the results of equal ops, and what memory is known to hold")
-def cse(scope: Operation, context: PassContext) -> None:
+def cse(scope: Operation, context: PassContext, calls: Calls | None = None) -> None:
     if is_in_order(scope):
-        _Elimination(context.analyses.graph(scope), context).run()
+        calls = calls or Calls(context.analyses.symbols)
+        _Elimination(context.analyses.graph(scope), context, calls).run()

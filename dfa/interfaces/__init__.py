@@ -61,6 +61,7 @@ from dfa.interfaces.elements import (
     iterator_kinds,
 )
 from dfa.interfaces.layout import Aggregate, PointerLike
+from dfa.interfaces.linkage import Promises, distinct_arguments
 from dfa.interfaces.materialize import (
     build_constant,
     build_primitive,
@@ -84,11 +85,13 @@ from dfa.interfaces.memory import (
     Describes,
     Fills,
     Global,
+    Indexes,
     Loads,
     Marks,
     SlotOps,
     Stores,
     Views,
+    Window,
 )
 from dfa.interfaces.primitives import (
     DISJOINT,
@@ -280,6 +283,7 @@ __all__ = [
     "HasRange",
     "If",
     "InSet",
+    "Indexes",
     "Insert",
     "Inside",
     "IntToPtr",
@@ -302,6 +306,7 @@ __all__ = [
     "PerThread",
     "PointerLike",
     "Primitive",
+    "Promises",
     "PtrToInt",
     "Pure",
     "RegionBranch",
@@ -328,6 +333,7 @@ __all__ = [
     "UsesSymbol",
     "Views",
     "When",
+    "Window",
     "Xor",
     "Yields",
     "behavior",
@@ -338,6 +344,7 @@ __all__ = [
     "constant_attribute",
     "constant_of",
     "constant_shape",
+    "distinct_arguments",
     "fallback_dialect",
     "index_widths",
     "indexing_maps",

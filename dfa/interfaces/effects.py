@@ -31,8 +31,9 @@ class Effects:
 
     `reads`, `writes` and `frees` name operand groups, separated by spaces: the op touches any part
     of what those point to, and does not keep the pointers, unless `keeps` names the group too. An
-    op that `allocates` may give distinct results each time, but need not make a new object. Memory
-    and region-branch interfaces imply their own effects, and need no `Effects`.
+    op that `allocates` may give distinct results each time, but need not make a new object. Of the
+    groups that it `inspects`, it takes only the sizes or the like. Memory and region-branch
+    interfaces imply their own effects, and need no `Effects`.
     """
 
     def __init__(
@@ -44,10 +45,12 @@ class Effects:
         traps: bool = False,
         keeps: str = "",
         allocates: bool = False,
+        inspects: str = "",
     ) -> None:
         self.reads = reads.split()
         self.writes = writes.split()
         self.frees = frees.split()
+        self.inspects = inspects.split()
         self.observable = observable
         self.traps = traps
         self.keeps = keeps.split()

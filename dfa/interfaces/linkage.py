@@ -44,8 +44,8 @@ def _passes_through(shape: Shape, names: Collection[str]) -> bool:
     return False
 
 
-def _arguments_with(shape: Shape, names: Collection[str]) -> list[int]:
-    listed = shape.attr("arg_attrs")
+def _arguments_with(shape: Shape, names: Collection[str], key: str = "arg_attrs") -> list[int]:
+    listed = shape.attr(key)
     return [
         at
         for at, each in enumerate(listed.items if isinstance(listed, ArrayAttr) else ())
@@ -88,3 +88,31 @@ def is_rigid(shape: Shape) -> bool:
 
 def copied_arguments(shape: Shape) -> list[int]:
     return _arguments_with(shape, _COPYING)
+
+
+def distinct_arguments(shape: Shape) -> list[int]:
+    """What is written through one of these is not touched by another address during the call."""
+    return _arguments_with(shape, ("llvm.noalias", "llvm.byval"))
+
+
+class Promises:
+    """What the attributes of a direct call and of its callee promise about memory.
+
+    `uncaptured` and `unwritten` are argument numbers. `writes_elsewhere` is about all but what the
+    arguments point into. A `fresh_result` is a new object.
+    """
+
+    def __init__(self, call: Shape, callee: Shape) -> None:
+        self.writes_arguments = self.writes_elsewhere = True
+        self.uncaptured: set[int] = set()
+        self.unwritten: set[int] = set()
+        self.fresh_result = False
+        for shape in (call, callee):
+            self.uncaptured.update(_arguments_with(shape, ("llvm.nocapture",)))
+            self.unwritten.update(_arguments_with(shape, ("llvm.readonly", "llvm.readnone")))
+            self.fresh_result |= bool(_arguments_with(shape, ("llvm.noalias",), "res_attrs"))
+            modes = dict(re.findall(r"(\w+)\s*=\s*(\w+)", str(shape.attr("memory_effects"))))
+            # Other threads run while this one waits at a convergent call.
+            if "argMem" in modes and not (call.attr("convergent") or callee.attr("convergent")):
+                self.writes_arguments &= modes.pop("argMem") not in ("none", "read")
+                self.writes_elsewhere &= not modes or not {"none", "read"} >= set(modes.values())

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from dfa.interfaces.primitives import POISON, Special
 from dfa.interfaces.target import Target
+from dfa.ir.affine import AffineMap
 from dfa.ir.builder import Builder
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
@@ -140,14 +141,53 @@ class Stores(Access):
 class Views(Access):
     """The first result points into the same object as `address`, `offset(op, target)` bytes on.
 
-    Without `offset` it is the same place. The op is pure.
+    Without `offset` it is the same place. Where that gives None, `steps(op, target)` may give the
+    offset as a sum, of bytes times the signed value of an operand or times 1. The op is pure.
     """
 
     def __init__(
-        self, address: str, offset: Callable[[Operation, Target], int | None] | None = None
+        self,
+        address: str,
+        offset: Callable[[Operation, Target], int | None] | None = None,
+        steps: Callable[[Operation, Target], list[tuple[int, Value | None]] | None] | None = None,
     ) -> None:
         super().__init__(VIEW, address)
         self.offset = offset
+        self.steps = steps
+
+
+class Window:
+    """A box of elements in an array. `map` of `operands` gives the subscripts of its first corner.
+
+    `sizes` has its length in each dimension, or None where that is not known. It is `full` unless a
+    mask may leave some of it out. `strides` are the array's, in elements, if all are known.
+    """
+
+    def __init__(
+        self,
+        map: AffineMap,
+        operands: Sequence[Value],
+        strides: Sequence[int] | None,
+        sizes: Sequence[int | None] | None = None,
+        full: bool = True,
+    ) -> None:
+        self.map = map
+        self.operands = operands
+        self.strides = strides
+        self.sizes: Sequence[int | None] = [1] * len(map.expressions) if sizes is None else sizes
+        self.full = full
+
+
+class Indexes:
+    """The op reaches into the array `address` only at `window(op)`, unless that is None.
+
+    For a view, the dimensions of the map are the subscripts in the result, and the operands are
+    its symbols.
+    """
+
+    def __init__(self, address: str, window: Callable[[Operation], Window | None]) -> None:
+        self.address = address
+        self.window = window
 
 
 class Fills(Access):

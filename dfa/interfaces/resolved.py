@@ -103,6 +103,7 @@ class Behavior:
         self.reads: list[int] = []
         self.writes: list[int] = []
         self.frees: list[int] = []
+        self.inspects: list[int] = []
         self.keeps: list[int] = []
         self.allocation: Allocates | None = None
         self.access: Access | None = None
@@ -223,6 +224,7 @@ class Behavior:
         self.frees += [at for name in effects.frees for at in shape.positions(name)]
         self.keeps += [at for name in effects.keeps for at in shape.positions(name)]
         self.effects |= ALLOCATES if effects.allocates else 0
+        self.inspects += [at for name in effects.inspects for at in shape.positions(name)]
         self.effects |= (READS | TRAPS) if effects.reads else 0
         self.effects |= (WRITES | TRAPS) if effects.writes else 0
         self.effects |= (FREES | TRAPS) if effects.frees else 0

@@ -119,6 +119,27 @@ class History(View):
         accesses, now = self._split(address)
         return accesses[:now]
 
+    def latest_accesses(self) -> list[tuple[Allocation, MemoryAccess]]:
+        """What the last of `ops` did to memory, with its callees."""
+        ops = self._activation.ops
+        start = ops[bisect_left(ops, self._time, key=_time) - 1][0]
+        everything = self._activation.accesses.items()
+        return [
+            (at, each) for at, made in everything for each in made if start < each.time < self._time
+        ]
+
+    def writer(self, target: Allocation, offset: int, time: int) -> list[Operation]:
+        """The op that last wrote a byte before some time, then the one of `ops` that was running.
+
+        It is empty if the byte was not written in this call of the function.
+        """
+        ops = self._activation.ops
+        for each in reversed(self._activation.accesses.get(target, [])):
+            if each.writes and each.time < time and 0 <= offset - each.offset < each.size:
+                at = bisect_left(ops, each.time, key=_time)
+                return [each.op, ops[at - 1][1]] if at else []
+        return []
+
     def last_write(self, address: Value) -> Operation | None:
         """The last op that wrote any part of the object."""
         return next((each.op for each in reversed(self.accesses(address)) if each.writes), None)

@@ -54,6 +54,15 @@ class SymbolTables:
     def resolve(self, user: Operation, reference: SymbolRefAttr) -> Operation | None:
         return self.resolve_in(nearest_table(user), reference)
 
+    def find(self, user: Operation, reference: SymbolRefAttr) -> Operation | None:
+        """As `resolve`, but it reads the tables again if symbols have changed."""
+        found = self.resolve(user, reference)
+        moved = found is None or found.parent_op is not nearest_table(user)
+        if found is None or moved or symbol_name(found) != reference.path[-1]:
+            self._tables = {}
+            found = self.resolve(user, reference)
+        return found
+
     def resolve_in(self, table: Operation | None, reference: SymbolRefAttr) -> Operation | None:
         found = table
         for name in reference.path:

@@ -22,6 +22,7 @@ _BUILT_IN: Final = (
     "lower-affine",
     "mem2reg",
     "optimize",
+    "optimize-memory",
     "propagate-conditions",
     "remove-dead-stores",
     "remove-dead-successor-inputs",

@@ -10,6 +10,7 @@ from dfa.solver.analysis import (
     SparseForward,
 )
 from dfa.solver.cache import AnalysisCache
+from dfa.solver.equations import solve_equations
 from dfa.solver.program import Step
 from dfa.solver.registry import find_analysis, register_analysis
 from dfa.solver.results import DenseFacts, Facts, SparseFacts
@@ -32,4 +33,5 @@ __all__ = [
     "graphs",
     "register_analysis",
     "rule",
+    "solve_equations",
 ]

@@ -14,7 +14,7 @@ from dfa.lattices.lattice import Lattice
 from dfa.solver.cache import AnalysisCache
 from dfa.solver.dense import DenseBackwardSolver, DenseForwardSolver
 from dfa.solver.forward_causes import ExplainingForwardSolver
-from dfa.solver.program import Solver
+from dfa.solver.program import Solver, Step
 from dfa.solver.results import DenseFacts, Facts, SparseFacts
 from dfa.solver.sparse_backward import SparseBackwardSolver
 
@@ -35,6 +35,9 @@ class Analysis(Generic[F, R]):
     """A line for `--help`. The default is the first line of the docstring."""
     interprocedural = True
     """Whether calls are followed. If not, each function is always solved alone."""
+    summarises = False
+    """If True, the functions that calls connect are prepared together, but each call is an ordinary
+    op. `solver.program.targets` has the callees, for the analysis to summarise."""
     reachability: type[SparseForward[Any]] | str | None = "constants"
     """The analysis whose dead edges this one skips, or None to follow every edge."""
     monotone = True
@@ -169,6 +172,10 @@ class Dense(Analysis[F, DenseFacts[F]]):
     def along(self, edge: Edge, fact: F) -> F:
         """The fact on an edge's far side. Nothing crosses into or out of a foreign region."""
         return self.lattice.top if edge.foreign else fact
+
+    def explain(self, place: Operation | Value) -> list[Step] | None:
+        """An answer for `why`, in place of the one that is read off the solution."""
+        return None
 
     def relevant(self, node: Node) -> list[Operation]:
         """The ops of a node that can change a fact, in order. Listing fewer is faster."""

@@ -10,7 +10,7 @@ from dfa.graph.scoping import scopes
 from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.nodes import Operation, nesting
 from dfa.ir.snapshot import Snapshot
-from dfa.ir.symbols import SymbolTables, nearest_table, symbol_name
+from dfa.ir.symbols import SymbolTables
 from dfa.limits import in_bulk
 from dfa.solver.program import Program
 from dfa.solver.registry import find_analysis
@@ -35,7 +35,7 @@ class AnalysisCache:
         self._joint: dict[Operation, dict[object, Program]] = {}
         self._calls: dict[Operation, tuple[Snapshot, CallGraph]] = {}
         self._retired: list[FlowGraph | Program] = []
-        self._symbols = SymbolTables()
+        self.symbols = SymbolTables()
 
     def graph(self, scope: Operation) -> FlowGraph:
         graph = self._graphs.get(scope)
@@ -63,12 +63,7 @@ class AnalysisCache:
 
     def symbol(self, user: Operation, reference: SymbolRefAttr) -> Operation | None:
         """The op that a reference names. Editing inside a function does not cost a new search."""
-        found = self._symbols.resolve(user, reference)
-        moved = found is None or found.parent_op is not nearest_table(user)
-        if found is None or moved or symbol_name(found) != reference.path[-1]:
-            self._symbols = SymbolTables()
-            found = self._symbols.resolve(user, reference)
-        return found
+        return self.symbols.find(user, reference)
 
     def call_graph(self, root: Operation) -> CallGraph:
         if root not in self._calls or self._calls[root][0].stale:
@@ -113,7 +108,7 @@ class AnalysisCache:
     def _program(self, scope: Operation) -> Program:
         graph = self.graph(scope)
         if scope not in self._alone:
-            self._alone[scope] = Program([Procedure(graph)])
+            self._alone[scope] = Program([Procedure(graph)], self.symbols)
         return self._alone[scope]
 
     def _programs(self, root: Operation) -> list[Program]:
@@ -121,7 +116,7 @@ class AnalysisCache:
         old, new = self._joint.get(root, {}), {}
         for component in self.call_graph(root).components():
             key: object = frozenset([(p.graph, p.closed, len(p.calls)) for p in component])
-            new[key] = old.get(key) or Program(component)
+            new[key] = old.get(key) or Program(component, self.symbols)
         self._joint[root] = new
         return list(new.values())
 

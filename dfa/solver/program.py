@@ -10,6 +10,7 @@ from dfa.graph.calls import Procedure
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Block, Operation, Value
+from dfa.ir.symbols import SymbolTables
 from dfa.solver.engine import WIDENING_DELAY, Engine
 from dfa.solver.registry import find_analysis
 from dfa.solver.rules import RuleTable
@@ -25,7 +26,8 @@ class Program:
     It numbers their nodes in one sequence, and keeps each analysis that was solved on it.
     """
 
-    def __init__(self, procedures: list[Procedure]) -> None:
+    def __init__(self, procedures: list[Procedure], symbols: SymbolTables | None = None) -> None:
+        self.symbols = symbols or SymbolTables()
         self.procedures = {procedure.graph: procedure for procedure in procedures}
         self.graphs = list(self.procedures)
         self.targets: dict[Operation, Procedure] = {}
@@ -148,6 +150,7 @@ class Solver(Engine):
         self.program = program
         self.rules = RuleTable.of(type(analysis))
         self.monotone: bool = analysis.monotone
+        self._enters_calls: bool = not analysis.summarises
         self.op: Operation = program.graphs[0].scope
         self.guide: Solver | None = None
         """The solution whose dead edges this one skips."""
@@ -195,7 +198,7 @@ class Solver(Engine):
 
     def callee(self, op: Operation) -> Procedure | None:
         """The function into which an op's call is followed."""
-        callee = self.program.targets.get(op)
+        callee = self.program.targets.get(op) if self._enters_calls else None
         return None if callee is None or self.rules.match(op.shape).models_callee else callee
 
     def is_open(self, procedure: Procedure) -> bool:

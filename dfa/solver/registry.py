@@ -19,6 +19,7 @@ BUILT_IN: Final = (
     "known-bits",
     "live-values",
     "liveness",
+    "memory",
     "ranges",
     "reaching-definitions",
     "slot-liveness",

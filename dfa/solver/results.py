@@ -154,4 +154,7 @@ class DenseFacts(Facts[F]):
         op = place if isinstance(place, Operation) else place.op
         if op is None and isinstance(place, Value) and place.owner is not None:
             op = place.owner.first
-        return [] if op is None else self._dense(op.parent).why(op)
+        if op is None:
+            return []
+        steps: list[Step] | None = self.analysis_at(op.parent).explain(place)
+        return self._dense(op.parent).why(op) if steps is None else steps

@@ -1,5 +1,5 @@
 from dfa.analyses.aliases import Aliases
-from dfa.analyses.objects import Objects
+from dfa.analyses.memory import Calls, FunctionMemory
 from dfa.solver import AnalysisCache
 from dfa.testing import check_analysis
 from dfa.text import parse
@@ -49,7 +49,7 @@ def test_addresses_are_followed_through_views_selects_and_edges():
 def test_an_unknown_address_may_reach_only_what_has_escaped():
     block = parse(PROGRAM).walk()[-1].parent
     analyses = AnalysisCache()
-    objects = Objects(analyses.graph(block.parent_op), analyses)
+    objects = FunctionMemory(analyses.graph(block.parent_op), Calls(analyses.symbols))
     stores = {op.operands[1].name: op for op in block.ops[:-1]}
 
     def aliases(name):

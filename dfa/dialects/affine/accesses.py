@@ -11,10 +11,10 @@ from dfa.dialects.memref.accesses import (
     read_memref_types,
     subscripted,
 )
-from dfa.dialects.memref.layouts import ELEMENT, RANKED, as_memref, element_index
+from dfa.dialects.memref.layouts import ELEMENT, RANKED, as_memref, element_index, vector_window
 from dfa.dialects.shaped import check_subscripts
 from dfa.errors import require
-from dfa.interfaces import Effects, Loads, Stores, conceals, integer_of
+from dfa.interfaces import Effects, Indexes, Loads, Stores, Window, conceals, integer_of
 from dfa.ir import (
     INDEX,
     AffineMap,
@@ -65,6 +65,14 @@ def _map(shape: Shape) -> AffineMap:
     return shape.expect("map", AffineMap)
 
 
+def _window(op: Operation) -> Window | None:
+    moved = (op.results or op.operands)[0].type
+    return vector_window(op.operand("memref"), op.group("indices"), moved, _map(op.shape))
+
+
+_INDEXES = Indexes("memref", _window)
+
+
 def _memref_type(shape: Shape) -> Type:
     return shape.operand_types[shape.positions("memref")[0]]
 
@@ -82,6 +90,7 @@ def _verify_operands(op: Operation) -> None:
 affine.op(
     "load",
     Loads("memref", lambda op: _index(op, 0), subscripts=_map),
+    _INDEXES,
     operands={"memref": RANKED, "indices*": INDEX},
     results={"result": ELEMENT},
     properties={"map": MAP},
@@ -93,6 +102,7 @@ affine.op(
 affine.op(
     "store",
     Stores("value", "memref", lambda op: _index(op, 1), subscripts=_map),
+    _INDEXES,
     operands={"value": ELEMENT, "memref": RANKED, "indices*": INDEX},
     properties={"map": MAP},
     format=_format("$value `,`"),
@@ -112,6 +122,7 @@ _VECTOR = Constraint("a vector with dimensions", lambda t: isinstance(t, VectorT
 affine.op(
     "vector_load",
     Effects(reads="memref"),
+    _INDEXES,
     operands={"memref": RANKED, "indices*": INDEX},
     results={"result": _VECTOR},
     properties={"map": MAP},
@@ -123,6 +134,7 @@ affine.op(
 affine.op(
     "vector_store",
     Effects(writes="memref"),
+    _INDEXES,
     operands={"value": _VECTOR, "memref": RANKED, "indices*": INDEX},
     properties={"map": MAP},
     format=_format("$value `,`", after="`,` type($value)"),

@@ -93,13 +93,13 @@ def _step(type: Type, index: int, layout: Target) -> int | None:
     return index * stride if stride and bit_width(element) in (0, 8 * stride) else None
 
 
-def _offset(op: Operation, layout: Target) -> int | None:
+def _steps(op: Operation, layout: Target) -> list[tuple[int, Value | None]] | None:
     type, operands = element_type(op.shape), iter(op.operands[1:])
-    total = 0
+    steps: list[tuple[int, Value | None]] = []
     for depth, raw in enumerate(_indices(op.shape)):
-        index = integer_of(next(operands)) if raw == _DYNAMIC else raw
-        if index is None:
-            return None
+        operand = next(operands) if raw == _DYNAMIC else None
+        known = raw if operand is None else integer_of(operand)
+        index = 1 if known is None else known
         if depth:
             step, type = _step(type, index, layout), _inside(type, index)
         else:
@@ -107,7 +107,16 @@ def _offset(op: Operation, layout: Target) -> int | None:
             step = None if stride is None else index * stride
         if step is None:
             return None
-        total += step
+        steps.append((step, operand if known is None else None))
+    return steps
+
+
+def _offset(op: Operation, layout: Target) -> int | None:
+    variable = any(integer_of(operand) is None for operand in op.operands[1:])
+    steps = None if variable else _steps(op, layout)
+    if steps is None:
+        return None
+    total = sum([step for step, _ in steps])
     # Address arithmetic wraps, so a larger sum does not say where the result points.
     return total if total.bit_length() < layout.offset_width(op.result.type) else None
 
@@ -120,7 +129,7 @@ def maps_pointer(shape: Shape) -> bool:
 _GEP = llvm.op(
     "getelementptr",
     Pure,
-    When(maps_pointer, Views("base", _offset)),
+    When(maps_pointer, Views("base", _offset, _steps)),
     operands={"base": POINTERS, "dynamicIndices*": INTS},
     results={"res": POINTERS},
     properties={

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from dfa.dialects.bodies import check_entry, check_exit, check_parent
 from dfa.dialects.constraints import is_float, is_signless
-from dfa.dialects.memref.layouts import ELEMENT, MEMREF, RANKED, as_memref, element_index
+from dfa.dialects.memref.layouts import ELEMENT, MEMREF, RANKED, as_memref, element_index, window
 from dfa.dialects.memref.objects import ALIGNMENT
 from dfa.dialects.shaped import check_compatible, check_subscripts, sizes_of
 from dfa.errors import require
@@ -21,6 +21,7 @@ from dfa.interfaces import (
     READS,
     WRITES,
     Effects,
+    Indexes,
     Loads,
     Stores,
     Yields,
@@ -61,6 +62,7 @@ def _verify_subscripts(shape: Shape) -> None:
     check_subscripts(type, len(shape.positions("indices")))
 
 
+_INDEXES = Indexes("memref", lambda op: window(op.operand("memref"), op.group("indices")))
 _HINTS = {
     "nontemporal?": Property("a boolean", lambda value: value in (TRUE, FALSE), FALSE),
     "alignment?": ALIGNMENT,
@@ -68,6 +70,7 @@ _HINTS = {
 memref.op(
     "load",
     Loads("memref", lambda op: _index(op, 0), subscripts=lambda _: "plain"),
+    _INDEXES,
     operands={"memref": RANKED, "indices*": INDEX},
     results={"result": ELEMENT},
     properties=_HINTS,
@@ -78,6 +81,7 @@ memref.op(
 memref.op(
     "store",
     Stores("value", "memref", lambda op: _index(op, 1), subscripts=lambda _: "plain"),
+    _INDEXES,
     operands={"value": ELEMENT, "memref": RANKED, "indices*": INDEX},
     properties=_HINTS,
     format="$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",

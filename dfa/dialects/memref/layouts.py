@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.dialects.shaped import element_of, times
+from dfa.dialects.shaped import element_of, sizes_of, times
+from dfa.interfaces import Window
 from dfa.ir import (
     DIM,
     DYNAMIC,
@@ -18,6 +19,8 @@ from dfa.ir import (
     MemRefType,
     StridedLayoutAttr,
     Type,
+    Value,
+    VectorType,
 )
 
 
@@ -81,3 +84,35 @@ def element_index(type: MemRefType, subscripts: Sequence[int | None]) -> int | N
             return None
         index = index * size + subscript
     return index
+
+
+def window(
+    array: Value,
+    operands: Sequence[Value],
+    map: AffineMap | None = None,
+    sizes: Sequence[int | None] = (),
+    full: bool = True,
+) -> Window:
+    """`sizes` are those of its last dimensions. Without a map, the operands are the subscripts."""
+    map = AffineMap.identity(len(operands)) if map is None else map
+    layout = strided(array.type) if isinstance(array.type, MemRefType) else None
+    strides = None if layout is None or DYNAMIC in layout.strides else layout.strides
+    return Window(
+        map, operands, strides, [1] * (len(map.expressions) - len(sizes)) + [*sizes], full
+    )
+
+
+def vector_window(
+    array: Value, operands: Sequence[Value], moved: Type, map: AffineMap | None, full: bool = True
+) -> Window | None:
+    """Of a vector that lies along the last dimensions."""
+    element = as_memref(array.type).element
+    if moved is element or not isinstance(moved, VectorType):
+        return window(array, operands, map, (), full)
+    if (
+        moved.element is not element
+        or moved.scalable
+        or len(sizes_of(moved)) > len(sizes_of(array.type))
+    ):
+        return None
+    return window(array, operands, map, sizes_of(moved), full)

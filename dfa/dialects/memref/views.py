@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from dfa.dialects.memref import windows
 from dfa.dialects.memref.accesses import check_alike
 from dfa.dialects.memref.layouts import (
     MEMREF,
@@ -36,7 +37,7 @@ from dfa.dialects.shaped import (
     times,
 )
 from dfa.errors import require
-from dfa.interfaces import Effects, Pure, Target, Views, integer_of
+from dfa.interfaces import Effects, Indexes, Target, Views, integer_of
 from dfa.ir import (
     DYNAMIC,
     I8,
@@ -89,6 +90,7 @@ def _verify_cast(shape: Shape) -> None:
 memref.op(
     "cast",
     Views("source"),
+    Indexes("source", windows.same),
     operands={"source": MEMREF},
     results={"dest": MEMREF},
     format="$source attr-dict `:` type($source) `to` type($dest)",
@@ -106,6 +108,7 @@ def _verify_space_cast(shape: Shape) -> None:
 memref.op(
     "memory_space_cast",
     Views("source"),
+    Indexes("source", windows.same),
     operands={"source": MEMREF},
     results={"dest": MEMREF},
     format="$source attr-dict `:` type($source) `to` type($dest)",
@@ -117,6 +120,7 @@ _ALIGNED = Same(RANKED)
 memref.op(
     "assume_alignment",
     Views("memref"),
+    Indexes("memref", windows.same),
     operands={"memref": _ALIGNED},
     results={"result": _ALIGNED},
     properties={
@@ -194,6 +198,7 @@ def _verify_subview(shape: Shape) -> None:
 memref.op(
     "subview",
     Views("source", _subview_offset),
+    Indexes("source", windows.sliced),
     operands={"source": STRIDED, **SLICE_OPERANDS},
     results={"result": RANKED},
     properties=SLICE_PROPERTIES,
@@ -219,7 +224,7 @@ def _verify_view(shape: Shape) -> None:
 
 memref.op(
     "view",
-    Views("source", _byte_shift),
+    Views("source", _byte_shift, lambda op, _: [(1, op.operands[1])]),
     operands={"source": RANKED, "byte_shift": INDEX, "sizes*": INDEX},
     results={"result": RANKED},
     format=f"$source `[` $byte_shift `]` `` `[` $sizes `]` {_CONVERSION}",
@@ -251,6 +256,7 @@ def _verify_transpose(shape: Shape) -> None:
 memref.op(
     "transpose",
     Views("in"),
+    Indexes("in", windows.permuted),
     operands={"in": STRIDED},
     results={"result": STRIDED},
     properties={"permutation": of_class(AffineMap, "an affine map")},
@@ -312,6 +318,7 @@ def _verify_collapse(shape: Shape) -> None:
 memref.op(
     "expand_shape",
     Views("src"),
+    Indexes("src", windows.expanded),
     operands={"src": STRIDED, "output_shape*": INDEX},
     results={"result": STRIDED},
     properties={"reassociation": GROUPS, "static_output_shape": Integers()},
@@ -323,6 +330,7 @@ memref.op(
 memref.op(
     "collapse_shape",
     Views("src"),
+    Indexes("src", windows.collapsed),
     operands={"src": STRIDED},
     results={"result": STRIDED},
     properties={"reassociation": GROUPS},
@@ -386,7 +394,7 @@ memref.op(
 
 memref.op(
     "dim",
-    Effects(traps=True),
+    Effects(traps=True, inspects="source"),
     operands={
         "source": Constraint(
             "a memref with dimensions", lambda t: isinstance(t, MemRefType) and t.shape != ()
@@ -400,7 +408,7 @@ memref.op(
 
 memref.op(
     "rank",
-    Pure,
+    Effects(inspects="memref"),
     operands={"memref": MEMREF},
     results={"result": INDEX},
     format="$memref attr-dict `:` type($memref)",

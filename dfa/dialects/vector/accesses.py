@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dfa.dialects.constraints import BOOLEAN
 from dfa.dialects.memref.layouts import RANKED as MEMREF
-from dfa.dialects.memref.layouts import as_memref, strided
+from dfa.dialects.memref.layouts import as_memref, strided, vector_window
 from dfa.dialects.memref.objects import ALIGNMENT
 from dfa.dialects.shaped import check_subscripts
 from dfa.dialects.vector.types import (
@@ -16,12 +16,13 @@ from dfa.dialects.vector.types import (
     vector_that,
 )
 from dfa.errors import require
-from dfa.interfaces import Effects, Views, When
+from dfa.interfaces import Effects, Indexes, Views, When, Window
 from dfa.ir import (
     INDEX,
     Constraint,
     Dialect,
     MemRefType,
+    Operation,
     Same,
     Shape,
     TensorType,
@@ -79,10 +80,22 @@ def _verify_plain(shape: Shape) -> None:
         _check_base(shape, "indices")
 
 
+def _window(op: Operation) -> Window | None:
+    masked = any(group.name == "mask" for group in op.shape.definition.operands)
+    full = not masked and not is_masked(op)
+    return vector_window(op.operand("base"), op.group("indices"), moved_type(op.shape), None, full)
+
+
+def is_masked(op: Operation) -> bool:
+    return op.parent_op is not None and op.parent_op.name == "vector.mask"
+
+
+_INDEXES = Indexes("base", _window)
 _HINTS = {"nontemporal?": BOOLEAN, "alignment?": ALIGNMENT}
 vector.op(
     "load",
     *READS_BASE,
+    _INDEXES,
     operands={"base": MEMREF, "indices*": INDEX},
     results={"result": VECTOR},
     properties=_HINTS,
@@ -93,6 +106,7 @@ vector.op(
 vector.op(
     "store",
     *WRITES_BASE,
+    _INDEXES,
     operands={"valueToStore": VECTOR, "base": MEMREF, "indices*": INDEX},
     properties=_HINTS,
     format="$valueToStore `,` $base `[` $indices `]` attr-dict"
@@ -116,6 +130,7 @@ def _define_masked(load: str, store: str, mask: Constraint, compared: slice) -> 
     vector.op(
         load,
         *READS_BASE,
+        _INDEXES,
         operands={**place, "pass_thru": loaded},
         results={"result": loaded},
         properties={"alignment?": ALIGNMENT},
@@ -125,6 +140,7 @@ def _define_masked(load: str, store: str, mask: Constraint, compared: slice) -> 
     vector.op(
         store,
         *WRITES_BASE,
+        _INDEXES,
         operands={**place, "valueToStore": RANKED},
         properties={"alignment?": ALIGNMENT},
         format=form.format("valueToStore"),

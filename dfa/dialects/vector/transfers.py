@@ -5,9 +5,11 @@ from __future__ import annotations
 from math import prod
 
 from dfa.dialects.constraints import BOOLEAN
-from dfa.dialects.vector.accesses import BASE, READS_BASE, WRITES_BASE, moved_type
+from dfa.dialects.memref.layouts import window
+from dfa.dialects.vector.accesses import BASE, READS_BASE, WRITES_BASE, is_masked, moved_type
 from dfa.dialects.vector.types import VECTOR, dimensions, sizes, type_in, vector_of
 from dfa.errors import require
+from dfa.interfaces import Indexes, Window
 from dfa.ir import (
     DIM,
     FALSE,
@@ -19,6 +21,7 @@ from dfa.ir import (
     ArrayAttr,
     Derived,
     Dialect,
+    Operation,
     Property,
     Shape,
     TensorType,
@@ -107,6 +110,21 @@ def _verify_transfer(shape: Shape) -> None:
         require(shape.result_types == wanted, "gives a result just if it writes to a tensor")
 
 
+def _window(op: Operation) -> Window | None:
+    """A lane that is not promised to be in bounds is left out if it is not."""
+    base, moved, shape = op.operand("base"), moved_type(op.shape), op.shape
+    if scalar_of(base.type) is not scalar_of(moved):
+        return None
+    lengths: list[int | None] = [1] * len(sizes(base.type))
+    axes = shape.expect("permutation_map", AffineMap).expressions
+    for axis, (size, scalable) in zip(axes, dimensions(moved), strict=True):
+        if axis.kind == DIM:
+            lengths[axis.value] = None if scalable else size
+    checked = FALSE in shape.expect("in_bounds", ArrayAttr).items
+    full = not checked and not op.group("mask") and not is_masked(op)
+    return window(base, op.group("indices"), None, lengths, full)
+
+
 _PROPERTIES = {
     "permutation_map": of_class(AffineMap, "an affine map"),
     "in_bounds": Property(
@@ -118,6 +136,7 @@ _PROPERTIES = {
 vector.op(
     "transfer_read",
     *READS_BASE,
+    Indexes("base", _window),
     operands={
         "base": BASE,
         "indices*": INDEX,
@@ -137,6 +156,7 @@ vector.op(
 vector.op(
     "transfer_write",
     *WRITES_BASE,
+    Indexes("base", _window),
     operands={
         "valueToStore": VECTOR,
         "base": BASE,

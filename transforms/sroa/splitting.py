@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.objects import Objects
+from dfa.analyses.memory import FunctionMemory
 from dfa.graph import FlowGraph, is_in_order
 from dfa.interfaces import (
     DESCRIBE,
@@ -26,8 +26,8 @@ from dfa.interfaces import (
 )
 from dfa.ir import I64, Builder, DenseArrayAttr, Operation, Shape, Type, Value
 from dfa.passes import PassContext, scope_pass
-from dfa.transforms.pieces import Piece, Plan, Refusal, Touch
-from dfa.transforms.variables import erase_object
+from dfa.transforms.mem2reg.variables import erase_object
+from dfa.transforms.sroa.pieces import Piece, Plan, Refusal, Span
 
 _MOST_MARKED: Final = 16
 """With more pieces than this, the marks of an object's lifetime are not repeated for each."""
@@ -55,8 +55,8 @@ def sroa(scope: Operation, context: PassContext) -> None:
 
 
 def _plans(graph: FlowGraph, refused: dict[Operation, str]) -> list[tuple[Plan, _Variables]]:
-    objects, plans = Objects(graph), []
-    each_machine = [Objects(graph, target=machine) for machine in objects.layout.machines()]
+    memory, plans = FunctionMemory(graph), []
+    each_machine = [FunctionMemory(graph, target=machine) for machine in memory.target.machines()]
     for node in graph.nodes:
         for op in node.ops:
             declared = behavior(op).allocation
@@ -64,14 +64,14 @@ def _plans(graph: FlowGraph, refused: dict[Operation, str]) -> list[tuple[Plan, 
                 continue
             element = declared.element(op.shape)
             count = 1 if declared.count is None else declared.count(op)
-            if not count or len(op.results) > 1 or not each_machine[0].layout.size(element):
+            if not count or len(op.results) > 1 or not each_machine[0].target.size(element):
                 continue
-            if count == 1 and _is_one_value(op, element, objects):
+            if count == 1 and _is_one_value(op, element, memory):
                 continue
             try:
-                if objects.layout.is_settled(element):
-                    plan = Plan(op, element, count, declared.split, objects)
-                    plans.append((plan, _variables(plan, objects)))
+                if memory.target.is_settled(element):
+                    plan = Plan(op, element, count, declared.split, memory)
+                    plans.append((plan, _variables(plan, memory)))
                 else:
                     options = [Plan(op, element, count, declared.split, on) for on in each_machine]
                     plans.append((_common(options), {}))
@@ -89,38 +89,39 @@ def _common(plans: list[Plan]) -> Plan:
     return plans[0]
 
 
-def _variables(plan: Plan, objects: Objects) -> _Variables:
+def _variables(plan: Plan, memory: FunctionMemory) -> _Variables:
     variables: _Variables = {}
     for hint in plan.hints:
         declared = behavior(hint).access
         if not isinstance(declared, Describes) or declared.as_value is None:
             continue
         address = hint.operands[behavior(hint).address]
-        offset = objects.place(address).offset
+        place = memory.place(address)
         plain = len(hint.operands) == 1 and not hint.results and address.type is plan.op.result.type
-        if not plain or offset is None or declared.part is None:
+        if not plain or place.origin is not place.base or declared.part is None:
             raise Refusal("its debug information cannot describe pieces")
         parts = variables[hint] = []
         for number, piece in enumerate(plan.pieces):
-            shapes = declared.part(hint.shape, piece.start - offset, piece.end - offset)
+            shapes = declared.part(hint.shape, piece.start - place.offset, piece.end - place.offset)
             if shapes is None:
                 raise Refusal("its debug information cannot describe pieces")
             parts += [(number, shape) for shape in shapes]
     return variables
 
 
-def _is_one_value(op: Operation, type: Type, objects: Objects) -> bool:
+def _is_one_value(op: Operation, type: Type, memory: FunctionMemory) -> bool:
     """Whether it is a scalar that is only reached at its start, or is only moved as a whole."""
     aggregate = isinstance(type, Aggregate)
-    for use in objects.lifetime(op.result).uses:
+    for use in memory.uses(op.result).uses:
         user, known = use.op, behavior(use.op)
         if known.kind == MARK or not (known.reads or known.writes):
             continue
-        if objects.extent(user, use.index).offset != 0:
+        extent = memory.extent(user, use.index)
+        if extent.origin is not extent.base or extent.offset or not (extent.size or extent.type):
             return False
         if aggregate and type not in user.shape.result_types + user.shape.operand_types:
             return False
-    return not (aggregate and objects.lifetime(op.result).escapes)
+    return not (aggregate and memory.escapes(op.result))
 
 
 class _Splitting:
@@ -162,7 +163,7 @@ class _Splitting:
             value = self._plan.bits.write(at, value, contents, piece.type, part.start - piece.start)
         self._ops.store(at, value, slot)
 
-    def _access(self, access: Touch) -> None:
+    def _access(self, access: Span) -> None:
         op = access.use.op
         known, at = behavior(op), Builder.before(op)
         moved = moved_value(op)
@@ -198,7 +199,7 @@ class _Splitting:
             op.previous.set_attrs(op.shape.attributes)
         op.replace_with(values)
 
-    def _move(self, move: Touch) -> None:
+    def _move(self, move: Span) -> None:
         op, advance = move.use.op, self._ops.advance
         known, at = behavior(op), Builder.before(op)
         inward = move.use.index == known.address

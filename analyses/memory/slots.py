@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dfa.graph import FlowGraph, Node
+from dfa.analyses.memory.points_to import PointsTo
+from dfa.graph import FlowGraph
 from dfa.interfaces import (
     COPY,
     DESCRIBE,
@@ -12,12 +13,10 @@ from dfa.interfaces import (
     VIEW,
     Allocates,
     Behavior,
-    Target,
-    Views,
     behavior,
     moved_value,
 )
-from dfa.ir import Operation, Type, Value
+from dfa.ir import Operation, Type
 
 
 class Slot:
@@ -81,26 +80,24 @@ class Slots:
         self.rejected: dict[Operation, tuple[Operation, str]] = {}
         self.ops: list[list[Operation]] = []
         """For each node, those of its ops that are in `accesses`."""
-        self.layout = Target.of(graph.scope)
-        self._graph = graph
-        self._nested = False
+        points_to = PointsTo(graph)
+        self.target = points_to.target
         candidates: list[list[Operation]] = []
-        allocations: list[tuple[Operation, Allocates, Node]] = []
+        allocations: list[tuple[Operation, Allocates]] = []
         for node in graph.nodes:
-            self._nested = self._nested or node.zone is not graph.nodes[0].zone
             ops = []
             op = node.first
             while op is not None:
                 known = behavior(op)
                 if known.allocation is not None and known.allocation.stack:
-                    allocations.append((op, known.allocation, node))
+                    allocations.append((op, known.allocation))
                     ops.append(op)
                 elif known.kind:
                     ops.append(op)
                 op = None if op is node.last else op.next
             candidates.append(ops)
-        for allocation, declared, node in allocations:
-            self._consider(allocation, declared, node)
+        for allocation, declared in allocations:
+            self._consider(allocation, declared, points_to)
         self.ops = [_among(ops, self.accesses) for ops in candidates]
         self.writers = [_among(ops, self.writes) for ops in self.ops]
         """Likewise, those that are in `writes`."""
@@ -109,27 +106,21 @@ class Slots:
         for slot in self.slots:
             slot.accesses = []
 
-    def _consider(self, op: Operation, declared: Allocates, home: Node) -> None:
+    def _consider(self, op: Operation, declared: Allocates, points_to: PointsTo) -> None:
         if declared.count is not None and declared.count(op) != 1:
             self.rejected[op] = (op, "it does not have exactly one element")
             return
-        if declared.is_shared(op):
-            self.rejected[op] = (op, "other threads may see its memory space")
+        found = points_to.trace(op.results[0])
+        if found.culprit is not None:
+            self.rejected[op] = (found.culprit, found.reason)
             return
         slot = Slot(op, declared.element(op.shape))
         slot.accesses.append(SlotAccess(op, slot, 0, True))
-        addresses = [(op.results[0], True)]
-        for address, at_start in addresses:
-            use = address.first_use
-            while use is not None:
-                user = use.op
-                reason = self._add_use(slot, user, use.index, at_start, addresses)
-                if not reason and self._nested:
-                    reason = self._crossing(user, use.index, home)
-                if reason:
-                    self.rejected[op] = (user, reason)
-                    return
-                use = use.next
+        for use in found.uses:
+            reason = self._add_use(slot, use.op, use.index, points_to)
+            if reason:
+                self.rejected[op] = (use.op, reason)
+                return
         slot.number, slot.first = len(self.slots), len(self.definitions)
         self.slots.append(slot)
         self.definitions += slot.definitions
@@ -142,33 +133,26 @@ class Slots:
                 read.then = write
                 self.accesses[access.op] = read
 
-    def _add_use(
-        self,
-        slot: Slot,
-        user: Operation,
-        index: int,
-        at_start: bool,
-        addresses: list[tuple[Value, bool]],
-    ) -> str:
+    def _add_use(self, slot: Slot, user: Operation, index: int, points_to: PointsTo) -> str:
         """Takes one use of an address into the slot, or says why that cannot be done."""
         known = behavior(user)
         kind, access = known.kind, known.access
-        maker = user.operands[index].op
-        if kind == MARK and not user.results and maker and behavior(maker).kind == MARK:
-            # It closes what another mark has opened.
-            slot.hints.append(user)
-            return ""
         if access is None or (index != known.address and (kind != COPY or index != known.other)):
             return "its address escapes"
         if kind == VIEW or kind == MARK or kind == DESCRIBE:
             slot.hints.append(user)
-            offset = access.offset if isinstance(access, Views) else None
-            same = kind == VIEW and at_start and (offset is None or offset(user, self.layout) == 0)
-            addresses += [(result, same and not result.index) for result in user.results]
-            return ""
+            # A mark may close what this one has opened.
+            others = user.results[1:] if kind == VIEW else user.results
+            closing = [use.op for result in others for use in result.uses]
+            slot.hints += closing
+            closed = all(behavior(each).kind == MARK and not each.results for each in closing)
+            return "" if closed else "its address escapes"
         # No other thread can see the slot, so an atomic access to it is an ordinary one.
         if known.volatile:
             return "an access is volatile"
+        address = user.operands[index]
+        place = None if address.op is slot.op else points_to.place(address)
+        at_start = place is None or (place.origin is place.base and not place.offset)
         if not at_start or (access.index is not None and access.index(user) != 0):
             return "an access is not known to be at its start"
         whole = self._covers(user, known, slot.type)
@@ -190,16 +174,6 @@ class Slots:
             accessed = moved_value(op)
             if accessed.type is type:
                 return True
-            size = self.layout.size(accessed.type)
-        room = self.layout.size(type)
+            size = self.target.size(accessed.type)
+        room = self.target.size(type)
         return None if not size or room is None or not 0 < size <= room else size == room
-
-    def _crossing(self, user: Operation, index: int, home: Node) -> str:
-        if not self._graph.contains(user):
-            return "it is used in an isolated region"
-        node = self._graph.node_of(user)
-        if node.border is not home.border:
-            return "it is used in a region of which it is not known when it runs"
-        if node.zone is not home.zone and index in behavior(user).writes:
-            return "it is written in a parallel region"
-        return ""

@@ -8,7 +8,7 @@ exits of each of its regions.
 
 from __future__ import annotations
 
-from dfa.analyses.slots import Slots
+from dfa.analyses.memory import Slots
 from dfa.graph import FlowGraph
 from dfa.ir import Operation
 from dfa.lattices import Bitset, with_bit
@@ -26,6 +26,7 @@ def place_merges(graph: FlowGraph, live: DenseFacts[Bitset]) -> list[Bitset]:
     merges = _region_exits(graph, written, live)
     frontiers = graph.dominators.frontiers()
     defined = [written[at] | merged if merged else written[at] for at, merged in enumerate(merges)]
+    # Not on the engine, which would need an order of the frontier graph: the nodes' own serves.
     waiting = [True] * graph.reachable
     again = True
     while again:

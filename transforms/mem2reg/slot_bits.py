@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.slots import Slot
+from dfa.analyses.memory import Slot
 from dfa.interfaces import (
     COPY,
     FILL,

@@ -1,4 +1,4 @@
-"""Planning how a stack object is cut into slots, from the bytes that its accesses touch.
+"""Planning how a stack object is cut into slots, from the bytes that its accesses span.
 
 Loads and stores that overlap share a piece. Fills and copies are cut wherever the pieces end.
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from typing import Final
 
-from dfa.analyses.objects import Objects
+from dfa.analyses.memory import FunctionMemory
 from dfa.interfaces import (
     COPY,
     DESCRIBE,
@@ -28,7 +28,7 @@ from dfa.interfaces import (
     primitive_op,
 )
 from dfa.ir import I8, IntegerType, Operation, Type, Use, VectorType
-from dfa.transforms.slot_bits import SlotBits
+from dfa.transforms.mem2reg.slot_bits import SlotBits
 
 _MOST_PARTS: Final = 64
 """How many accesses one may become."""
@@ -57,7 +57,7 @@ class Piece:
         self.path = path
 
 
-class Touch:
+class Span:
     """An access to the bytes from `start` to `end`, and the `parts` that it becomes."""
 
     __slots__ = ("end", "parts", "start", "use")
@@ -73,10 +73,10 @@ def _start(piece: Piece) -> int:
     return piece.start
 
 
-def _members(type: Type, start: int, low: int, high: int, layout: Target) -> list[Piece]:
+def _scalars(type: Type, start: int, low: int, high: int, target: Target) -> list[Piece]:
     """The scalars that overlap the bytes from `low` to `high`, in a `type` placed at `start`."""
     found: list[Piece] = []
-    pending = [Piece(start, start + (layout.size(type) or 0), type)]
+    pending = [Piece(start, start + (target.size(type) or 0), type)]
     while pending:
         piece = pending.pop()
         inner = piece.type
@@ -87,14 +87,14 @@ def _members(type: Type, start: int, low: int, high: int, layout: Target) -> lis
             continue
         first, last = 0, inner.count
         if len(inner.members) == 1:
-            stride = layout.stride(inner.members[0]) or 1
+            stride = target.stride(inner.members[0]) or 1
             first = max(0, (low - piece.start) // stride)
             last = min(last, (high - piece.start + stride - 1) // stride)
         if len(found) + last - first > _MOST_PARTS:
             raise Refusal("an access would become too many")
         for index in range(last - 1, first - 1, -1):
-            member, offset = inner.member(index), layout.offset(inner, index)
-            size = layout.size(member)
+            member, offset = inner.member(index), target.offset(inner, index)
+            size = target.size(member)
             if offset is None or size is None:
                 raise Refusal("the target's layout of a member is not known")
             at = piece.start + offset
@@ -108,21 +108,23 @@ class Plan:
     `hints` are the object's views, marks and debug information.
     """
 
-    def __init__(self, op: Operation, element: Type, count: int, split: SlotOps, objects: Objects):
+    def __init__(
+        self, op: Operation, element: Type, count: int, split: SlotOps, memory: FunctionMemory
+    ):
         self.op = op
         self.split = split
-        self.bits = SlotBits(op.shape.definition.dialect, objects.layout)
-        self.size = count * (objects.layout.stride(element) or 0)
+        self.bits = SlotBits(op.shape.definition.dialect, memory.target)
+        self.size = count * (memory.target.stride(element) or 0)
         self.hints: list[Operation] = []
-        self.accesses: list[Touch] = []
-        self.moves: list[Touch] = []
+        self.accesses: list[Span] = []
+        self.moves: list[Span] = []
         self.pieces: list[Piece] = []
         self._element = element
-        self._objects = objects
-        lifetime = objects.lifetime(op.result)
-        if lifetime.escapes or lifetime.merges:
+        self._memory = memory
+        found = memory.uses(op.result)
+        if not found.are_confined:
             raise Refusal("its address escapes, or an access is volatile or atomic")
-        for use in lifetime.uses:
+        for use in found.uses:
             self._add(use)
         self._merge(sorted([part for each in self.accesses for part in each.parts], key=_start))
         if self.moves and not self.pieces:
@@ -148,24 +150,24 @@ class Plan:
         return None if self.moves else outline
 
     def _add(self, use: Use) -> None:
-        op, known, layout = use.op, behavior(use.op), self._objects.layout
+        op, known, target = use.op, behavior(use.op), self._memory.target
         kind = known.kind
         if kind == MARK or kind == DESCRIBE or kind == VIEW:
             if kind == VIEW and any(result.first_use is not None for result in op.results[1:]):
                 raise Refusal("its layout is looked at")
             self.hints.append(op)
             return
-        extent = self._objects.extent(op, use.index)
-        if extent.offset is None or extent.size is None:
+        extent = self._memory.extent(op, use.index)
+        if extent.origin is not extent.base or extent.size is None:
             raise Refusal("an access is not at a constant offset")
-        touch = Touch(use, extent.offset, extent.offset + extent.size)
-        if not 0 <= touch.start <= touch.end <= self.size:
+        span = Span(use, extent.offset, extent.offset + extent.size)
+        if not 0 <= span.start <= span.end <= self.size:
             raise Refusal("an access is not known to fit in it")
         if kind != LOAD and kind != STORE:
             far = op.operands[known.other if use.index == known.address else known.address]
-            if self.split.advance is None or self._objects.place(far).base is extent.base:
+            if self.split.advance is None or self._memory.base(far) is extent.base:
                 raise Refusal("a fill or a copy cannot be cut")
-            self.moves.append(touch)
+            self.moves.append(span)
             return
         type = moved_value(op).type
         if isinstance(type, Aggregate):
@@ -173,8 +175,8 @@ class Plan:
             reaches = primitive_op(dialect, Extract) and primitive_op(dialect, Insert)
             if not reaches or constant_shape(dialect, UNDEF, type) is None:
                 raise Refusal("an access to an aggregate cannot be cut")
-        touch.parts = _members(type, touch.start, touch.start, touch.end, layout)
-        self.accesses.append(touch)
+        span.parts = _scalars(type, span.start, span.start, span.end, target)
+        self.accesses.append(span)
 
     def _merge(self, parts: list[Piece]) -> None:
         first = 0
@@ -225,11 +227,11 @@ class Plan:
 
     def _first_of(self, start: int, end: int) -> Piece:
         """The member that starts here, or else bytes up to the next one: each may be poison."""
-        layout = self._objects.layout
-        stride = layout.stride(self._element) or 1
+        target = self._memory.target
+        stride = target.stride(self._element) or 1
         base = start - start % stride
         end = min(end, base + stride)
-        for member in _members(self._element, base, start, end, layout):
+        for member in _scalars(self._element, base, start, end, target):
             if member.start > start:
                 end = member.start
                 break
@@ -239,7 +241,7 @@ class Plan:
             raise Refusal("most of it is only copied")
         return Piece(start, end, I8 if end - start == 1 else VectorType.get((end - start,), I8))
 
-    def _cut(self, move: Touch) -> None:
+    def _cut(self, move: Span) -> None:
         op, known = move.use.op, behavior(move.use.op)
         first, last = max(0, self.piece_at(move.start)), self.piece_at(move.end - 1)
         if last - first >= _MOST_PARTS:

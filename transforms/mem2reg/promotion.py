@@ -6,9 +6,9 @@ of a function's slots are planned together, and then rewritten in one walk of it
 
 from __future__ import annotations
 
+from dfa.analyses.memory import Slot, SlotAccess, Slots
 from dfa.analyses.reaching_definitions import ReachingDefinitions, of_slot
 from dfa.analyses.slot_liveness import SlotLiveness
-from dfa.analyses.slots import Slot, SlotAccess, Slots
 from dfa.graph import Bundle, Edge, FlowGraph, Forwarding, Node, is_in_order
 from dfa.interfaces import (
     COPY,
@@ -26,9 +26,9 @@ from dfa.ir import Builder, Constraint, Operation, Shape, Type, Value
 from dfa.lattices import Bitset, bit_field, bit_positions, with_bit
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.constant_pool import ConstantPool
-from dfa.transforms.merges import place_merges
-from dfa.transforms.slot_bits import SlotBits
-from dfa.transforms.variables import erase_object
+from dfa.transforms.mem2reg.merges import place_merges
+from dfa.transforms.mem2reg.slot_bits import SlotBits
+from dfa.transforms.mem2reg.variables import erase_object
 
 
 @scope_pass("mem2reg", "Promote stack slots to SSA values")
@@ -82,7 +82,7 @@ def _undefined(slot: Slot, type: Type) -> Shape | None:
 
 
 def _bits(slot: Slot, slots: Slots) -> SlotBits:
-    return SlotBits(slot.op.shape.definition.dialect, slots.layout)
+    return SlotBits(slot.op.shape.definition.dialect, slots.target)
 
 
 def _obstacle(slot: Slot, slots: Slots) -> tuple[Operation, str] | None:

@@ -1,0 +1,54 @@
+"""One service for every question about memory. `FunctionMemory` answers them for one function."""
+
+from dfa.analyses.memory.accesses import Access, Accesses, Subscripts
+from dfa.analyses.memory.analysis import Memory, accesses_of, memory_of
+from dfa.analyses.memory.calls import Calls, Summary
+from dfa.analyses.memory.extents import (
+    ARGUMENT,
+    ESCAPED,
+    EVERYTHING,
+    GLOBAL,
+    PRIVATE,
+    RESTRICTED,
+    UNKNOWN,
+    Extent,
+    ExtentIndex,
+    MemoryObject,
+)
+from dfa.analyses.memory.function import FunctionMemory
+from dfa.analyses.memory.liveness import dead_writes
+from dfa.analyses.memory.points_to import PointsTo, Uses, is_allocated, is_on_stack, symbol_of
+from dfa.analyses.memory.slots import Slot, SlotAccess, Slots
+from dfa.analyses.memory.summaries import summarise
+
+__all__ = [
+    "ARGUMENT",
+    "ESCAPED",
+    "EVERYTHING",
+    "GLOBAL",
+    "PRIVATE",
+    "RESTRICTED",
+    "UNKNOWN",
+    "Access",
+    "Accesses",
+    "Calls",
+    "Extent",
+    "ExtentIndex",
+    "FunctionMemory",
+    "Memory",
+    "MemoryObject",
+    "PointsTo",
+    "Slot",
+    "SlotAccess",
+    "Slots",
+    "Subscripts",
+    "Summary",
+    "Uses",
+    "accesses_of",
+    "dead_writes",
+    "is_allocated",
+    "is_on_stack",
+    "memory_of",
+    "summarise",
+    "symbol_of",
+]

@@ -1,0 +1,182 @@
+"""Where an op touches memory, as linear forms of SSA values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from dfa.analyses.memory.extents import Extent
+from dfa.analyses.memory.function import FunctionMemory
+from dfa.arithmetic.linear import Linear, flatten, number
+from dfa.arithmetic.variables import Variables
+from dfa.interfaces import FREES, READS, VIEW, WRITES, Indexes, Views, Window, behavior
+from dfa.ir import AffineExpr, Operation, Value, scalar_of
+
+_MOST_TERMS: Final = 64
+"""A longer form is not kept, so that a chain of views takes linear time."""
+
+
+class Subscripts:
+    """In each dimension of `array`, `sizes[n]` elements from `first[n]` on. A size may be None."""
+
+    def __init__(self, array: Value, first: list[Linear], sizes: Sequence[int | None]) -> None:
+        self.array = array
+        self.first = first
+        self.sizes = sizes
+
+
+class Access:
+    """`op` may do the `action`, which is `READS`, `WRITES` or `FREES`, to some of `extent`.
+
+    `subscripts` is empty if they are not known. Else it starts with those in the op's own array,
+    and goes on through its views, as far as they say. `offset` is the distance in bytes from
+    `extent.base` to the first element, modulo the width of addresses, and `size` is the length of
+    the bytes from there. Either may be None. The op touches all of that if it is `full`.
+    """
+
+    def __init__(self, op: Operation, action: int, extent: Extent) -> None:
+        self.op = op
+        self.action = action
+        self.extent = extent
+        self.subscripts: list[Subscripts] = []
+        self.offset: Linear | None = None
+        self.size: int | None = None
+        self.full = False
+
+
+class Accesses:
+    """Of the ops of one function. `variables` tells which value a variable of a form is."""
+
+    def __init__(self, memory: FunctionMemory) -> None:
+        self._memory = memory
+        self.variables = memory.graph.derived(Variables)
+        self._offsets: dict[Value, Linear | None] = {}
+
+    def of(self, op: Operation) -> list[Access]:
+        """A volatile or atomic access has its own place, and then one to `everything` too."""
+        known, found = behavior(op), []
+        for action, own in ((READS, known.reads), (WRITES, known.writes), (FREES, known.frees)):
+            found += [self._through(op, position, action) for position in own]
+            if not own or known.call or known.volatile or known.atomic:
+                found += [Access(op, action, each) for each in self._memory.touched(op, action)]
+        return found
+
+    def _through(self, op: Operation, position: int, action: int) -> Access:
+        memory, address = self._memory, op.operands[position]
+        access = Access(op, action, memory.extent(op, position))
+        window, extent, start = _window(op, position), access.extent, self.offset(address)
+        if window is not None:
+            own = Subscripts(address, self._apply(window, []), window.sizes)
+            access.subscripts, access.full = self._outwards(own), window.full
+            access.offset = self._moved(start, own.first, window, address)
+            access.size = self._length(window, address)
+        elif extent.size is not None or (
+            extent.type is not None and isinstance(extent.origin, Value)
+        ):
+            within = extent.offset - memory.place(address).offset
+            access.offset = None if start is None else start.shifted(within)
+            access.size, access.full = extent.size, True
+        return access
+
+    def _apply(self, window: Window, dimensions: list[Linear]) -> list[Linear]:
+        operands = [self.variables.form(each) for each in window.operands]
+        return flatten(window.map, dimensions + operands)
+
+    def _outwards(self, inner: Subscripts) -> list[Subscripts]:
+        found, seen = [inner], {inner.array}
+        while (view := inner.array.op) is not None and behavior(view).kind == VIEW:
+            source = view.operands[behavior(view).address]
+            window = None if inner.array.index else _window(view, behavior(view).address)
+            if window is None or source in seen:
+                break
+            first = self._apply(window, inner.first)
+            sizes = self._sizes(window, inner, first)
+            if sizes is None or any(len(form.terms) > _MOST_TERMS for form in first):
+                break
+            inner = Subscripts(source, first, sizes)
+            found.append(inner)
+            seen.add(source)
+        return found
+
+    def _sizes(self, view: Window, inner: Subscripts, first: list[Linear]) -> list[int] | None:
+        """A box stays a box only if each of its sides runs along one dimension, with no gaps."""
+        sizes = [1] * len(first)
+        for axis, size in enumerate(inner.sizes):
+            if size != 1:
+                nudged = [form.shifted(1 if n == axis else 0) for n, form in enumerate(inner.first)]
+                after = self._apply(view, nudged)
+                steps = [form.plus(first[n], -1) for n, form in enumerate(after)]
+                moved = [n for n, step in enumerate(steps) if step.terms or step.constant]
+                if (
+                    size is None
+                    or len(moved) != 1
+                    or not all(map(_is_linear, view.map.expressions))
+                ):
+                    return None
+                if steps[moved[0]].terms or steps[moved[0]].constant != 1 or sizes[moved[0]] != 1:
+                    return None
+                sizes[moved[0]] = size
+        return sizes
+
+    def offset(self, address: Value) -> Linear | None:
+        """The bytes from an address's base to it, modulo the width of addresses."""
+        views: list[Operation] = []
+        while address not in self._offsets:
+            self._offsets[address], op = number(0), address.op
+            if op is not None and not address.index and behavior(op).kind == VIEW:
+                views.append(op)
+                address = op.operands[behavior(op).address]
+        offset = self._offsets[address]
+        for view in reversed(views):
+            offset = None if offset is None else self._advanced(offset, view)
+            offset = None if offset is None or len(offset.terms) > _MOST_TERMS else offset
+            self._offsets[view.results[0]] = offset
+        return offset
+
+    def _advanced(self, offset: Linear, view: Operation) -> Linear | None:
+        known, fixed = behavior(view), self._memory.advance(0, view)
+        if fixed is not None:
+            return offset.shifted(fixed)
+        window, declared = _window(view, known.address), known.access
+        if window is not None:
+            corner = self._apply(window, [number(0)] * window.map.dims)
+            return self._moved(offset, corner, window, view.operands[known.address])
+        assert isinstance(declared, Views)
+        steps = None if declared.steps is None else declared.steps(view, self._memory.target)
+        if steps is None:
+            return None
+        for size, value in steps:
+            offset = offset.plus(number(1) if value is None else self.variables.form(value), size)
+        return offset
+
+    def _moved(
+        self, offset: Linear | None, subscripts: list[Linear], window: Window, array: Value
+    ) -> Linear | None:
+        size = self._memory.target.stride(scalar_of(array.type))
+        if offset is None or size is None or window.strides is None:
+            return None
+        for subscript, stride in zip(subscripts, window.strides, strict=True):
+            offset = offset.plus(subscript, stride * size)
+        return offset
+
+    def _length(self, window: Window, array: Value) -> int | None:
+        """That of one element, or of a row of them without padding."""
+        target, element = self._memory.target, scalar_of(array.type)
+        size = target.size(element)
+        if all(each == 1 for each in window.sizes):
+            return size
+        count, rows = window.sizes[-1], any(each != 1 for each in window.sizes[:-1])
+        if rows or size is None or count is None or not window.strides or window.strides[-1] != 1:
+            return None
+        return count * size if size == target.stride(element) else None
+
+
+def _window(op: Operation, position: int) -> Window | None:
+    declared = op.shape.definition.interface(Indexes)
+    indexed = declared is not None and position in op.shape.positions(declared.address)
+    return declared.window(op) if declared is not None and indexed else None
+
+
+def _is_linear(expression: AffineExpr) -> bool:
+    plain = not expression.sides or expression.kind in ("+", "*")
+    return plain and all(map(_is_linear, expression.sides))

@@ -1,0 +1,203 @@
+"""The questions about memory that can be asked of one function."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.analyses.memory.calls import Calls, Summary
+from dfa.analyses.memory.extents import EVERYTHING, GLOBAL, Extent
+from dfa.analyses.memory.points_to import PointsTo, is_allocated
+from dfa.analyses.memory.ssa import ENTRY, MemorySSA, Positions
+from dfa.graph import FlowGraph, Node
+from dfa.interfaces import (
+    ANYWHERE,
+    COPY,
+    FILL,
+    FREES,
+    LOAD,
+    READS,
+    STORE,
+    WRITES,
+    Target,
+    behavior,
+    moved_value,
+)
+from dfa.ir import Operation, Value
+
+CHANGES: Final = WRITES | FREES
+
+
+class FunctionMemory(PointsTo):
+    """Each answer is worked out when it is first asked for. The effects of an op with regions do
+    not include those of the ops inside."""
+
+    def __init__(
+        self, graph: FlowGraph, calls: Calls | None = None, target: Target | None = None
+    ) -> None:
+        super().__init__(graph, calls, target)
+        self.everything = Extent([self.object(None, EVERYTHING)], None)
+        """What an unknown op may touch."""
+        self._ssa: MemorySSA | None = None
+        self._writes: dict[int, Operation] = {}
+        self._outdated: set[Value] = set()
+        """Some writes through these bases are indexed under a base that has been replaced."""
+        self._detours = 0
+
+    def extent(self, op: Operation, position: int) -> Extent:
+        """What an op may touch through one of its operands."""
+        address, known = op.operands[position], behavior(op)
+        place, objects, access = self.place(address), self.objects(address), known.access
+        if access is None or (known.kind != LOAD and known.kind != STORE):
+            size = None if access is None or access.length is None else access.length(op)
+            return Extent(objects, place.base, place.origin, place.offset, size)
+        type = moved_value(op).type
+        index = 0 if access.index is None else access.index(op)
+        stride = self.target.stride(type) if index else 0
+        if index is not None and stride is not None:
+            offset = place.offset + index * stride
+            return Extent(objects, place.base, place.origin, offset, self.target.size(type), type)
+        others = [operand for at, operand in enumerate(op.operands) if at != known.other]
+        subscripts = op.shape if access.subscripts is None else access.subscripts(op.shape)
+        return Extent(objects, place.base, (subscripts, *others), 0, None, type)
+
+    def whole(self, address: Value) -> Extent:
+        """Any part of what an address points into."""
+        return Extent(self.objects(address), self.base(address))
+
+    def summary(self, op: Operation) -> Summary | None:
+        """What is known of a call."""
+        return None if self.calls is None or behavior(op).call is None else self.calls.summary(op)
+
+    def effects(self, op: Operation) -> int:
+        """As `behavior(op).effects`, but for what is known of a call."""
+        summary = self.summary(op)
+        return behavior(op).effects if summary is None else summary.effects
+
+    def touched(self, op: Operation, actions: int = READS | CHANGES) -> list[Extent]:
+        """What an op may read, write or free: `actions` has the bits of those that count."""
+        known, summary = behavior(op), self.summary(op)
+        if summary is not None:
+            targets = summary.reads if actions & READS else []
+            targets = targets + summary.writes if actions & WRITES else targets
+            targets = targets + summary.frees if actions & FREES else targets
+            return [self._passed(op, target) for target in dict.fromkeys(targets)]
+        if known.effects & ANYWHERE:
+            return [self.everything]
+        positions = known.reads if actions & READS else []
+        positions = positions + known.writes if actions & WRITES else positions
+        positions = positions + known.frees if actions & FREES else positions
+        return [self.extent(op, position) for position in positions]
+
+    def _passed(self, call: Operation, target: int | Operation | None) -> Extent:
+        if target is None:
+            return self.everything
+        if isinstance(target, int):
+            return self.whole(call.operands[behavior(call).arguments.start + target])
+        return Extent([self.object(target, GLOBAL, None, target)], None)
+
+    def overwritten(self, op: Operation) -> Extent | None:
+        """What a plain store, fill or copy surely writes, as far as `Extent.covers` says."""
+        known = behavior(op)
+        writes = known.kind == STORE or known.kind == FILL or known.kind == COPY
+        return self.extent(op, known.address) if writes and not known.effects & ANYWHERE else None
+
+    def may_touch(self, op: Operation, extent: Extent, actions: int = READS | CHANGES) -> bool:
+        return any(each.may_overlap(extent) for each in self.touched(op, actions))
+
+    def may_alias(self, one: Operation, other: Operation) -> bool:
+        """Whether two ops may touch the same byte. Under `llvm.noalias`, two reads still may."""
+        return any(self.may_touch(other, extent) for extent in self.touched(one))
+
+    def replace(self, value: Value, other: Value) -> None:
+        """Replaces the uses of a value by an equal one, and keeps the answers up to date."""
+        if self.forget(value) and self._ssa is not None:
+            self._outdated.add(self.base(other))
+        value.replace_with(other)
+
+    def _form(self) -> MemorySSA:
+        if self._ssa is not None and self._detours <= len(self._writes):
+            return self._ssa
+        graph, positions = self.graph, self.graph.derived(Positions)
+        places: list[int] = []
+        extents: list[Extent] = []
+        for node in graph.nodes[: graph.reachable]:
+            owner = node.owner
+            if owner is not None and owner is not graph.scope:
+                self._add_write(owner, positions.of_owner(node), places, extents)
+            op = node.first
+            while op is not None:
+                if behavior(op).effects & CHANGES:
+                    self._add_write(op, positions.of(op, node), places, extents)
+                op = None if op is node.last else op.next
+        self._ssa, self._outdated, self._detours = MemorySSA(positions, places, extents), set(), 0
+        return self._ssa
+
+    def _add_write(self, op: Operation, at: int, places: list[int], extents: list[Extent]) -> None:
+        for extent in self.touched(op, CHANGES):
+            self._writes[at] = op
+            places.append(at)
+            extents.append(extent)
+
+    def is_unchanged(self, extent: Extent, first: Operation, second: Operation) -> bool:
+        """Whether nothing may change an extent between an op and another that it dominates."""
+        graph, ssa = self.graph, self._form()
+        positions = graph.derived(Positions)
+        since = positions.of(first, graph.node_of(first))
+        until = positions.of(second, graph.node_of(second))
+        if extent.base in self._outdated:
+            return not self._search(extent, until, since, True)[0]
+        return ssa.version(extent, until, since) <= since
+
+    def reaching_writes(self, op: Operation, extent: Extent) -> list[Operation | None]:
+        """The ops that may have been the last to write or free some of an extent, before an op.
+
+        None is among them if some of it may hold what it did when the function was entered, or
+        when its object was made.
+        """
+        node = self.graph.node_of(op)
+        if node.index >= self.graph.reachable:
+            return []
+        self._form()
+        positions, base = self.graph.derived(Positions), extent.base
+        # Above the definition of an anchor, the same origin may be another place.
+        moving = [] if all(each.symbol for each in extent.objects) else [base]
+        anchors = [each for each in extent.anchors if each is not base or each in moving]
+        since = max([ENTRY] + [positions.of_definition(each) for each in anchors])
+        found, passes = self._search(extent, positions.of(op, node), since, False)
+        if passes and since != ENTRY:
+            made = positions.of_definition(base) if base and is_allocated(base) else ENTRY
+            more, passes = self._search(Extent(extent.objects, base), since + 1, made, False)
+            found.update(more)
+        writes: list[Operation | None] = [None] if passes else []
+        return writes + list(dict.fromkeys([self._writes[at] for at in sorted(found)]))
+
+    def _search(self, extent: Extent, start: int, since: int, one: bool) -> tuple[set[int], bool]:
+        """The writes, or just `one`, that reach `start` from after `since`, which dominates it.
+
+        It also says whether `since` itself reaches.
+        """
+        ssa, positions = self._form(), self.graph.derived(Positions)
+        found: set[int] = set()
+        seen: set[int] = set()
+        pending, passes = [start], False
+        while pending and not (one and found):
+            version = ssa.version(extent, pending.pop())
+            passes = passes or version <= since
+            if version <= since or version in seen:
+                continue
+            seen.add(version)
+            self._detours += 1 if one else 0
+            op = self._writes.get(version)
+            if op is None:
+                pending += [positions.bottom(each) for each in _sources(positions.node(version))]
+                continue
+            if self.may_touch(op, extent, CHANGES):
+                found.add(version)
+            written = self.overwritten(op)
+            if written is None or not written.covers(extent):
+                pending.append(version)
+        return found, passes
+
+
+def _sources(node: Node) -> list[Node]:
+    return [edge.source for edge in node.incoming if edge.source.index < node.graph.reachable]

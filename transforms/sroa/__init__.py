@@ -1,0 +1,5 @@
+"""`--sroa`: splitting stack objects into slots."""
+
+from dfa.transforms.sroa.splitting import sroa
+
+__all__ = ["sroa"]

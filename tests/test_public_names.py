@@ -21,7 +21,7 @@ def is_public(module, name):
 def test_what_serves_as_a_tutorial_imports_only_public_names(folder):
     imports = [
         (path.name, node.module, alias.name)
-        for path in sorted((ROOT / folder).glob("*.py"))
+        for path in sorted((ROOT / folder).rglob("*.py"))
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "dfa"
         for alias in node.names

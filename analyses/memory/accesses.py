@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from dfa.analyses.memory.extents import Extent
 from dfa.analyses.memory.function import FunctionMemory
+from dfa.analyses.memory.variables import Variables
 from dfa.arithmetic.linear import Linear, flatten, number
-from dfa.arithmetic.variables import Variables
 from dfa.interfaces import FREES, READS, VIEW, WRITES, Indexes, Views, Window, behavior
 from dfa.ir import AffineExpr, Operation, Value, scalar_of
 
@@ -45,11 +45,17 @@ class Access:
 
 
 class Accesses:
-    """Of the ops of one function. `variables` tells which value a variable of a form is."""
+    """Of the ops of one function. `form(value)` gives the form of an operand: pass a prover's.
 
-    def __init__(self, memory: FunctionMemory) -> None:
+    Without it, each operand is a variable of its own, and `variables` tells which.
+    """
+
+    def __init__(
+        self, memory: FunctionMemory, form: Callable[[Value], Linear] | None = None
+    ) -> None:
         self._memory = memory
         self.variables = memory.graph.derived(Variables)
+        self._form = form or self.variables.form
         self._offsets: dict[Value, Linear | None] = {}
 
     def of(self, op: Operation) -> list[Access]:
@@ -79,7 +85,7 @@ class Accesses:
         return access
 
     def _apply(self, window: Window, dimensions: list[Linear]) -> list[Linear]:
-        operands = [self.variables.form(each) for each in window.operands]
+        operands = [self._form(each) for each in window.operands]
         return flatten(window.map, dimensions + operands)
 
     def _outwards(self, inner: Subscripts) -> list[Subscripts]:
@@ -146,7 +152,7 @@ class Accesses:
         if steps is None:
             return None
         for size, value in steps:
-            offset = offset.plus(number(1) if value is None else self.variables.form(value), size)
+            offset = offset.plus(number(1) if value is None else self._form(value), size)
         return offset
 
     def _moved(

@@ -8,7 +8,7 @@ from dfa.analyses.memory.accesses import Access
 from dfa.analyses.memory.extents import GLOBAL, PRIVATE
 from dfa.analyses.memory.function import FunctionMemory
 from dfa.analyses.memory.points_to import is_allocated
-from dfa.arithmetic.variables import Variables
+from dfa.analyses.memory.variables import Variables
 from dfa.interfaces import READS, WRITES
 from dfa.ir import Value, integer_width, signed, symbol_name
 

@@ -6,14 +6,13 @@ from collections.abc import Callable
 
 from dfa.arithmetic.linear import Linear, Term, number, variable
 from dfa.interfaces import integer_of
-from dfa.ir import Value, integer_width
-from dfa.ir.affine import apply_operator
+from dfa.ir import NUMBER, AffineExpr, Value, integer_width
 
 
 class Variables:
     """Numbers integer values as they come. A variable is the value read as a signed integer.
 
-    All analyses of a function share one numbering, which is `graph.derived(Variables)`.
+    The numbering of a function is `graph.derived(Variables)`.
     """
 
     def __init__(self, graph: object = None) -> None:
@@ -38,10 +37,11 @@ class Variables:
         total = form.constant
         for term, n in form.terms.items():
             sides = [self.evaluate(side, signed) for side in term.sides]
-            own = (
-                apply_operator(term.kind, sides[0], sides[1]) if sides else signed(self.value(term))
-            )
-            total += n * own
+            if sides:
+                left, right = AffineExpr(NUMBER, sides[0]), AffineExpr(NUMBER, sides[1])
+                total += n * left.combine(term.kind, right).evaluate([], [])
+            else:
+                total += n * signed(self.value(term))
         return total
 
     def show(self, form: Linear, name: Callable[[Value], str]) -> str:

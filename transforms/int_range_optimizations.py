@@ -14,7 +14,7 @@ from dfa.arithmetic.bounded_bits import BoundedBits, compute_bounded
 from dfa.arithmetic.intervals import Interval
 from dfa.arithmetic.linear import flatten, variable
 from dfa.arithmetic.on_intervals import compare
-from dfa.graph import SWAPPED, Node, is_in_order
+from dfa.graph import SWAPPED, ConstantPool, Node, is_constant, is_in_order
 from dfa.interfaces import (
     Abs,
     Add,
@@ -47,7 +47,6 @@ from dfa.interfaces import (
 from dfa.ir import INDEX, INDEX_WIDTH, Operation, Rewriter, Shape, Value, integer_width
 from dfa.passes import PassContext, module_pass
 from dfa.solver import SparseFacts
-from dfa.transforms.constant_pool import ConstantPool, is_constant
 
 _PREFERS_LEFT: Final = {MinS: "sle", MinU: "ule", MaxS: "sge", MaxU: "uge"}
 _SIGNED_CASTS: Final = (ExtS, CastS)

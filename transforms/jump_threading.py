@@ -8,7 +8,7 @@ from dfa.arithmetic import fold_at
 from dfa.graph import branch_links
 from dfa.interfaces import Differs, Equals, behavior, constant_of
 from dfa.ir import Block, Operation, Rewriter, Value
-from dfa.transforms.simplify_blocks import (
+from dfa.transforms.canonicalize.blocks import (
     Route,
     free_branch,
     has_metadata,

@@ -14,12 +14,11 @@ from dfa.analyses.conditions import Conditions
 from dfa.analyses.implications import Implications
 from dfa.analyses.set_membership import membership
 from dfa.analyses.taken import NEVER_REACHED, NOTHING_KNOWN, Taken
-from dfa.graph import Edge, FlowGraph, Node
+from dfa.graph import ConstantPool, Edge, FlowGraph, Node
 from dfa.interfaces import Constant, InSet, Select, behavior, constant_shape
 from dfa.ir import NUMBER, AffineExpr, IntegerSet, Operation, Region, Shape, Use, Value
 from dfa.passes import PassContext, scope_pass
 from dfa.solver import DenseFacts
-from dfa.transforms.constant_pool import ConstantPool
 
 _MOST_EDGES: Final = 32
 """How many of the latest conditions may decide an integer set."""

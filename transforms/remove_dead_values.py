@@ -9,8 +9,8 @@ from dfa.graph import Forwarding, Procedure, is_in_order
 from dfa.interfaces import behavior
 from dfa.ir import ArrayAttr, Attribute, Operation, Shape, Value
 from dfa.passes import PassContext, module_pass
-from dfa.transforms.dead_values import DeadValues, Tie
-from dfa.transforms.simplification import Simplification
+from dfa.transforms.canonicalize.simplification import Simplification
+from dfa.transforms.remove_dead_successor_inputs.dead_values import DeadValues, Tie
 
 
 @module_pass("remove-dead-values", "Remove dead values, arguments and results, across calls")

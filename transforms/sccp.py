@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from dfa.analyses.constants import Constants
-from dfa.graph import FlowGraph, Node, is_in_order
+from dfa.graph import ConstantPool, FlowGraph, Node, is_constant, is_in_order
 from dfa.interfaces import behavior, constant_shape
 from dfa.ir import Operation, Rewriter, Shape, Value
 from dfa.passes import PassContext, module_pass
 from dfa.solver import SparseFacts
-from dfa.transforms.constant_pool import ConstantPool, is_constant
 
 Known = list[tuple[Value, object]]
 Replacement = tuple[Value, Shape, Node, Operation]

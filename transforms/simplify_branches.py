@@ -43,9 +43,7 @@ from dfa.ir import (
     is_valid,
 )
 from dfa.passes import PassContext, scope_pass
-from dfa.transforms.folds import negation_of
-from dfa.transforms.jump_threading import thread_jumps
-from dfa.transforms.simplify_blocks import (
+from dfa.transforms.canonicalize.blocks import (
     Route,
     count_entrances,
     free_branch,
@@ -55,6 +53,8 @@ from dfa.transforms.simplify_blocks import (
     replace_by_jump,
     reroute,
 )
+from dfa.transforms.canonicalize.folds import negation_of
+from dfa.transforms.jump_threading import thread_jumps
 
 _CHEAP: Final = (
     Add,

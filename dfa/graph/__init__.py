@@ -1,6 +1,7 @@
 """The successor graph, its orders and dominators, and the call graph. See `export` for networkx."""
 
 from dfa.graph.calls import CallGraph, Procedure
+from dfa.graph.constant_pool import ConstantPool, is_constant
 from dfa.graph.dominance import Dominators
 from dfa.graph.elements import ElementFlow, ElementRegion
 from dfa.graph.flow import Edge, FlowGraph, Node
@@ -15,6 +16,7 @@ __all__ = [
     "SWAPPED",
     "Bundle",
     "CallGraph",
+    "ConstantPool",
     "Dominators",
     "Edge",
     "ElementFlow",
@@ -31,6 +33,7 @@ __all__ = [
     "branch_links",
     "export",
     "handed_to",
+    "is_constant",
     "is_in_order",
     "predecessors_of",
     "region_links",

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dfa.analyses.memory import Slot, SlotAccess, Slots
 from dfa.analyses.reaching_definitions import ReachingDefinitions, of_slot
 from dfa.analyses.slot_liveness import SlotLiveness
-from dfa.graph import Bundle, Edge, FlowGraph, Forwarding, Node, is_in_order
+from dfa.graph import Bundle, ConstantPool, Edge, FlowGraph, Forwarding, Node, is_in_order
 from dfa.interfaces import (
     COPY,
     FILL,
@@ -25,7 +25,6 @@ from dfa.interfaces import (
 from dfa.ir import Builder, Constraint, Operation, Shape, Type, Value
 from dfa.lattices import Bitset, bit_field, bit_positions, with_bit
 from dfa.passes import PassContext, scope_pass
-from dfa.transforms.constant_pool import ConstantPool
 from dfa.transforms.mem2reg.merges import place_merges
 from dfa.transforms.mem2reg.slot_bits import SlotBits
 from dfa.transforms.mem2reg.variables import erase_object

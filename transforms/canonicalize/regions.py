@@ -19,7 +19,7 @@ from dfa.ir import (
     Value,
     integer_width,
 )
-from dfa.transforms.folds import negation_of
+from dfa.transforms.canonicalize.folds import negation_of
 
 
 def simplify_region_op(

@@ -8,11 +8,11 @@ from dfa.analyses.constants import Constants
 from dfa.graph import is_in_order
 from dfa.ir import Operation, Rewriter
 from dfa.passes import PassContext, scope_pass
-from dfa.transforms.dce import fix_idle_branches
+from dfa.transforms.canonicalize.idle_branches import fix_idle_branches
+from dfa.transforms.canonicalize.simplification import Simplification
 from dfa.transforms.propagate_conditions import propagate_conditions
-from dfa.transforms.remove_dead_successor_inputs import remove_inputs_once
+from dfa.transforms.remove_dead_successor_inputs.dead_values import remove_inputs_once
 from dfa.transforms.sccp import replace_constants
-from dfa.transforms.simplification import Simplification
 
 _QUICK_ROUNDS: Final = 3
 """After these, constants are solved for: a chain of branches would take a round for each link."""

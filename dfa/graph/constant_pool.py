@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dfa.graph import Node
+from dfa.graph.flow import Node
 from dfa.interfaces import AddressOf, Constant, behavior, constant_shape
 from dfa.ir import Dialect, Operation, Region, Shape, Type, Value
 

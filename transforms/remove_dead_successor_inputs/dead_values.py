@@ -6,10 +6,12 @@ those is *revived*, and stays too.
 
 from __future__ import annotations
 
-from dfa.analyses.copies import Copies
+from dfa.analyses.liveness import Liveness
+from dfa.analyses.redundant_inputs import RedundantInputs
 from dfa.graph import Bundle, ElementRegion, FlowGraph, Forwarding, Node
 from dfa.interfaces import behavior
 from dfa.ir import Operation, Rewriter, Value, erase_together
+from dfa.passes import PassContext
 from dfa.solver import SparseFacts
 
 
@@ -85,7 +87,7 @@ class DeadValues:
         nodes = [node for node in nodes if node.owner not in graph.element_regions]
         if not nodes:
             return
-        copies, bundles = graph.derived(Copies), dict[Node, Bundle]()
+        copies, bundles = graph.derived(RedundantInputs), dict[Node, Bundle]()
         for node in nodes:
             distinct = []
             for input in node.inputs:
@@ -118,6 +120,7 @@ class DeadValues:
             self.add_tie(tie)
 
     def _revive(self, values: list[Value]) -> None:
+        """A plain search and no analysis, since what stays hangs on what the rewriter allows."""
         pending = list(values)
         while pending:
             value = pending.pop()
@@ -173,3 +176,14 @@ class DeadValues:
 
     def _allows_copy(self, copy: Value) -> bool:
         return self._rewriter.allow(self._tie_of[copy].op, "bypassed a successor input")
+
+
+def remove_inputs_once(scope: Operation, context: PassContext) -> bool:
+    """Says whether anything changed."""
+    graph, before = context.analyses.graph(scope), context.rewriter.count
+    if any(node.inputs and node not in graph.entries for node in graph.nodes):
+        dead = DeadValues(context.analyses.local(Liveness, scope), context.rewriter)
+        dead.add_inputs(graph)
+        dead.decide()
+        dead.apply()
+    return context.rewriter.count != before

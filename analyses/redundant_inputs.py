@@ -8,12 +8,15 @@ from dfa.graph import FlowGraph, Node
 from dfa.ir import Value
 
 
-class Copies:
+class RedundantInputs:
     """`originals` maps an input to a value that is in scope there and always equals it.
 
     Either every edge feeds the input that one value, or the input has a twin that every edge
     feeds alike. It starts from the hope that each input is a copy, so that whole cycles of
     copies are found; once an input has met two values it stands for itself.
+
+    It cannot run on the solver: its facts form no lattice. An input that gives up becomes the new
+    original of those that copy it, which is a move sideways and no rise.
     """
 
     def __init__(self, graph: FlowGraph) -> None:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dfa.graph import RegionLink, region_links
+from dfa.graph import ConstantPool, RegionLink, is_constant, region_links
 from dfa.interfaces import LASTING, PARALLEL, Target, behavior
 from dfa.ir import Block, Operation, Region, Rewriter, Shape, Value
-from dfa.transforms.constant_pool import ConstantPool, is_constant
-from dfa.transforms.folds import Folded, Recipe, fold_op
-from dfa.transforms.simplify_blocks import Cascade, simplify_blocks
-from dfa.transforms.simplify_regions import remove_if_no_trips, simplify_region_op
+from dfa.transforms.canonicalize.blocks import Cascade, simplify_blocks
+from dfa.transforms.canonicalize.folds import Folded, Recipe, fold_op
+from dfa.transforms.canonicalize.regions import remove_if_no_trips, simplify_region_op
 
 
 class Simplification:

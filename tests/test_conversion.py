@@ -210,6 +210,12 @@ module = dfa.parse(given)
 assert str(sine.position).startswith("model.py:6:"), sine.position
 back = ir.Module.parse(dfa.to_text(module, generic=True), given.context)
 assert len({each.operation.get_asm(enable_debug_info=True) for each in (back, given)}) == 1
+exported = dfa.parse(jax.export.export(function)(weights).mlir_module())
+constants = [
+    [op.attr("value") for op in each.walk() if op.name == "stablehlo.constant"]
+    for each in (module, exported)
+]
+assert len(constants[0]) == 1 and constants[0] == constants[1]
 """
 
 

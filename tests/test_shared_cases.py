@@ -42,7 +42,9 @@ def accepted_cases(paths, mlir_each):
 
 
 def slots_by_function(text):
-    return [len(re.findall(r'\.alloca"', part)) for part in re.split(r'\.func"', text)]
+    """MLIR also promotes objects in other address spaces, which threads may share."""
+    slot = r'\.alloca"(?!.*-> !llvm\.ptr<\d+>)'
+    return [len(re.findall(slot, part)) for part in re.split(r'\.func"', text)]
 
 
 def test_mem2reg_promotes_every_slot_that_mlirs_own_tests_expect_to_go(shared, mlir_each):

@@ -3,34 +3,41 @@
 from __future__ import annotations
 
 from dfa.analyses.decisions import decide
-from dfa.arithmetic import fold_at
+from dfa.arithmetic import filled, fold_at, fold_completed, fold_move, uniform
 from dfa.graph import Edge
 from dfa.interfaces import (
     And,
+    Completes,
     Computes,
     Freeze,
     IsConstant,
+    Measures,
+    MovesElements,
     Mul,
     Or,
     Select,
+    Target,
     behavior,
     constant_attribute,
     constant_of,
+    declaration,
 )
-from dfa.ir import IntegerAttr, Operation, Value, integer_width
-from dfa.lattices import TOP, FlatLattice
+from dfa.ir import IntegerAttr, Operation, TensorType, Value, integer_width
+from dfa.lattices import BOTTOM, TOP, FlatLattice
 from dfa.solver import SparseForward, rule
 
 
 class Constants(SparseForward[object]):
     """A fact is the concrete value that a value always has, unless it is poison or undef.
 
+    The fact of a splat tensor is the value of its elements, so its sizes need not be known.
     Which edges can be taken is solved together with it, and other analyses skip the rest.
     """
 
     summary = "The values that are always the same, and the code that never runs"
     lattice = FlatLattice[object]()
     reachability = None
+    per_element = True
 
     @rule(IsConstant)
     def constant(self, op: Operation) -> object:
@@ -45,7 +52,10 @@ class Constants(SparseForward[object]):
     def absorb(self, op: Operation, left: object, right: object) -> object:
         if left is TOP and right is TOP:
             return None
-        width = integer_width(op.results[0].type)
+        if left is BOTTOM or right is BOTTOM:
+            return BOTTOM
+        type = op.results[0].type
+        width = integer_width(type.element if isinstance(type, TensorType) else type)
         absorbing = (1 << width) - 1 if behavior(op).primitive is Or else 0
         if width and (left == absorbing or right == absorbing):
             return absorbing
@@ -55,7 +65,36 @@ class Constants(SparseForward[object]):
     def select(self, op: Operation, condition: object, chosen: object, other: object) -> object:
         if isinstance(condition, int):
             return chosen if condition else other
-        return self.lattice.join(chosen, other)
+        operands = (condition, chosen, other)
+        if condition is BOTTOM or (isinstance(condition, tuple) and _is_waiting(op, operands)):
+            return BOTTOM
+        either = self.lattice.join(chosen, other)
+        if either is TOP and isinstance(condition, tuple) and behavior(op).on_tensors:
+            plain = _is_plain(chosen) and _is_plain(other)
+            return _folded(op, operands) if plain else None
+        return either
+
+    @rule(Completes)
+    def complete(self, op: Operation, *operands: object) -> object:
+        return fold_completed(op, operands)
+
+    @rule(MovesElements, lifted=False)
+    def move(self, op: Operation, *operands: object) -> object:
+        """Where this gives nothing, the facts of the sources are joined."""
+        return BOTTOM if _is_waiting(op, operands) else fold_move(op, operands)
+
+    def moved(self, fact: object, source: Value, target: Value) -> object:
+        bits = uniform(fact, source.type)
+        whole = None if bits is None else filled(bits, target.type)
+        return fact if fact is BOTTOM else TOP if whole is None else whole
+
+    @rule(Measures, lifted=False)
+    def measure(self, op: Operation, *operands: object) -> object:
+        declared = declaration(op, Measures)
+        assert declared is not None
+        if _is_waiting(op, operands[1:]):
+            return BOTTOM
+        return Target.of(op).wrapped(declared.size(op.shape, operands), op.results[0].type)
 
     @rule(Freeze)
     def freeze(self, op: Operation, operand: object) -> object:
@@ -66,8 +105,11 @@ class Constants(SparseForward[object]):
         return decide(edge.condition, edge.op, self.fact) is not False
 
     def present(self, fact: object, value: Value) -> object:
-        """An integer as it is written, and a float or a vector as its literal."""
-        attribute = constant_attribute(fact, value.type)
+        """An integer as it is written, and a float, a vector or a tensor as its literal."""
+        type = value.type
+        if isinstance(type, TensorType):
+            type = TensorType.get(type.shape if isinstance(fact, tuple) else (), type.element)
+        attribute = constant_attribute(fact, type)
         if isinstance(attribute, IntegerAttr):
             return attribute.value
         return fact if attribute is None else str(attribute).rpartition(" : ")[0]
@@ -81,6 +123,13 @@ def _is_plain(value: object) -> bool:
     if isinstance(value, tuple):
         return all(_is_plain(member) for member in value)
     return isinstance(value, int)
+
+
+def _is_waiting(op: Operation, facts: tuple[object, ...]) -> bool:
+    """Whether one of the op's last operands is not computed yet. The fact of a tensor that may be
+    empty does not tell: bottom holds of all its elements."""
+    types = op.shape.operand_types[len(op.operands) - len(facts) :]
+    return any(fact is BOTTOM and getattr(types[at], "count", 1) for at, fact in enumerate(facts))
 
 
 def _folded(op: Operation, operands: tuple[object, ...]) -> object:

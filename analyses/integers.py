@@ -17,9 +17,12 @@ from dfa.interfaces import (
     AffineMax,
     AffineMin,
     Bound,
+    Completes,
     Computes,
     Counter,
     Differs,
+    DivS,
+    DivU,
     Equals,
     Expect,
     ExtS,
@@ -28,23 +31,34 @@ from dfa.interfaces import (
     Insert,
     InSet,
     IsConstant,
+    LoopIndex,
+    Measures,
     Mul,
     Primitive,
+    RemS,
+    RemU,
     Select,
+    Shl,
+    ShrS,
+    ShrU,
     Target,
     Trips,
     Trunc,
     behavior,
     constant_of,
+    declaration,
     index_widths,
+    loop_size,
 )
 from dfa.ir import (
     INDEX,
     INDEX_WIDTH,
     AffineMap,
+    IntegerAttr,
     IntegerSet,
     Operation,
     Shape,
+    TensorType,
     Type,
     Value,
     VectorType,
@@ -58,13 +72,23 @@ _WIDEST: Final = 512
 
 
 def tracked_width(type: Type) -> int:
-    """The bits of an integer or of each lane of a vector of them, or 0 if it has no facts."""
-    width = integer_width(type.element if isinstance(type, VectorType) else type)
+    """The bits of an integer or of each element of a vector or a tensor, or 0 without facts."""
+    width = integer_width(type.element if isinstance(type, (VectorType, TensorType)) else type)
     return width if width <= _WIDEST else 0
 
 
+def _is_defined(primitive: Primitive, left: Interval, right: Interval) -> bool:
+    """Whether a shift or a division gives a value for all of these operands."""
+    if primitive in (Shl, ShrS, ShrU):
+        return right.umax < right.width
+    if primitive in (DivS, RemS):
+        size = 1 << left.width
+        return 0 not in right and not (size // 2 in left and size - 1 in right)
+    return primitive in (DivU, RemU) and 0 not in right
+
+
 class IntegerAnalysis(SparseForward[Any]):
-    """A fact has each bit pattern that a value, or any lane of it, can be unless it is poison.
+    """A fact has each bit pattern that a value, or any element of it, can be unless it is poison.
 
     So bottom is for a value that is never computed or always poison. Top is for other types.
     The fact of an `index` has 64 bits, as its value has here, and is shown at the target's width.
@@ -72,6 +96,7 @@ class IntegerAnalysis(SparseForward[Any]):
 
     reachability = None
     monotone = False
+    per_element = True
 
     def __init__(self) -> None:
         self._of_type: dict[Type, Any] = {}
@@ -123,13 +148,51 @@ class IntegerAnalysis(SparseForward[Any]):
 
     @rule(HasRange, lifted=False)
     def stated(self, op: Operation, *operands: Any) -> Any:
-        declared = op.shape.definition.interface(HasRange)
+        declared = declaration(op, HasRange)
         assert declared is not None
         widths, bounds = (
             [tracked_width(each.type) for each in op.results],
             declared.bounds(op.shape),
         )
         return [self._enclosing(bounded(width, *bounds)) if width else None for width in widths]
+
+    def moved(self, fact: Any, source: Value, target: Value) -> Any:
+        if fact is self.lattice.top or not tracked_width(target.type):
+            return self.unknown(target)
+        return fact
+
+    def _numbers(self, op: Operation, low: int, high: int | None) -> Any:
+        """For a size or a position. One that does not fit the result's type may be anything."""
+        value = op.results[0]
+        width = tracked_width(value.type)
+        fitting = Target.of(op).index_width if scalar_of(value.type) is INDEX else width
+        if not width or not fitting or (high is not None and not low <= high < 1 << fitting - 1):
+            return None
+        return self._enclosing(
+            between(width, low, (1 << fitting - 1) - 1 if high is None else high)
+        )
+
+    @rule(Measures, lifted=False)
+    def measure(self, op: Operation, *operands: Any) -> Any:
+        declared = declaration(op, Measures)
+        assert declared is not None
+        size = declared.size(op.shape, [getattr(fact, "constant", None) for fact in operands])
+        return self._numbers(op, size or 0, size)
+
+    @rule(LoopIndex)
+    def loop_index(self, op: Operation) -> Any:
+        declared, loops = declaration(op, LoopIndex), op.parent_op
+        assert declared is not None and loops is not None
+        size = loop_size(loops, op.shape.expect(declared.loop, IntegerAttr).value)
+        return self._numbers(op, 0, size - 1 if size else None)
+
+    @rule(Completes)
+    def complete(self, op: Operation, *operands: Any) -> Any:
+        declared = declaration(op, Completes)
+        assert declared is not None
+        if len(operands) != 2 or not _is_defined(declared.primitive, *map(self.hull, operands)):
+            return None
+        return self.compute(declared.primitive, 0, "", operands[0].width, operands)
 
     @rule(Computes)
     def primitive(self, op: Operation, *operands: Any) -> Any:
@@ -309,7 +372,7 @@ class IntegerAnalysis(SparseForward[Any]):
         if fact is self.lattice.top or fact is self.lattice.bottom:
             return fact
         widths = 1
-        if relation.value.type is INDEX and relation.source is not None:
+        if scalar_of(relation.value.type) is INDEX and relation.source is not None:
             widths = len(index_widths(relation.source))
         key = (relation.predicate, relation.constant, widths, id(fact), id(other))
         known = self._answers.get(key)

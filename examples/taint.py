@@ -7,6 +7,7 @@ from dfa.solver import SparseForward, rule
 
 class Taint(SparseForward[bool]):
     lattice = BooleanLattice()
+    per_element = True  # Taint then flows through the regions of tensor ops.
 
     @rule(Pure)  # Any other op gives top, which is True.
     def compute(self, op, *operands):

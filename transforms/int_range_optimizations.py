@@ -41,10 +41,21 @@ from dfa.interfaces import (
     Trunc,
     Xor,
     behavior,
+    constant_for,
     constant_shape,
     index_widths,
 )
-from dfa.ir import INDEX, INDEX_WIDTH, Operation, Rewriter, Shape, Value, integer_width
+from dfa.ir import (
+    INDEX,
+    INDEX_WIDTH,
+    Operation,
+    Rewriter,
+    Shape,
+    TensorType,
+    Type,
+    Value,
+    integer_width,
+)
 from dfa.passes import PassContext, module_pass
 from dfa.solver import SparseFacts
 
@@ -96,7 +107,7 @@ class _Plan:
         return False
 
     def _add_constant(self, node: Node, op: Operation, value: Value) -> bool:
-        if not integer_width(value.type):
+        if not _has_one_pattern(value.type):
             return False
         shape = _constant(value, self._facts[value]) or _decided_by_loop(value)
         if shape is not None:
@@ -205,13 +216,22 @@ def _cut(fact: BoundedBits, width: int) -> BoundedBits:
     return low
 
 
+def _has_one_pattern(type: Type) -> bool:
+    """Whether one bit pattern is a concrete value of this type."""
+    return integer_width(type.element if isinstance(type, TensorType) else type) > 0
+
+
 def _constant(value: Value, fact: object) -> Shape | None:
-    """The constant op for a scalar with one pattern, in the dialect that the value comes from."""
-    if not isinstance(fact, BoundedBits) or fact.constant is None or not integer_width(value.type):
+    """The constant op for a value with one pattern, in the dialect that the value comes from."""
+    if (
+        not isinstance(fact, BoundedBits)
+        or fact.constant is None
+        or not _has_one_pattern(value.type)
+    ):
         return None
     maker = value.op if value.owner is None else value.owner.parent_op
     assert maker is not None
-    return constant_shape(maker.shape.definition.dialect, fact.constant, value.type)
+    return constant_for(value, fact.constant, maker)
 
 
 def _decided_by_loop(value: Value) -> Shape | None:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from dfa.analyses.constants import Constants
 from dfa.graph import ConstantPool, FlowGraph, Node, is_constant, is_in_order
-from dfa.interfaces import behavior, constant_shape
-from dfa.ir import Operation, Rewriter, Shape, Value
+from dfa.interfaces import behavior, constant_for
+from dfa.ir import FIXED_REGIONS, Operation, Rewriter, Shape, Value
 from dfa.passes import PassContext, module_pass
 from dfa.solver import SparseFacts
 
@@ -41,6 +41,11 @@ def replace_known(
                 op.erase()
 
 
+def _is_fixed(node: Node) -> bool:
+    owner = node.block.parent_op
+    return owner is not None and owner.shape.traits & FIXED_REGIONS != 0
+
+
 def _find(graph: FlowGraph, known: Known) -> list[Replacement]:
     found: list[Replacement] = []
     for value, fact in known:
@@ -50,7 +55,7 @@ def _find(graph: FlowGraph, known: Known) -> list[Replacement]:
         node = graph.node_fed(value) if op is None else graph.node_of(op)
         assert node is not None
         near = op or (node.incoming[0].op if node.incoming else graph.scope)
-        shape = constant_shape(near.shape.definition.dialect, fact, value.type)
-        if shape is not None:
+        shape = constant_for(value, fact, near)
+        if shape is not None and not _is_fixed(node):
             found.append((value, shape, node, near))
     return found

@@ -6,6 +6,7 @@ are imported only by name, since most runs do not need them.
 
 from dfa.arithmetic.evaluation import evaluator, kernel
 from dfa.arithmetic.folding import fold, fold_at
+from dfa.arithmetic.moves import filled, fold_completed, fold_move, uniform
 from dfa.arithmetic.values import UndefinedBehavior
 
 __all__ = [
@@ -13,11 +14,15 @@ __all__ = [
     "bits",
     "bounded_bits",
     "evaluator",
+    "filled",
     "fold",
     "fold_at",
+    "fold_completed",
+    "fold_move",
     "intervals",
     "kernel",
     "linear",
     "on_bits",
     "on_intervals",
+    "uniform",
 ]

@@ -26,7 +26,7 @@ from dfa.interfaces.target import UNSTATED, Target
 from dfa.ir.affine import AffineMap
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
-from dfa.ir.types import FloatType, ShapedType, scalar_of
+from dfa.ir.types import FloatType, ShapedType, TensorType, scalar_of
 
 STRUCTURAL: Final = frozenset(["select", "freeze", "expect", "bitcast", "extract", "insert"])
 
@@ -115,7 +115,7 @@ def result_parts(shape: Shape) -> Sequence[Type]:
 def _build(shape: Shape, target: Target) -> Kernel | None:
     behavior = shape_behavior(shape)
     primitive, constant = behavior.primitive, behavior.constant
-    if primitive is None:
+    if primitive is None or isinstance(shape.result_types[0], TensorType):
         return None
     if constant is not None:
         wrapped = target.wrapped(constant, shape.result_types[0])

@@ -8,14 +8,15 @@ from typing import Final
 from dfa.arithmetic.evaluation import STRUCTURAL, depends_on_denormals, evaluator, result_parts
 from dfa.arithmetic.floats import TARGET_DEPENDENT, is_nan
 from dfa.arithmetic.values import UndefinedBehavior, contains, member_count
+from dfa.caches import cached
 from dfa.interfaces.layout import PointerLike
 from dfa.interfaces.primitives import INEXACT, POISON, UNDEF
-from dfa.interfaces.resolved import MAX_LANES, behavior, shape_behavior
+from dfa.interfaces.resolved import MAX_LANES, behavior, shape_behavior, tensor_value
 from dfa.interfaces.target import UNSTATED, Target
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
-from dfa.ir.types import FloatType, VectorType, scalar_of
+from dfa.ir.types import FloatType, TensorType, VectorType, bit_width, scalar_of
 
 CARRIERS: Final = frozenset(["expect", "extract", "insert"])
 """The primitives that hand operands on without looking at them."""
@@ -30,15 +31,45 @@ def fold(shape: Shape, operands: Sequence[object], target: Target = UNSTATED) ->
     """The op's result, or a tuple of them, if it is the same on every machine that fits the target.
 
     It is None for undefined behaviour, fast-math, a computed NaN, a function of the maths library,
-    a use of `UNDEF` and a pointer other than null. It is `POISON` where the op surely gives that.
+    a use of `UNDEF`, a pointer other than null, and a tensor with poison in it. It is `POISON`
+    where the op surely gives that.
     """
+    known = shape_behavior(shape)
+    if known.on_tensors:
+        return fold_elements(_on_one_element(shape), operands, target)
     result = _fold(shape, operands, target)
-    if result is None or not shape_behavior(shape).portable or target.states_index:
+    if result is None or not known.portable or target.states_index:
         return result
     narrow = target.with_index_width(32)
     cut = [narrow.wrapped(each, shape.operand_types[at]) for at, each in enumerate(operands)]
     agree = _fold(shape, cut, narrow) == narrow.wrapped(result, shape.result_types[0])
     return result if agree else None
+
+
+@cached
+def _on_one_element(shape: Shape) -> Shape:
+    operands, results = shape.operand_types, shape.result_types
+    return shape.evolve(None, [_element(t) for t in operands], [_element(t) for t in results])
+
+
+def _element(type: Type) -> Type:
+    return type.element if isinstance(type, TensorType) else type
+
+
+def fold_elements(shape: Shape, operands: Sequence[object], target: Target) -> object | None:
+    """Folds an op on scalars for each element of constant tensors, and just once for splats."""
+    if not all(bit_width(type) for type in shape.operand_types + shape.result_types):
+        return None
+    count = max([len(each) if isinstance(each, tuple) else 1 for each in operands], default=0)
+    columns = [each if isinstance(each, tuple) else (each,) * count for each in operands]
+    rows: list[tuple[object, ...]] = []
+    for elements in zip(*columns, strict=True):
+        result = fold(shape, elements, target)
+        rows.append(result if isinstance(result, tuple) else (result,))
+        if not all(isinstance(each, int) for each in rows[-1]):
+            return None
+    results = tuple([tensor_value(column) for column in zip(*rows, strict=True)])
+    return results[0] if len(results) == 1 else results or None
 
 
 def _fold(shape: Shape, operands: Sequence[object], target: Target) -> object | None:

@@ -36,6 +36,7 @@ from dfa.ir import (
     Same,
     Shape,
     ShapedType,
+    TensorType,
     Type,
     VectorType,
     scalar_of,
@@ -329,7 +330,8 @@ def constant_shape(value: object, type: Type) -> Shape | None:
     if value is does.ZERO or value is does.UNDEF:
         value = (0,) if isinstance(type, VectorType) else 0
     attribute = does.constant_attribute(value, type)
-    if attribute is None or (isinstance(type, IntegerType) and type.signedness):
+    element = type.element if isinstance(type, TensorType) else type
+    if attribute is None or (isinstance(element, IntegerType) and element.signedness):
         return None
     return Shape.get(_CONSTANT, [], [type], {"value": attribute})
 

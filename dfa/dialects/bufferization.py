@@ -16,7 +16,7 @@ from dfa.dialects.shaped import (
     sizes_of,
 )
 from dfa.errors import require
-from dfa.interfaces import Effects, Pure, When
+from dfa.interfaces import Effects, Materializes, MovesElements, Pure, When
 from dfa.ir import (
     I1,
     INDEX,
@@ -56,6 +56,8 @@ _ALLOCATED = Same(TENSOR)
 bufferization.op(
     "alloc_tensor",
     Effects(allocates=True, traps=True),
+    MovesElements("copy", in_order=True),
+    Materializes(),
     operands={"dynamic_sizes*": INDEX, "copy?": _ALLOCATED, "size_hint?": INDEX},
     results={"result": _ALLOCATED},
     properties={"memory_space?": Property()},
@@ -138,6 +140,8 @@ bufferization.op(
     "materialize_in_destination",
     Effects(traps=True),
     When(_into_buffer, Effects(writes="dest")),
+    MovesElements("source", in_order=True),
+    Materializes(),
     operands={"source": TENSOR, "dest": SHAPED},
     results={"result?": TENSOR},
     properties=_PROMISES,

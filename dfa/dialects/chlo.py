@@ -29,7 +29,7 @@ from dfa.dialects.stablehlo.terms import (
     integer,
 )
 from dfa.errors import require
-from dfa.interfaces import IsConstant
+from dfa.interfaces import IsConstant, MovesElements
 from dfa.ir import (
     DYNAMIC,
     I1,
@@ -77,6 +77,7 @@ def _op(
     chlo.op(
         name,
         *PURE,
+        *([MovesElements("on_true on_false")] if "on_true" in operands else []),
         operands=operands,
         results={"result": result},
         properties=properties or {},

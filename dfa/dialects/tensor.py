@@ -33,9 +33,24 @@ from dfa.dialects.shaped import (
     sizes_of,
 )
 from dfa.errors import require
-from dfa.interfaces import Effects, ElementRoute, MovesElements, PassesElements, Pure, When, Yields
+from dfa.interfaces import (
+    Bitcast,
+    Computes,
+    Effects,
+    ElementRoute,
+    ExtractsElement,
+    InsertsElement,
+    Materializes,
+    Measures,
+    MovesElements,
+    PassesElements,
+    Pure,
+    When,
+    Yields,
+)
 from dfa.ir import (
     DYNAMIC,
+    I1,
     INDEX,
     SINGLE_BLOCK,
     TERMINATOR,
@@ -49,6 +64,7 @@ from dfa.ir import (
     TensorType,
     Type,
     bit_width,
+    with_scalar,
 )
 from dfa.text import FLAG, Format, Integer, Integers
 
@@ -73,6 +89,10 @@ _INDICES = Constraint(
 )
 
 
+def _keeps_layout(shape: Shape) -> bool:
+    return with_scalar(shape.operand_types[0], I1) is with_scalar(shape.result_types[0], I1)
+
+
 def _verify_bitcast(shape: Shape) -> None:
     types = shape.operand_types + shape.result_types
     elements = [as_shaped(type).element for type in types]
@@ -84,6 +104,7 @@ def _verify_bitcast(shape: Shape) -> None:
 tensor.op(
     "bitcast",
     *_SIZED,
+    When(_keeps_layout, Computes(Bitcast)),
     operands={"source": TENSOR},
     results={"dest": TENSOR},
     format=_CAST,
@@ -99,7 +120,7 @@ def _verify_cast(shape: Shape) -> None:
 tensor.op(
     "cast",
     *_SIZED,
-    MovesElements("source"),
+    MovesElements("source", in_order=True),
     operands={"source": TENSOR},
     results={"dest": TENSOR},
     format=_CAST,
@@ -141,6 +162,7 @@ tensor.op(
 tensor.op(
     "dim",
     _TRAPS,
+    Measures("source", "index"),
     operands={
         "source": Constraint(
             "a tensor with dimensions", lambda t: isinstance(t, TensorType) and t.shape != ()
@@ -197,7 +219,7 @@ def _verify_from_elements(shape: Shape) -> None:
 tensor.op(
     "from_elements",
     Pure,
-    MovesElements("elements"),
+    MovesElements("elements", in_order=True),
     operands={"elements*": element_of("result")},
     results={"result": RANKED_TENSOR},
     format="$elements attr-dict `:` type($result)",
@@ -208,7 +230,7 @@ tensor.op(
 tensor.op(
     "extract",
     _TRAPS,
-    MovesElements("tensor"),
+    ExtractsElement("tensor", "indices"),
     operands={"tensor": RANKED_TENSOR, "indices*": INDEX},
     results={"result": element_of("tensor")},
     format="$tensor `[` $indices `]` attr-dict `:` type($tensor)",
@@ -220,7 +242,7 @@ _UPDATED = Same(RANKED_TENSOR)
 tensor.op(
     "insert",
     _TRAPS,
-    MovesElements("scalar dest"),
+    InsertsElement("scalar", "dest", "indices"),
     operands={"scalar": element_of("dest"), "dest": _UPDATED, "indices*": INDEX},
     results={"result": _UPDATED},
     format="$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)",
@@ -348,7 +370,7 @@ def _verify_reshape(shape: Shape) -> None:
 tensor.op(
     "reshape",
     _TRAPS,
-    MovesElements("source"),
+    MovesElements("source", in_order=True),
     operands={"source": TENSOR, "shape": _INDICES},
     results={"result": TENSOR},
     format=f"$source `(` $shape `)` {_SIGNATURE}",
@@ -370,7 +392,7 @@ def _verify_expand(shape: Shape) -> None:
 tensor.op(
     "expand_shape",
     *_SIZED,
-    MovesElements("src"),
+    MovesElements("src", in_order=True),
     operands={"src": RANKED_TENSOR, "output_shape*": INDEX},
     results={"result": RANKED_TENSOR},
     properties={"reassociation": GROUPS, "static_output_shape": Integers()},
@@ -382,7 +404,7 @@ tensor.op(
 tensor.op(
     "collapse_shape",
     *_SIZED,
-    MovesElements("src"),
+    MovesElements("src", in_order=True),
     operands={"src": RANKED_TENSOR},
     results={"result": RANKED_TENSOR},
     properties={"reassociation": GROUPS},
@@ -427,6 +449,7 @@ def _verify_pad(shape: Shape) -> None:
 tensor.op(
     "pad",
     PassesElements(lambda _: [ElementRoute([0], yielded=0, result=0, bypass=True)]),
+    When(lambda shape: "nofold" in shape.properties, Materializes()),
     _TRAPS,
     operands={"source": RANKED_TENSOR, "low*": INDEX, "high*": INDEX},
     results={"result": RANKED_TENSOR},

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from dfa.interfaces.effects import ALLOCATES, RECURSIVE, TRAPS
-from dfa.interfaces.elements import ElementRoute, PassesElements
+from dfa.interfaces.elements import ElementRoute, PassesElements, element_type
 from dfa.interfaces.resolved import behavior, shape_behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.terms import Attribute, Type
-from dfa.ir.types import DYNAMIC, TensorType, VectorType
+from dfa.ir.types import DYNAMIC, TensorType
 
 
 class ElementFlow:
@@ -97,15 +97,10 @@ def element_region(op: Operation) -> ElementRegion | None:
         ]
         if any(at >= len(values) for values, positions in ends for at in positions):
             return None
-        if len({_element(values[at].type) for values, positions in ends for at in positions}) > 1:
+        types = {element_type(values[at].type) for values, positions in ends for at in positions}
+        if len(types) > 1:
             return None
     return ElementRegion(op, terminator, routes)
-
-
-def _element(type: Type) -> Type:
-    while isinstance(type, (TensorType, VectorType)):
-        type = type.element
-    return type
 
 
 def _is_static(type: Type) -> bool:

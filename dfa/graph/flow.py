@@ -259,10 +259,11 @@ class FlowGraph:
         self._following[op] = following
         self._regions.append((node, following, op, links))
         declared = behavior(op).region_branch
-        parallel = declared is not None and declared.kind == PARALLEL and not declared.sealed
+        parallel = declared is not None and declared.kind == PARALLEL
+        shared = links is not None or (parallel and declared is not None and not declared.sealed)
         for region in reversed(op.regions):
             zone = region if links is None else node.zone
-            pending.append((region, zone, node.border if node.steers or parallel else region))
+            pending.append((region, zone, node.border if shared else region))
         return following
 
     def _connect(self, source: Node, target: Node, op: Operation, link: Link) -> Edge:

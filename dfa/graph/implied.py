@@ -20,7 +20,8 @@ from dfa.interfaces.primitives import (
 )
 from dfa.interfaces.resolved import behavior, constant_of, index_widths, is_width_independent
 from dfa.ir.nodes import Operation, Value
-from dfa.ir.types import I1, INDEX, INDEX_WIDTH, integer_width, signed
+from dfa.ir.terms import Type
+from dfa.ir.types import I1, INDEX, INDEX_WIDTH, TensorType, integer_width, signed
 
 _PAIRS: Final = [("lt", "ge", "gt"), ("le", "gt", "ge"), ("gt", "le", "lt"), ("ge", "lt", "le")]
 NEGATED: Final = {"eq": "ne", "ne": "eq"} | {s + a: s + b for s in "su" for a, b, _ in _PAIRS}
@@ -55,9 +56,18 @@ class Relation:
         return f"{self.value!r} {self.predicate} {self.other or self.constant!r}"
 
 
-def relations(edge: Edge) -> list[Relation]:
+def _one_element(value: Value) -> Type:
+    """A tensor of rank 0 is taken for its element. Of any other, a condition says nothing."""
+    type = value.type
+    return type.element if isinstance(type, TensorType) and type.shape == () else type
+
+
+def relations(edge: Edge, tensors: bool = False) -> list[Relation]:
     """What holds when the edge is taken. A boolean is always `eq` to 0 or 1. No left side is a
-    constant, and a comparison of two other values is listed both ways round."""
+    constant, and a comparison of two other values is listed both ways round.
+
+    With `tensors`, the ops on tensors of rank 0 are looked through too.
+    """
     condition = edge.condition
     found: list[Relation] = []
     if isinstance(condition, Equals):
@@ -67,7 +77,7 @@ def relations(edge: Edge) -> list[Relation]:
             _relate(found, edge.op.operands[condition.operand], "ne", None, constant)
     at = 0
     while at < len(found) < _MOST:
-        _expand(found, found[at])
+        _expand(found, found[at], tensors)
         at += 1
     return found
 
@@ -79,7 +89,7 @@ def _relate(
         return
     if not isinstance(constant, int):
         found.append(Relation(value, predicate, other, None))
-    elif value.type is I1 and predicate == "ne":
+    elif _one_element(value) is I1 and predicate == "ne":
         found.append(Relation(value, "eq", None, 1 - constant))
     else:
         found.append(Relation(value, predicate, other, constant))
@@ -90,7 +100,7 @@ def _before_extension(
 ) -> None:
     """An extension keeps the order of what it is given, so a constant that fits carries back."""
     source, first = op.operands[0], len(found)
-    wide, narrow = integer_width(relation.value.type), integer_width(source.type)
+    wide, narrow = integer_width(_one_element(relation.value)), integer_width(_one_element(source))
     predicate = relation.predicate
     orders = predicate != "eq" and predicate != "ne"
     if not 0 < narrow <= wide or (orders and narrow == 1):
@@ -108,7 +118,7 @@ def _before_extension(
 def _only_extends(op: Operation, bits: int) -> bool:
     """Whether a cast to or from `index` extends its operand's concrete value at every width, so
     that a comparison of its result with these bits carries back."""
-    source, result = op.operands[0].type, op.results[0].type
+    source, result = _one_element(op.operands[0]), _one_element(op.results[0])
     widths, unsigned = index_widths(op), behavior(op).primitive is CastU
     if widths == [INDEX_WIDTH] or not widths:
         return bool(widths)
@@ -119,18 +129,24 @@ def _only_extends(op: Operation, bits: int) -> bool:
     return integer_width(source) + int(unsigned) <= min(widths)
 
 
-def _expand(found: list[Relation], relation: Relation) -> None:
+def _expand(found: list[Relation], relation: Relation, tensors: bool) -> None:
+    type = _one_element(relation.value) if tensors else relation.value.type
     op, truth = relation.value.op, relation.constant
-    if op is None or truth is None or not integer_width(relation.value.type):
+    if op is None or truth is None or not integer_width(type):
         return
     known, operands = behavior(op), op.operands
     primitive, predicate = known.primitive, relation.predicate
-    if primitive is Expect:
+    if tensors and known.moved and len(operands) == 1 and _one_element(operands[0]) is type:
+        first = len(found)
+        _relate(found, operands[0], predicate, None, truth)
+        for each in found[first:]:
+            each.source = relation.source
+    elif primitive is Expect:
         _relate(found, operands[0], predicate, None, truth)
     elif primitive is ExtU or primitive is CastU or primitive is ExtS or primitive is CastS:
         if not known.on_index or _only_extends(op, truth):
             _before_extension(found, relation, op, truth, primitive is ExtS or primitive is CastS)
-    elif relation.value.type is not I1 or predicate != "eq":
+    elif type is not I1 or predicate != "eq":
         return
     elif primitive is Compare:
         holds = known.predicate if truth else NEGATED[known.predicate]

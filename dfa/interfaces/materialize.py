@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Final
 
 from dfa.caches import cached
+from dfa.interfaces.elements import Materializes
 from dfa.interfaces.primitives import Computes, MakesConstants, Primitive
-from dfa.interfaces.resolved import shape_behavior
+from dfa.interfaces.resolved import declaration, shape_behavior
 from dfa.ir.attributes import DenseAttr, FloatAttr, IntegerAttr
 from dfa.ir.builder import Builder
 from dfa.ir.definition import Dialect, OpDefinition
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute, Type
-from dfa.ir.types import FloatType, VectorType, bit_width, integer_width
+from dfa.ir.types import FloatType, TensorType, VectorType, bit_width, integer_width
+
+_NEARBY: Final = 16
 
 
 def fallback_dialect() -> Dialect:
@@ -22,7 +26,13 @@ def fallback_dialect() -> Dialect:
 
 
 def constant_attribute(value: object, type: Type) -> Attribute | None:
-    """The attribute for the bit pattern of a number, or for a vector of them."""
+    """The attribute for the bit pattern of a number, or for a vector or a tensor of them."""
+    if isinstance(type, TensorType):
+        # An encoding may call for another kind of constant, as that of a sparse tensor does.
+        fits = type.count and type.encoding is None and bit_width(type.element)
+        elements = value if isinstance(value, tuple) else (value,)
+        plain = all(isinstance(each, int) for each in elements)
+        return DenseAttr.get(elements, type) if fits and plain else None
     if isinstance(value, int):
         if isinstance(type, FloatType):
             return FloatAttr.from_bits(value, type)
@@ -37,6 +47,30 @@ def constant_shape(dialect: Dialect, value: object, type: Type) -> Shape | None:
     """The shape of the dialect's constant op for a concrete value, if it can have one."""
     maker = dialect.interface(MakesConstants) or fallback_dialect().interface(MakesConstants)
     return None if maker is None else maker.shape(value, type)
+
+
+def constant_for(value: Value, concrete: object, near: Operation) -> Shape | None:
+    """The constant op that may replace a value, in the dialect of the op `near` where it arises.
+
+    Functions and calls are shared by programs whose consumers accept different tensor constants,
+    so there the ops nearby decide. If none does, there is no constant.
+    """
+    if not isinstance(value.type, TensorType):
+        return constant_shape(near.shape.definition.dialect, concrete, value.type)
+    if value.op is not None and declaration(value.op, Materializes) is not None:
+        return None
+    ops = [near] if value.first_use is None else [near, value.first_use.op]
+    op = None if value.block is None else value.block.first
+    while op is not None and len(ops) < _NEARBY:
+        ops.append(op)
+        op = op.next
+    for op in ops:
+        known, dialect = shape_behavior(op.shape), op.shape.definition.dialect
+        if dialect.interface(MakesConstants) is not None or (
+            dialect.built_in and (known.moved or known.region_branch is not None)
+        ):
+            return constant_shape(dialect, concrete, value.type)
+    return None
 
 
 def build_constant(builder: Builder, dialect: Dialect, value: object, type: Type) -> Value | None:

@@ -3,7 +3,8 @@
 Concrete values have one form throughout dfa. An integer, an index or a float is its bit pattern,
 an `int` in `[0, 2**width)`. An index that is narrower than 64 bits is extended to 64 by its sign.
 A null pointer is 0. A vector is a flat tuple in row-major order, and a struct or an array is a
-tuple of its members. `POISON` and `UNDEF` may stand for any of them.
+tuple of its members. A constant tensor is the one bit pattern of all its elements if they are
+equal, and else a flat tuple. `POISON` and `UNDEF` may stand for any of them.
 """
 
 from __future__ import annotations
@@ -180,6 +181,16 @@ class Computes:
         self.flags = flags
         self.predicate = predicate
         self.portable = portable
+
+
+class Completes:
+    """The op gives what a primitive does, and some value where that is poison or undefined.
+
+    So it is not that primitive: its divisor may be zero. Its effects are declared apart.
+    """
+
+    def __init__(self, primitive: Primitive) -> None:
+        self.primitive = primitive
 
 
 class IsConstant:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
+from typing import Any, Final, TypeVar
 
 from dfa.interfaces.calls import Call, Function, Interposes, Returns, UsesSymbol
 from dfa.interfaces.conditions import Counter, Counts
@@ -32,7 +32,7 @@ from dfa.interfaces.effects import (
     PerThread,
     Suspends,
 )
-from dfa.interfaces.elements import MovesElements
+from dfa.interfaces.elements import Measures, MovesElements, element_type
 from dfa.interfaces.memory import (
     COPY,
     DESCRIBE,
@@ -44,7 +44,7 @@ from dfa.interfaces.memory import (
     Allocates,
     Marks,
 )
-from dfa.interfaces.primitives import Bitcast, Computes, Constant, IsConstant, Primitive
+from dfa.interfaces.primitives import Bitcast, Completes, Computes, Constant, IsConstant, Primitive
 from dfa.interfaces.target import NARROWEST_INDEX, Target
 from dfa.ir.attributes import DenseAttr, FloatAttr, IntegerAttr, SymbolRefAttr
 from dfa.ir.definition import TERMINATOR, OpDefinition, check_declaration
@@ -54,6 +54,7 @@ from dfa.ir.types import (
     INDEX,
     INDEX_WIDTH,
     IntegerType,
+    TensorType,
     VectorType,
     bit_width,
     integer_width,
@@ -63,6 +64,10 @@ from dfa.ir.types import (
 
 MAX_LANES: Final = 1024
 """A longer vector has no concrete value, so that a huge splat costs nothing."""
+MAX_ELEMENTS: Final = 256
+"""A larger tensor has a concrete value only if it is a splat, so weights are never decoded."""
+_LONGEST_SPLAT: Final = 80
+K = TypeVar("K")
 
 
 class When:
@@ -76,18 +81,40 @@ class When:
         check_declaration(self.declaration, definition)
 
 
+def declarations(shape: Shape) -> list[object]:
+    """What the op declares for this shape, with each `When` decided."""
+    found = []
+    for each in shape.definition.interfaces:
+        while isinstance(each, When):
+            each = each.declaration if each.test(shape) else None
+        if each is not None:
+            found.append(each)
+    return found
+
+
+def declaration(op: Operation, kind: type[K]) -> K | None:
+    """The first declaration of this kind that holds of the op."""
+    for each in behavior(op).declared:
+        if isinstance(each, kind):
+            return each
+    return None
+
+
 class Behavior:
     """What is declared about the ops of one shape. A field is None or 0 where nothing is.
 
     - `primitive`, with its `flags` and `predicate`. `constant` is the value of a `Constant`.
     - `on_target` says that the primitive may compute differently on another `Target`, and
       `on_index` that it takes or gives an `index`. `portable` is as `Computes` declares it.
+      `on_tensors` says that it gives a tensor.
     - `effects` has the bits of `dfa.interfaces.effects`. `reads`, `writes` and `frees` are the
       positions of the operands through which it does so, and `keeps` those of them that escape.
     - `access` is its memory declaration and `kind` that one's kind. `address` and `other` are
       the positions of the address and of the stored value, fill byte or source.
     - `execution` says how its regions run.
     - `moved` has the positions of the operands whose elements make up its results.
+      `on_elements` says that it moves elements, measures a size or completes a primitive.
+    - `declared` lists the declarations that hold of the shape.
     - `suspends`: another thread may go on after it, as in a coroutine.
     """
 
@@ -98,6 +125,7 @@ class Behavior:
         self.constant: object = None
         self.on_target = False
         self.on_index = False
+        self.on_tensors = False
         self.portable = False
         self.effects = 0
         self.reads: list[int] = []
@@ -117,6 +145,7 @@ class Behavior:
         self.execution = OPAQUE
         self.counters: list[Counter] = []
         self.moved: list[int] = []
+        self.on_elements = False
         self.yields: Yields | None = None
         self.halts: Halts | None = None
         self.anchored = False
@@ -137,11 +166,12 @@ class Behavior:
         """Whether the op, its regions aside, can go when its results are unused."""
         self.disposable = False
         """Whether it can go with no more said: it is removable, and has no regions."""
+        self.declared = declarations(shape)
         self._resolve(shape)
 
     def _resolve(self, shape: Shape) -> None:
         """Apart from `__init__`, where mypyc takes a field set to None to be None still."""
-        declared = [self._declare(shape, each) for each in shape.definition.interfaces]
+        declared = [self._declare(shape, each) for each in self.declared]
         opaque = shape.regions and self.execution not in (SEQUENTIAL, PARALLEL)
         if not any(declared) or opaque or self.call is not None or self.volatile or self.atomic:
             self.effects = UNKNOWN | (self.effects & THREAD)
@@ -152,8 +182,6 @@ class Behavior:
 
     def _declare(self, shape: Shape, declaration: object) -> bool:
         """Takes one declaration in, and says whether it tells the op's effects."""
-        if isinstance(declaration, When):
-            return bool(declaration.test(shape)) and self._declare(shape, declaration.declaration)
         if isinstance(declaration, Computes):
             self.primitive = declaration.primitive
             self.flags = declaration.flags(shape) if declaration.flags else 0
@@ -161,6 +189,7 @@ class Behavior:
             self.effects |= TRAPS if declaration.primitive.traps else 0
             types = [scalar_of(type) for type in shape.operand_types + shape.result_types]
             self.on_index = INDEX in types
+            self.on_tensors = any(isinstance(type, TensorType) for type in shape.result_types)
             self.portable = declaration.portable
             plain = all(isinstance(type, IntegerType) for type in types)
             self.on_target = not plain or declaration.primitive is Bitcast
@@ -193,7 +222,15 @@ class Behavior:
         if isinstance(declaration, Counts):
             self.counters = declaration.counters(shape)
         elif isinstance(declaration, MovesElements):
-            self.moved = [at for name in declaration.sources for at in shape.positions(name)]
+            moved = [at for name in declaration.sources for at in shape.positions(name)]
+            ends = [shape.operand_types[at] for at in moved] + list(shape.result_types)
+            if moved and shape.result_types and len({element_type(type) for type in ends}) == 1:
+                self.moved = moved
+                self.on_elements = True
+            else:
+                self.declared = [each for each in self.declared if each is not declaration]
+        elif isinstance(declaration, (Measures, Completes)):
+            self.on_elements = True
         elif isinstance(declaration, Halts):
             self.halts = declaration
         elif isinstance(declaration, Anchored):
@@ -279,7 +316,18 @@ def attribute_value(shape: Shape) -> object:
         values = attribute.values() if fits and 0 < lanes <= MAX_LANES else None
         if values is not None:
             return values * lanes if len(values) == 1 else values
+    if isinstance(attribute, DenseAttr) and isinstance(type, TensorType) and attribute.type is type:
+        count = type.count or 0
+        cheap = count <= MAX_ELEMENTS or len(attribute.literal) <= _LONGEST_SPLAT
+        values = attribute.values() if count and cheap else None
+        if values and len(values) in (1, count):
+            return tensor_value(values)
     return None
+
+
+def tensor_value(elements: tuple[object, ...]) -> object:
+    """The concrete value of a tensor with these elements, of which there is at least one."""
+    return elements[0] if len(set(elements)) == 1 else elements
 
 
 def constant_of(value: Value) -> object:

@@ -122,14 +122,23 @@ class SparseForward(Sparse[F]):
         """What an index, a mask or a size with this fact adds to the elements that it selects.
 
         It is asked where `per_element` facts flow without a rule. A fact about values gains
-        nothing. One about where values come from, such as taint, returns `fact`.
+        nothing. One about where values come from, such as taint, returns `fact`, which is the
+        default for an analysis that states its meaning in `holds_between`.
         """
-        return self.lattice.bottom
+        return fact if hasattr(self, "holds_between") else self.lattice.bottom
+
+    def moved(self, fact: F, source: Value, target: Value) -> F:
+        """The fact for `target` where it takes elements of `source`, which has this fact.
+
+        Define it if a `per_element` fact depends on its value's type, or on the order of elements.
+        """
+        return fact
 
     def assume(self, fact: F, relation: Relation, other: F) -> F:
         """The fact for `relation.value` where the relation holds; `other` is its right side's.
 
         Define it to have facts refined under branches. Bottom means that the edge is never taken.
+        If facts are `per_element`, the value may be a tensor of rank 0.
         """
         return fact
 

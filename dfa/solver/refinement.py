@@ -42,7 +42,7 @@ def _is_behind_border(node: Node) -> bool:
 
 def _relations(edge: Edge) -> list[Relation]:
     if not isinstance(edge.condition, (InSet, Trips)):
-        return relations(edge)
+        return relations(edge, tensors=True)
     # Linear forms are not on the start-up path.
     from dfa.solver.bounds import bounding_relations
 

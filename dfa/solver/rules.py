@@ -13,6 +13,8 @@ from dfa.interfaces.resolved import shape_behavior
 from dfa.ir.definition import lookup
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
+from dfa.ir.terms import Type
+from dfa.ir.types import TensorType, VectorType
 from dfa.suggestions import did_you_mean
 
 
@@ -33,7 +35,8 @@ def rule(*keys: object, lifted: bool = True) -> Callable[[Callable[..., Any]], R
     - `"@name"`: the calls to that function, which are then not followed;
     - an op's name, such as `"arith.addi"`;
     - a primitive, such as `Add`. In a sparse forward analysis, the rule for `Constant` is for
-      scalars, and gets the bit pattern in place of operand facts;
+      scalars, or for each element if facts are `per_element`. It gets the bit pattern in place of
+      operand facts;
     - an interface, such as `Loads`, `Computes`, or `Call` for the calls that are not followed;
     - `Pure`: any op without effects or regions;
     - `Operation`: any op.
@@ -75,6 +78,7 @@ class RuleTable:
             if isinstance(member, Rule)
             for key in member.keys
         }
+        self._per_element = bool(getattr(analysis, "per_element", False))
         self._matches: dict[Shape, Match] = {}
         for key in self.rules:
             if isinstance(key, str) and not key.startswith("@"):
@@ -90,7 +94,7 @@ class RuleTable:
     def match(self, shape: Shape) -> Match:
         found = self._matches.get(shape)
         if found is None:
-            keys = [key for key in _keys(shape) if key in self.rules]
+            keys = [key for key in _keys(shape, self._per_element) if key in self.rules]
             found = Match(self.rules[keys[0]], keys[0]) if keys else Match(None, None)
             self._matches[shape] = found
         return found
@@ -110,13 +114,22 @@ def _check_name(analysis: type, name: str) -> None:
         raise UsageError(f"{problem} that has been declared{hint}")
 
 
-def _keys(shape: Shape) -> list[object]:
+def _has_patterns(constant: object, type: Type, per_element: bool) -> bool:
+    if not isinstance(type, (TensorType, VectorType)):
+        return isinstance(constant, int)
+    elements = constant if isinstance(constant, tuple) else (constant,)
+    return per_element and all(isinstance(each, int) for each in elements)
+
+
+def _keys(shape: Shape, per_element: bool) -> list[object]:
     known = shape_behavior(shape)
     keys: list[object] = [] if known.callee is None else [str(known.callee)]
     keys.append(shape.name)
-    if known.primitive is not Constant or isinstance(known.constant, int):
+    if known.primitive is not Constant or _has_patterns(
+        known.constant, shape.result_types[0], per_element
+    ):
         keys.append(known.primitive)
-    for declaration in shape.definition.interfaces:
+    for declaration in known.declared:
         keys += type(declaration).__mro__[:-1]
     if not known.effects & ~TRAPS and not shape.regions:
         keys.append(Pure)

@@ -15,6 +15,7 @@ from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.interfaces.primitives import Constant
 from dfa.interfaces.resolved import behavior, constant_of
 from dfa.ir.nodes import Operation, Value
+from dfa.ir.types import TensorType
 from dfa.solver.engine import WIDENING_DELAY
 from dfa.solver.far_reads import FarReads
 from dfa.solver.program import Program, copied_arguments, leaves
@@ -38,7 +39,9 @@ class SparseForwardSolver(SparseSolver):
         self._unfed: dict[tuple[Edge, int], object] = {}
         self._assume = self.hook("assume")
         self._feasible = self.hook("feasible")
-        self._selection = self.hook("selection")
+        relates = hasattr(analysis, "holds_between")
+        self._selection = analysis.selection if relates else self.hook("selection")
+        self._moved = self.hook("moved")
         self._graph = program.graphs[0]
         self._base = 0
         self._pinned: set[Value] = set()
@@ -177,7 +180,14 @@ class SparseForwardSolver(SparseSolver):
         match = self.rules.match(op.shape)
         answer = None
         if match.key is Constant:
-            answer = self.apply(match, op, [constant_of(op.results[0])])
+            constant = constant_of(op.results[0])
+            if isinstance(constant, tuple):
+                answer = self.bottom
+                for each in dict.fromkeys(constant):
+                    fact = self.share(self.apply(match, op, [each]), op.results, 0)
+                    answer = self.join(answer, fact)
+            else:
+                answer = self.apply(match, op, [constant])
         elif match.function is not None:
             inputs = [self._get(self._operand(op, value)) for value in op.operands]
             answer = self.apply(match, op, inputs)
@@ -185,12 +195,14 @@ class SparseForwardSolver(SparseSolver):
             moved = set(behavior(op).moved)
             sources = [value for at, value in enumerate(op.operands) if at in moved]
             selectors = [value for at, value in enumerate(op.operands) if at not in moved]
-            return self._gather(op, sources, self._selected(op, selectors))
+            selected = self._selected(op, selectors)
+            return [self._gather(op, sources, result, selected) for result in op.results]
         return answer
 
-    def _gather(self, op: Operation, sources: list[Value], fact: object) -> object:
+    def _gather(self, op: Operation, sources: list[Value], target: Value, fact: object) -> object:
         for source in sources:
-            fact = self.join(fact, self._get(self._operand(op, source)))
+            own = self._get(self._operand(op, source))
+            fact = self.join(fact, own if self._moved is None else self._moved(own, source, target))
         return fact
 
     def _selected(self, op: Operation, selectors: list[Value]) -> object:
@@ -297,7 +309,7 @@ class SparseForwardSolver(SparseSolver):
         selected = self._selected(edge.op, flow.selectors) if follows else self.bottom
         for input in inputs:
             if follows and input in flow.sources:
-                fact = self._gather(edge.op, flow.sources[input], selected)
+                fact = self._gather(edge.op, flow.sources[input], input, selected)
             else:
                 fact = self.share(answer, inputs, input.index) if edge.op is owner else self.bottom
             self._unfed[edge, input.index] = fact
@@ -319,7 +331,9 @@ class SparseForwardSolver(SparseSolver):
         for assumption in self._refinements.assumptions.get(edge, []):
             source, stand_in = self._get(assumption.source), assumption.stand_in
             other = self._get(assumption.other) if assumption.other else self.unknown(stand_in)
-            new, old = self._assume(source, assumption.relation, other), self.facts.get(stand_in)
+            whole = not self.per_element and isinstance(stand_in.type, TensorType)
+            new = source if whole else self._assume(source, assumption.relation, other)
+            old = self.facts.get(stand_in)
             if old is None:
                 self._store(stand_in, new)
             elif new != old:

@@ -218,7 +218,8 @@ COLLECTIVE = '"stablehlo.all_reduce"(%f4) <{GROUPS}> (ADD) : (!f4) -> !f4'
         ('sdy.sharding_constraint %f4 <@mesh, [{"x"}]> : !f4', 2, 2),
         (COLLECTIVE, 2, 2),
         (
-            "stablehlo.while(%w = %f4) : !f4 cond { stablehlo.return %p : !p }"
+            "stablehlo.while(%w = %f4) : !f4 cond {"
+            " %go = stablehlo.custom_call @g(%w) : (!f4) -> !p stablehlo.return %go : !p }"
             f" do {{ %r = {COLLECTIVE} stablehlo.return %w : !f4 }}",
             2,
             2,

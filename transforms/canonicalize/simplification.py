@@ -8,6 +8,7 @@ from dfa.ir import Block, Operation, Region, Rewriter, Shape, Value
 from dfa.transforms.canonicalize.blocks import Cascade, simplify_blocks
 from dfa.transforms.canonicalize.folds import Folded, Recipe, fold_op
 from dfa.transforms.canonicalize.regions import remove_if_no_trips, simplify_region_op
+from dfa.transforms.canonicalize.tensor_folds import fold_tensor_op
 
 
 class Simplification:
@@ -119,9 +120,13 @@ class Simplification:
         if is_constant(op):
             self._share(op, zone)
             return True
-        if known.primitive is None and not known.kind:
+        if known.primitive is not None or known.kind:
+            folded = fold_op(op, self._layout)
+        elif known.on_elements:
+            one = fold_tensor_op(op)
+            folded = None if one is None else [one]
+        else:
             return False
-        folded = fold_op(op, self._layout)
         if folded is None or not self._rewriter.allow(op, "folded an op"):
             return False
         operands = op.operands

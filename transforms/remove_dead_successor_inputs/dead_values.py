@@ -49,17 +49,18 @@ class _InputTie(Tie):
 
 
 class _RouteTie(Tie):
-    """One route of an op that passes elements to its region."""
+    """One route of an op that passes elements to its region, and those that go with it."""
 
-    def __init__(self, region: ElementRegion, number: int) -> None:
-        route = region.routes[number]
-        members, feeders = region.members(route), region.feeders(route)
+    def __init__(self, region: ElementRegion, numbers: list[int]) -> None:
+        members = [each for at in numbers for each in region.members(region.routes[at])]
+        feeders = [each for at in numbers for each in region.feeders(region.routes[at])]
         super().__init__(region.op, members, feeders, "removed an unused input or result")
         self._region = region
-        self._number = number
+        self.numbers = numbers
 
     def erase(self, forwarding: Forwarding) -> None:
-        forwarding.erase_route(self._region, self._number)
+        for number in self.numbers:
+            forwarding.erase_route(self._region, number)
 
 
 class DeadValues:
@@ -107,16 +108,19 @@ class DeadValues:
 
     def _add_routes(self, region: ElementRegion) -> None:
         """A route that stays has a tie too: it keeps what feeds it, even if that is dead."""
-        ties = [_RouteTie(region, number) for number in range(len(region.routes))]
-        dead = [at for at, tie in enumerate(ties) if not any(self.live[m] for m in tie.members)]
-        going = set(dead)
+        groups: dict[int, list[int]] = {}
+        for number, route in enumerate(region.routes):
+            groups.setdefault(number if route.goes_with < 0 else route.goes_with, []).append(number)
+        ties = [_RouteTie(region, numbers) for numbers in groups.values()]
+        dead = [tie for tie in ties if not any(self.live[m] for m in tie.members)]
+        going = {number for tie in dead for number in tie.numbers}
         if dead and region.without(going) is None:
             going = set()
-            for number in dead:
-                if region.without(going | {number}) is not None:
-                    going.add(number)
-        for number, tie in enumerate(ties):
-            tie.kept = number not in going
+            for tie in dead:
+                if region.without(going.union(tie.numbers)) is not None:
+                    going.update(tie.numbers)
+        for tie in ties:
+            tie.kept = tie.numbers[0] not in going
             self.add_tie(tie)
 
     def _revive(self, values: list[Value]) -> None:

@@ -246,6 +246,7 @@ structured_op(
     result_name="mapped",
     verify=lambda shape: _check_same_sizes(shape.operand_types, "operands"),
     custom={"Short": _MAPPER.short, "Full": _MAPPER.full},
+    without=lambda shape, numbers: None if len(shape.operand_types) - 1 in numbers else {},
 )
 
 
@@ -294,6 +295,7 @@ structured_op(
     result_name="reduced",
     verify=_verify_reduce,
     custom={"Short": _COMBINER.short, "Full": _COMBINER.full},
+    without=lambda shape, numbers: {} if len(numbers) < len(shape.operand_types) else None,
 )
 
 

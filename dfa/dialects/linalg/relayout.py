@@ -5,7 +5,7 @@ from __future__ import annotations
 from dfa.dialects.index_lists import IndexList
 from dfa.dialects.shaped import RANKED_TENSOR, agree, element_of, sizes_of
 from dfa.errors import require
-from dfa.interfaces import Effects, conceals, integer_of
+from dfa.interfaces import Effects, MovesElements, conceals, integer_of
 from dfa.ir import DYNAMIC, INDEX, DenseArrayAttr, Dialect, Operation, Same, Shape, Type
 from dfa.text import Format, Integers
 
@@ -74,6 +74,7 @@ def _bad_tiles(op: Operation) -> list[int]:
 _PACK = linalg.op(
     "pack",
     Effects(traps=True),
+    MovesElements("source padding_value"),
     operands={
         "source": RANKED_TENSOR,
         "dest": _DEST,
@@ -94,6 +95,7 @@ conceals(_PACK, _bad_tiles)
 _UNPACK = linalg.op(
     "unpack",
     Effects(traps=True),
+    MovesElements("source"),
     operands={"source": RANKED_TENSOR, "dest": _DEST, "inner_tiles*": INDEX},
     results={"result": _DEST},
     properties=_PROPERTIES,

@@ -12,6 +12,8 @@ from dfa.interfaces import (
     Effects,
     ElementRoute,
     Iterates,
+    LoopIndex,
+    Materializes,
     PassesElements,
     PerThread,
     Pure,
@@ -22,6 +24,7 @@ from dfa.interfaces import (
 from dfa.interfaces.elements import Without
 from dfa.ir import (
     DIM,
+    EVEN_SEGMENTS,
     FIXED_REGIONS,
     I64,
     INDEX,
@@ -102,8 +105,11 @@ def _may_pass_address(shape: Shape) -> bool:
     return _on_buffers(shape) and (not plain or bool(shape.result_types))
 
 
-def _routes(shape: Shape, loops: Loops) -> list[ElementRoute]:
-    """One for each operand. What a memref holds is not its value, so memrefs have none."""
+def _routes(shape: Shape, loops: Loops, paired: bool) -> list[ElementRoute]:
+    """One for each operand. What a memref holds is not its value, so memrefs have none.
+
+    Inputs and outputs that are `paired` can only be erased together.
+    """
     if _on_buffers(shape):
         return []
     inputs = shape.segments[0].stop
@@ -113,7 +119,9 @@ def _routes(shape: Shape, loops: Loops) -> list[ElementRoute]:
         subscripts = sorted([each.value if each.kind == DIM else -1 for each in map.expressions])
         shared = subscripts != list(range(len(loops.kinds)))
         at = inputs + result
-        routes.append(ElementRoute([at], [at], result, result, shared, shared))
+        routes.append(
+            ElementRoute([at], [at], result, result, shared, shared, result if paired else -1)
+        )
     return routes
 
 
@@ -150,7 +158,7 @@ def structured_op(
     With a `payload` the region goes without saying. `verify` runs before `loops` is asked.
     """
     ins, outs = operands
-    loops = cached(loops)
+    loops, paired = cached(loops), bool(traits & EVEN_SEGMENTS)
     inputs, outputs = ins.removesuffix("*"), outs.removesuffix("*")
 
     def verify_shape(shape: Shape) -> None:
@@ -167,7 +175,8 @@ def structured_op(
     linalg.op(
         name,
         Iterates(lambda shape: loops(shape).maps, lambda shape: loops(shape).kinds),
-        PassesElements(cached(lambda shape: _routes(shape, loops(shape))), without),
+        PassesElements(cached(lambda shape: _routes(shape, loops(shape), paired)), without),
+        *([Materializes()] if name in ("fill", "copy") else []),
         Effects(traps=True),
         When(_on_buffers, Effects(reads=f"{inputs} {outputs}", writes=outputs)),
         When(_may_pass_address, Effects(keeps=f"{inputs} {outputs}")),
@@ -224,6 +233,7 @@ linalg.op(
     "index",
     Pure,
     PerThread(),
+    LoopIndex("dim"),
     results={"result": INDEX},
     properties={"dim": Integer(I64, None, lambda n: n >= 0, "an i64 that is not negative")},
     format="$dim attr-dict `:` type($result)",

@@ -37,7 +37,7 @@ from dfa.dialects.shaped import (
     times,
 )
 from dfa.errors import require
-from dfa.interfaces import Effects, Indexes, Target, Views, integer_of
+from dfa.interfaces import Effects, Indexes, Measures, Target, Views, integer_of
 from dfa.ir import (
     DYNAMIC,
     I8,
@@ -395,6 +395,7 @@ memref.op(
 memref.op(
     "dim",
     Effects(traps=True, inspects="source"),
+    Measures("source", "index"),
     operands={
         "source": Constraint(
             "a memref with dimensions", lambda t: isinstance(t, MemRefType) and t.shape != ()

@@ -8,8 +8,8 @@ from dfa.dialects.stablehlo.rules import PREDICATE, VALUE, expect_types, signatu
 from dfa.dialects.stablehlo.terms import BOOLEAN, OUTPUT_ALIAS, array_of, stablehlo
 from dfa.errors import require
 from dfa.interfaces import (
+    ARGUMENTS,
     OP,
-    PARALLEL,
     Condition,
     Differs,
     Effects,
@@ -70,10 +70,16 @@ def _verify_branches(op: Operation) -> None:
         expect_types(returned, op.shape.result_types, f"what region {at} returns")
 
 
+def _is_sharded(op: Operation) -> bool:
+    """A sharding has an entry for each result, so the results must stay as they are."""
+    return any(name.endswith(".sharding") for name in op.shape.attributes)
+
+
 def _returns_exactly(op: Operation) -> bool:
     """A route needs equal types, but a branch may return a more or a less static one."""
     exits = [block.last for region in op.regions for block in region.blocks]
-    return all(last and last.shape.operand_types == op.shape.result_types for last in exits)
+    exact = all(last and last.shape.operand_types == op.shape.result_types for last in exits)
+    return exact and not _is_sharded(op)
 
 
 stablehlo.op(
@@ -151,10 +157,22 @@ def _verify_while(op: Operation) -> None:
         expect_types(returned, wanted, f"what '{name}' returns")
 
 
-# No route can say that the arguments of `cond` go on to the body and to the results.
+def _loops_exactly(op: Operation) -> bool:
+    types = op.shape.operand_types
+    ends = [signature_of(op, 0)[0], *signature_of(op, 1), op.shape.result_types]
+    return all(tuple(each) == types for each in ends) and not _is_sharded(op)
+
+
 stablehlo.op(
     "while",
-    RegionBranch(kind=PARALLEL),
+    RegionBranch(
+        Route(OP, "cond", "operand"),
+        Route("cond", "body", ARGUMENTS, when=If("results")),
+        Route("cond", OP, ARGUMENTS, when=Unless("results")),
+        Route("body", "cond"),
+        terminator=_RETURN,
+        routed=_loops_exactly,
+    ),
     operands={"operand*": VALUE},
     results={"results*": VALUE},
     regions="cond body",

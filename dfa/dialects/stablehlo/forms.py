@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
+from dfa.dialects.stablehlo.meanings import MEANINGS
 from dfa.dialects.stablehlo.terms import stablehlo
 from dfa.interfaces import PARALLEL, Effects, Pure, RegionBranch, When
 from dfa.ir import DYNAMIC, OpDefinition, Property, Shape, Type
@@ -86,6 +87,7 @@ def pure_op(
     return stablehlo.op(
         name,
         *PURE,
+        *MEANINGS.get(name, ()),
         operands=operands,
         results=results,
         properties=properties or {},

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.dialects.stablehlo.forms import APPLIES_REGIONS, PURE, pure_op
+from dfa.dialects.stablehlo.forms import PURE, pure_op
 from dfa.dialects.stablehlo.rules import (
     INTEGER_TENSOR,
     TENSOR,
@@ -30,6 +30,7 @@ from dfa.dialects.stablehlo.terms import (
     stablehlo,
 )
 from dfa.errors import require
+from dfa.interfaces import PassesElements
 from dfa.ir import DYNAMIC, EVEN_SEGMENTS, Shape
 
 
@@ -115,7 +116,7 @@ def _verify_scatter(shape: Shape) -> None:
 
 stablehlo.op(
     "scatter",
-    APPLIES_REGIONS,
+    PassesElements.reducing("inputs updates", sealed=True),
     *PURE,
     operands={"inputs*": TENSOR, "scatter_indices": tensor_of("biux"), "updates*": TENSOR},
     results={"results*": TENSOR},

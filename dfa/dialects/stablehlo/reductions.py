@@ -33,6 +33,8 @@ from dfa.dialects.stablehlo.terms import (
     stablehlo,
 )
 from dfa.errors import require
+from dfa.interfaces import ElementRoute, PassesElements
+from dfa.interfaces.elements import keeping_a_result
 from dfa.ir import EVEN_SEGMENTS, Operation, Property, Shape, Type, scalar_of
 from dfa.text import Argument, Draft, Name, Reader, Syntax, Writer
 from dfa.text.implied import Template
@@ -165,7 +167,7 @@ def _reduction(
 ) -> None:
     stablehlo.op(
         name,
-        APPLIES_REGIONS,
+        PassesElements.reducing("inputs init_values", sealed=True),
         *PURE,
         operands={"inputs*": TENSOR, "init_values*": TENSOR},
         results={"results*": TENSOR},
@@ -229,9 +231,15 @@ def _verify_sort(shape: Shape) -> None:
     require(-rank <= dimension < rank, f"cannot sort along dimension {dimension} of {rank}")
 
 
+def _sorted(shape: Shape) -> list[ElementRoute]:
+    """The comparator sees two elements of each input, and only selects their order."""
+    inputs = range(len(shape.operand_types))
+    return [ElementRoute([at], [2 * at, 2 * at + 1], result=at, bypass=True) for at in inputs]
+
+
 stablehlo.op(
     "sort",
-    APPLIES_REGIONS,
+    PassesElements(_sorted, keeping_a_result, sealed=True),
     *PURE,
     operands={"inputs*": TENSOR},
     results={"results*": TENSOR},
@@ -258,7 +266,7 @@ def _verify_mapping(op: Operation) -> None:
 
 stablehlo.op(
     "map",
-    APPLIES_REGIONS,
+    PassesElements.mapping("inputs", optional=True, sealed=True),
     *PURE,
     operands={"inputs*": TENSOR},
     results={"result": TENSOR},

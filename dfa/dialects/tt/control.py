@@ -19,9 +19,11 @@ from dfa.interfaces import (
     Call,
     Effects,
     Function,
+    PassesElements,
     RegionBranch,
     Returns,
     UsesSymbol,
+    When,
     Yields,
 )
 from dfa.ir import (
@@ -110,7 +112,7 @@ def _verify_combiner(op: Operation) -> None:
 for _name, _properties in [("reduce", {}), ("scan", {"reverse": BOOLEAN})]:
     tt.op(
         _name,
-        RegionBranch(kind=PARALLEL),
+        PassesElements.reducing("srcs"),
         operands={"srcs*": TENSOR},
         results={"result*": VALUE},
         regions="combineOp",
@@ -134,9 +136,14 @@ def _verify_mapping(op: Operation) -> None:
             require(fits, f"needs its region to return {pack} elements of each result")
 
 
+def _is_packed(shape: Shape) -> bool:
+    return shape.expect("pack", IntegerAttr).value != 1
+
+
 tt.op(
     "map_elementwise",
-    RegionBranch(kind=PARALLEL),
+    When(_is_packed, RegionBranch(kind=PARALLEL)),
+    When(lambda shape: not _is_packed(shape), PassesElements.mapping("srcs")),
     operands={"srcs*": TENSOR},
     results={"result*": TENSOR},
     regions="scalarOp",

@@ -22,7 +22,17 @@ from dfa.dialects.tt.types import (
     tt,
 )
 from dfa.errors import require
-from dfa.interfaces import Pure, When
+from dfa.interfaces import (
+    Bitcast,
+    Computes,
+    FConvert,
+    FDiv,
+    HasRange,
+    MovesElements,
+    Pure,
+    When,
+    primitive,
+)
 from dfa.ir import (
     I32,
     I64,
@@ -37,6 +47,7 @@ from dfa.ir import (
     Same,
     Shape,
     bit_width,
+    integer_width,
     scalar_of,
 )
 from dfa.ir.constraints import TypeRule
@@ -56,6 +67,32 @@ from dfa.text import (
 _CAST = " attr-dict `:` type($src) `->` type($result)"
 _I64_LIKE = like("an i64", lambda type: type is I64)
 
+_MOST_PROGRAMS = (1 << 31) - 1
+
+
+def _on_numbers(shape: Shape) -> bool:
+    elements = [scalar_of(type) for type in shape.operand_types + shape.result_types]
+    return all(integer_width(each) or getattr(each, "fraction", 0) for each in elements)
+
+
+def _rounds_to_even(shape: Shape) -> bool:
+    return _on_numbers(shape) and shape.attr("rounding") is not _ROUNDING.choices["rtz"]
+
+
+_ROUNDING = enumeration("rtz rtne")
+_MEANINGS: dict[str, object] = {
+    "bitcast": When(_on_numbers, Computes(Bitcast)),
+    "fp_to_fp": When(_rounds_to_even, Computes(FConvert)),
+    "precise_sqrt": Computes(primitive("sqrt")),
+    "precise_divf": Computes(FDiv),
+    "get_program_id": HasRange.between(lambda _: (0, _MOST_PROGRAMS - 1)),
+    "get_num_programs": HasRange.between(lambda _: (1, _MOST_PROGRAMS)),
+    "make_range": HasRange.between(lambda s: (_number(s, "start"), _number(s, "end") - 1)),
+    **dict.fromkeys("splat broadcast trans reshape gather".split(), MovesElements("src")),
+    **dict.fromkeys(["unsplat", "expand_dims"], MovesElements("src", in_order=True)),
+    **dict.fromkeys(["cat", "join"], MovesElements("lhs rhs")),
+}
+
 
 def _op(
     name: str,
@@ -68,6 +105,7 @@ def _op(
     tt.op(
         name,
         Pure,
+        *([_MEANINGS[name]] if name in _MEANINGS else []),
         operands=operands,
         results={"result": result},
         properties=properties or {},
@@ -96,7 +134,7 @@ _op(
     FLOAT_LIKE,
     "$src attr-dict (`,` `rounding` `=` $rounding^)? `:` type($src) `->` type($result)",
     same_dimensions,
-    {"rounding?": enumeration("rtz rtne")},
+    {"rounding?": _ROUNDING},
 )
 
 _FLOATS, _POINTERS = Same(FLOAT_LIKE), Same(POINTERS)
@@ -239,6 +277,7 @@ _op(
 tt.op(
     "split",
     Pure,
+    MovesElements("src"),
     operands=_SOURCE,
     results={"outLHS": _HALF, "outRHS": _HALF},
     format="$src attr-dict `:` type($src) `->` type($outLHS)",

@@ -16,7 +16,14 @@ from dfa.dialects.vector.types import (
     vector_that,
 )
 from dfa.errors import require
-from dfa.interfaces import Effects, Indexes, Views, When, Window
+from dfa.interfaces import (
+    Effects,
+    Indexes,
+    MovesElements,
+    Views,
+    When,
+    Window,
+)
 from dfa.ir import (
     INDEX,
     Constraint,
@@ -173,6 +180,7 @@ _GATHERED = Same(RANKED)
 vector.op(
     "gather",
     *READS_BASE,
+    MovesElements("base pass_thru"),
     operands={**_SCATTERED, "pass_thru": _GATHERED},
     results={"result": _GATHERED},
     properties={"alignment?": ALIGNMENT},
@@ -183,6 +191,7 @@ vector.op(
 vector.op(
     "scatter",
     *WRITES_BASE,
+    MovesElements("valueToStore base"),
     operands={**_SCATTERED, "valueToStore": RANKED},
     results={"result?": TENSOR},
     properties={"alignment?": ALIGNMENT},

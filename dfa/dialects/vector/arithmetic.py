@@ -16,7 +16,7 @@ from dfa.dialects.vector.types import (
     vector_that,
 )
 from dfa.errors import require
-from dfa.interfaces import Pure
+from dfa.interfaces import Iterates, Pure
 from dfa.ir import (
     ANY,
     DIM,
@@ -204,6 +204,11 @@ def _iterators(shape: Shape) -> list[str]:
     return [each.parameters["value"] for each in items if isinstance(each, DeclaredAttr)]
 
 
+def _maps(shape: Shape) -> list[AffineMap]:
+    items = shape.expect("indexing_maps", ArrayAttr).items
+    return [each for each in items if isinstance(each, AffineMap)]
+
+
 def _write_trait(out: Writer) -> None:
     trait = {name: out.take(name) for name in ("indexing_maps", "iterator_types", "kind")}
     trait["iterator_types"] = ArrayAttr.get([StringAttr.get(w) for w in _iterators(out.shape)])
@@ -257,6 +262,7 @@ def _verify_contract(shape: Shape) -> None:
 vector.op(
     "contract",
     Pure,
+    Iterates(_maps, _iterators),
     operands={"lhs": RANKED, "rhs": RANKED, "acc": _TOTAL},
     results={"result": _TOTAL},
     properties={

@@ -19,7 +19,7 @@ from dfa.dialects.vector.types import (
     vector_that,
 )
 from dfa.errors import require
-from dfa.interfaces import HasRange, Pure
+from dfa.interfaces import HasRange, MovesElements, Pure
 from dfa.ir import (
     ANY,
     DYNAMIC,
@@ -54,9 +54,16 @@ vector.op(
     result_name=lambda _: "vscale",
 )
 
+
+def _steps(shape: Shape) -> tuple[int, int] | None:
+    [(size, scales)] = dimensions(shape.result_types[0])
+    return None if scales else (0, size - 1)
+
+
 vector.op(
     "step",
     Pure,
+    HasRange.between(_steps),
     results={
         "result": vector_that(
             "a vector of index with one dimension",
@@ -80,6 +87,7 @@ def _verify_broadcast(shape: Shape) -> None:
 vector.op(
     "broadcast",
     Pure,
+    MovesElements("source"),
     operands="source",
     results={"vector": VECTOR},
     format=_CAST,
@@ -110,6 +118,7 @@ for _name, _rule in (("shape_cast", _verify_shape_cast), ("bitcast", _verify_bit
     vector.op(
         _name,
         Pure,
+        *([MovesElements("source", in_order=True)] if _name == "shape_cast" else []),
         operands={"source": VECTOR},
         results={"result": VECTOR},
         format=_CAST,
@@ -128,6 +137,7 @@ def _verify_transpose(shape: Shape) -> None:
 vector.op(
     "transpose",
     Pure,
+    MovesElements("vector"),
     operands={"vector": VECTOR},
     results={"result": VECTOR},
     properties={"permutation": Integers()},
@@ -170,6 +180,7 @@ _POSITION = "`` custom<DynamicIndexList>($dynamic_position, $static_position) at
 vector.op(
     "extract",
     Pure,
+    MovesElements("source"),
     operands={"source": VECTOR, "dynamic_position*": INDEX},
     results="result",
     properties={"static_position": Integers()},
@@ -181,6 +192,7 @@ _WHOLE = Same(VECTOR)
 vector.op(
     "insert",
     Pure,
+    MovesElements("valueToStore dest"),
     operands={"valueToStore": ANY, "dest": _WHOLE, "dynamic_position*": INDEX},
     results={"result": _WHOLE},
     properties={"static_position": Integers()},
@@ -205,6 +217,7 @@ def _each_element(whole: Type) -> list[Type] | None:
 vector.op(
     "from_elements",
     Pure,
+    MovesElements("elements", in_order=True),
     operands={"elements*": Derived("dest", scalar_of)},
     results={"dest": FIXED},
     format="$elements attr-dict `:` type($dest)",
@@ -214,6 +227,7 @@ vector.op(
 vector.op(
     "to_elements",
     Pure,
+    MovesElements("source"),
     operands={"source": VECTOR},
     results={"elements*": Derived("source", _each_element)},
     format="$source attr-dict `:` type($source)",
@@ -240,6 +254,7 @@ def _verify_shuffle(shape: Shape) -> None:
 vector.op(
     "shuffle",
     Pure,
+    MovesElements("v1 v2"),
     operands={"v1": FIXED, "v2": FIXED},
     results={"vector": Derived("v1 mask", _shuffled)},
     properties={"mask": Integers()},
@@ -262,6 +277,7 @@ _HALF = Same(VECTOR)
 vector.op(
     "interleave",
     Pure,
+    MovesElements("lhs rhs"),
     operands={"lhs": _HALF, "rhs": _HALF},
     results={"result": Derived("lhs", _doubled)},
     format="$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)",
@@ -270,6 +286,7 @@ vector.op(
 vector.op(
     "deinterleave",
     Pure,
+    MovesElements("source"),
     operands={"source": RANKED},
     results=dict.fromkeys(("res1", "res2"), Derived("source", _halved)),
     format="$source attr-dict `:` type($source) `->` type($res1)",

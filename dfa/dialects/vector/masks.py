@@ -13,6 +13,7 @@ from dfa.errors import require
 from dfa.interfaces import PARALLEL, Pure, RegionBranch, Yields
 from dfa.ir import (
     ANY,
+    FIXED_REGIONS,
     I1,
     INDEX,
     SINGLE_BLOCK,
@@ -151,7 +152,7 @@ vector.op(
     operands={"mask": MASK, "passthru?": ANY},
     results="results*",
     regions="maskRegion",
-    traits=SINGLE_BLOCK,
+    traits=SINGLE_BLOCK | FIXED_REGIONS,
     format=Format(
         "$mask (`,` $passthru^)? custom<Body> attr-dict `:` type($mask) custom<Results>",
         Body=Syntax(_read_body, _write_body),

@@ -11,7 +11,7 @@ from dfa.dialects.vector.types import (
     vector_that,
 )
 from dfa.errors import require
-from dfa.interfaces import Pure
+from dfa.interfaces import MovesElements, Pure
 from dfa.ir import I64, ArrayAttr, Dialect, IntegerAttr, Property, Same, Shape, Type, scalar_of
 from dfa.text import Integer
 
@@ -54,6 +54,7 @@ def _verify_extract(shape: Shape) -> None:
 vector.op(
     "extract_strided_slice",
     Pure,
+    MovesElements("source"),
     operands={"source": RANKED},
     results={"result": RANKED},
     properties=dict.fromkeys(("offsets", "sizes", "strides"), _NUMBERS),
@@ -81,6 +82,7 @@ _WHOLE = Same(RANKED)
 vector.op(
     "insert_strided_slice",
     Pure,
+    MovesElements("valueToStore dest"),
     operands={"valueToStore": RANKED, "dest": _WHOLE},
     results={"result": _WHOLE},
     properties=dict.fromkeys(("offsets", "strides"), _NUMBERS),
@@ -103,6 +105,7 @@ def _check_aligned(shape: Shape, part: Type) -> None:
 vector.op(
     "scalable.extract",
     Pure,
+    MovesElements("source"),
     operands={"source": _SCALABLE_ROW},
     results={"result": _ROW},
     properties={"pos": Integer()},
@@ -113,6 +116,7 @@ vector.op(
 vector.op(
     "scalable.insert",
     Pure,
+    MovesElements("valueToStore dest"),
     operands={"valueToStore": _ROW, "dest": _SCALABLE_ROW},
     results={"result": _SCALABLE_ROW},
     properties={"pos": Integer()},

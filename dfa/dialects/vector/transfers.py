@@ -9,7 +9,7 @@ from dfa.dialects.memref.layouts import window
 from dfa.dialects.vector.accesses import BASE, READS_BASE, WRITES_BASE, is_masked, moved_type
 from dfa.dialects.vector.types import VECTOR, dimensions, sizes, type_in, vector_of
 from dfa.errors import require
-from dfa.interfaces import Indexes, Window
+from dfa.interfaces import Indexes, MovesElements, Window
 from dfa.ir import (
     DIM,
     FALSE,
@@ -137,6 +137,7 @@ vector.op(
     "transfer_read",
     *READS_BASE,
     Indexes("base", _window),
+    MovesElements("base padding"),
     operands={
         "base": BASE,
         "indices*": INDEX,
@@ -157,6 +158,7 @@ vector.op(
     "transfer_write",
     *WRITES_BASE,
     Indexes("base", _window),
+    MovesElements("valueToStore base"),
     operands={
         "valueToStore": VECTOR,
         "base": BASE,

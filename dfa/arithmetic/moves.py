@@ -1,0 +1,104 @@
+"""The constant results of ops that move elements, measure a tensor, or complete a primitive."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dfa.arithmetic.folding import fold_elements
+from dfa.caches import cached
+from dfa.interfaces.elements import ExtractsElement, InsertsElement, MovesElements
+from dfa.interfaces.materialize import fallback_dialect, primitive_op
+from dfa.interfaces.primitives import Completes, Primitive
+from dfa.interfaces.resolved import MAX_ELEMENTS, MAX_LANES, behavior, declaration, tensor_value
+from dfa.interfaces.target import Target
+from dfa.ir.nodes import Operation
+from dfa.ir.shape import Shape
+from dfa.ir.terms import Type
+from dfa.ir.types import IntegerType, ShapedType, TensorType, VectorType, bit_width, scalar_of
+
+
+def uniform(value: object, type: Type) -> int | None:
+    """The bit pattern of a number, or the one that all elements of a vector or a tensor have."""
+    if isinstance(value, tuple) and isinstance(type, VectorType) and len(set(value)) == 1:
+        value = value[0]
+    return value if isinstance(value, int) else None
+
+
+def filled(bits: int, type: Type) -> object | None:
+    """The concrete value of this type in which every element has these bits."""
+    if not isinstance(type, VectorType):
+        return bits if not isinstance(scalar_of(type), VectorType) else None
+    lanes = type.count or 0
+    return (bits,) * lanes if 0 < lanes <= MAX_LANES and bit_width(type.element) else None
+
+
+def _count(type: Type) -> int:
+    return (type.count or 0) if isinstance(type, ShapedType) else 1
+
+
+def _elements(value: object, type: Type) -> tuple[object, ...]:
+    """Empty unless all are known."""
+    if isinstance(value, tuple):
+        return value if isinstance(type, ShapedType) else ()
+    return (value,) * _count(type) if isinstance(value, int) and _count(type) <= MAX_LANES else ()
+
+
+def _offset(type: Type, indices: list[object]) -> int | None:
+    """Where an element comes in row-major order, if it is inside."""
+    if not isinstance(type, ShapedType) or type.shape is None or len(type.shape) != len(indices):
+        return None
+    offset = 0
+    for at, size in enumerate(type.shape):
+        index = indices[at]
+        if not isinstance(index, int) or index >= size:
+            return None
+        offset = offset * size + index
+    return offset
+
+
+def fold_move(op: Operation, operands: Sequence[object]) -> object | None:
+    """The one result of an op that `MovesElements`, from those operands that are concrete."""
+    declared, moved, shape = declaration(op, MovesElements), behavior(op).moved, op.shape
+    if declared is None or len(op.results) != 1:
+        return None
+    types, result = shape.operand_types, shape.result_types[0]
+    patterns = {uniform(operands[at], types[at]) for at in moved}
+    if len(patterns) == 1 and None not in patterns:
+        return filled(patterns.pop() or 0, result)
+    most = MAX_ELEMENTS if isinstance(result, TensorType) else MAX_LANES
+    if not 0 < _count(result) <= most or not bit_width(scalar_of(result)):
+        return None
+    sources = [_elements(operands[at], types[at]) for at in moved]
+    if not all(sources):
+        return None
+    elements: tuple[object, ...] = ()
+    if isinstance(declared, (ExtractsElement, InsertsElement)):
+        at = _offset(types[moved[-1]], [operands[i] for i in shape.positions(declared.indices)])
+        whole = sources[-1]
+        if at is not None and isinstance(declared, ExtractsElement):
+            elements = whole[at : at + 1]
+        elif at is not None:
+            elements = whole[:at] + sources[0] + whole[at + 1 :]
+    elif declared.in_order:
+        elements = tuple([each for source in sources for each in source])
+    if len(elements) != _count(result) or not all(isinstance(each, int) for each in elements):
+        return None
+    return elements if isinstance(result, VectorType) else tensor_value(elements)
+
+
+@cached
+def _plain_shape(shape: Shape, primitive: Primitive) -> Shape | None:
+    """An op that computes the primitive itself, on one element of each operand."""
+    definition = primitive_op(fallback_dialect(), primitive)
+    if definition is None:
+        return None
+    types = [scalar_of(type) for type in shape.operand_types + shape.result_types]
+    types = [IntegerType.get(t.width) if isinstance(t, IntegerType) else t for t in types]
+    return Shape.get(definition, types[:-1], types[-1:])
+
+
+def fold_completed(op: Operation, operands: Sequence[object]) -> object | None:
+    """The result of an op that `Completes` a primitive, where the primitive decides it."""
+    declared = declaration(op, Completes)
+    plain = None if declared is None else _plain_shape(op.shape, declared.primitive)
+    return None if plain is None else fold_elements(plain, operands, Target.of(op))

@@ -4,13 +4,14 @@ DFA_PURE=1 builds plain Python, as does a machine that cannot build C extensions
 DFA_OPT_LEVEL=0 compiles quickly, into slower code.
 """
 
+import ast
 import atexit
 import contextlib
 import os
-import re
 import shutil
 import sys
 import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -32,13 +33,8 @@ HOT = (
     "transforms",
     "verifier",
 )
-# Users subclass analyses and lattices, and set attributes in the class body. A native class allows
-# neither, so a module with one of them stays plain.
-ANALYSIS_CLASS = re.compile(
-    r"(?m)^class \w+\(.*(Analysis|Lattice|Backward|Forward|Dense|Sparse|Liveness)[,)\[]"
-)
-# mypyc checks such a placeholder against the field's type, and the import fails.
-ATTRS_FIELD = re.compile(r"= (attrs\.)?(field|Factory)\(")
+SUBCLASSED = ("Analysis", "Lattice")
+"""Users subclass these and all that derives from them, which a native class does not allow."""
 
 
 class ParallelBuild(build_ext):
@@ -72,11 +68,37 @@ def can_build_extensions(work):
     return True
 
 
-def is_compiled(path):
-    if path.parts[1] not in HOT or path.stem == "__init__":
-        return False
-    source = path.read_text(encoding="utf-8")
-    return not ATTRS_FIELD.search(source) and not ANALYSIS_CLASS.search(source)
+def class_statements(path):
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    return [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+
+
+def last_name(node):
+    """`c`, of `a.b.c`, `c[T]` or `c(...)`."""
+    return ast.unparse(node).partition("[")[0].partition("(")[0].rpartition(".")[2]
+
+
+def has_attrs_field(statement):
+    """mypyc checks such a placeholder against the field's type, and the import fails."""
+    values = [each.value for each in statement.body if isinstance(each, ast.AnnAssign)]
+    return any(isinstance(v, ast.Call) and last_name(v) in ("field", "Factory") for v in values)
+
+
+def hot_modules(root):
+    """The modules of the hot packages, but for those with a class that cannot be native."""
+    paths = [path for path in sorted(root.rglob("*.py")) if path.relative_to(root).parts[0] in HOT]
+    classes = [(path, each) for path in paths for each in class_statements(path)]
+    plain = {path for path, each in classes if has_attrs_field(each) or each.name in SUBCLASSED}
+    heirs = defaultdict(list)
+    for path, each in classes:
+        for base in each.bases:
+            heirs[last_name(base)].append((path, each.name))
+    pending = list(SUBCLASSED)
+    while pending:
+        for path, name in heirs.pop(pending.pop(), []):
+            plain.add(path)
+            pending.append(name)
+    return [path for path in paths if path not in plain and path.stem != "__init__"]
 
 
 def compiled_modules(work):
@@ -86,7 +108,7 @@ def compiled_modules(work):
     for package, folder in FOLDERS.items():
         shutil.copytree(folder, work.joinpath(*package.split(".")))
     with contextlib.chdir(work):
-        paths = [path.as_posix() for path in sorted(Path("dfa").rglob("*.py")) if is_compiled(path)]
+        paths = [path.as_posix() for path in hot_modules(Path("dfa"))]
         extensions = mypycify(
             ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent", *paths],
             opt_level=os.environ.get("DFA_OPT_LEVEL", "2"),

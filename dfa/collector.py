@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import gc
+import io
 import sys
 from itertools import compress
 from types import GeneratorType
@@ -12,6 +13,16 @@ from typing import Final
 _LARGE: Final = 20_000
 _LEAST_DEBT: Final = 100_000
 _BYTES_PER_OBJECT: Final = 32
+_FILES: Final = (
+    io.BufferedRandom,
+    io.BufferedReader,
+    io.BufferedWriter,
+    io.BytesIO,
+    io.FileIO,
+    io.StringIO,
+    io.TextIOWrapper,
+)
+"""Once closed, these have nothing left to finalize. A subclass may have."""
 
 
 class Collector:
@@ -72,7 +83,7 @@ def _layers(streams: list[object]) -> set[int]:
 def _is_finished(item: object) -> bool:
     if isinstance(item, GeneratorType):
         return item.gi_frame is None
-    if type(item).__module__ != "_io":
+    if type(item) not in _FILES:
         return False
     try:
         return bool(getattr(item, "closed", False))

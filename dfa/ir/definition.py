@@ -157,6 +157,8 @@ def _first(interfaces: list[object], kind: type[K]) -> K | None:
     return None
 
 
+_OWN_RULES: Final[dict[int, object]] = {}
+"""The `verify_op` rules that built-in dialects came with, by identity."""
 _DIALECTS: Final[dict[str, Dialect]] = {}
 _DEFINITIONS: Final[dict[str, OpDefinition]] = {}
 _UNKNOWN: Final = Pool()
@@ -192,6 +194,7 @@ class Dialect:
             module = import_module(f"dfa.dialects.{name}")
             if not getattr(module.__spec__, "_initializing", False):
                 dialect.loaded = True
+                _OWN_RULES.update({id(d.verify_op): d.verify_op for d in dialect.ops.values()})
         return dialect
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -269,8 +272,10 @@ def _dialect_named(name: str) -> Dialect:
 
 def has_users_rules() -> bool:
     """Whether any op has a `verify_op` that is not dfa's own, and so may look at any other op."""
+    for name in list(_DIALECTS):
+        Dialect.get(name)
     rules = [each.verify_op for each in list(_DEFINITIONS.values()) if each.verify_op is not None]
-    return any(not getattr(rule, "__module__", "").startswith("dfa.") for rule in rules)
+    return any(id(rule) not in _OWN_RULES for rule in rules)
 
 
 def check_declaration(declaration: object, definition: OpDefinition) -> None:

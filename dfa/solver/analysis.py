@@ -23,6 +23,14 @@ R = TypeVar("R", bound=Facts[Any], covariant=True)
 S = TypeVar("S", bound=Facts[Any])
 Namer = Callable[[Value | Block], str]
 
+M = TypeVar("M")
+
+
+def _default(method: M) -> M:
+    """Marks a method that the solver need not call until a subclass overrides it."""
+    vars(method)["is_default"] = True
+    return method
+
 
 class Analysis(Generic[F, R]):
     """Give a `lattice` and methods marked with `rule`. An op without a rule gives top.
@@ -93,6 +101,7 @@ class Sparse(Analysis[F, SparseFacts[F]]):
     """Whether a fact of a tensor or a vector holds of each of its elements. Facts then flow through
     the ops that only move elements or pass them to a region, unless a rule says otherwise."""
 
+    @_default
     def unknown(self, value: Value) -> F:
         """The fact for a value of which nothing is known. It is top, but may depend on the type."""
         return self.lattice.top
@@ -114,10 +123,12 @@ class SparseForward(Sparse[F]):
         """The fact for a function's argument when its caller is not known."""
         return self.unknown(argument)
 
+    @_default
     def induction(self, op: Operation, counter: Counter, variable: Value) -> F:
         """The fact for a loop's induction variable. Read the bounds with `fact`."""
         return self.unknown(variable)
 
+    @_default
     def selection(self, fact: F) -> F:
         """What an index, a mask or a size with this fact adds to the elements that it selects.
 
@@ -134,6 +145,7 @@ class SparseForward(Sparse[F]):
         """
         return fact
 
+    @_default
     def assume(self, fact: F, relation: Relation, other: F) -> F:
         """The fact for `relation.value` where the relation holds; `other` is its right side's.
 
@@ -142,6 +154,7 @@ class SparseForward(Sparse[F]):
         """
         return fact
 
+    @_default
     def feasible(self, edge: Edge) -> bool:
         """Whether an edge that has a condition may be taken. Read the operands with `fact`."""
         return True
@@ -156,6 +169,7 @@ class SparseBackward(Sparse[F]):
 
     solver_class = SparseBackwardSolver
 
+    @_default
     def steering(self, op: Operation, operand: Value) -> F:
         """What a branch or a region op demands of an operand that it does not forward."""
         return self.unknown(operand)
@@ -178,6 +192,7 @@ class Dense(Analysis[F, DenseFacts[F]]):
         """The fact where a function starts (forward) or ends (backward), for an unknown caller."""
         return self.lattice.top
 
+    @_default
     def along(self, edge: Edge, fact: F) -> F:
         """The fact on an edge's far side. Nothing crosses into or out of a foreign region."""
         return self.lattice.top if edge.foreign else fact
@@ -186,6 +201,7 @@ class Dense(Analysis[F, DenseFacts[F]]):
         """An answer for `why`, in place of the one that is read off the solution."""
         return None
 
+    @_default
     def relevant(self, node: Node) -> list[Operation]:
         """The ops of a node that can change a fact, in order. Listing fewer is faster."""
         return node.ops

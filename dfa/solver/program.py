@@ -169,8 +169,7 @@ class Solver(Engine):
     def hook(self, name: str) -> Callable[..., Any] | None:
         """A method of the analysis, unless it is still the framework's default."""
         method = getattr(self.analysis, name)
-        default = getattr(method, "__module__", "") == "dfa.solver.analysis"
-        return None if default else method
+        return None if getattr(method, "is_default", False) else method
 
     def facts_of(self, other: Any) -> Any:
         if other not in self._facts:

@@ -17,7 +17,7 @@ from dfa.interfaces import (
     constant_of,
     declaration,
 )
-from dfa.ir import Operation, Shape, Value
+from dfa.ir import Operation, Shape, ShapedType, Value
 
 _MOST_INSERTS: Final = 64
 """How far an extract looks back, so that a long chain does not take quadratic time."""
@@ -41,7 +41,8 @@ def fold_tensor_op(op: Operation) -> Value | Shape | None:
         return _inserted(op, moves)
     source = op.operands[known.moved[0]] if len(known.moved) == 1 else None
     # With a static type, a reshape to that same type has nothing left to change.
-    same = source is not None and source.type is result.type and getattr(source.type, "count", 0)
+    static = isinstance(result.type, ShapedType) and result.type.count is not None
+    same = static and source is not None and source.type is result.type
     return source if same and moves is not None and moves.in_order else None
 
 

@@ -17,7 +17,7 @@ from dfa.errors import (
     VerifyError,
 )
 from dfa.inputs import Command, decode, parse_source, read_source
-from dfa.ir import Module
+from dfa.ir import Diagnostic, Module
 from dfa.plugins import load_plugins
 from dfa.text import to_text
 from dfa.verifier import verify
@@ -25,6 +25,7 @@ from dfa.verifier import verify
 __all__ = [
     "AnalysisError",
     "DfaError",
+    "Diagnostic",
     "EditError",
     "LoadError",
     "ParseError",
@@ -66,9 +67,16 @@ def read(path: str | os.PathLike[str], *, via: Command | None = None) -> Module:
 
 
 def optimize(module: Module, *passes: str) -> Module:
-    """Runs passes on a module, in place, and verifies it. With none named, it runs `-O`."""
+    """Runs passes on a module, in place, and verifies it. With none named, it runs `-O`.
+
+    Errors that the passes report raise a `PassError`, and their warnings become Python's.
+    """
+    from warnings import warn
+
     from dfa.passes import run_passes
 
-    run_passes(module, list(passes) or ["optimize"])
+    for diagnostic in run_passes(module, list(passes) or ["optimize"]).diagnostics:
+        if diagnostic.severity == "warning":
+            warn(str(diagnostic), stacklevel=2)
     verify(module)
     return module

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 _CONTEXT = 120
 """How many characters of a long line are shown on each side of the caret."""
 
@@ -53,18 +55,24 @@ class Position:
 
 
 class DfaError(Exception):
-    """The base of the family. `position` is the place in the input, where there is one."""
+    """The base of the family. `position` is the place in the input, where there is one.
+
+    If passes reported errors, `diagnostics` has all of them, and this stands for the first.
+    """
 
     def __init__(self, message: str, position: Position | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.position = position
+        self.diagnostics: list[Any] = []
 
     def __reduce__(self) -> tuple[object, ...]:
         """The default calls the constructor with `args`, which a subclass's need not take."""
         return _blank_error, (type(self), self.args), vars(self)
 
     def __str__(self) -> str:
+        if self.diagnostics:
+            return "\n".join(map(str, self.diagnostics))
         if self.position is None:
             return f"error: {self.message}"
         return self.position.diagnostic("error", self.message)
@@ -91,7 +99,7 @@ class AnalysisError(DfaError):
 
 
 class PassError(DfaError):
-    """A pass raised, or left IR that does not verify."""
+    """A pass raised, reported an error, or left IR that does not verify."""
 
 
 class LoadError(DfaError):

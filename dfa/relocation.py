@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import re
 from itertools import accumulate
-from typing import Final, NamedTuple
+from typing import Final
 
 from dfa.errors import Source
 from dfa.ir import Module, Operation, Value
 from dfa.ir.attributes import LocationAttr
-from dfa.ir.terms import Alias, Term, unquote
+from dfa.ir.places import first_place
+from dfa.ir.terms import Alias, unquote
 from dfa.text.scanner import STRING, SUFFIX
 
 _PLACE: Final = re.compile(rf"({STRING}):(\d+)(?::(\d+))?")
@@ -22,30 +23,6 @@ _RESULTS: Final = re.compile(rf"{_NAME.pattern}(?:\s*,\s*{_NAME.pattern})*+(?P<e
 _OPENING: Final = re.compile(rf"{STRING}|//[^\n]*|(?<![\w$.%@^#!-])(loc)\s*\(")
 _BRACKET: Final = re.compile(rf"{STRING}|//[^\n]*|[()]")
 _COLUMNS: Final = 1 << 24
-
-
-class Place(NamedTuple):
-    file: str
-    line: int
-    column: int | None
-
-
-def first_place(location: Term | None) -> Place | None:
-    """The first file, line and column in a `loc(...)`."""
-    pending: list[object] = [location]
-    seen: set[object] = set()
-    while pending:
-        part = pending.pop()
-        if isinstance(part, str):
-            if match := _PLACE.search(part):
-                return Place(unquote(match[1]), int(match[2]), int(match[3]) if match[3] else None)
-        elif part not in seen:
-            seen.add(part)
-            if isinstance(part, Alias):
-                pending.append(part.target)
-            elif isinstance(part, LocationAttr):
-                pending += reversed(part.parts)
-    return None
 
 
 def without_locations(text: str) -> str:

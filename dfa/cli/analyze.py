@@ -6,16 +6,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any, Final
 
-from dfa.cli.failures import report as report_failure
+from dfa.cli.diagnostics import Reporter, add_verification
 from dfa.cli.files import add_input, add_output, add_splitting, read_cases
 from dfa.cli.output import is_stream, write_output
 from dfa.cli.progress import Progress
-from dfa.errors import DfaError, Source, UsageError
+from dfa.errors import Source, UsageError
 from dfa.inputs import parse_source
 from dfa.report import Report, to_comments, to_dot, to_html, to_json
 from dfa.solver import AnalysisCache, find_analysis
 from dfa.solver.registry import analysis_names
-from dfa.verifier import verify
 
 _WRITERS: Final = {"text": to_comments, "json": to_json, "dot": to_dot}
 
@@ -37,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--why", metavar="%VALUE", help="show the ops and edges that gave a value its fact")
     add("--intraprocedural", action="store_true", help="solve each function alone: follow no call")
     add_splitting(parser)
+    add_verification(parser)
 
 
 def execute(arguments: Namespace) -> int:
@@ -48,27 +48,25 @@ def execute(arguments: Namespace) -> int:
     sys.set_int_max_str_digits(0)
     cases = read_cases(arguments)
     reports: list[Report] = []
-    texts, errors = [], []
+    reporter = Reporter(arguments.verify_diagnostics)
+    texts: list[str] = []
+    whole = True
     with Progress() as progress:
         for case in cases:
-            try:
-                reports.append(_solve(case, analyses, arguments, progress))
+            text = None
+            with reporter.case(case):
+                reports.append(_solve(case, analyses, arguments, progress, reporter))
                 progress.show("write")
                 write = _WRITERS.get(arguments.format)
-                texts.append(write(reports.pop()) if write else "")
-            except UsageError:
-                raise
-            except DfaError as error:
-                errors.append(error)
-                texts.append("")
+                text = write(reports.pop()) if write else ""
+            texts.append(text or "")
+            whole = whole and text is not None
         if reports:
             texts = [to_html(*reports)]
-    for each in errors:
-        report_failure(each)
-    if not errors or is_stream(arguments.output):
+    if whole or not reporter.failed or is_stream(arguments.output):
         separator = f"{arguments.split_input_file}\n" if arguments.format == "text" else ""
         write_output(arguments.output, separator.join(texts))
-    return int(bool(errors))
+    return int(reporter.failed)
 
 
 def _titled(names: list[str]) -> dict[str, Any]:
@@ -81,13 +79,19 @@ def _titled(names: list[str]) -> dict[str, Any]:
 
 
 def _solve(
-    case: Source, analyses: dict[str, Any], arguments: Namespace, progress: Progress
+    case: Source,
+    analyses: dict[str, Any],
+    arguments: Namespace,
+    progress: Progress,
+    reporter: Reporter,
 ) -> Report:
     progress.show("read")
     module = parse_source(case, arguments.via)
-    verify(module)
+    reporter.verify(module)
     cache, results = AnalysisCache(), {}
     for done, (title, analysis) in enumerate(analyses.items()):
         progress.show(title, done, len(analyses))
         results[title] = cache.get(analysis, module, interprocedural=not arguments.intraprocedural)
+        for diagnostic in results[title].diagnostics():
+            reporter.report(diagnostic)
     return Report(results, arguments.function, arguments.why)

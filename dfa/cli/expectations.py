@@ -66,7 +66,9 @@ class Expectations:
         self._unmet[expected] = None
         return expected
 
-    def meet(self, kind: str, message: str, position: Position | None) -> None:
+    def meet(
+        self, kind: str, message: str, position: Position | None, optional: bool = False
+    ) -> None:
         line = position.line if position and position.source.name == self._name else None
         fitting = [
             expected
@@ -77,7 +79,7 @@ class Expectations:
             if expected in self._unmet:
                 del self._unmet[expected]
                 break
-        if not fitting and not self._only_expected:
+        if not fitting and not self._only_expected and not optional:
             self._problems.append(DfaError(f"unexpected {kind}: {message}", position))
 
     def problems(self) -> list[DfaError]:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from dfa.cli.arguments import count
-from dfa.cli.failures import report
+from dfa.cli.diagnostics import Reporter, add_verification
 from dfa.cli.files import add_input, add_output, add_splitting, read_cases
 from dfa.cli.output import is_stream, write_output
 from dfa.cli.parallel import finish_module, process_text
 from dfa.cli.processes import SMALLEST_SHARE, processors
 from dfa.cli.progress import Progress
-from dfa.errors import DfaError, Source, UsageError
+from dfa.errors import Source, UsageError
 from dfa.inputs import parse_source
 from dfa.ir import Module, Operation, Rewriter
 from dfa.ir.definition import has_users_rules
@@ -23,10 +23,6 @@ from dfa.passes.local import first_shared, is_ours, members
 from dfa.passes.runner import resolve, verify_result
 from dfa.suggestions import did_you_mean
 from dfa.text.printer import Printer
-from dfa.verifier import verify
-
-if TYPE_CHECKING:
-    from dfa.cli.expectations import Expectations
 
 _FLAGS: Final = {
     "--mlir-print-op-generic": "print every op in the generic form",
@@ -66,14 +62,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--max-rewrites", type=count, metavar="N", help="stop rewriting after N rewrites")
     add_splitting(parser)
-    add(
-        "--verify-diagnostics",
-        nargs="?",
-        const="all",
-        choices=["all", "only-expected"],
-        metavar="=only-expected",
-        help="check diagnostics against the input's 'expected-error' comments",
-    )
+    add_verification(parser)
     for flag, explanation in _FLAGS.items():
         add(flag, action="store_true", help=explanation)
 
@@ -86,13 +75,13 @@ def execute(arguments: Namespace) -> int:
     with Progress(enabled=not talkative) as progress:
         job = _Job(arguments, steps, progress)
         texts = [job.process(case) for case in cases]
-    if not job.failed or is_stream(arguments.output):
+    if not job.reporter.failed or is_stream(arguments.output):
         write_output(arguments.output, f"{marker}\n".join(texts))
     if arguments.mlir_pass_statistics:
         sys.stderr.write(job.statistics.report())
     if arguments.mlir_timing:
         sys.stderr.write(job.timing.report())
-    return int(job.failed)
+    return int(job.reporter.failed)
 
 
 def _steps(kind: str, text: str, arguments: Namespace) -> list[Step]:
@@ -122,11 +111,11 @@ class _Job(Instrument):
         self._arguments = arguments
         self._steps = steps
         self._progress = progress
-        self._expectations: Expectations | None = None
+        self.reporter = reporter = Reporter(arguments.verify_diagnostics, arguments.remarks)
+        listens = arguments.remarks or arguments.verify_diagnostics
         self._rewriter = Rewriter(
-            arguments.max_rewrites, self._remark if arguments.remarks else None
+            arguments.max_rewrites, reporter.remark if listens else None, reporter.report
         )
-        self.failed = False
         self.timing = Timing()
         self.statistics = Statistics(self._rewriter)
         wanted = [
@@ -140,23 +129,9 @@ class _Job(Instrument):
 
     def process(self, case: Source) -> str:
         """The output for one case, which is empty if the case is bad."""
-        mode = self._arguments.verify_diagnostics
-        if mode:
-            from dfa.cli.expectations import Expectations
-
-            self._expectations = Expectations(case, only_expected=mode == "only-expected")
         text = ""
-        try:
+        with self.reporter.case(case):
             text = self._transform(case)
-        except UsageError:
-            raise
-        except DfaError as error:
-            if self._expectations is None:
-                self._fail(error)
-            else:
-                self._expectations.meet("error", error.message, error.position)
-        for problem in self._expectations.problems() if self._expectations else ():
-            self._fail(problem)
         return text
 
     def _transform(self, case: Source) -> str:
@@ -170,7 +145,7 @@ class _Job(Instrument):
         """What watches or counts the passes needs them to run in order, in this process."""
         arguments = self._arguments
         watched = any(each is not self for each in self._instruments) or arguments.verify_each
-        return bool(watched or arguments.remarks or arguments.max_rewrites is not None)
+        return bool(watched or self._rewriter.on_remark or arguments.max_rewrites is not None)
 
     def _by_functions(self, case: Source, steps: list[Step]) -> str | None:
         """The output, with as much as can be done a function at a time. None if that fails."""
@@ -194,7 +169,7 @@ class _Job(Instrument):
     def _read(self, case: Source) -> Module:
         module = parse_source(case, self._arguments.via)
         self._stage("verify")
-        verify(module)
+        self.reporter.verify(module)
         self._stage("(between passes)")
         return module
 
@@ -228,16 +203,3 @@ class _Job(Instrument):
 
     def _print(self, op: Operation) -> str:
         return self._printer(op).text()
-
-    def _remark(self, op: Operation, message: str) -> None:
-        position = op.position
-        if self._expectations is not None:
-            self._expectations.meet("remark", message, position)
-        elif position is None:
-            print(f"remark: {message}", file=sys.stderr)
-        else:
-            print(position.diagnostic("remark", message), file=sys.stderr)
-
-    def _fail(self, error: DfaError) -> None:
-        self.failed = True
-        report(error)

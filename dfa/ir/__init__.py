@@ -35,6 +35,7 @@ from dfa.ir.definition import (
     OpDefinition,
     lookup,
 )
+from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.floats import float_bits, float_value
 from dfa.ir.module import Module
 from dfa.ir.nodes import Block, Operation, Region, Use, Value, erase_together
@@ -117,6 +118,7 @@ __all__ = [
     "DenseArrayAttr",
     "DenseAttr",
     "Derived",
+    "Diagnostic",
     "Dialect",
     "DictAttr",
     "FloatAttr",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from dfa.ir.definition import FIXED_REGIONS
+from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.nodes import Operation, Value
 
 
@@ -14,13 +15,22 @@ class Rewriter:
     After `limit` rewrites it allows no more, which lets a user bisect to a bad one. `on_remark`
     is told of each rewrite, and of what a pass chose to leave. It allows none directly inside an
     op with `FIXED_REGIONS`.
+
+    What passes `report` is kept in `diagnostics`, and `on_diagnostic` is told of each.
     """
 
     def __init__(
-        self, limit: int | None = None, on_remark: Callable[[Operation, str], None] | None = None
+        self,
+        limit: int | None = None,
+        on_remark: Callable[[Operation, str], None] | None = None,
+        on_diagnostic: Callable[[Diagnostic], None] | None = None,
     ) -> None:
         self.limit = limit
         self.on_remark = on_remark
+        self.on_diagnostic = on_diagnostic
+        self.diagnostics: list[Diagnostic] = []
+        self.errors: list[Diagnostic] = []
+        self._reported: set[object] = set()
         self.count = 0
         self.statistics: dict[str, int] = {}
 
@@ -42,6 +52,17 @@ class Rewriter:
     def remark(self, op: Operation, message: str) -> None:
         if self.on_remark is not None:
             self.on_remark(op, message)
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        """A finding counts once, however often it is made. An error ends the pipeline after the
+        pass that reports it."""
+        if diagnostic.key not in self._reported:
+            self._reported.add(diagnostic.key)
+            self.diagnostics.append(diagnostic)
+            if diagnostic.severity == "error":
+                self.errors.append(diagnostic)
+            if self.on_diagnostic is not None:
+                self.on_diagnostic(diagnostic)
 
     def replace(self, op: Operation, values: Sequence[Value], what: str = "replaced an op") -> bool:
         """One whole rewrite: replaces an op's results and erases it, if that is allowed."""

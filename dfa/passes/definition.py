@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from dfa.ir import Operation, Rewriter
+from dfa.ir import Diagnostic, Operation, Rewriter
 
 if TYPE_CHECKING:
     from dfa.solver import AnalysisCache
@@ -26,6 +26,11 @@ class PassContext:
         self.rewriter = Rewriter() if rewriter is None else rewriter
         self.analyses = AnalysisCache() if analyses is None else analyses
         self.options = options or {}
+
+    def report(self, *diagnostics: Diagnostic) -> None:
+        """Tells the user of errors, warnings or remarks. See `Rewriter.report`."""
+        for diagnostic in diagnostics:
+            self.rewriter.report(diagnostic)
 
 
 PassFunction = Callable[[Operation, PassContext], object]

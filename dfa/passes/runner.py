@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from dfa.errors import DfaError, PassError, UsageError, VerifyError, describe
 from dfa.ir import Operation, Rewriter, lookup
+from dfa.ir.diagnostics import failure
 from dfa.ir.nodes import nesting
 from dfa.limits import in_bulk
 from dfa.passes.definition import Pass, PassContext
@@ -41,12 +42,16 @@ def run_passes(
     """Runs passes on an op, in place, and returns the rewriter, which has counted the rewrites.
 
     `passes` is a list of names, or a pipeline as MLIR spells it. Only `verify_each` verifies.
+    If a pass reports errors, it raises a `PassError` that has them all.
     """
     steps = resolve(passes, root)
     rewriter = Rewriter() if rewriter is None else rewriter
+    before = len(rewriter.errors)
     if steps:
         verify_if_redeclared(root)
         in_bulk(nesting(root), Runner(rewriter, instruments, verify_each).run, steps, root)
+    if len(rewriter.errors) > before:
+        raise failure(rewriter.errors[before:])
     return rewriter
 
 
@@ -118,7 +123,10 @@ class Runner:
         self._analyses: AnalysisCache | None = None
 
     def run(self, steps: Sequence[Step], root: Operation) -> None:
+        errors = len(self._rewriter.errors)
         for step in steps:
+            if len(self._rewriter.errors) > errors:
+                break
             if isinstance(step, Nest):
                 for op in anchors(root, step.anchor):
                     self.run_and_release(step.steps, op)

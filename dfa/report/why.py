@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 
 from dfa.ir import Operation, Value
-from dfa.relocation import first_place
+from dfa.ir.places import first_place
 from dfa.report.notes import Notes
 from dfa.report.report import Report
 from dfa.solver import DenseFacts, SparseFacts, Step

@@ -3,12 +3,13 @@ subclass can set any of these attributes in its body."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.graph.implied import Relation
 from dfa.interfaces.conditions import Counter
+from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.nodes import Block, Operation, Value
 from dfa.lattices.lattice import Lattice
 from dfa.solver.cache import AnalysisCache
@@ -74,6 +75,10 @@ class Analysis(Generic[F, R]):
     def facts_of(self, other: type[Analysis[Any, S]] | str) -> S:
         """The results of another analysis, by its class or its name, on the same functions."""
         return self.solver.facts_of(other)  # type: ignore[no-any-return]
+
+    def diagnose(self, op: Operation, facts: Any) -> Iterable[Diagnostic] | None:
+        """Yields what is to be reported about an op that may run. `facts` are the final results."""
+        return None
 
     def show(self, fact: F, name: Namer) -> str:
         """A fact as text. `name` gives the printed name of a value or a block."""

@@ -9,6 +9,7 @@ from dfa.errors import AnalysisError, UsageError, describe
 from dfa.graph.calls import Procedure
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.interfaces.resolved import behavior
+from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.nodes import Block, Operation, Value
 from dfa.ir.symbols import SymbolTables
 from dfa.solver.engine import WIDENING_DELAY, Engine
@@ -176,6 +177,17 @@ class Solver(Engine):
             kind = find_analysis(other) if isinstance(other, str) else other
             self._facts[other] = kind.facts_class([self.program.solver(kind)], None)
         return self._facts[other]
+
+    def diagnose(self, op: Operation, facts: object) -> list[Diagnostic]:
+        self.op = op
+        try:
+            found: list[object] = list(self.analysis.diagnose(op, facts) or ())
+        except Exception as cause:
+            raise self.error(f"raised {describe(cause)}") from cause
+        diagnostics = [each for each in found if isinstance(each, Diagnostic)]
+        if len(diagnostics) != len(found):
+            raise self.error("has a `diagnose` that yields something other than a `Diagnostic`")
+        return diagnostics
 
     def read(self, value: Value) -> object:
         raise UsageError(

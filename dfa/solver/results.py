@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from dfa.errors import StaleResultError, UsageError
 from dfa.graph.flow import Edge, FlowGraph, Node
+from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.nodes import Block, Operation, Value
 from dfa.ir.snapshot import Snapshot
 from dfa.solver.dense import DenseSolver
@@ -65,6 +66,16 @@ class Facts(Generic[F]):
     def taken(self, edge: Edge) -> bool:
         """False only if control never goes along it."""
         return self._solver(edge.source.block).takes(edge)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """What the analysis's `diagnose` reports: each finding once, in the order of the text."""
+        self._check_fresh()
+        found: dict[object, Diagnostic] = {}
+        for op in self.root.walk()[1:] if self._solvers[0].hook("diagnose") else []:
+            solver = self._solver(op.parent)
+            for each in solver.diagnose(op, self) if solver.runs(op) else []:
+                found.setdefault(each.key, each)
+        return list(found.values())
 
     def __repr__(self) -> str:
         return cast(str, _view("text_view")(self))

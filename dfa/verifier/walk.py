@@ -34,6 +34,26 @@ def verify(op: Operation, skip: Collection[Operation] = (), symbols: Symbols | N
     in_bulk(nesting(op), _Verifier(op, skip, symbols or Symbols()).run)
 
 
+def all_faults(root: Operation) -> list[VerifyError]:
+    """The first fault of each isolated op inside `root`, or else the first one outside those."""
+    symbols, faults = Symbols(), []
+    blocks = [block for region in root.regions for block in region.blocks]
+    members = [op for block in blocks for op in block.ops if op.is_isolated and op.regions]
+    try:
+        verify(root, set(members), symbols)
+    except VerifyError as error:
+        return [error]
+    for op in members:
+        if op.shape.traits & SYMBOL_TABLE:
+            faults += all_faults(op)
+            continue
+        try:
+            verify(op, (), symbols)
+        except VerifyError as error:
+            faults.append(error)
+    return faults
+
+
 class _Open:
     """A region that the walk is in. `at` is the op of it that the walk last went into."""
 

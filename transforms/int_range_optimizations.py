@@ -1,4 +1,5 @@
-"""Rewrites that follow from the range and the known bits of each value, as they stand at each use.
+"""Rewrites that follow from the range and the known bits of each value, as they stand at each use,
+and from the relations between values.
 
 A fact holds unless its value is poison, and any value may take the place of poison. Branches on
 the constants that this leaves behind are for `--canonicalize` to remove.
@@ -8,18 +9,16 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.implications import follows
 from dfa.analyses.ranges_and_bits import RangesAndBits
+from dfa.analyses.relations import Prover
 from dfa.arithmetic.bounded_bits import BoundedBits, compute_bounded
 from dfa.arithmetic.intervals import Interval
-from dfa.arithmetic.linear import flatten, variable
 from dfa.arithmetic.on_intervals import compare
-from dfa.graph import SWAPPED, ConstantPool, Node, is_constant, is_in_order
+from dfa.graph import NEGATED, ConstantPool, Node, is_constant, is_in_order
 from dfa.interfaces import (
     Abs,
     Add,
     And,
-    Bound,
     CastS,
     CastU,
     Compare,
@@ -59,19 +58,20 @@ from dfa.ir import (
 from dfa.passes import PassContext, module_pass
 from dfa.solver import SparseFacts
 
-_PREFERS_LEFT: Final = {MinS: "sle", MinU: "ule", MaxS: "sge", MaxU: "uge"}
+_PREFERS_LEFT: Final = {MinS: "sle", MinU: "ule", MaxS: "sge", MaxU: "uge", RemU: "ult"}
 _SIGNED_CASTS: Final = (ExtS, CastS)
 _UNSIGNED_CASTS: Final = (ExtU, CastU)
 
 
-@module_pass("int-range-optimizations", "Simplify integer ops by their ranges and known bits")
+@module_pass("int-range-optimizations", "Simplify integer ops by ranges, known bits and relations")
 def int_range_optimizations(root: Operation, context: PassContext) -> None:
     facts = context.analyses.get(RangesAndBits, root)
     plan = _Plan(facts)
     for graph in facts.graphs:
+        prover = Prover(graph, facts)
         for node in graph.nodes if is_in_order(graph.scope) else []:
             if facts.reachable(node):
-                plan.study(node)
+                plan.study(node, prover)
     plan.apply(context.rewriter)
 
 
@@ -86,7 +86,7 @@ class _Plan:
         self._captured: set[Value] = set()
         """Values whose facts have come across a border."""
 
-    def study(self, node: Node) -> None:
+    def study(self, node: Node, prover: Prover) -> None:
         holder = node.after or node.block.last
         bordered = node.border.parent is not node.graph.scope
         for input in node.inputs:
@@ -95,7 +95,9 @@ class _Plan:
         for op in node.ops:
             if bordered and self._captures(node, op):
                 self._captured.update(op.results)
-            elif not is_constant(op) and not self._add_results(node, op):
+            elif is_constant(op) or self._add_results(node, op):
+                continue
+            elif not self._add_related(node, op, prover):
                 self._add_operands(node, op)
 
     def _captures(self, node: Node, op: Operation) -> bool:
@@ -109,7 +111,7 @@ class _Plan:
     def _add_constant(self, node: Node, op: Operation, value: Value) -> bool:
         if not _has_one_pattern(value.type):
             return False
-        shape = _constant(value, self._facts[value]) or _decided_by_loop(value)
+        shape = _constant(value, self._facts[value])
         if shape is not None:
             self._constants.append((node, op, value, shape))
         return shape is not None
@@ -131,6 +133,25 @@ class _Plan:
         if same is not None:
             self._copies.append((op, same))
         return same is not None
+
+    def _add_related(self, node: Node, op: Operation, prover: Prover) -> bool:
+        """Asks for what no range can tell. Says whether the op will go."""
+        primitive = behavior(op).primitive
+        if primitive is Compare:
+            result, truth = op.results[0], prover.outcome(op)
+            dialect = op.shape.definition.dialect
+            shape = None if truth is None else constant_shape(dialect, int(truth), result.type)
+            if shape is not None:
+                self._constants.append((node, op, result, shape))
+            return shape is not None
+        if primitive is None or primitive not in _PREFERS_LEFT:
+            return False
+        for at in (0, 1) if primitive.commutative else (0,):
+            kept, other = op.operands[at], op.operands[1 - at]
+            if prover.refutes(NEGATED[_PREFERS_LEFT[primitive]], kept, other, op):
+                self._copies.append((op, kept))
+                return True
+        return False
 
     def _add_operands(self, node: Node, op: Operation) -> None:
         for at in self._facts.refined(op):
@@ -234,46 +255,6 @@ def _constant(value: Value, fact: object) -> Shape | None:
     return constant_for(value, fact.constant, maker)
 
 
-def _decided_by_loop(value: Value) -> Shape | None:
-    """The outcome of comparing a counter with one of its own bounds, which no range can tell."""
-    op = value.op
-    if op is None or behavior(op).primitive is not Compare:
-        return None
-    left, right = op.operands
-    holding = _as_counter(left, right) + [SWAPPED[each] for each in _as_counter(right, left)]
-    truth = follows(holding, behavior(op).predicate) if holding else None
-    if truth is None:
-        return None
-    return constant_shape(op.shape.definition.dialect, int(truth), value.type)
-
-
-def _as_counter(value: Value, other: Value) -> list[str]:
-    """The predicates that hold because `value` is a counter and `other` one of its bounds."""
-    loop = None if value.owner is None else value.owner.parent_op
-    holding: list[str] = []
-    if loop is None:
-        return holding
-    for counter in behavior(loop).counters:
-        if loop.regions[0].entry.arguments[counter.argument] is value:
-            sign = "u" if counter.unsigned else "s"
-            if _is_result(loop, counter.lower, other):
-                holding.append(sign + "ge")
-            if _is_result(loop, counter.upper, other):
-                holding.append(sign + "lt")
-    return holding
-
-
-def _is_result(loop: Operation, bound: Bound, value: Value) -> bool:
-    """Whether one of a bound's results is just this value."""
-    forms = [variable(0 if loop.operands[at] is value else at + 1) for at in bound.operands]
-    for form in flatten(bound.map, forms):
-        if len(form.terms) == 1 and not form.constant:
-            [(term, factor)] = form.terms.items()
-            if factor == 1 and not term.sides and term.number == 0:
-                return True
-    return False
-
-
 def _gives_left(primitive: Primitive, left: BoundedBits, right: BoundedBits) -> bool:
     if primitive is And:
         return not (left.bits.ones | left.bits.unknown) & ~right.bits.ones
@@ -281,8 +262,6 @@ def _gives_left(primitive: Primitive, left: BoundedBits, right: BoundedBits) -> 
         return not (right.bits.ones | right.bits.unknown) & ~left.bits.ones
     if primitive in _PREFERS_LEFT:
         return compare(_PREFERS_LEFT[primitive], left.interval, right.interval) is True
-    if primitive is RemU:
-        return left.interval.umax < right.interval.umin
     if primitive is RemS:
         nearest = min([min(abs(low), abs(high)) for low, high in right.interval.runs(True)])
         return max(-left.interval.smin, left.interval.smax) < nearest

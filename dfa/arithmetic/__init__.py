@@ -13,6 +13,8 @@ __all__ = [
     "UndefinedBehavior",
     "bits",
     "bounded_bits",
+    "counting",
+    "elimination",
     "evaluator",
     "filled",
     "fold",

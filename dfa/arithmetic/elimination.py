@@ -1,8 +1,8 @@
 """Refuting systems of linear constraints over the integers, with a bounded amount of work.
 
 Equalities are solved exactly. Inequalities go through Fourier-Motzkin elimination, rounded at each
-step, which is the "real shadow" of Pugh, "The Omega test". So a refutation is always right, but
-a system without solutions may escape one.
+step, which is the "real shadow" of Pugh, "The Omega test". As there, the unknowns whose elimination
+is exact go first. A refutation is always right, but a system without solutions may escape one.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from math import gcd
 from typing import Final
 
 _BUDGET: Final = 20_000
-"""How many coefficients one question may visit."""
+"""How many coefficients one question may compute."""
 _LARGEST: Final = 1 << 256
 """An inequality with a larger coefficient is forgotten."""
 
@@ -37,19 +37,10 @@ class Row:
         coefficients = {column: n // divisor for column, n in self.coefficients.items()}
         return Row(coefficients, self.constant // divisor)
 
-    def substituted(self, column: int, change: Row) -> Row:
-        """With `change` added to an unknown."""
-        n = self.coefficients.get(column, 0)
-        return self.combined(1, change, n) if n else self
-
-
-def _size(rows: list[Row]) -> int:
-    return sum([len(row.coefficients) + 1 for row in rows])
-
 
 def is_infeasible(equalities: list[Row], inequalities: list[Row]) -> bool:
     """Whether it is certain that the first rows cannot all be 0 while the others are at least 0."""
-    equalities, budget = list(equalities), _BUDGET
+    equalities, inequalities, budget = list(equalities), list(inequalities), _BUDGET
     while equalities and budget > 0:
         row = equalities.pop()
         common = gcd(*row.coefficients.values())
@@ -67,51 +58,86 @@ def is_infeasible(equalities: list[Row], inequalities: list[Row]) -> bool:
             others = {at: -(n // pivot) for at, n in row.coefficients.items() if at != column}
             change = Row(others, 0)
             equalities.append(row)
-        equalities = [each.substituted(column, change) for each in equalities]
-        inequalities = [each.substituted(column, change) for each in inequalities]
-        budget -= _size(equalities) + _size(inequalities)
-    return _refutes(inequalities, budget)
+        for rows in (equalities, inequalities):
+            for at, each in enumerate(rows):
+                if column in each.coefficients:
+                    rows[at] = each.combined(1, change, each.coefficients[column])
+                    budget -= len(each.coefficients) + len(change.coefficients)
+    return _Shadow().refutes(inequalities, budget)
 
 
-def _tightest(rows: list[Row]) -> list[Row] | None:
-    """The rows rounded, and only the strongest of those that are parallel. None if one is false."""
-    best: dict[tuple[tuple[int, int], ...], Row] = {}
-    for given in rows:
-        if not given.coefficients:
-            if given.constant < 0:
+Direction = tuple[tuple[int, int], ...]
+"""A row's coefficients, in order."""
+
+
+class _Shadow:
+    """Inequalities, rounded, and only the strongest of those that are parallel."""
+
+    def __init__(self) -> None:
+        self._rows: dict[Direction, Row] = {}
+        self._below: dict[int, dict[Direction, Row]] = {}
+        """For each unknown, the rows that bound it from below."""
+        self._above: dict[int, dict[Direction, Row]] = {}
+
+    def refutes(self, rows: list[Row], budget: int) -> bool:
+        for row in sorted(rows, key=lambda each: len(each.coefficients)):
+            if not self._add(row):
+                return True
+        while self._rows and budget > 0:
+            column = min([self._cost(at) for at in self._below])[2]
+            lowers, uppers = list(self._below[column].items()), list(self._above[column].items())
+            for direction, _ in lowers + uppers:
+                del self._rows[direction]
+                for at, n in direction:
+                    del (self._below if n > 0 else self._above)[at][direction]
+            del self._below[column], self._above[column]
+            for _, lower in lowers:
+                for _, upper in uppers if budget > 0 else []:
+                    budget -= len(lower.coefficients) + len(upper.coefficients)
+                    own, times = -upper.coefficients[column], lower.coefficients[column]
+                    if not self._add(lower.combined(own, upper, times)):
+                        return True
+        return False
+
+    def _cost(self, column: int) -> tuple[int, int, int]:
+        """Eliminating an unknown is exact if its coefficients on one side are all 1."""
+        below, above = self._below[column], self._above[column]
+        if not below or not above:
+            return 0, 0, column
+        lower = max([row.coefficients[column] for row in below.values()])
+        upper = max([-row.coefficients[column] for row in above.values()])
+        return min(lower, upper), len(below) * len(above) - len(below) - len(above), column
+
+    def _extreme(self, row: Row, sign: int) -> int | None:
+        """The least value of a row, or for a sign of -1 the greatest, by its unknowns' bounds."""
+        total = row.constant
+        for column, n in row.coefficients.items():
+            bound = self._rows.get(((column, sign if n > 0 else -sign),))
+            if bound is None:
                 return None
-            continue
-        row = given.divided(gcd(*given.coefficients.values()))
-        key = tuple(sorted(row.coefficients.items()))
-        modest = max([abs(n) for _, n in key]) <= _LARGEST
-        if modest and (key not in best or row.constant < best[key].constant):
-            best[key] = row
-    return list(best.values())
+            total -= sign * abs(n) * bound.constant
+        return total
 
-
-def _refutes(inequalities: list[Row], budget: int) -> bool:
-    while True:
-        rows = _tightest(inequalities)
-        if not rows:
-            return rows is None
-        below: dict[int, list[Row]] = {}
-        above: dict[int, list[Row]] = {}
-        for row in rows:
-            for column, n in row.coefficients.items():
-                (below if n > 0 else above).setdefault(column, []).append(row)
-        # An unknown that is bounded on one side only can satisfy all its rows.
-        free = below.keys() ^ above.keys()
-        budget -= _size(rows)
-        if budget < 0:
+    def _add(self, row: Row) -> bool:
+        """False if the row cannot hold."""
+        if not row.coefficients:
+            return row.constant >= 0
+        common = gcd(*row.coefficients.values())
+        if common > 1:
+            row = row.divided(common)
+        least, greatest = self._extreme(row, 1), self._extreme(row, -1)
+        if greatest is not None and greatest < 0:
             return False
-        if free:
-            inequalities = [row for row in rows if free.isdisjoint(row.coefficients)]
-            continue
-        pairs, column = min([(len(below[at]) * len(above[at]), at) for at in below])
-        if pairs * len(below) > _BUDGET:
-            return False
-        inequalities = [row for row in rows if column not in row.coefficients]
-        for lower in below[column]:
-            for upper in above[column]:
-                own, times = -upper.coefficients[column], lower.coefficients[column]
-                inequalities.append(lower.combined(own, upper, times))
+        if least is not None and least >= 0:
+            return True
+        direction = tuple(sorted(row.coefficients.items()))
+        known = self._rows.get(direction)
+        if known is not None and known.constant <= row.constant:
+            return True
+        if max([abs(n) for _, n in direction]) <= _LARGEST:
+            self._rows[direction] = row
+            for column, n in direction:
+                if column not in self._below:
+                    self._below[column], self._above[column] = {}, {}
+                (self._below if n > 0 else self._above)[column][direction] = row
+        return True

@@ -6,7 +6,7 @@ form has the same one. So a dividend is changed only if the new one surely fits 
 
     x = variable(0)
     [form] = flatten(map, [x])
-    is_empty([(form, False), (x.scaled(-1), True)])      # form >= 0 and -x == 0?
+    is_empty([form >= 0, (2 * x).equals(3)])
 """
 
 from __future__ import annotations
@@ -50,7 +50,11 @@ class Term:
 
 
 class Linear:
-    """`constant` plus each term times its coefficient, which is never 0. Immutable."""
+    """`constant` plus each term times its coefficient, which is never 0. Immutable.
+
+    Forms and numbers can be added, subtracted and multiplied. Comparing them with `<`, `<=`, `>`,
+    `>=` or `equals` gives a `Constraint`, and not a truth.
+    """
 
     __slots__ = ("constant", "terms")
 
@@ -83,7 +87,7 @@ class Linear:
         return Linear(self.terms, self.constant + amount)
 
     def scaled(self, factor: int) -> Linear:
-        return number(0).plus(self, factor)
+        return Linear({term: n * factor for term, n in self.terms.items()}, self.constant * factor)
 
     def divided(self, divisor: int) -> Linear:
         """The floor of the quotient, by a positive divisor of every coefficient."""
@@ -97,6 +101,42 @@ class Linear:
             low += n * (term.low if n > 0 else term.high)
             high += n * (term.high if n > 0 else term.low)
         return low, high
+
+    def __add__(self, other: Linear | int) -> Linear:
+        return self.shifted(other) if isinstance(other, int) else self.plus(other)
+
+    def __radd__(self, other: int) -> Linear:
+        return self.shifted(other)
+
+    def __sub__(self, other: Linear | int) -> Linear:
+        return self.shifted(-other) if isinstance(other, int) else self.plus(other, -1)
+
+    def __rsub__(self, other: int) -> Linear:
+        return self.scaled(-1).shifted(other)
+
+    def __neg__(self) -> Linear:
+        return self.scaled(-1)
+
+    def __mul__(self, other: Linear | int) -> Linear:
+        return self.scaled(other) if isinstance(other, int) else _product(self, other)
+
+    def __rmul__(self, other: int) -> Linear:
+        return self.scaled(other)
+
+    def __ge__(self, other: Linear | int) -> tuple[Linear, bool]:
+        return self - other, False
+
+    def __gt__(self, other: Linear | int) -> tuple[Linear, bool]:
+        return (self - other).shifted(-1), False
+
+    def __le__(self, other: Linear | int) -> tuple[Linear, bool]:
+        return (self - other).scaled(-1), False
+
+    def __lt__(self, other: Linear | int) -> tuple[Linear, bool]:
+        return (self - other).scaled(-1).shifted(-1), False
+
+    def equals(self, other: Linear | int) -> tuple[Linear, bool]:
+        return self - other, True
 
     def __repr__(self) -> str:
         return f"<linear {self.key}>"
@@ -301,7 +341,7 @@ def terms_in(forms: Sequence[Linear]) -> list[Term]:
     return list(found)
 
 
-def _definition(term: Term) -> list[Constraint]:
+def definition(term: Term) -> list[Constraint]:
     """Linear constraints that hold of a term.
 
     A divisor that is not constant gives none. They would imply that it is positive, and so would
@@ -329,7 +369,7 @@ def is_empty(constraints: Sequence[Constraint]) -> bool:
     """Whether no integers meet all the constraints. False also means that it could not tell."""
     everything = list(constraints)
     for term in terms_in([form for form, _ in constraints]):
-        everything += _definition(term)
+        everything += definition(term)
     columns: dict[Term, int] = {}
     equalities: list[Row] = []
     inequalities: list[Row] = []
@@ -339,9 +379,12 @@ def is_empty(constraints: Sequence[Constraint]) -> bool:
     return is_infeasible(equalities, inequalities)
 
 
+def violations(constraint: Constraint) -> list[Constraint]:
+    """The ways in which a constraint can fail: one for an inequality, and two for an equality."""
+    form, equal = constraint
+    return [form < 0, form > 0] if equal else [form < 0]
+
+
 def implies(facts: Sequence[Constraint], claim: Constraint) -> bool:
     """Whether the claim surely holds wherever all the facts do."""
-    form, equal = claim
-    if not is_empty([*facts, (form.scaled(-1).shifted(-1), False)]):
-        return False
-    return not equal or is_empty([*facts, (form.shifted(-1), False)])
+    return all(is_empty([*facts, each]) for each in violations(claim))

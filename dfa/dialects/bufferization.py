@@ -16,7 +16,7 @@ from dfa.dialects.shaped import (
     sizes_of,
 )
 from dfa.errors import require
-from dfa.interfaces import Effects, Materializes, MovesElements, Pure, When
+from dfa.interfaces import Effects, HasSizes, Materializes, MovesElements, Pure, When
 from dfa.ir import (
     I1,
     INDEX,
@@ -55,6 +55,7 @@ def _verify_alloc_tensor(shape: Shape) -> None:
 _ALLOCATED = Same(TENSOR)
 bufferization.op(
     "alloc_tensor",
+    HasSizes.given("dynamic_sizes"),
     Effects(allocates=True, traps=True),
     MovesElements("copy", in_order=True),
     Materializes(),

@@ -39,6 +39,7 @@ from dfa.interfaces import (
     Effects,
     ElementRoute,
     ExtractsElement,
+    HasSizes,
     InsertsElement,
     Materializes,
     Measures,
@@ -119,6 +120,7 @@ def _verify_cast(shape: Shape) -> None:
 
 tensor.op(
     "cast",
+    HasSizes.like("source"),
     *_SIZED,
     MovesElements("source", in_order=True),
     operands={"source": TENSOR},
@@ -191,6 +193,7 @@ def _verify_sizes(shape: Shape, others: int = 0) -> None:
 # Its contents are unspecified, so one such tensor may stand for another.
 tensor.op(
     "empty",
+    HasSizes.given("dynamicSizes"),
     *_SIZED,
     operands={"dynamicSizes*": INDEX},
     results={"result": RANKED_TENSOR},
@@ -200,6 +203,7 @@ tensor.op(
 
 tensor.op(
     "splat",
+    HasSizes.given("dynamicSizes"),
     *_SIZED,
     MovesElements("input"),
     operands={"input": element_of("aggregate"), "dynamicSizes*": INDEX},
@@ -241,6 +245,7 @@ tensor.op(
 _UPDATED = Same(RANKED_TENSOR)
 tensor.op(
     "insert",
+    HasSizes.like("dest"),
     _TRAPS,
     InsertsElement("scalar", "dest", "indices"),
     operands={"scalar": element_of("dest"), "dest": _UPDATED, "indices*": INDEX},
@@ -258,6 +263,7 @@ def _verify_slice(shape: Shape, whole: Type, part: Type) -> None:
 
 tensor.op(
     "extract_slice",
+    HasSizes.given("sizes"),
     _TRAPS,
     MovesElements("source"),
     operands={"source": RANKED_TENSOR, **SLICE_OPERANDS},
@@ -281,6 +287,7 @@ def _verify_insert_slice(shape: Shape) -> None:
 
 tensor.op(
     "insert_slice",
+    HasSizes.like("dest"),
     _TRAPS,
     MovesElements("source dest"),
     operands={"source": RANKED_TENSOR, "dest": _UPDATED, **SLICE_OPERANDS},

@@ -190,6 +190,7 @@ from dfa.interfaces.resolved import (
     moved_value,
     shape_behavior,
 )
+from dfa.interfaces.sizes import HasSizes
 from dfa.interfaces.target import DataLayout, Target
 
 __all__ = [
@@ -294,6 +295,7 @@ __all__ = [
     "Goes",
     "Halts",
     "HasRange",
+    "HasSizes",
     "If",
     "InSet",
     "Indexes",

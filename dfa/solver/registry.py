@@ -22,6 +22,7 @@ BUILT_IN: Final = (
     "memory",
     "ranges",
     "reaching-definitions",
+    "relations",
     "slot-liveness",
 )
 """Each is the class `KnownBits` in the module `dfa.analyses.known_bits`, and so on."""

@@ -21,6 +21,7 @@ from dfa.interfaces import (
     Computes,
     Effects,
     Global,
+    HasSizes,
     RegionBranch,
     Route,
     SlotOps,
@@ -140,6 +141,7 @@ def _define_allocation(name: str, stack: bool) -> None:
     memref.op(
         name,
         allocation(stack),
+        HasSizes.given("dynamicSizes"),
         operands={"dynamicSizes*": INDEX, "symbolOperands*": INDEX},
         results={"memref": RANKED},
         properties={"alignment?": ALIGNMENT},
@@ -174,6 +176,7 @@ def _verify_realloc(shape: Shape) -> None:
 
 memref.op(
     "realloc",
+    HasSizes.given("dynamicResultSize"),
     operands={"source": RANKED, "dynamicResultSize?": INDEX},
     results={"result": RANKED},
     properties={"alignment?": ALIGNMENT},

@@ -37,7 +37,7 @@ from dfa.dialects.shaped import (
     times,
 )
 from dfa.errors import require
-from dfa.interfaces import Effects, Indexes, Measures, Target, Views, integer_of
+from dfa.interfaces import Effects, HasSizes, Indexes, Measures, Target, Views, integer_of
 from dfa.ir import (
     DYNAMIC,
     I8,
@@ -89,6 +89,7 @@ def _verify_cast(shape: Shape) -> None:
 
 memref.op(
     "cast",
+    HasSizes.like("source"),
     Views("source"),
     Indexes("source", windows.same),
     operands={"source": MEMREF},
@@ -107,6 +108,7 @@ def _verify_space_cast(shape: Shape) -> None:
 
 memref.op(
     "memory_space_cast",
+    HasSizes.like("source"),
     Views("source"),
     Indexes("source", windows.same),
     operands={"source": MEMREF},
@@ -119,6 +121,7 @@ memref.op(
 _ALIGNED = Same(RANKED)
 memref.op(
     "assume_alignment",
+    HasSizes.like("memref"),
     Views("memref"),
     Indexes("memref", windows.same),
     operands={"memref": _ALIGNED},
@@ -197,6 +200,7 @@ def _verify_subview(shape: Shape) -> None:
 
 memref.op(
     "subview",
+    HasSizes.given("sizes"),
     Views("source", _subview_offset),
     Indexes("source", windows.sliced),
     operands={"source": STRIDED, **SLICE_OPERANDS},
@@ -224,6 +228,7 @@ def _verify_view(shape: Shape) -> None:
 
 memref.op(
     "view",
+    HasSizes.given("sizes"),
     Views("source", _byte_shift, lambda op, _: [(1, op.operands[1])]),
     operands={"source": RANKED, "byte_shift": INDEX, "sizes*": INDEX},
     results={"result": RANKED},

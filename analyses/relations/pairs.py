@@ -1,0 +1,64 @@
+"""Two executions of ops in one loop nest, as dependence and race tests need them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dfa.analyses.relations.knowledge import At
+from dfa.analyses.relations.refutation import Knowledge, Premise, Refutation
+from dfa.analyses.relations.symbols import Choice, Formula, Symbol, roots_of, substituted
+from dfa.arithmetic.linear import Constraint, Linear
+
+
+class Pair(Knowledge):
+    """Two ops, each in some iteration of its own, within one run of a loop around both.
+
+    A form stands for its number at the first op, and `second(form)` for that at the second. What
+    the loop does not change is shared. Nothing is assumed about which of the two runs first.
+    """
+
+    def __init__(self, first: At, second: At, varying: int) -> None:
+        self._first = first
+        self._second = second
+        self._varying = varying
+        """Symbols whose home is this or later have a copy."""
+        self._copies: dict[Symbol, Symbol] = {}
+        self._originals: dict[Symbol, Symbol] = {}
+        self._premises: dict[Symbol, list[Premise]] = {}
+
+    def second(self, form: Linear) -> Linear:
+        return substituted(form, self._copy)
+
+    def is_possible(self, constraints: Sequence[Constraint | Choice]) -> bool:
+        """False only if no two executions meet all the constraints."""
+        return not Refutation(list(constraints), self).found
+
+    def _copy(self, symbol: Symbol) -> Linear:
+        if symbol.home < self._varying:
+            return symbol.form
+        if symbol not in self._copies:
+            symbols = self._second.theory.paths.symbols
+            copy = symbols.new(symbol.role, symbol.low, symbol.high, symbol.home)
+            self._copies[symbol], self._originals[copy] = copy, symbol
+        return self._copies[symbol].form
+
+    def _copied(self, formula: Formula) -> Formula:
+        found: Formula = []
+        for part in formula:
+            if isinstance(part, Choice):
+                found.append(Choice([self._copied(case) for case in part.cases]))
+            else:
+                found.append((self.second(part[0]), part[1]))
+        return found
+
+    def about(self, symbol: Symbol) -> list[Premise]:
+        if symbol not in self._premises:
+            original = self._originals.get(symbol)
+            found = self._first.about(symbol) if original is None else []
+            if original is not None or symbol.home < self._varying:
+                for each in self._second.about(original or symbol):
+                    if original is not None or each.source is not symbol:
+                        needs = roots_of([self._copy(root) for root in each.needs])
+                        found.append(Premise((each.source,), self._copied(each.formula), needs))
+            self._premises[symbol] = found
+        return self._premises[symbol]

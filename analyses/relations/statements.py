@@ -1,0 +1,141 @@
+"""Relations as people read them, and as a run can check them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from dfa.analyses.relations.symbols import (
+    ITERATION,
+    QUOTIENT,
+    SIZE,
+    SOME,
+    VALUE,
+    WRAP,
+    Choice,
+    Formula,
+    Symbol,
+    forms_in,
+    symbols_in,
+)
+from dfa.arithmetic.linear import Constraint, Linear, Term
+from dfa.ir import NUMBER, AffineExpr, Value, integer_width, signed
+
+Namer = Callable[[Value], str]
+Concrete = Callable[[Value], object]
+
+
+class Statement:
+    """`value` is `equal` to a form or a truth, if that is given, and the `formula` holds."""
+
+    def __init__(self, value: Value | None, equal: Linear | bool | None, formula: Formula) -> None:
+        self.value = value
+        self.equal = equal
+        self.formula = [part for part in formula if _is_readable(part)]
+
+    def parts(self, name: Namer) -> list[str]:
+        if isinstance(self.equal, bool):
+            return [str(self.equal).lower()]
+        if self.equal is not None:
+            return [spelled(self.equal, name)]
+        return list(dict.fromkeys([_spelled_part(part, name) for part in self.formula]))
+
+    def __repr__(self) -> str:
+        return ", ".join(self.parts(repr))
+
+    def is_met(self, bits: int, concrete: Concrete) -> bool:
+        """Whether a run agrees. Nothing is claimed where a symbol has no number in it."""
+        if isinstance(self.equal, bool):
+            return self.equal == bool(bits)
+        if self.equal is not None and self.value is not None:
+            found = evaluated(self.equal, concrete)
+            return found is None or found == signed(bits, integer_width(self.value.type))
+        return all(_is_met(part, concrete) for part in self.formula)
+
+
+def _is_readable(part: Constraint | Choice) -> bool:
+    return all(symbol.role != SOME for form in forms_in([part]) for symbol in symbols_in(form))
+
+
+def spelled(form: Linear, name: Namer) -> str:
+    text = ""
+    for term in sorted(form.terms, key=lambda each: (form.terms[each] < 0, each.key)):
+        n = form.terms[term]
+        factor = "" if abs(n) == 1 else f"{abs(n)} * "
+        text += f" {'-' if n < 0 else '+'} {factor}{_spelled_term(term, name)}"
+    if form.constant or not text:
+        text += f" {'-' if form.constant < 0 else '+'} {abs(form.constant)}"
+    return text[3:] if text[1] == "+" else "-" + text[3:]
+
+
+def _spelled_term(term: Term, name: Namer) -> str:
+    if not isinstance(term, Symbol):
+        return f"({_grouped(term.sides[0], name)} {term.kind} {_grouped(term.sides[1], name)})"
+    if term.operand is not None and term.role == WRAP:
+        type = f"{'i' if term.low else 'u'}{term.amount.bit_length() - 1}"
+        return f"{type}({spelled(term.operand, name)})"
+    if term.operand is not None:
+        return f"({_grouped(term.operand, name)} floordiv {term.amount})"
+    subject = "" if term.value is None else name(term.value)
+    if term.role == SIZE:
+        return f"size({subject}, {term.amount})"
+    return f"iteration({subject})" if term.role == ITERATION else subject or "?"
+
+
+def _grouped(form: Linear, name: Namer) -> str:
+    return spelled(form, name) if form.sole or not form.terms else f"({spelled(form, name)})"
+
+
+def _spelled_part(part: Constraint | Choice, name: Namer) -> str:
+    if isinstance(part, Choice):
+        cases = [" and ".join([_spelled_part(each, name) for each in case]) for case in part.cases]
+        return "(" + " or ".join(cases) + ")"
+    form, equal = part
+    high = Linear({term: n for term, n in form.terms.items() if n > 0})
+    low = high - form
+    if equal:
+        return f"{spelled(high, name)} == {spelled(low, name)}"
+    if not high.terms:
+        return f"{spelled(low - low.constant, name)} <= {-low.constant}"
+    if low.terms and low.constant == 1:
+        return f"{spelled(low - 1, name)} < {spelled(high, name)}"
+    return f"{spelled(low, name)} <= {spelled(high, name)}"
+
+
+def evaluated(form: Linear, concrete: Concrete) -> int | None:
+    """A form's number in a run, if each of its symbols has one."""
+    total = form.constant
+    for term, n in form.terms.items():
+        found = _evaluated_term(term, concrete)
+        if found is None:
+            return None
+        total += n * found
+    return total
+
+
+def _evaluated_term(term: Term, concrete: Concrete) -> int | None:
+    if not isinstance(term, Symbol):
+        left, right = evaluated(term.sides[0], concrete), evaluated(term.sides[1], concrete)
+        if left is None or right is None or (term.kind != "*" and right <= 0):
+            return None
+        return (
+            AffineExpr(NUMBER, left).combine(term.kind, AffineExpr(NUMBER, right)).evaluate([], [])
+        )
+    if term.operand is not None:
+        inner = evaluated(term.operand, concrete)
+        if inner is None or term.role == QUOTIENT:
+            return None if inner is None else inner // term.amount
+        return (inner - term.low) % term.amount + term.low
+    held = None if term.value is None else concrete(term.value)
+    if term.role == SIZE:
+        sizes = getattr(held, "sizes", ())
+        return int(sizes[term.amount]) if 0 <= term.amount < len(sizes) else None
+    if term.role != VALUE or term.value is None or not isinstance(held, int):
+        return None
+    return signed(held, integer_width(term.value.type))
+
+
+def _is_met(part: Constraint | Choice, concrete: Concrete) -> bool:
+    if isinstance(part, Choice):
+        return any(all(_is_met(each, concrete) for each in case) for case in part.cases)
+    found = evaluated(part[0], concrete)
+    return found is None or (found == 0 if part[1] else found >= 0)

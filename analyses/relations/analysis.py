@@ -43,7 +43,10 @@ class Relations(SparseForward[Any]):
         return statement(self.prover(self.solver.program.graph_of(value.block)), value)
 
     def show(self, fact: Any, name: Namer) -> str:
-        return ", ".join(fact.parts(name)) if isinstance(fact, Statement) else str(fact)
+        if not isinstance(fact, Statement):
+            return str(fact)
+        text = ", ".join(fact.parts(name))
+        return "{" + text + "}" if fact.equal is None else text
 
     def to_json(self, fact: Any, name: Namer) -> object:
         return fact.parts(name) if isinstance(fact, Statement) else str(fact)

@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 import re
 from argparse import ArgumentParser, Namespace
+from tokenize import TokenError
 
 from dfa.cli.arguments import count
 from dfa.cli.files import add_input, read_module
 from dfa.cli.output import write_output
 from dfa.errors import DfaError, UsageError
 from dfa.interfaces import PointerLike
-from dfa.interpreter import DEFAULT_FUEL, Event, Interpreter, Status, show
+from dfa.interpreter import DEFAULT_FUEL, Event, Interpreter, Status, Tensor, show
+from dfa.interpreter.tensors import checked_sizes, fits, from_tensor
 from dfa.ir.terms import Type
-from dfa.ir.types import I8, FloatType, integer_width, scalar_of
+from dfa.ir.types import I8, FloatType, MemRefType, TensorType, integer_width, scalar_of
 
 _PREFIXES = {Status.UNDEFINED: "undefined behaviour: ", Status.UNSUPPORTED: "cannot run this: "}
 
@@ -26,7 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="*",
         default=[],
         metavar="V",
-        help="its arguments: numbers, true, false, or '[1, 2]' for a vector, a memref or bytes",
+        help="its arguments: numbers, true, false, '[1, 2]' for a vector, a tensor, a memref or "
+        "bytes, or FILE.npy",
     )
     parser.add_argument(
         "--fuel", type=count, default=DEFAULT_FUEL, metavar="N", help="stop after this many ops"
@@ -65,13 +68,43 @@ def execute(arguments: Namespace) -> int:
 
 
 def _argument(word: str, type: Type) -> object:
+    if word.endswith(".npy"):
+        return _array(word, type)
     try:
         if not word.startswith("["):
-            return _numbers(word, type)
+            scalar = isinstance(type, TensorType) and not type.shape
+            return _numbers(word, scalar_of(type) if scalar else type)
         listed = json.loads(word, parse_int=str, parse_float=str, parse_constant=str)
         return _numbers(listed, I8 if isinstance(type, PointerLike) else scalar_of(type))
     except (ValueError, RecursionError):
         raise UsageError(f"'{word}' is not a value of type {type}") from None
+
+
+def _array(path: str, type: Type) -> object:
+    from numpy.lib.format import open_memmap
+
+    try:
+        # A mapping believes no size that the file cannot fill, and never unpickles.
+        array = open_memmap(path, "r")
+    except OSError as error:
+        raise DfaError(f"cannot read '{path}': {error.strerror}") from None
+    except (ValueError, SyntaxError, TokenError, OverflowError):
+        raise DfaError(f"'{path}' is not a NumPy file of numbers") from None
+    element = I8 if isinstance(type, PointerLike) else scalar_of(type)
+    try:
+        checked_sizes(array.shape)
+        if array.dtype.kind in "iu" and array.size and integer_width(element):
+            _numbers([array.min(), array.max()], element)
+        if isinstance(type, PointerLike):
+            return array.ravel()
+        tensor = Tensor.from_numpy(array, element)
+        if isinstance(type, (TensorType, MemRefType)) and fits(tensor.sizes, type.shape):
+            return array
+        return from_tensor(tensor, type)
+    except ValueError:
+        raise UsageError(f"'{path}' has a number that does not fit in {element}") from None
+    except DfaError as error:
+        raise UsageError(f"'{path}' is not a value of type {type}: {error.message}") from None
 
 
 def _numbers(item: object, type: Type) -> object:

@@ -75,7 +75,7 @@ def _lift(shape: Shape, code: Code) -> Lifted:
         return lambda *operands: [_select(code, *operands)]
     source = scalar_of(shape.operand_types[0]) if shape.operand_types else None
     if name == "bitcast" and source and code.target.width(source) == code.target.width(types[0]):
-        return lambda operand: [_bitcast(code, operand, types[0])]
+        return lambda operand: [reinterpreted(code, operand, types[0])]
     evaluate = element_evaluator(shape, code.target)
     if evaluate is None or source is None:
         raise Unsupported(f"cannot compute '{shape.name}' on these types")
@@ -109,7 +109,8 @@ def _select(code: Code, condition: Tensor, first: Tensor, second: Tensor) -> Ten
     return first.where(chosen.astype(bool), second).poisoned(condition.poison)
 
 
-def _bitcast(code: Code, operand: Tensor, element: Type) -> Tensor:
+def reinterpreted(code: Code, operand: Tensor, element: Type) -> Tensor:
+    """The same bits as elements of another type."""
     code.machine.spend(operand.bits.size // ELEMENTS_PER_STEP)
     if isinstance(operand.element, FloatType) and operand.element.fraction:
         nans = operand[np.isnan(operand.numpy())]

@@ -113,6 +113,8 @@ def _contents(
     elif isinstance(contents, (list, bytes)):
         items, extents = _flatten(contents)
         sizes = _sizes(buffer.sizes, type, extents)
+        if isinstance(type, TensorType) and 1 < len(extents) == len(sizes) and extents != [*sizes]:
+            raise UsageError(f"the sizes {extents} do not fit {type}")
     else:
         return _sizes(buffer.sizes, type, []), lambda number: concrete(
             contents(number) if callable(contents) else contents, element, target
@@ -180,6 +182,11 @@ def _sizes(
 ) -> tuple[int, ...]:
     shape = (DYNAMIC,) * max(len(extents), 1) if type.shape is None else type.shape
     wanted = shape.count(DYNAMIC)
+    if type.shape is None and not extents and given is None and isinstance(type, TensorType):
+        return ()
+    if extents[-1:] == [0] and len(extents) < len(shape):
+        # An empty list does not show the sizes inside it.
+        extents = extents + [0] * (len(shape) - len(extents))
     if given is None and len(extents) == len(shape):
         given = [extent for extent, size in zip(extents, shape, strict=True) if size == DYNAMIC]
     elif given is None and extents and wanted == 1:

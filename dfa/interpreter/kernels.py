@@ -28,7 +28,8 @@ Shortcut = Callable[..., Any]
 
 def _floats(bits: Array, type: FloatType) -> Array:
     if type is BF16:
-        return (bits.astype("uint32") << 16).view("float32")
+        bits = bits.astype("uint32") << 16
+        return bits.view("float32")
     return bits.view(f"float{type.width}")
 
 
@@ -47,7 +48,8 @@ def _float_bits(numbers: Array, type: FloatType) -> Array:
 def _signed(bits: Array, width: int) -> Array:
     if width == 8 * bits.itemsize:
         return bits.view(f"int{width}").astype("int64", copy=False)
-    return (bits.astype("int64") << 64 - width) >> 64 - width
+    extended: Array = (bits.astype("int64") << 64 - width) >> 64 - width
+    return extended
 
 
 def _wrapped(numbers: Array, type: Type) -> Array:

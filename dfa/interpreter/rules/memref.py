@@ -37,13 +37,13 @@ def combiner(kind: str, type: Type, code: Code) -> Computation:
     return binary(f"arith.{kind}" if kind[-1] in "fi" else f"arith.{kind}i", type, code)
 
 
-def _view(value: object) -> MemRef:
+def view_of(value: object) -> MemRef:
     if not isinstance(value, MemRef):
         raise UndefinedBehavior(f"the memref is {value}")
     return value
 
 
-def _type(value: Value) -> MemRefType:
+def memref_type(value: Value) -> MemRefType:
     if not isinstance(value.type, MemRefType):
         raise Unsupported(f"{value.type} is not a memref")
     return value.type
@@ -57,11 +57,11 @@ def access_step(op: Operation, code: Code, subscripts: Callable[[Values], Sequen
     slot, type = code.slot(value), value.type
 
     def load(v: Values) -> None:
-        view = _view(v[memref])
+        view = view_of(v[memref])
         v[slot] = read(view.target, view.locate(subscripts(v)), type)
 
     def store(v: Values) -> None:
-        view = _view(v[memref])
+        view = view_of(v[memref])
         write(view.target, view.locate(subscripts(v)), type, v[slot])
 
     return load if op.results else store
@@ -73,7 +73,7 @@ def _access(op: Operation, code: Code) -> Step:
 
 
 def _allocate(op: Operation, machine: Machine, dynamic: Sequence[object]) -> MemRef:
-    type, kind = _type(op.result), "stack" if op.name == "memref.alloca" else "heap"
+    type, kind = memref_type(op.result), "stack" if op.name == "memref.alloca" else "heap"
     sizes = filled(type.shape or (), indices(dynamic, "a size"))
     if min(sizes, default=0) < 0:
         raise UndefinedBehavior("a size is negative")
@@ -86,7 +86,7 @@ def _alloc(op: Operation, code: Code) -> Step:
     return pure_step(op, code, lambda *operands: _allocate(op, code.machine, operands[:count]))
 
 
-def _deallocate(view: MemRef, machine: Machine) -> None:
+def deallocate(view: MemRef, machine: Machine) -> None:
     if view.target.kind in ("stack", "global"):
         raise UndefinedBehavior(f"deallocation of {view.target.kind} memory")
     view.target.check(0, 0, "deallocation")
@@ -96,7 +96,7 @@ def _deallocate(view: MemRef, machine: Machine) -> None:
 @translates("memref.dealloc")
 def _dealloc(op: Operation, code: Code) -> Step:
     memref = code.slot(op.operands[0])
-    return lambda v: _deallocate(_view(v[memref]), code.machine)
+    return lambda v: deallocate(view_of(v[memref]), code.machine)
 
 
 def _copy(source: MemRef, target: MemRef, element: Type, machine: Machine) -> None:
@@ -111,18 +111,18 @@ def _copy(source: MemRef, target: MemRef, element: Type, machine: Machine) -> No
 @translates("memref.copy")
 def _copy_op(op: Operation, code: Code) -> Step:
     source, target = map(code.slot, op.operands)
-    element = _type(op.operands[0]).element
-    return lambda v: _copy(_view(v[source]), _view(v[target]), element, code.machine)
+    element = memref_type(op.operands[0]).element
+    return lambda v: _copy(view_of(v[source]), view_of(v[target]), element, code.machine)
 
 
 @translates("memref.realloc")
 def _realloc(op: Operation, code: Code) -> Step:
     def realloc(source: object, *size: object) -> MemRef:
-        old, new = _view(source), _allocate(op, code.machine, size)
+        old, new = view_of(source), _allocate(op, code.machine, size)
         kept = min(old.sizes, new.sizes)
-        element = _type(op.result).element
+        element = memref_type(op.result).element
         _copy(evolve(old, sizes=kept), evolve(new, sizes=kept), element, code.machine)
-        _deallocate(old, code.machine)
+        deallocate(old, code.machine)
         return new
 
     return pure_step(op, code, realloc)
@@ -142,7 +142,7 @@ def _alloca_scope(op: Operation, code: Code) -> Step:
 
 @translates("memref.get_global")
 def _get_global(op: Operation, code: Code) -> Step:
-    statics, type = code.machine.statics, _type(op.result)
+    statics, type = code.machine.statics, memref_type(op.result)
     symbol = statics.resolve(op, "name")
     return pure_step(
         op, code, lambda: new_memref(type, type.shape or (), lambda _: statics.object(symbol))
@@ -159,9 +159,9 @@ def _atomic(op: Operation, code: Code) -> Step:
 
     def step(v: Values) -> None:
         memref, *subscripts = operands(v)
-        if len(subscripts) != len(_view(memref).sizes):
+        if len(subscripts) != len(view_of(memref).sizes):
             raise UndefinedBehavior("the subscripts do not match the memref's rank")
-        target, offset = machine.place(_view(memref), subscripts)
+        target, offset = machine.place(view_of(memref), subscripts)
         old = machine.read(target, offset, type)
         machine.write(target, offset, type, body(v, (old,))[0] if body else combine(old, v[first]))
         v[result] = old
@@ -176,7 +176,7 @@ def _derives(
 
     def register(derive: Callable[[Operation, Machine, MemRef, list[int]], object]) -> object:
         def translate(op: Operation, code: Code) -> Step:
-            _type(op.operands[0])
+            memref_type(op.operands[0])
 
             def derived(view: object, *rest: Any) -> object:
                 if isinstance(view, MemRef) and all(type(each) is int for each in rest):
@@ -216,7 +216,7 @@ def _agrees(static: Sequence[int], actual: Sequence[int]) -> bool:
 
 @_derives("memref.cast", "memref.memory_space_cast", "memref.assume_alignment")
 def _cast(op: Operation, machine: Machine, view: MemRef, operands: list[int]) -> object:
-    shape = _type(op.result).shape
+    shape = memref_type(op.result).shape
     return view if shape is None or _agrees(shape, view.sizes) else POISON
 
 
@@ -253,7 +253,7 @@ def _subview(op: Operation, machine: Machine, view: MemRef, operands: list[int])
 
 def _kept_dimensions(op: Operation, strides: list[int]) -> list[int]:
     """Which dimensions a subview keeps. Among those of size 1, the result's strides tell."""
-    sizes, type = op.shape.expect("static_sizes", DenseArrayAttr).values, _type(op.result)
+    sizes, type = op.shape.expect("static_sizes", DenseArrayAttr).values, memref_type(op.result)
     shape = type.shape or ()
     wanted = type.layout.strides if isinstance(type.layout, StridedLayoutAttr) else None
     for strict in (wanted is not None, False):
@@ -271,7 +271,7 @@ def _kept_dimensions(op: Operation, strides: list[int]) -> list[int]:
 
 @_derives("memref.view")
 def _bytes_view(op: Operation, machine: Machine, view: MemRef, operands: list[int]) -> object:
-    type = _type(op.result)
+    type = memref_type(op.result)
     sizes, scale = filled(type.shape or (), operands[1:]), machine.encoding.stride(type.element)
     base = view.base + view.offset + operands[0]
     return MemRef(view.target, base, scale, 0, sizes, row_major(sizes))
@@ -284,7 +284,7 @@ def _transpose(op: Operation, machine: Machine, view: MemRef, operands: list[int
     return evolve(view, sizes=sizes, strides=strides)
 
 
-def _groups(op: Operation) -> list[list[int]]:
+def reassociation(op: Operation) -> list[list[int]]:
     return [
         [each.value for each in group.items if isinstance(each, IntegerAttr)]
         for group in op.shape.expect("reassociation", ArrayAttr).items
@@ -296,7 +296,7 @@ def _groups(op: Operation) -> list[list[int]]:
 def _expand(op: Operation, machine: Machine, view: MemRef, operands: list[int]) -> object:
     sizes = filled(op.shape.expect("static_output_shape", DenseArrayAttr).values, operands)
     strides: list[int] = []
-    for group, size, stride in zip(_groups(op), view.sizes, view.strides, strict=True):
+    for group, size, stride in zip(reassociation(op), view.sizes, view.strides, strict=True):
         parts = [sizes[at] for at in group]
         if prod(parts) != size:
             return POISON
@@ -307,7 +307,7 @@ def _expand(op: Operation, machine: Machine, view: MemRef, operands: list[int]) 
 @_derives("memref.collapse_shape")
 def _collapse(op: Operation, machine: Machine, view: MemRef, operands: list[int]) -> object:
     sizes, strides = [], []
-    for group in _groups(op):
+    for group in reassociation(op):
         moving = [at for at in group if view.sizes[at] != 1] or group[-1:]
         parts, stride = [view.sizes[at] for at in moving], view.strides[moving[-1]]
         contiguous = [stride * each for each in row_major(parts)]
@@ -321,10 +321,10 @@ def _collapse(op: Operation, machine: Machine, view: MemRef, operands: list[int]
 @translates("memref.reshape")
 def _reshape(op: Operation, code: Code) -> Step:
     def reshape(source: object, shape: object) -> object:
-        listed, type = _view(shape), scalar_of(op.operands[1].type)
+        listed, type = view_of(shape), scalar_of(op.operands[1].type)
         read = [code.machine.read(listed.target, offset, type) for offset in listed.offsets()]
         sizes = tuple(defined_index(size, "a size") for size in read)
-        return evolve(_view(source), sizes=sizes, strides=row_major(sizes))
+        return evolve(view_of(source), sizes=sizes, strides=row_major(sizes))
 
     return pure_step(op, code, reshape)
 

@@ -8,7 +8,7 @@ from dfa.arithmetic import UndefinedBehavior
 from dfa.interpreter.code import EXIT, Code, Step, Values, exit_step, translates
 from dfa.interpreter.inputs import filled
 from dfa.interpreter.machine import Machine
-from dfa.interpreter.stops import Unsupported, defined, defined_index
+from dfa.interpreter.stops import defined, defined_index
 from dfa.ir.attributes import DenseArrayAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.types import INDEX_WIDTH, integer_width
@@ -136,10 +136,8 @@ def indices(values: Sequence[object], role: str) -> list[int]:
 def _parallel(op: Operation, code: Code) -> Step:
     *bounds, inits = code.segments(op)
     body, results = code.region(op.regions[0]), code.span(op.results)
-    statics = []
-    if op.name == "scf.forall":
-        if op.results:
-            raise Unsupported("cannot run a loop over shared tensors")
+    statics, shares = [], op.name == "scf.forall"
+    if shares:
         names = ("staticLowerBound", "staticUpperBound", "staticStep")
         statics = [op.shape.expect(name, DenseArrayAttr).values for name in names]
 
@@ -147,10 +145,10 @@ def _parallel(op: Operation, code: Code) -> Step:
         lists: list[Sequence[int]] = [indices(each(v), "a bound or a step") for each in bounds]
         if statics:
             lists = list(map(filled, statics, lists))
-        # The results hold the partial reductions, which `scf.reduce` updates.
+        # The results hold the partial reductions or the shared tensors, which the body updates.
         v[results] = inits(v)
         for point in points([trips(code.machine, *each) for each in zip(*lists, strict=True)]):
-            body(v, point)
+            body(v, point + v[results] if shares else point)
 
     return step
 
@@ -175,6 +173,7 @@ def _reduce(op: Operation, code: Code) -> Step:
 
 @translates("scf.forall.in_parallel")
 def _in_parallel(op: Operation, code: Code) -> Step:
-    if any(block.first for block in op.regions[0].blocks):
-        raise Unsupported("cannot run a loop over shared tensors")
-    return exit_step(op, code)
+    if not any(block.first for block in op.regions[0].blocks):
+        return exit_step(op, code)
+    updates = code.region(op.regions[0])
+    return lambda v: (EXIT, updates(v, ()))

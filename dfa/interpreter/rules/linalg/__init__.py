@@ -1,0 +1,5 @@
+"""The linalg dialect, on tensors and on memrefs."""
+
+from dfa.interpreter.rules.linalg import structured, unstructured
+
+__all__ = ["structured", "unstructured"]

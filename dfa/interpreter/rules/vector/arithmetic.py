@@ -1,0 +1,156 @@
+"""Products, reductions and scans. Each starts from its accumulator and goes in row-major order."""
+
+from __future__ import annotations
+
+import math
+
+from dfa.interpreter.frames import Frame
+from dfa.interpreter.inputs import concrete
+from dfa.interpreter.payloads import compute, tensor_rule
+from dfa.interpreter.rules.primitives import binary
+from dfa.interpreter.rules.tensor import numbers
+from dfa.interpreter.rules.vector.masks import mask_around
+from dfa.interpreter.stops import Unsupported
+from dfa.interpreter.tensors import Tensor, as_tensor
+from dfa.ir.affine import AffineMap
+from dfa.ir.attributes import ArrayAttr, IntegerAttr
+from dfa.ir.nodes import Operation
+from dfa.ir.terms import Type
+from dfa.ir.types import FloatType, bit_width
+
+_ON_FLOATS = {
+    "addf": 0.0,
+    "mulf": 1.0,
+    "minnumf": math.nan,
+    "maxnumf": math.nan,
+    "minimumf": math.inf,
+    "maximumf": -math.inf,
+}
+"""The neutral element of each."""
+
+
+def _combiner(kind: str, element: Type) -> str:
+    """The name of the arith op."""
+    floats = isinstance(element, FloatType)
+    name = kind if kind[-1] in "fi" else kind + "if"[floats]
+    if floats != (name in _ON_FLOATS):
+        raise Unsupported(f"cannot combine values of type {element} by '{kind}'")
+    return f"arith.{name}"
+
+
+def _kind(op: Operation) -> str:
+    return str(op.attr("kind")).rstrip(">").rpartition("<")[2]
+
+
+def _neutral(frame: Frame, op: Operation, element: Type) -> Tensor:
+    target, name = frame.code.target, _combiner(_kind(op), element).removeprefix("arith.")
+    sign = 1 << target.width(element) >> 1
+    neutrals = {"muli": 1, "andi": -1, "minui": -1, "minsi": sign - 1, "maxsi": sign, **_ON_FLOATS}
+    return as_tensor(concrete(neutrals.get(name, 0), element, target), element)
+
+
+def _selected(frame: Frame, mask: Tensor | None, new: Tensor, old: Tensor) -> Tensor:
+    return new if mask is None else compute(frame, "arith.select", mask, new, old)
+
+
+def _reduced(
+    frame: Frame, op: Operation, total: Tensor, source: Tensor, kept: list[int], mask: Tensor | None
+) -> Tensor:
+    """Folds the other axes of `source` into `total`, whose own axes are those in `kept`."""
+    name = _combiner(_kind(op), total.element)
+    order = [axis for axis in range(len(source.sizes)) if axis not in kept] + kept
+    rows = source.transpose(order).reshape([-1, *total.sizes])
+    if mask is None and not total.sizes:
+        combine, value = binary(name, total.element, frame.code), total.at()
+        frame.code.machine.spend(rows.bits.size)
+        for each in rows.elements():
+            value = combine(value, each)
+        return as_tensor(value, total.element)
+    masks = None if mask is None else mask.transpose(order).reshape(rows.sizes)
+    for at in range(rows.sizes[0]):
+        combined = compute(frame, name, total, rows[at])
+        total = _selected(frame, None if masks is None else masks[at], combined, total)
+    return total
+
+
+@tensor_rule("vector.reduction")
+def _reduction(frame: Frame, op: Operation, source: Tensor, *start: object) -> Tensor:
+    frame.code.machine.encoding.arbitrary |= "<none>" not in str(op.attr("fastmath") or "<none>")
+    source, mask = source.reshape([-1]), mask_around(frame, op)
+    if start:
+        total = as_tensor(start[0], source.element)
+    elif mask is not None:
+        total = _neutral(frame, op, source.element)
+    else:
+        total, source = source[0], source[1:]
+    return _reduced(frame, op, total, source, [], mask)
+
+
+@tensor_rule("vector.multi_reduction")
+def _multi_reduction(frame: Frame, op: Operation, source: Tensor, start: object) -> Tensor:
+    kept = [axis for axis in range(len(source.sizes)) if axis not in numbers(op, "reduction_dims")]
+    total = as_tensor(start, op.result.type)
+    return _reduced(frame, op, total, source, kept, mask_around(frame, op))
+
+
+def _promoted(frame: Frame, factor: Tensor, element: Type) -> Tensor:
+    if factor.element is element:
+        return factor
+    floats = isinstance(element, FloatType)
+    if floats != isinstance(factor.element, FloatType) or (
+        bit_width(factor.element) >= bit_width(element)
+    ):
+        raise Unsupported(f"cannot promote {factor.element} to {element}")
+    return compute(frame, "arith.extf" if floats else "arith.extsi", factor, result=element)
+
+
+@tensor_rule("vector.contract")
+def _contract(frame: Frame, op: Operation, left: Tensor, right: Tensor, start: object) -> Tensor:
+    total, items = (
+        as_tensor(start, op.result.type),
+        op.shape.expect("indexing_maps", ArrayAttr).items,
+    )
+    maps = [each for each in items if isinstance(each, AffineMap)]
+    *factors, kept = [[each.value for each in map.expressions] for map in maps]
+    spread = []
+    for factor, loops in zip((left, right), factors, strict=True):
+        sizes = dict(zip(loops, factor.sizes, strict=True))
+        ordered = factor.transpose(sorted(range(len(loops)), key=loops.__getitem__))
+        ordered = ordered.reshape([sizes.get(loop, 1) for loop in range(maps[0].dims)])
+        spread.append(_promoted(frame, ordered, total.element))
+    products = compute(frame, _combiner("mul", total.element), *spread)
+    return _reduced(frame, op, total, products, kept, mask_around(frame, op))
+
+
+@tensor_rule("vector.fma")
+def _fma(frame: Frame, op: Operation, *operands: Tensor) -> Tensor:
+    return compute(frame, "math.fma", *operands)
+
+
+@tensor_rule("vector.outerproduct")
+def _outer(frame: Frame, op: Operation, left: Tensor, right: object, *start: Tensor) -> Tensor:
+    columns = as_tensor(right, op.operands[1].type)
+    rows = left[:, None] if columns.sizes else left
+    name = _combiner(_kind(op), left.element)
+    if start and name == "arith.addf":
+        result = compute(frame, "math.fma", rows, columns, *start)
+    else:
+        result = compute(frame, _combiner("mul", left.element), rows, columns)
+        if not start:
+            return result
+        result = compute(frame, name, result, *start)
+    return _selected(frame, mask_around(frame, op), result, *start)
+
+
+@tensor_rule("vector.scan")
+def _scan(frame: Frame, op: Operation, source: Tensor, initial: Tensor) -> list[Tensor]:
+    """An inclusive scan does not read its initial value."""
+    before = [slice(None)] * op.shape.expect("reduction_dim", IntegerAttr).value
+    rows = [source[(*before, at)] for at in range(source.sizes[len(before)])]
+    if not op.shape.expect("inclusive", IntegerAttr).value:
+        rows = [initial, *rows[:-1]]
+    name, total, scanned = _combiner(_kind(op), source.element), rows[0], source
+    for at, row in enumerate(rows):
+        total = compute(frame, name, total, row) if at else row
+        scanned = scanned.updated((*before, at), total)
+    return [scanned, total]

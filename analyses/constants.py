@@ -114,6 +114,9 @@ class Constants(SparseForward[object]):
             return attribute.value
         return fact if attribute is None else str(attribute).rpartition(" : ")[0]
 
+    def element_facts(self, fact: object) -> tuple[object, ...] | None:
+        return fact if isinstance(fact, tuple) else None
+
     def holds(self, fact: object, value: object) -> bool:
         return fact is TOP or fact == value
 

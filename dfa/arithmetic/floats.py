@@ -174,6 +174,8 @@ def float_kernel(name: str, types: list[Type], result: Type, predicate: str) -> 
     read = _decoder(type)
     write = _encoder(result if isinstance(result, FloatType) else type)
     function = _EXACT_FUNCTIONS.get(name) or _LIBRARY_FUNCTIONS.get(name)
+    if function is not None and len(types) == 2 and type in _NATIVE and result is type:
+        return _native_binary(function, type)
     if function is not None:
         return _lifted(function, len(types), read, write)
     if name == "fcompare":
@@ -213,6 +215,21 @@ def _lifted(function: Kernel, arity: int, read: Kernel, write: Kernel) -> Kernel
     if arity == 1:
         return lambda a: write(function(read(a)))
     return lambda a, b: write(function(read(a), read(b)))
+
+
+def _native_binary(function: Kernel, type: FloatType) -> Kernel:
+    """As `_lifted`, in half the calls. A kernel in the interpreter spends much of its time here."""
+    real, whole = _NATIVE[type]
+    pack, unpack = real.pack, whole.unpack
+    pack_both = struct.Struct(whole.format + whole.format[-1]).pack
+    unpack_both = struct.Struct(real.format + real.format[-1]).unpack
+
+    def apply(a: int, b: int) -> object:
+        left, right = unpack_both(pack_both(a, b))
+        value: float = function(left, right)
+        return unpack(pack(value))[0] if -1e38 < value < 1e38 else float_bits(value, type)
+
+    return apply
 
 
 def _comparison(predicate: str, read: Callable[[int], float]) -> Kernel:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from dfa.errors import UsageError
 from dfa.interfaces import Target, behavior
 from dfa.interpreter.inputs import concrete
-from dfa.interpreter.stops import STOPS, OutOfFuel, Unsupported
+from dfa.interpreter.stops import STOPS, Unsupported
 from dfa.ir.definition import TERMINATOR
 from dfa.ir.nodes import Block, Operation, Region, Value
 from dfa.ir.types import INDEX, scalar_of
@@ -197,7 +197,8 @@ class Code:
                 machine.fuel -= body.cost
                 if machine.fuel < 0:
                     machine.culprit = body.block.first
-                    raise OutOfFuel("ran out of fuel")
+                    machine.refuel()
+                    machine.culprit = None
                 v[body.arguments] = values
                 try:
                     for step in steps:

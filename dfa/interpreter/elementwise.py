@@ -91,7 +91,7 @@ def _lift(shape: Shape, code: Code) -> Lifted:
                 bits = quick(*[np.atleast_1d(each.bits) for each in operands])
             if bits is not None:
                 machine.spend(bits.size // ELEMENTS_PER_STEP)
-                machine.encoding.arbitrary |= bool(declared.flags & INEXACT)
+                machine.encoding.inexact |= bool(declared.flags & INEXACT)
                 return [Tensor(types[0], bits).poisoned(*[each.poison for each in operands])]
         machine.spend(int(np.prod(common_sizes(operands))))
         return map_elements(scalar, operands, types)

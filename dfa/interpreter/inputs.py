@@ -44,11 +44,18 @@ class Buffer:
     its value, or one value for all. `sizes` has the dynamic dimensions, or one number for each of
     them; a list implies them. Behind a pointer lies one dynamic dimension of `element`. For a
     tensor argument, a buffer gives the elements.
+
+    Buffers that are `within` one buffer share its memory, each from its own `offset` in elements.
+    That memory has the contents of the first argument in it. Unless it is `writable`, a write to it
+    is undefined behaviour.
     """
 
     contents: Any = 0
     sizes: int | Sequence[int] | None = None
     element: Type = I8
+    within: Buffer | None = None
+    offset: int = 0
+    writable: bool = True
 
 
 def concrete(value: object, type: Type, target: Target = UNSTATED) -> object:
@@ -160,10 +167,22 @@ def buffer_argument(buffer: Buffer, type: Type, name: str, encoding: Encoding) -
     view = new_memref(
         shaped, sizes, lambda count: Allocation(encoding, name, "argument", element, count, initial)
     )
+    view.target.writable = buffer.writable
     listed = isinstance(buffer.contents, (list, bytes, Tensor)) or is_array(buffer.contents)
     if shaped.layout is not None and listed:
         view.target.cells.update(zip(view.offsets(), map(initial, range(prod(sizes))), strict=True))
     return view if isinstance(type, MemRefType) else Pointer(view.target)
+
+
+def moved_into(address: Pointer | MemRef, target: Allocation, offset: int) -> Pointer | MemRef:
+    """The address of a fresh object, as one so many elements into `target`, which grows to fit."""
+    if offset < 0:
+        raise UsageError("the offset of a buffer is negative")
+    start = offset * address.target.scale
+    target.size = max(target.size, start + address.target.size)
+    if isinstance(address, Pointer):
+        return Pointer(target, start)
+    return attrs.evolve(address, target=target, base=start)
 
 
 def _flatten(nested: Sequence[object]) -> tuple[list[object], list[int]]:

@@ -15,7 +15,7 @@ from dfa.interpreter.inputs import concrete, external_value
 from dfa.interpreter.memory import Allocation, Encoding, MemRef, Pointer, targets
 from dfa.interpreter.outcomes import Event
 from dfa.interpreter.statics import Statics
-from dfa.interpreter.stops import OutOfFuel, Unsupported
+from dfa.interpreter.stops import OutOfFuel, Unsupported, check_time
 from dfa.ir.attributes import ArrayAttr, DictAttr, TypeAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.symbols import SymbolTables, symbol_name
@@ -25,6 +25,8 @@ from dfa.ir.types import FunctionType
 MAX_CALL_DEPTH = 5000
 BYTES_PER_STEP = 8
 """Work in bulk uses fuel too, so that fuel bounds time."""
+_TANK = 10_000
+"""The fuel that is handed out at once. Between two such amounts, the time is checked."""
 
 Externals = Mapping[str, Callable[..., object]]
 
@@ -54,7 +56,7 @@ class Machine:
         externals: Externals,
         on_event: Callable[[Event], None] | None,
     ) -> None:
-        self.fuel = fuel
+        self.fuel, self.reserve = 0, fuel
         self.observed = observer is not None
         self.observer = Observer() if observer is None else observer
         self.externals = externals
@@ -73,7 +75,16 @@ class Machine:
     def spend(self, steps: int) -> None:
         self.fuel -= steps
         if self.fuel < 0:
+            self.refuel()
+
+    def refuel(self) -> None:
+        """Call it when `fuel` is below zero."""
+        left = self.fuel + self.reserve
+        if left < 0:
             raise OutOfFuel("ran out of fuel")
+        self.fuel = min(left, _TANK)
+        self.reserve = left - self.fuel
+        check_time()
 
     def invoke(
         self, function: Operation, arguments: Sequence[object], caller: Frame | None

@@ -66,6 +66,11 @@ class MemRef:
     def locate(self, indices: Sequence[Any]) -> int:
         """The byte offset of an element."""
         offset, sizes, strides = self.offset, self.sizes, self.strides
+        if len(indices) == 2:
+            # Most accesses of a kernel are to a matrix, and this is twice as fast as the loop.
+            i, j = indices
+            if type(i) is int and type(j) is int and 0 <= i < sizes[0] and 0 <= j < sizes[1]:
+                return self.base + (offset + i * strides[0] + j * strides[1]) * self.scale
         for at, index in enumerate(indices):
             if type(index) is not int or not 0 <= index < sizes[at]:
                 shown = signed(defined(index, "an index") % (1 << 64), 64)
@@ -91,12 +96,14 @@ class Fragment(NamedTuple):
 class Encoding:
     """How values lie in bytes during one run, and which addresses its objects have.
 
-    `arbitrary` is set once the run has depended on a choice that the program leaves open.
+    `arbitrary` is set once the run has depended on a choice that the program leaves open, and
+    `inexact` where that choice is a fast-math result.
     """
 
     def __init__(self, target: Target) -> None:
         self.target = target
         self.arbitrary = False
+        self.inexact = False
         self._order = -1 if target.big_endian else 1
         self._addresses: dict[Allocation, int] = {}
         self._placed: list[Allocation] = []
@@ -217,6 +224,7 @@ class Allocation:
         "op",
         "scale",
         "size",
+        "unwritten",
         "writable",
     )
 
@@ -242,6 +250,8 @@ class Allocation:
         self.alive = True
         self.writable = True
         self.cells: dict[int, object] = {}
+        self.unwritten: dict[int, object] = {}
+        """The initial elements that have been read, by their offsets."""
         self.cell_type: Type | None = element
         """None once the cells are bytes."""
         self.frozen: tuple[Allocation, list[Allocation]] | None = None
@@ -252,7 +262,9 @@ class Allocation:
         self.check(offset, size, "read")
         if type is self.cell_type and not offset % self.scale:
             value = self.cells.get(offset)
-            return self._initial_element(offset // self.scale) if value is None else value
+            if value is None:
+                value = self.unwritten[offset] = self._initial_element(offset // self.scale)
+            return value
         if size > 16 * MAX_MEMBERS:
             raise Unsupported(f"a value of type {type} is too large to read")
         if self.cells and isinstance(self.cell_type, Aggregate):
@@ -309,6 +321,7 @@ class Allocation:
 
     def clear(self, initial: Special) -> None:
         self.cells, self.cell_type, self.initial, self.frozen = {}, self.element, initial, None
+        self.unwritten = {}
 
     def values(self, type: Type | None = None) -> list[object]:
         """The whole object as an array, of its own elements or of this type."""

@@ -56,6 +56,7 @@ class Outcome:
       and of every live object that those, the results or an external function can reach.
     - `arbitrary`: the run depended on a choice that the program leaves open, such as the bits of
       undef, a frozen poison, an address or a fast-math result. Other outcomes are then as right.
+    - `only_inexact`: its only such choices were fast-math results.
     - `message`, `op` and `position` say why and where it stopped, unless it returned.
     - `steps` is the fuel that it used.
     """
@@ -69,6 +70,7 @@ class Outcome:
     message: str = ""
     op: Operation | None = attrs.field(default=None, eq=False, repr=False)
     steps: int = attrs.field(default=0, eq=False)
+    only_inexact: bool = attrs.field(default=False, eq=False)
 
     @property
     def position(self) -> Position | None:

@@ -11,9 +11,9 @@ from dfa.arithmetic import UndefinedBehavior
 from dfa.errors import DfaError, UsageError
 from dfa.interfaces import PointerLike
 from dfa.interpreter.frames import Observer
-from dfa.interpreter.inputs import Buffer, buffer_argument, concrete, is_array
+from dfa.interpreter.inputs import Buffer, buffer_argument, concrete, is_array, moved_into
 from dfa.interpreter.machine import Externals, Machine, signature
-from dfa.interpreter.memory import MemRef, Pointer, targets
+from dfa.interpreter.memory import Allocation, targets
 from dfa.interpreter.outcomes import Event, Outcome, Status
 from dfa.interpreter.stops import STOPS, Aborted, OutOfFuel, Unsupported
 from dfa.interpreter.tensors import Tensor
@@ -79,7 +79,8 @@ class Interpreter:
             outcome,
             result_types=type.results,
             trace=tuple(machine.trace),
-            arbitrary=machine.encoding.arbitrary,
+            arbitrary=machine.encoding.arbitrary or machine.encoding.inexact,
+            only_inexact=machine.encoding.inexact and not machine.encoding.arbitrary,
         )
 
     def _call(self, function: Operation, arguments: list[object], fuel: int) -> Outcome:
@@ -88,8 +89,8 @@ class Interpreter:
             shared = [*targets(arguments), *machine.statics.mutable(only_public=True)]
             machine.escaped = dict.fromkeys(shared)
             results = tuple(machine.invoke(function, arguments, None))
-            steps = fuel - machine.fuel
-            machine.fuel, machine.observed = DEFAULT_FUEL, False
+            steps = fuel - machine.fuel - machine.reserve
+            machine.reserve, machine.observed = DEFAULT_FUEL, False
             machine.escaped.update(dict.fromkeys(machine.statics.mutable(only_public=False)))
             memory = machine.visible_memory(results)
             return Outcome(Status.RETURNED, results, memory=memory, steps=steps)
@@ -100,7 +101,7 @@ class Interpreter:
 
     def _stopped(self, stop: DfaError, fuel: int) -> Outcome:
         status = next(status for kind, status in _STATUSES.items() if isinstance(stop, kind))
-        steps = fuel - max(self._machine.fuel, 0)
+        steps = fuel - max(self._machine.fuel + self._machine.reserve, 0)
         return Outcome(status, message=stop.message, op=self._machine.culprit, steps=steps)
 
     def _find(self, entry: str) -> tuple[Operation, FunctionType]:
@@ -115,7 +116,7 @@ class Interpreter:
         return function, type
 
     def _arguments(self, args: Sequence[object], types: Sequence[Type]) -> list[object]:
-        made: dict[Buffer, Pointer | MemRef] = {}
+        made: dict[Buffer, Allocation] = {}
         arguments: list[object] = []
         for at, (given, type) in enumerate(zip(args, types, strict=True)):
             listed = isinstance(given, (list, bytes, Tensor)) or is_array(given)
@@ -123,7 +124,9 @@ class Interpreter:
                 given = Buffer(given)
             if isinstance(given, Buffer) and not isinstance(type, TensorType):
                 view = buffer_argument(given, type, f"arg{at}", self._machine.encoding)
-                given = attrs.evolve(view, target=made.setdefault(given, view).target)
+                given = moved_into(
+                    view, made.setdefault(given.within or given, view.target), given.offset
+                )
             arguments.append(concrete(given, type, self._machine.target))
         return arguments
 

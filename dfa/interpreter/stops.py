@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
+from time import monotonic
+
 from dfa.arithmetic import UndefinedBehavior
 from dfa.errors import DfaError
 from dfa.ir.types import signed
@@ -20,6 +26,32 @@ class Unsupported(DfaError):
 
 
 STOPS = (UndefinedBehavior, Aborted, OutOfFuel, Unsupported)
+
+
+class OutOfTime(BaseException):
+    """Leaves a run at its `time_limit`. It says nothing of the program, so it has no outcome."""
+
+
+_DEADLINE = ContextVar("deadline", default=inf)
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Runs in this context raise `OutOfTime` once so many seconds have passed."""
+    token = _DEADLINE.set(min(_DEADLINE.get(), inf if seconds is None else monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _DEADLINE.reset(token)
+
+
+def time_left() -> float:
+    return _DEADLINE.get() - monotonic()
+
+
+def check_time() -> None:
+    if time_left() <= 0:
+        raise OutOfTime
 
 
 def defined(value: object, role: str) -> int:

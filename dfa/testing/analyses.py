@@ -8,9 +8,10 @@ from typing import Any, Unpack
 from dfa.arithmetic.values import contains
 from dfa.errors import UsageError
 from dfa.interfaces import POISON, UNDEF, ZERO, behavior
-from dfa.interpreter import Frame, Interpreter, Observer, Outcome, Status, difference, show
+from dfa.interpreter import Frame, Interpreter, Observer, Outcome, Status, Tensor, difference, show
 from dfa.interpreter.history import Future, History, Moment, Recording
-from dfa.ir import Block, Operation, Value, bit_width, scalar_of
+from dfa.ir import Block, Operation, TensorType, Type, Value, bit_width, scalar_of
+from dfa.ir.types import ShapedType
 from dfa.solver import (
     Analysis,
     Dense,
@@ -20,13 +21,15 @@ from dfa.solver import (
     find_analysis,
 )
 from dfa.testing.faults import Fault, defined_runs
-from dfa.testing.program import Input, Program
+from dfa.testing.inputs import Input
+from dfa.testing.program import Program
 from dfa.testing.search import Options, Report, search
 from dfa.text import Listing
 
 AnalysisLike = str | Analysis[Any, Any] | type[Analysis[Any, Any]]
 Change = Callable[[Value, Any], object]
 """Gives what an SSA value gets in place of a concrete value."""
+_ARRAYS = (Tensor, tuple)
 
 
 def instance_of(analysis: AnalysisLike) -> Analysis[Any, Any]:
@@ -39,6 +42,8 @@ def instance_of(analysis: AnalysisLike) -> Analysis[Any, Any]:
 
 def is_plain(concrete: object) -> bool:
     """Poison and undef satisfy every fact."""
+    if isinstance(concrete, Tensor):
+        return not concrete.has_poison
     return not any(contains(concrete, special) for special in (POISON, UNDEF, ZERO))
 
 
@@ -54,7 +59,30 @@ def means(analysis: Any, method: str, fact: object, *arguments: object) -> bool:
         raise Fault.raised(f"its method '{method}'", error) from error
 
 
+def _allows(
+    analysis: Any, method: str, fact: object, type: Type, values: Sequence[Any], *extra: object
+) -> bool:
+    """Asks about some concrete values of one SSA value: element by element, if facts are so."""
+    if isinstance(type, TensorType) and fact == analysis.lattice.top:
+        return True
+    rows = [(fact, *values)]
+    if analysis.per_element and isinstance(type, ShapedType) and isinstance(values[0], _ARRAYS):
+        lists = [each.elements() if isinstance(each, Tensor) else each for each in values]
+        facts = analysis.element_facts(fact) if hasattr(analysis, "element_facts") else None
+        if facts is None:
+            rows = [(fact, *row) for row in dict.fromkeys(zip(*lists, strict=False))]
+        elif len(facts) == len(lists[0]):
+            rows = list(zip(facts, *lists, strict=False))
+        else:
+            return False
+    plain = [row for row in rows if all(map(is_plain, row[1:]))]
+    return all(means(analysis, method, *row, *extra) for row in plain)
+
+
 def _flipped(concrete: Any, mask: int) -> object:
+    if isinstance(concrete, Tensor):
+        flipped = [_flipped(each, mask) for each in concrete.elements()]
+        return Tensor.of(flipped, concrete.sizes, concrete.element)
     if isinstance(concrete, tuple):
         return tuple(_flipped(lane, mask) for lane in concrete)
     return concrete ^ mask if isinstance(concrete, int) else concrete
@@ -150,8 +178,8 @@ class _Audit:
         for value, fact in claims:
             concrete, analysis = history[value], facts.analysis_at(value.block)
             for method, extra in [("holds", ()), ("holds_in", (history,))]:
-                asked = hasattr(analysis, method) and is_plain(concrete)
-                if asked and not means(analysis, method, fact, concrete, *extra):
+                asked = hasattr(analysis, method)
+                if asked and not _allows(analysis, method, fact, value.type, [concrete], *extra):
                     actual = _literal(show(concrete, value.type))
                     template = f"{{0}} is {actual}{where}, but its fact is {{fact}}"
                     raise self.fault(input, place, fact, template, value)
@@ -169,10 +197,10 @@ class _Audit:
         for (value, edge, old), (twin, other_edge, new) in zip(first.log, second.log, strict=False):
             if value is not twin or edge != other_edge:
                 break
-            comparable = isinstance(old, (int, tuple)) and is_plain(old) and is_plain(new)
+            comparable = isinstance(old, (int, tuple, Tensor)) and type(old) is type(new)
             if isinstance(value, Value) and value.block is not None and comparable:
                 fact, analysis = self.facts[value], self.facts.analysis_at(value.block)
-                if not means(analysis, "holds_between", fact, old, new):
+                if not _allows(analysis, "holds_between", fact, value.type, [old, new]):
                     shown = _change(value, old, new)
                     template = f"the sources change {{0}} {shown}, but its fact is {{fact}}"
                     raise self.fault(input, value.block, fact, template, value)
@@ -182,14 +210,16 @@ class _Audit:
         known: dict[tuple[Value, object], object] = {}
 
         def change(value: Value, concrete: object) -> object:
-            if not (_width(value) and isinstance(concrete, (int, tuple)) and is_plain(concrete)):
+            if not (
+                _width(value) and isinstance(concrete, (int, tuple, Tensor)) and is_plain(concrete)
+            ):
                 return concrete
             if (value, concrete) not in known:
                 fact, analysis = self.facts[value], self.facts.analysis_at(value.block)
                 other: object = concrete
                 for bit in range(0 if fact == analysis.unknown(value) else _width(value)):
                     flipped = _flipped(other, 1 << bit)
-                    if means(analysis, "holds", fact, concrete, flipped):
+                    if _allows(analysis, "holds", fact, value.type, [concrete, flipped]):
                         other = flipped
                         if not many_bits:
                             break

@@ -44,7 +44,8 @@ from dfa.interpreter.inputs import concrete
 from dfa.ir import AffineMap, Block, Operation, Region, lookup, signed
 from dfa.suggestions import did_you_mean
 from dfa.testing.faults import CheckFailed, Fault, defined_runs
-from dfa.testing.program import Input, Program
+from dfa.testing.inputs import Input
+from dfa.testing.program import Program
 from dfa.testing.search import Options, Report, search
 
 

@@ -6,7 +6,11 @@ from collections.abc import Callable
 
 from dfa.errors import DfaError, describe
 from dfa.interpreter import Interpreter, Outcome, Status
-from dfa.testing.program import FUEL, Input, Program
+from dfa.ir import Operation
+from dfa.testing.arguments import entries
+from dfa.testing.inputs import FUEL, Input
+from dfa.testing.program import Program
+from dfa.testing.promises import broken_promise, promises
 
 
 class Fault(Exception):
@@ -60,15 +64,37 @@ class CheckFailed(AssertionError):
         self.examples = examples
 
 
-def defined_runs(program: Program, fuel: int = FUEL) -> list[tuple[Input, Outcome]]:
-    """The inputs on which the program has just one right outcome. Discards it if there are none."""
-    interpreter = Interpreter(program.module)
-    runs = [(each, each.run(interpreter, fuel)) for each in program.inputs]
-    ended = (Status.RETURNED, Status.ABORTED)
-    defined = [run for run in runs if run[1].status in ended and not run[1].arbitrary]
-    if not runs:
-        raise Discard("no public function takes arguments that can be made up")
+def readonly_arguments(function: Operation | None) -> list[int]:
+    return [at for at, each in enumerate(promises(function) if function else ()) if each.readonly]
+
+
+def defined_runs(
+    program: Program, fuel: int = FUEL, inexact: bool = False
+) -> list[tuple[Input, Outcome]]:
+    """The inputs on which the program has just one right outcome. Discards it if there are none.
+
+    With `inexact`, outcomes that differ only as fast-math allows count as one.
+    """
+    interpreter, functions = Interpreter(program.module), dict(entries(program.module))
+    defined, reasons = [], []
+    for input in program.inputs:
+        function = functions.get(input.entry)
+        reason = broken_promise(promises(function), input) if function else None
+        if reason is None:
+            outcome = input.run(interpreter, fuel, readonly=readonly_arguments(function))
+            reason = _unusable(outcome, inexact)
+            defined += [(input, outcome)] if reason is None else []
+        reasons.append(reason)
     if not defined:
-        outcome = runs[0][1]
-        raise Discard(outcome.message or "the run depends on a choice that the program leaves open")
+        raise Discard(
+            reasons[0] if reasons else "no public function takes arguments that can be made up"
+        )
     return defined
+
+
+def _unusable(outcome: Outcome, inexact: bool) -> str | None:
+    if outcome.status not in (Status.RETURNED, Status.ABORTED):
+        return outcome.message
+    if outcome.only_inexact:
+        return None if inexact else "the run has fast-math results, which need a tolerance"
+    return "the run depends on a choice that the program leaves open" if outcome.arbitrary else None

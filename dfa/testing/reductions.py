@@ -7,15 +7,19 @@ from functools import partial
 from typing import Any
 
 from dfa.interfaces import Constant, behavior, build_constant
+from dfa.interpreter import Tensor
 from dfa.ir import (
     TERMINATOR,
+    ArrayAttr,
     Block,
     Builder,
     Dialect,
+    DictAttr,
     FloatType,
     Module,
     Operation,
     Region,
+    TensorType,
     Type,
     Value,
     VectorType,
@@ -27,9 +31,11 @@ from dfa.ir import (
     symbols_in,
 )
 from dfa.ir.symbols import Mentions
-from dfa.testing.program import Input, Program
+from dfa.testing.inputs import Input
+from dfa.testing.program import Program
 
 _MOST_ALTERNATIVES = 3
+_MOST_ELEMENTS = 1024
 
 
 class Inapplicable(Exception):
@@ -42,8 +48,14 @@ def _need(condition: object) -> None:
 
 
 def _as_argument(concrete: object, type: Type) -> Any:
-    """The JSON value of a number or a vector, which is zero if it had no plain value. Else None."""
+    """The JSON value of a number or an array, which is zero if it had no plain value. Else None."""
     bits = concrete if isinstance(concrete, int) else 0
+    if isinstance(type, TensorType):
+        count = type.count or 0
+        if not 0 < count <= _MOST_ELEMENTS or _as_argument(0, type.element) is None:
+            return None
+        items = concrete.elements() if isinstance(concrete, Tensor) else [0] * count
+        return [_as_argument(item, type.element) for item in items]
     if isinstance(type, VectorType):
         lanes = concrete if isinstance(concrete, tuple) else (0,) * (type.count or 0)
         return [_as_argument(lane, type.element) for lane in lanes]
@@ -61,13 +73,20 @@ def _function_of(op: Operation | None) -> Operation:
     return op
 
 
-def _retype(function: Operation, results: Sequence[Type] | None = None) -> None:
-    """Makes the signature follow the entry block."""
+def _retype(
+    function: Operation, results: Sequence[Type] | None = None, dropped: int | None = None
+) -> None:
+    """Makes the signature follow the entry block, which may have lost the argument `dropped`."""
     declared = behavior(function).function
     assert declared is not None
     inputs = [argument.type for argument in function.regions[0].entry.arguments]
     results = declared.signature(function.shape).results if results is None else results
     function.set_attrs(declared.with_signature(function.shape, inputs, results).properties)
+    listed = function.attr("arg_attrs")
+    if isinstance(listed, ArrayAttr):
+        kept = [each for at, each in enumerate(listed.items) if at != dropped]
+        kept += [DictAttr.get({})] * (len(inputs) - len(kept))
+        function.set_attrs({"arg_attrs": ArrayAttr.get(kept) if kept else None})
 
 
 def _passed(branch: Operation, successor: int) -> range:
@@ -125,6 +144,7 @@ class Draft:
             _retype(function)
             return added
         zero = (0,) * len(argument) if isinstance(argument, list) else 0
+        _need(not isinstance(value.type, TensorType))
         builder, arith = Builder(entry, entry.first), Dialect.get("arith")
         plain = sample if isinstance(sample, (int, tuple)) else zero
         constant = build_constant(builder, arith, plain, value.type)
@@ -303,7 +323,7 @@ def _drop_block_argument(draft: Draft, last: Operation, index: int) -> None:
 def _drop_parameter(draft: Draft, function: Operation, index: int) -> None:
     entry = function.regions[0].entry
     entry.erase_arguments([index])
-    _retype(function)
+    _retype(function, dropped=index)
     for call in draft.calls_of(function):
         call.edit_operands([behavior(call).arguments[index]])
     if draft.is_entry(function):
@@ -311,7 +331,7 @@ def _drop_parameter(draft: Draft, function: Operation, index: int) -> None:
         for at, each in enumerate(kept):
             if isinstance(each, dict) and "same" in each:
                 _need(each["same"] != index)
-                kept[at] = {"same": each["same"] - (each["same"] > index)}
+                kept[at] = each | {"same": each["same"] - (each["same"] > index)}
         draft.inputs = [Input(draft.inputs[0].entry, kept)]
 
 
@@ -335,6 +355,7 @@ def _set_returned(draft: Draft, op: Operation, index: int, deeper: int | None) -
         source = op.operands[index].op
         assert source is not None
         op.set_operand(index, source.operands[deeper])
+    function.set_attrs({"res_attrs": None})
     _retype(function, [operand.type for operand in op.operands])
 
 

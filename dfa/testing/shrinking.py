@@ -16,7 +16,8 @@ from dfa.interfaces import Constant, behavior
 from dfa.interpreter import Frame, Interpreter, Observer
 from dfa.ir import Value
 from dfa.testing.faults import Claim, Fault
-from dfa.testing.program import Input, Program
+from dfa.testing.inputs import Input
+from dfa.testing.program import Program
 from dfa.testing.reductions import Draft, Edit, Inapplicable, edits_of, erase_all
 from dfa.verifier import verify
 
@@ -45,13 +46,16 @@ def _weight(program: Program) -> tuple[int, ...]:
         sum(len(op.operands) + len(op.results) + len(op.successors) for op in ops),
         sum(len(block.arguments) for block in blocks),
         len(program.module.shape.attributes),
+        sum(len(each.overlaps) for each in program.inputs),
         sum(len(str(each)) + sum(map(str(each).count, "23456789")) for each in program.inputs),
     )
 
 
 def _simpler(argument: Any) -> list[Any]:
     if isinstance(argument, list):
-        return [[type(each)() for each in argument]]
+        return [
+            [_simpler(each)[0] if isinstance(each, list) else type(each)() for each in argument]
+        ]
     if isinstance(argument, dict):
         return []
     return [type(argument)(number) for number in (0, 1, -1, 2) if number != argument]
@@ -128,6 +132,10 @@ class _Shrinker:
         module.set_attrs(dict.fromkeys(module.shape.attributes))
         self.offer(Program(module, self.program.inputs))
 
+    def separate_arguments(self) -> None:
+        """They overlap only if the fault needs that."""
+        self.offer(Program(self.program.module, [self.program.inputs[0].separated()]))
+
     def simplify_input(self) -> None:
         for at, argument in enumerate(self.program.inputs[0].arguments):
             for simpler in _simpler(argument):
@@ -154,12 +162,14 @@ def shrink(
 ) -> tuple[Program, Fault]:
     """A small program with a fault of the same kind. `progress` is told each new size."""
     shrinker = _Shrinker(program, claim, fault, progress)
+    shrinker.separate_arguments()
     shrinker.erase_runs()
     weight = None
     while weight != shrinker.weight and monotonic() < shrinker.deadline:
         weight = shrinker.weight
         shrinker.edit_ops()
     shrinker.drop_target()
+    shrinker.separate_arguments()
     shrinker.simplify_input()
     tidy = _renumbered(shrinker.program)
     again = shrinker.refuted(tidy)

@@ -16,9 +16,11 @@ from dfa.errors import DfaError, UsageError
 from dfa.interpreter import Interpreter, Outcome, Status, difference
 from dfa.ir import Module, Operation
 from dfa.passes import Pass, pass_names, run_passes
+from dfa.testing.arguments import entries, random_inputs
 from dfa.testing.faults import CheckFailed, Discard, Fault, defined_runs
 from dfa.testing.generator import FEATURES
-from dfa.testing.program import Input, Program, entries, random_inputs
+from dfa.testing.inputs import Input
+from dfa.testing.program import Program
 from dfa.testing.search import Options, Report, failure, search
 from dfa.text import parse, to_text
 from dfa.verifier import verify
@@ -155,12 +157,12 @@ def check_equivalent(
     old = old if isinstance(old, Program) else Program(old, [])
     new = Program.read(after, count=0).module if isinstance(after, str) else after
     inputs = [*old.inputs, *random_inputs(old.module, seed, examples)]
-    types = dict(entries(new))
+    types = {name: [x.type for x in op.regions[0].entry.arguments] for name, op in entries(new)}
     unchecked = {name: "its arguments cannot be made up" for name, _ in entries(old.module)}
     if not unchecked:
         raise CheckFailed("there is no public function with a body to compare")
     for name, wanted in entries(old.module):
-        if types.get(name) != wanted:
+        if types.get(name) != [x.type for x in wanted.regions[0].entry.arguments]:
             raise CheckFailed(f"the second program has no public @{name} with the same arguments")
     checked = 0
     for number, input in enumerate(inputs, 1):

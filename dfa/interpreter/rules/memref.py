@@ -64,7 +64,20 @@ def access_step(op: Operation, code: Code, subscripts: Callable[[Values], Sequen
         view = view_of(v[memref])
         write(view.target, view.locate(subscripts(v)), type, v[slot])
 
-    return load if op.results else store
+    def quick_load(v: Values) -> None:
+        view = v[memref]
+        if view.__class__ is not MemRef or view.target.cell_type is not type:
+            return load(v)
+        target, offset = view.target, view.locate(subscripts(v))
+        found = target.cells.get(offset)
+        if found is None:
+            found = target.unwritten.get(offset)
+        v[slot] = target.read(offset, type) if found is None else found
+        return None
+
+    if not op.results:
+        return store
+    return load if code.observed else quick_load
 
 
 @translates("memref.load", "memref.store")

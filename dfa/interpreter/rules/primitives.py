@@ -146,7 +146,8 @@ def computation(shape: Shape, code: Code, evaluate: Computation | None = None) -
                 contains(operand, UNDEF) or (name == "freeze" and contains(operand, POISON))
             ):
                 encoding.arbitrary = True
-        if inexact or (reads_nan and has_computed_nan(operands[-1], shape.operand_types[-1])):
+        encoding.inexact |= bool(inexact)
+        if reads_nan and has_computed_nan(operands[-1], shape.operand_types[-1]):
             encoding.arbitrary = True
         if target.states_denormals and depends_on_denormals(shape, operands, target):
             encoding.arbitrary = True

@@ -3,7 +3,7 @@
 from dfa.graph.calls import CallGraph, Procedure
 from dfa.graph.constant_pool import ConstantPool, is_constant
 from dfa.graph.dominance import Dominators
-from dfa.graph.elements import ElementFlow, ElementRegion
+from dfa.graph.elements import ElementFlow, ElementRegion, element_region
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.graph.forwarding import Bundle, Forwarding, handed_to
 from dfa.graph.implied import NEGATED, SWAPPED, Relation, relations
@@ -31,6 +31,7 @@ __all__ = [
     "Search",
     "WeakOrder",
     "branch_links",
+    "element_region",
     "export",
     "handed_to",
     "is_constant",

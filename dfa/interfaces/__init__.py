@@ -1,5 +1,6 @@
 """What an op can declare, and `behavior(op)`, which answers from those declarations."""
 
+from dfa.interfaces.arguments import argument_attributes, is_input
 from dfa.interfaces.calls import Call, Function, Interposes, Returns, UsesSymbol
 from dfa.interfaces.concealment import conceal_operands, conceals
 from dfa.interfaces.conditions import (
@@ -355,6 +356,7 @@ __all__ = [
     "Window",
     "Xor",
     "Yields",
+    "argument_attributes",
     "behavior",
     "build_constant",
     "build_primitive",
@@ -370,6 +372,7 @@ __all__ = [
     "index_widths",
     "indexing_maps",
     "integer_of",
+    "is_input",
     "is_width_independent",
     "iterator_kinds",
     "loop_size",

@@ -24,6 +24,7 @@ from dfa.testing.faults import Fault, defined_runs
 from dfa.testing.inputs import Input
 from dfa.testing.program import Program
 from dfa.testing.search import Options, Report, search
+from dfa.testing.shadows import Shadows
 from dfa.text import Listing
 
 AnalysisLike = str | Analysis[Any, Any] | type[Analysis[Any, Any]]
@@ -155,6 +156,8 @@ class _Audit:
                 self._check_point(input, moment, place)
         if hasattr(analysis, "holds_between"):
             self._check_pairs(input)
+        if hasattr(analysis, "shadow"):
+            self._check_shadows(input)
         if isinstance(analysis, SparseBackward):
             self._check_demands(input, outcome)
 
@@ -204,6 +207,18 @@ class _Audit:
                     shown = _change(value, old, new)
                     template = f"the sources change {{0}} {shown}, but its fact is {{fact}}"
                     raise self.fault(input, value.block, fact, template, value)
+
+    def _check_shadows(self, input: Input) -> None:
+        def shadow(value: Value, inputs: list[Any]) -> Any:
+            return self.facts.analysis_at(value.block).shadow(value, inputs)
+
+        shadows = Shadows(shadow, self.facts.graphs)
+        input.run(self.interpreter, observer=shadows)
+        for value, least in shadows.seen:
+            fact = self.facts[value]
+            if self.analysis.lattice.join(fact, least) != fact and value.block is not None:
+                template = f"{{0}} has the shadow {_literal(str(least))}, but its fact is {{fact}}"
+                raise self.fault(input, value.block, fact, template, value)
 
     def _allowed_changes(self, many_bits: bool) -> Change:
         """Flips one bit, or as many as the value's fact says do not matter."""
@@ -273,7 +288,7 @@ def check_analysis(analysis: AnalysisLike, **options: Unpack[Options]) -> Report
     """
     made = instance_of(analysis)
     name = analysis if isinstance(analysis, str) else type(made).__name__
-    meanings = ["holds", *["holds_in", "holds_between"] * isinstance(made, SparseForward)]
+    meanings = ["holds", *["holds_in", "holds_between", "shadow"] * isinstance(made, SparseForward)]
     if not any(hasattr(made, method) for method in meanings):
         raise UsageError(f"{name} needs a method 'holds', which says what its facts mean")
     if hasattr(made, "holds_between") and not hasattr(made, "is_source"):

@@ -12,7 +12,7 @@ import attrs
 from dfa.arithmetic import UndefinedBehavior, evaluator
 from dfa.arithmetic.affine import affine_kernel
 from dfa.errors import UsageError
-from dfa.graph import Link, branch_links, region_links
+from dfa.graph import Link, branch_links, element_region, region_links
 from dfa.interfaces import (
     ALLOCATES,
     ANYWHERE,
@@ -43,6 +43,7 @@ from dfa.interpreter import (
 from dfa.interpreter.inputs import concrete
 from dfa.ir import AffineMap, Block, Operation, Region, lookup, signed
 from dfa.suggestions import did_you_mean
+from dfa.testing.elements import Routes, broken_promise, elements_of
 from dfa.testing.faults import CheckFailed, Fault, defined_runs
 from dfa.testing.inputs import Input
 from dfa.testing.program import Program
@@ -56,6 +57,7 @@ class _Started:
     operands: Sequence[Any]
     source: Operation
     trips: list[tuple[object, ...]] = attrs.Factory(list)
+    routes: Routes | None = None
 
 
 def _target(concrete: object) -> Allocation | None:
@@ -104,16 +106,19 @@ class _Watcher(Observer):
 
     def before_op(self, frame: Frame, op: Operation) -> None:
         self.ran.add(op.name)
-        self.started[frame, op] = _Started([frame[operand] for operand in op.operands], op)
+        started = self.started[frame, op] = _Started([frame[each] for each in op.operands], op)
+        region = element_region(op) if op.regions and self.watches(op) else None
+        if region is not None:
+            started.routes = Routes(region, started.operands)
 
     def _meets(
         self, frame: Frame, op: Operation, source: Operation, test: Condition | None
     ) -> bool:
         operands = self.started[frame, source].operands
         if isinstance(test, Equals):
-            return bool(operands[test.operand] == test.constant)
+            return elements_of(operands[test.operand]) == [test.constant]
         if isinstance(test, Differs):
-            return operands[test.operand] not in test.constants
+            return test.constants.isdisjoint(elements_of(operands[test.operand]))
         if isinstance(test, InSet):
             return _is_inside(test, operands) == test.inside
         if isinstance(test, Trips):
@@ -136,10 +141,13 @@ class _Watcher(Observer):
         links = [link for link in links if self._meets(frame, op, source, link.condition)]
         self.require(links, op, "guard", f"{went}, but the declared condition of that is false")
         operands = self.started[frame, source].operands
-        agrees = any(
-            [*operands[link.start :][: link.count]] == [*received[len(received) - link.count :]]
+        sent = [
+            [frame[each] for each in link.operands(source)]
+            if link.hands_arguments
+            else [*operands[link.start :][: link.count]]
             for link in links
-        )
+        ]
+        agrees = any(each == [*received[len(received) - len(each) :]] for each in sent)
         self.require(agrees, op, "values", f"{went} with {[*received]}, not the declared operands")
 
     def _check_route(
@@ -170,6 +178,9 @@ class _Watcher(Observer):
             self._check_edge(frame, source, source, links, arguments, f"successor {successor}")
         elif op is not None and (frame, op) in self.started:
             self._check_route(frame, op, block.parent, arguments)
+            if routes := self.started[frame, op].routes:
+                problem = routes.entering(arguments)
+                self.require(not problem, op, "elements", problem)
             if block.parent is op.regions[0]:
                 counters = behavior(op).counters
                 self.started[frame, op].trips.append(tuple(arguments[c.argument] for c in counters))
@@ -178,12 +189,17 @@ class _Watcher(Observer):
         around = op.parent_op
         if op.next is None and around is not None and (frame, around) in self.started:
             self.started[frame, around].source = op
+            if routes := self.started[frame, around].routes:
+                routes.yields(self.started[frame, op].operands)
         if not self.watches(op):
             return
         started, known = self.started[frame, op], behavior(op)
         results = [frame[result] for result in op.results]
         if op.regions:
             self._check_route(frame, op, None, results)
+        problem = started.routes.leaving(results) if started.routes else ""
+        problem = problem or broken_promise(op, started.operands, results)
+        self.require(not problem, op, "elements", problem)
         if known.counters:
             self._check_counters(op, started)
         if known.kind == VIEW and (base := _target(started.operands[known.address])):
@@ -252,7 +268,7 @@ class _Watcher(Observer):
 
 
 def check_op(*names: str, **options: Unpack[Options]) -> Report:
-    """Checks the declared edges, guards, counters, primitives and effects of the named ops.
+    """Checks the declared edges, guards, counters, primitives, elements and effects of these ops.
 
     Without names it checks every op that runs. An op of your own needs a rule for the interpreter,
     and a function in `ops` that writes it.

@@ -14,7 +14,7 @@ from dfa.analyses.relations import Prover
 from dfa.arithmetic.bounded_bits import BoundedBits, compute_bounded
 from dfa.arithmetic.intervals import Interval
 from dfa.arithmetic.on_intervals import compare
-from dfa.graph import NEGATED, ConstantPool, Node, is_constant, is_in_order
+from dfa.graph import NEGATED, ConstantPool, FlowGraph, Node, is_constant, is_in_order
 from dfa.interfaces import (
     Abs,
     Add,
@@ -73,6 +73,11 @@ def int_range_optimizations(root: Operation, context: PassContext) -> None:
             if facts.reachable(node):
                 plan.study(node, prover)
     plan.apply(context.rewriter)
+
+
+def _asked_in_vain(graph: FlowGraph) -> set[Operation]:
+    """It lasts as long as the graph, so an unchanged function is not asked about again."""
+    return set()
 
 
 class _Plan:
@@ -137,20 +142,25 @@ class _Plan:
     def _add_related(self, node: Node, op: Operation, prover: Prover) -> bool:
         """Asks for what no range can tell. Says whether the op will go."""
         primitive = behavior(op).primitive
+        if primitive is None or (primitive is not Compare and primitive not in _PREFERS_LEFT):
+            return False
+        in_vain = node.graph.derived(_asked_in_vain)
+        if op in in_vain or not prover.goes_beyond_ranges(op):
+            in_vain.add(op)
+            return False
         if primitive is Compare:
             result, truth = op.results[0], prover.outcome(op)
             dialect = op.shape.definition.dialect
             shape = None if truth is None else constant_shape(dialect, int(truth), result.type)
             if shape is not None:
                 self._constants.append((node, op, result, shape))
-            return shape is not None
-        if primitive is None or primitive not in _PREFERS_LEFT:
-            return False
-        for at in (0, 1) if primitive.commutative else (0,):
+                return True
+        for at in () if primitive is Compare else (0, 1) if primitive.commutative else (0,):
             kept, other = op.operands[at], op.operands[1 - at]
             if prover.refutes(NEGATED[_PREFERS_LEFT[primitive]], kept, other, op):
                 self._copies.append((op, kept))
                 return True
+        in_vain.add(op)
         return False
 
     def _add_operands(self, node: Node, op: Operation) -> None:

@@ -103,8 +103,9 @@ class Guards:
                 cell = cell.earlier
         return found
 
-    def symbols(self) -> list[Symbol]:
-        return list(self._lists)
+    def testers(self, symbol: Symbol) -> int:
+        """How many branches in the function depend on a symbol."""
+        return len(self._testers.get(symbol, ()))
 
 
 def _guards_of(paths: Paths, node: Node) -> list[Guard]:

@@ -38,13 +38,15 @@ class Theory:
             self._guards = Guards(self.paths, self._nodes)
         return self._guards
 
-    def intrinsic(self, symbol: Symbol) -> list[Premise]:
-        """What holds of a symbol wherever it is defined."""
+    def intrinsic(self, symbol: Symbol, but_for: Node | None = None) -> list[Premise]:
+        """What holds of a symbol wherever it is defined, but for the invariants of one head."""
         if symbol not in self._definitions:
             formula = symbol.definition() + self.paths.known_bits(symbol)
             self._definitions[symbol] = [Premise(symbol, formula)] if formula else []
         found, value = self._definitions[symbol], symbol.value
         if value is None or symbol.role != VALUE or symbol.define is None:
+            return found
+        if but_for is not None and but_for.index == symbol.home:
             return found
         invariants = [each for each in self.invariants(value) if each.formula]
         return found + [Premise(each, each.formula, roots_of(each.needs())) for each in invariants]
@@ -91,12 +93,15 @@ class Theory:
 class At(Knowledge):
     """What is known at a node, but for the premises whose sources are `ignored`."""
 
-    def __init__(self, theory: Theory, node: Node) -> None:
+    def __init__(self, theory: Theory, node: Node, but_for: Node | None = None) -> None:
         self.theory = theory
+        self._but_for = but_for
         self.node = node
         self.ignored: set[object] = set()
 
     def about(self, symbol: Symbol) -> list[Premise]:
         guards = self.theory.guards.about(symbol, self.node)
-        found = self.theory.intrinsic(symbol) + [Premise(each, [each.part]) for each in guards]
+        found = self.theory.intrinsic(symbol, self._but_for) + [
+            Premise(each, [each.part]) for each in guards
+        ]
         return [each for each in found if each.source not in self.ignored]

@@ -17,6 +17,7 @@ from dfa.analyses.relations.symbols import (
     Symbol,
     Symbols,
     not_all,
+    roots_of,
     substituted,
 )
 from dfa.analyses.relations.trips import complete
@@ -114,12 +115,30 @@ class Prover:
     def refutes(self, predicate: str, left: Value, right: Value, at: Point) -> bool:
         """Whether a comparison surely fails, at each width that `index` may have."""
         for prover in self._at_each_width():
-            paths = prover.theory(self.node_of(at)).paths
-            if not paths.width(left):
+            node = self.node_of(at)
+            theory = prover.theory(node)
+            if not theory.paths.width(left):
                 return False
-            if prover.is_possible(paths.compared(predicate, left, right), at):
+            known = At(theory, node, prover._ended_by(at, left, right))
+            if not Refutation(theory.paths.compared(predicate, left, right), known).found:
                 return False
         return True
+
+    def goes_beyond_ranges(self, op: Operation) -> bool:
+        """Whether relations may tell more of an op's two operands than ranges and known bits do."""
+        node = self.node_of(op)
+        theory = self.theory(node)
+        if not theory.paths.width(op.operands[0]):
+            return False
+        left, right = theory.paths.read(op.operands[0]), theory.paths.read(op.operands[1])
+        roots = roots_of([left, right])
+        if (left.terms and right.terms) or len(roots) != 1:
+            return True
+        [root] = roots
+        is_input = root.value is not None and self.graph.node_fed(root.value) is not None
+        if root.near or (is_input and root.define is not None):
+            return True
+        return bool(theory.guards.about(root, node))
 
     def outcome(self, op: Operation) -> bool | None:
         """The result of an op that compares two integers, or None."""
@@ -194,6 +213,25 @@ class Prover:
     def _at(self, point: Point) -> At:
         node = self.node_of(point)
         return At(self.theory(node), node)
+
+    def _ended_by(self, at: Point, left: Value, right: Value) -> Node | None:
+        """The head of the loop whose own test this is, if nothing else tests its counter.
+
+        The invariants of that loop would be drawn from this test, and are not worth finding for it.
+        """
+        node = self.node_of(at)
+        head, theory = self._heads().get(node), self.theory(node)
+        if head is None or not isinstance(at, Operation) or len(at.results) != 1:
+            return None
+        if node.last is None or node.last.operands[:1] != at.results or node.last.regions:
+            return None
+        places = [edge.target.index for edge in node.outgoing]
+        leaves = any(not head.index <= each <= self.graph.ends[head.index] for each in places)
+        if not leaves or (head.index not in places and node is not head):
+            return None
+        roots = roots_of([theory.paths.read(left), theory.paths.read(right)])
+        inputs = [root for root in roots if root.home == head.index and root.near]
+        return head if len(inputs) == 1 and theory.guards.testers(inputs[0]) == 1 else None
 
     def _at_each_width(self) -> list[Prover]:
         """With portable ops in a function, a rewrite must be right for 32 bits too."""

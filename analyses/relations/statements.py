@@ -42,6 +42,17 @@ class Statement:
     def __repr__(self) -> str:
         return ", ".join(self.parts(repr))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Statement, (self.value, self.equal, self.formula)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Statement) or self.value is not other.value:
+            return False
+        return self.parts(_identity) == other.parts(_identity)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
     def is_met(self, bits: int, concrete: Concrete) -> bool:
         """Whether a run agrees. Nothing is claimed where a symbol has no number in it."""
         if isinstance(self.equal, bool):
@@ -52,16 +63,21 @@ class Statement:
         return all(_is_met(part, concrete) for part in self.formula)
 
 
+def _identity(value: Value) -> str:
+    return str(id(value))
+
+
 def _is_readable(part: Constraint | Choice) -> bool:
     return all(symbol.role != SOME for form in forms_in([part]) for symbol in symbols_in(form))
 
 
 def spelled(form: Linear, name: Namer) -> str:
     text = ""
-    for term in sorted(form.terms, key=lambda each: (form.terms[each] < 0, each.key)):
-        n = form.terms[term]
-        factor = "" if abs(n) == 1 else f"{abs(n)} * "
-        text += f" {'-' if n < 0 else '+'} {factor}{_spelled_term(term, name)}"
+    # The order must not depend on which symbols earlier questions happened to make first.
+    for negative, term, n in sorted(
+        [(n < 0, _spelled_term(t, name), abs(n)) for t, n in form.terms.items()]
+    ):
+        text += f" {'-' if negative else '+'} {'' if n == 1 else f'{n} * '}{term}"
     if form.constant or not text:
         text += f" {'-' if form.constant < 0 else '+'} {abs(form.constant)}"
     return text[3:] if text[1] == "+" else "-" + text[3:]

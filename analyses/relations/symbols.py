@@ -34,6 +34,9 @@ class Choice:
     def __init__(self, cases: list[Formula]) -> None:
         self.cases = cases
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Choice, (self.cases,)
+
 
 Formula = list[Constraint | Choice]
 """All of its parts hold."""
@@ -65,6 +68,19 @@ class Symbol(Term):
         if self._definition is None:
             self._definition = [] if self.define is None else self.define()
         return self._definition
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy can be shown and evaluated, but has no definition."""
+        numbers = (self.number, self.role, self.low, self.high, self.home)
+        return _restored, (numbers, self.value, self.operand, self.amount)
+
+
+def _restored(
+    numbers: tuple[int, str, int, int, int], value: Value | None, operand: Linear | None, n: int
+) -> Symbol:
+    symbol = Symbol(*numbers)
+    symbol.value, symbol.operand, symbol.amount = value, operand, n
+    return symbol
 
 
 def symbols_in(form: Linear) -> list[Symbol]:

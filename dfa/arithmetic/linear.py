@@ -48,6 +48,9 @@ class Term:
     def __hash__(self) -> int:
         return hash(self.key)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Term, (self.kind, self.number, self.sides, self.low, self.high)
+
 
 class Linear:
     """`constant` plus each term times its coefficient, which is never 0. Immutable.
@@ -61,6 +64,9 @@ class Linear:
     def __init__(self, terms: Mapping[Term, int], constant: int = 0) -> None:
         self.terms: dict[Term, int] = {term: n for term, n in terms.items() if n}
         self.constant = constant
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Linear, (self.terms, self.constant)
 
     def ordered(self) -> list[Term]:
         return sorted(self.terms, key=lambda term: term.key)

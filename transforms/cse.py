@@ -17,6 +17,7 @@ from dfa.interfaces import (
     STORE,
     THREAD,
     TRAPS,
+    WRITES,
     AddressOf,
     Behavior,
     behavior,
@@ -42,12 +43,12 @@ class _Content:
 
 
 class _Elimination:
-    def __init__(self, graph: FlowGraph, context: PassContext, calls: Calls) -> None:
+    def __init__(self, graph: FlowGraph, context: PassContext, calls: Calls | None) -> None:
         self._graph = graph
         self._dominators = graph.dominators
         self._rewriter = context.rewriter
-        self._memory = FunctionMemory(graph, calls)
-        self._summarised = bool(calls.summaries)
+        self._memory = FunctionMemory(graph, calls or Calls(context.analyses.symbols))
+        self._summarised = calls is not None
         self._computed: dict[Region, dict[object, tuple[Operation, int]]] = {}
         self._contents: dict[Region, dict[object, _Content]] = {}
         self._spans: dict[Region | None, tuple[int, int]] = {}
@@ -123,6 +124,8 @@ class _Elimination:
         loads, what = known.kind == LOAD and known.removable, "reused what memory is known to hold"
         if loads and found is not None and self._reuse(op, found, [extent], what):
             value = found.value
+        elif self._summarised and found is not None and found.value is value and _is_plain(op):
+            self._reuse(op, found, [extent], "erased a store of what memory holds")
         contents[key] = _Content(value, op, node, found)
 
     def _only_reads(self, op: Operation, known: Behavior) -> bool:
@@ -170,6 +173,11 @@ class _Elimination:
             self._spans = _spans(self._graph)
         first, last = self._spans[home.parent]
         return first <= self._spans[block.parent][0] <= last
+
+
+def _is_plain(store: Operation) -> bool:
+    plain = behavior(store).effects & ~TRAPS == WRITES and not store.shape.may_terminate
+    return plain and not store.results and not store.regions
 
 
 def _key(op: Operation, known: Behavior) -> object:
@@ -248,6 +256,6 @@ def _spans(graph: FlowGraph) -> dict[Region | None, tuple[int, int]]:
 
 @scope_pass("cse", "Reuse the results of equal ops, and what memory is known to hold")
 def cse(scope: Operation, context: PassContext, calls: Calls | None = None) -> None:
+    """With `calls` that have summaries, it also removes calls and stores that change nothing."""
     if is_in_order(scope):
-        calls = calls or Calls(context.analyses.symbols)
         _Elimination(context.analyses.graph(scope), context, calls).run()

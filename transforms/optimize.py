@@ -56,4 +56,5 @@ class _Pipeline:
 def optimize(root: Operation, context: PassContext) -> None:
     pipeline = _Pipeline(root, context)
     pipeline.repeat(_LOCAL + _GLOBAL + _CLEAN)
+    find_pass("optimize-memory").run(root, context)
     pipeline.repeat(_BRANCHES)

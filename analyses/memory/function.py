@@ -35,7 +35,7 @@ class FunctionMemory(PointsTo):
         self, graph: FlowGraph, calls: Calls | None = None, target: Target | None = None
     ) -> None:
         super().__init__(graph, calls, target)
-        self.everything = Extent([self.object(None, EVERYTHING)], None)
+        self.everything = Extent([self.intern(None, EVERYTHING)], None)
         """What an unknown op may touch."""
         self._ssa: MemorySSA | None = None
         self._writes: dict[int, Operation] = {}
@@ -93,7 +93,7 @@ class FunctionMemory(PointsTo):
             return self.everything
         if isinstance(target, int):
             return self.whole(call.operands[behavior(call).arguments.start + target])
-        return Extent([self.object(target, GLOBAL, None, target)], None)
+        return Extent([self.intern(target, GLOBAL, None, target)], None)
 
     def overwritten(self, op: Operation) -> Extent | None:
         """What a plain store, fill or copy surely writes, as far as `Extent.covers` says."""
@@ -110,7 +110,7 @@ class FunctionMemory(PointsTo):
 
     def replace(self, value: Value, other: Value) -> None:
         """Replaces the uses of a value by an equal one, and keeps the answers up to date."""
-        if self.forget(value) and self._ssa is not None:
+        if self.forget(value, other) and self._ssa is not None:
             self._outdated.add(self.base(other))
         value.replace_with(other)
 

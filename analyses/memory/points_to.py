@@ -176,8 +176,11 @@ class PointsTo:
         bits = self.target.offset_width(view.results[0].type)
         return offset + step if (offset + step).bit_length() < bits - 1 else None
 
-    def forget(self, value: Value) -> bool:
+    def forget(self, value: Value, other: Value) -> bool:
         """Call it before replacing a value by an equal one. Says if its place had been used."""
+        if other in self._uses:
+            # What is known of `other` will not have the uses that it gains, so they count here.
+            self.fate(value)
         stale = [value] if self._places.pop(value, None) is not None else []
         for each in stale:
             for use in each.uses:
@@ -193,13 +196,13 @@ class PointsTo:
         if found is None:
             roots = self._roots_of(base)
             if None in roots:
-                found = [self.object(base, UNKNOWN, base)]
+                found = [self.intern(base, UNKNOWN, base)]
             else:
                 found = [self._object_at(root) for root in roots if root is not None]
             self._pointees[base] = found
         return found
 
-    def object(
+    def intern(
         self, key: object, kind: int, address: Value | None = None, symbol: Operation | None = None
     ) -> MemoryObject:
         found = self._objects.get(key)
@@ -212,16 +215,16 @@ class PointsTo:
         if op is not None and reference is not None:
             symbol = None if calls is None else calls.symbols.find(op, reference)
             if symbol is not None and symbol.shape.definition.interface(Global) is not None:
-                return self.object(symbol, GLOBAL, None, symbol)
-            return self.object(root, ARGUMENT, root)
+                return self.intern(symbol, GLOBAL, None, symbol)
+            return self.intern(root, ARGUMENT, root)
         if is_allocated(root):
             fate = self.fate(root)
-            return self.object(
+            return self.intern(
                 root, ESCAPED if fate & _ESCAPES else RESTRICTED if fate else PRIVATE, root
             )
         if self._is_promised_distinct(root):
-            return self.object(root, ESCAPED if self.escapes(root) else RESTRICTED, root)
-        return self.object(root, ARGUMENT if self.is_argument(root) else UNKNOWN, root)
+            return self.intern(root, ESCAPED if self.escapes(root) else RESTRICTED, root)
+        return self.intern(root, ARGUMENT if self.is_argument(root) else UNKNOWN, root)
 
     def is_argument(self, value: Value) -> bool:
         block = value.owner

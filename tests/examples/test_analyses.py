@@ -135,6 +135,8 @@ def test_liveness_on_a_flow_chart(example):
         ("uninitialised", 40),
         ("next_access", 40),
         ("custom_loop", 30),
+        ("secretness", 50),
+        ("axis_info", 150),
     ],
 )
 def test_an_example_stays_short(repository, name, most):

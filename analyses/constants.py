@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
-from dfa.analyses.decisions import decide
-from dfa.arithmetic import filled, fold_at, fold_completed, fold_move, uniform
+from dfa.arithmetic import (
+    filled,
+    fold_at,
+    fold_completed,
+    fold_move,
+    neutral_and_absorbing,
+    uniform,
+)
+from dfa.arithmetic.decisions import decide
 from dfa.graph import Edge
 from dfa.interfaces import (
     And,
@@ -56,7 +63,7 @@ class Constants(SparseForward[object]):
             return BOTTOM
         type = op.results[0].type
         width = integer_width(type.element if isinstance(type, TensorType) else type)
-        absorbing = (1 << width) - 1 if behavior(op).primitive is Or else 0
+        _, absorbing = neutral_and_absorbing(behavior(op).primitive or Mul, width)
         if width and (left == absorbing or right == absorbing):
             return absorbing
         return None if left is TOP or right is TOP else _folded(op, (left, right))

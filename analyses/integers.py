@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Final
 
-from dfa.analyses.decisions import counter_limit
 from dfa.arithmetic import fold_at
-from dfa.arithmetic.intervals import Interval, between, bounded
+from dfa.arithmetic.counting import Reader, Span, is_regular, may_hold, set_constraints
+from dfa.arithmetic.intervals import Interval, between, bounded, restrict
 from dfa.arithmetic.linear import Linear, flatten, number, variable
-from dfa.arithmetic.on_intervals import restrict
 from dfa.graph import Edge, Relation
 from dfa.interfaces import (
     Add,
     AffineApply,
     AffineMax,
     AffineMin,
-    Bound,
     Completes,
     Computes,
     Counter,
@@ -55,7 +53,6 @@ from dfa.ir import (
     INDEX_WIDTH,
     AffineMap,
     IntegerAttr,
-    IntegerSet,
     Operation,
     Shape,
     TensorType,
@@ -285,31 +282,33 @@ class IntegerAnalysis(SparseForward[Any]):
 
     @rule(AffineApply, AffineMin, AffineMax)
     def affine(self, op: Operation, *operands: Any) -> Any:
-        forms = self._flatten(op.shape.expect("map", AffineMap), op.operands, operands)
+        read = self._reader(op, operands)
+        forms = flatten(op.shape.expect("map", AffineMap), [read(v, False) for v in op.operands])
         if not forms or not index_widths(op):
             return None
         pick = max if behavior(op).primitive is AffineMax else min
         lows, highs = zip(*[form.bounds() for form in forms], strict=True)
         within = self._enclosing(between(INDEX_WIDTH, pick(lows), pick(highs)))
-        return self.lattice.meet(within, self._any_of(forms, operands, INDEX_WIDTH))
+        return self.lattice.meet(within, self._any_of(forms, operands.__getitem__, INDEX_WIDTH))
 
-    def _flatten(
-        self, affine: AffineMap | IntegerSet, values: list[Value], facts: Sequence[Any]
-    ) -> list[Linear]:
-        """A variable's number is a position in `values`."""
-        forms: dict[Value, Linear] = {}
-        for at, value in enumerate(values):
-            low, high = self.hull(facts[at]).limits(True)
-            forms.setdefault(value, number(low) if low == high else variable(at, low, high))
-        return flatten(affine, [forms[value] for value in values])
+    def _reader(self, op: Operation, facts: Sequence[Any] | None = None) -> Reader:
+        """Each operand is a number, or the variable with its position and its range."""
 
-    def _any_of(self, forms: list[Linear], facts: Sequence[Any], width: int) -> Any:
+        def read(value: Value, unsigned: bool) -> Linear:
+            at = op.operands.index(value)
+            fact = self._steering(value) if facts is None else facts[at]
+            low, high = self.hull(fact).limits(not unsigned)
+            return number(low) if low == high else variable(at, low, high)
+
+        return read
+
+    def _any_of(self, forms: list[Linear], fact_at: Callable[[int], Any], width: int) -> Any:
         """The forms in the analysis's own wrapping arithmetic, which may know of more than size."""
         result = self.lattice.bottom
         for form in forms:
             total = self.enclose(Interval.exactly(width, form.constant))
             for term, factor in form.terms.items():
-                fact = self.enclose(Interval.full(width)) if term.sides else facts[term.number]
+                fact = self.enclose(Interval.full(width)) if term.sides else fact_at(term.number)
                 total = self._step(total, fact, self.enclose(Interval.exactly(width, factor)))
             result = self.lattice.join(result, total)
         return result
@@ -318,55 +317,32 @@ class IntegerAnalysis(SparseForward[Any]):
         product = self.compute(Mul, 0, "", start.width, [count, stride])
         return self.compute(Add, 0, "", start.width, [start, product])
 
-    def _read(self, op: Operation, positions: Sequence[int]) -> list[Any]:
+    def _steering(self, operand: Value) -> Any:
         """A steering operand that is always poison is taken for any integer."""
-        facts = [self.fact(op.operands[at]) for at in positions]
-        return [
-            self.unknown(op.operands[at]) if fact is self.lattice.bottom else fact
-            for at, fact in zip(positions, facts, strict=True)
-        ]
+        fact = self.fact(operand)
+        return self.unknown(operand) if fact is self.lattice.bottom else fact
 
-    def _limits(self, op: Operation, bound: Bound, signed: bool) -> list[tuple[int, int]]:
-        """The least and the greatest value of each result of a bound."""
-        facts = self._read(op, bound.operands)
-        if signed:
-            values = [op.operands[at] for at in bound.operands]
-            return [form.bounds() for form in self._flatten(bound.map, values, facts)]
-        forms = [variable(at, *self.hull(fact).limits(False)) for at, fact in enumerate(facts)]
-        return [form.bounds() for form in flatten(bound.map, forms)]
-
-    def _span(self, op: Operation, counter: Counter) -> tuple[tuple[int, int], ...] | None:
-        """The limits of a counter's start, of its end and of its step."""
+    def _span(self, op: Operation, counter: Counter) -> Span | None:
         width = tracked_width(op.regions[0].entry.arguments[counter.argument].type)
-        bounds = (counter.lower, counter.upper, counter.step)
-        widths = {tracked_width(op.operands[at].type) for bound in bounds for at in bound.operands}
-        if not width or widths - {width}:
+        if not width or not is_regular(op, counter):
             return None
-        lower, upper, step = [self._limits(op, bound, not counter.unsigned) for bound in bounds]
-        if not lower or not upper or not step:
-            return None
-        limit = counter_limit(op, counter)
-        if counter.unsigned and limit < (1 << width) - 1 and min(high for _, high in upper) > limit:
-            return None
-        start = max(low for low, _ in lower), max(high for _, high in lower)
-        end = min(low for low, _ in upper), min(high for _, high in upper)
-        return start, end, step[0]
+        span = Span(op, counter, self._reader(op))
+        jumps = counter.unsigned and span.limit < (1 << width) - 1 and span.end()[1] > span.limit
+        return None if jumps else span
 
     def induction(self, op: Operation, counter: Counter, variable: Value) -> Any:
         span, anything = self._span(op, counter), self.unknown(variable)
         if span is None:
             return anything
-        start, end, step = span
-        last = end[1] - 1
+        start, step, last = span.start(), span.step.bounds(), span.end()[1] - 1
         if start[0] == start[1] and step[0] == step[1] > 0:
             last -= (last - start[0]) % step[0]
         within = self._enclosing(between(anything.width, start[0], last, not counter.unsigned))
-        first, stride = [self._bound(op, b, anything.width) for b in (counter.lower, counter.step)]
+        first, stride = [
+            self._any_of(forms, lambda at: self._steering(op.operands[at]), anything.width)
+            for forms in (span.lower, [span.step])
+        ]
         return self.lattice.meet(within, self._step(first, anything, stride))
-
-    def _bound(self, op: Operation, bound: Bound, width: int) -> Any:
-        facts, values = self._read(op, bound.operands), [op.operands[at] for at in bound.operands]
-        return self._any_of(self._flatten(bound.map, values, facts), facts, width)
 
     def assume(self, fact: Any, relation: Relation, other: Any) -> Any:
         if fact is self.lattice.top or fact is self.lattice.bottom:
@@ -403,7 +379,7 @@ class IntegerAnalysis(SparseForward[Any]):
         """`assume` has a say too, but is not asked about a constant or a long list of cases."""
         condition, op = edge.condition, edge.op
         if isinstance(condition, (Equals, Differs)):
-            [fact] = self._read(op, [condition.operand])
+            fact = self._steering(op.operands[condition.operand])
             if fact is self.lattice.top:
                 return True
             if isinstance(condition, Equals):
@@ -414,7 +390,8 @@ class IntegerAnalysis(SparseForward[Any]):
         loop = op.parent_op if edge.leaves_region else op
         if not isinstance(condition, Trips) or loop is None or len(behavior(loop).counters) != 1:
             return True
-        return self._may_run(loop, behavior(loop).counters[0], condition.least)
+        span = self._span(loop, behavior(loop).counters[0])
+        return span is None or span.may_run(condition.least)
 
     def _escapes(self, fact: Any, cases: frozenset[int]) -> bool:
         runs = self.hull(fact).runs(False)
@@ -427,23 +404,7 @@ class IntegerAnalysis(SparseForward[Any]):
         values = [op.operands[at] for at in condition.operands]
         if not all(tracked_width(value.type) for value in values) or not index_widths(op):
             return True
-        forms = self._flatten(condition.set, values, self._read(op, condition.operands))
-        sides = list(zip([form.bounds() for form in forms], condition.set.equalities, strict=True))
-        if condition.inside:
-            return all(high >= 0 and (low <= 0 or not equal) for (low, high), equal in sides)
-        return any(low < 0 or (equal and high > 0) for (low, high), equal in sides)
-
-    def _may_run(self, loop: Operation, counter: Counter, least: int) -> bool:
-        span = self._span(loop, counter)
-        if span is None:
-            return True
-        start, end, step = span
-        if not least:
-            return start[1] >= end[0]
-        # A counter that wraps round on its last step means different things to different lowerings.
-        wraps = start[1] + (least - 1) * step[1] > counter_limit(loop, counter)
-        stride = 0 if wraps else max(step[0], 0)
-        return start[0] + (least - 1) * stride < end[1]
+        return may_hold(set_constraints(op, condition, self._reader(op)), condition.inside)
 
     def holds(self, fact: Any, value: object) -> bool:
         if isinstance(value, tuple) and fact is not self.lattice.top:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from math import gcd
 from typing import Final
 
+from dfa.arithmetic.counting import Span, constant_reader
 from dfa.arithmetic.linear import (
     Constraint,
     Linear,
@@ -22,7 +23,7 @@ from dfa.arithmetic.linear import (
     variable,
 )
 from dfa.dialects.affine.applications import Application, applications
-from dfa.interfaces import Bound, Target, behavior, build_constant, integer_of
+from dfa.interfaces import Target, behavior, build_constant, constant_of, integer_of
 from dfa.ir import (
     DIM,
     INDEX,
@@ -62,17 +63,6 @@ def _composable(value: Value, is_symbol: bool) -> AffineMap | None:
     return None if (is_symbol and map.dims) or len(str(map)) > _LONGEST_COMPOSED else map
 
 
-def _numbers(loop: Operation, bound: Bound) -> list[int]:
-    """The results of a bound that are plain numbers."""
-    forms = flatten(bound.map, [_plain(loop.operands[at], at) for at in bound.operands])
-    return [form.constant for form in forms if not form.terms]
-
-
-def _plain(value: Value, index: int) -> Linear:
-    constant = integer_of(value)
-    return variable(index) if constant is None else number(constant)
-
-
 def _form(value: Value, index: int) -> Linear:
     """A constant, or the variable `index`, with the bounds of an induction variable."""
     loop = None if value.owner is None else value.owner.parent_op
@@ -80,10 +70,13 @@ def _form(value: Value, index: int) -> Linear:
     # Induction variables lead the arguments. A search of them all would be quadratic.
     for counter in counters[value.index : value.index + 1]:
         if loop is not None and counter.argument == value.index and not counter.unsigned:
-            lower, upper = _numbers(loop, counter.lower), _numbers(loop, counter.upper)
+            span = Span(loop, counter, constant_reader(loop, constant_of))
+            lower = [form.constant for form in span.lower if not form.terms]
+            upper = [form.constant for form in span.upper if not form.terms]
             if lower and upper and max(lower) < min(upper):
                 return variable(index, max(lower), min(upper) - 1)
-    return _plain(value, index)
+    constant = integer_of(value)
+    return variable(index) if constant is None else number(constant)
 
 
 class _Inputs:

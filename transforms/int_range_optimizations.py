@@ -12,8 +12,7 @@ from typing import Final
 from dfa.analyses.ranges_and_bits import RangesAndBits
 from dfa.analyses.relations import Prover
 from dfa.arithmetic.bounded_bits import BoundedBits, compute_bounded
-from dfa.arithmetic.intervals import Interval
-from dfa.arithmetic.on_intervals import compare
+from dfa.arithmetic.intervals import Interval, compare
 from dfa.graph import NEGATED, ConstantPool, FlowGraph, Node, is_constant, is_in_order
 from dfa.interfaces import (
     Abs,

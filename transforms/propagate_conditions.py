@@ -8,38 +8,33 @@ two that compare equal can still differ.
 
 from __future__ import annotations
 
-from typing import Final
-
 from dfa.analyses.conditions import Conditions
-from dfa.analyses.implications import Implications
-from dfa.analyses.set_membership import membership
-from dfa.analyses.taken import NEVER_REACHED, NOTHING_KNOWN, Taken
+from dfa.analyses.conditions.edge_lists import EMPTY, UNREACHABLE, EdgeList
+from dfa.analyses.conditions.implications import Implications
 from dfa.graph import ConstantPool, Edge, FlowGraph, Node
 from dfa.interfaces import Constant, InSet, Select, behavior, constant_shape
 from dfa.ir import NUMBER, AffineExpr, IntegerSet, Operation, Region, Shape, Use, Value
 from dfa.passes import PassContext, scope_pass
 from dfa.solver import DenseFacts
 
-_MOST_EDGES: Final = 32
-"""How many of the latest conditions may decide an integer set."""
-
 
 class _Decisions:
     """Walks the tree of facts, and collects the edits."""
 
-    def __init__(self, graph: FlowGraph, facts: DenseFacts[Taken]) -> None:
+    def __init__(self, graph: FlowGraph, facts: DenseFacts[EdgeList]) -> None:
         self.constants: dict[Use, tuple[Region, Shape]] = {}
         self.arms: dict[Use, Value] = {}
-        self.sets: list[tuple[Operation, InSet, bool]] = []
+        self.sets: list[tuple[Operation, InSet]] = []
+        """Those that are left for the prover."""
         self._graph = graph
         self._known = Implications()
         self._chosen: dict[Value, Value] = {}
         """The end of each chain of selects that was followed under the present conditions."""
-        self._nodes: dict[Taken, list[Node]] = {}
-        self._later: dict[Taken, list[Taken]] = {NOTHING_KNOWN: []}
+        self._nodes: dict[EdgeList, list[Node]] = {}
+        self._later: dict[EdgeList, list[EdgeList]] = {EMPTY: []}
         for node in graph.nodes[: graph.reachable]:
             self._place(node, facts.at_top(node))
-        pending: list[Taken | None] = [NOTHING_KNOWN]
+        pending: list[EdgeList | None] = [EMPTY]
         while pending:
             fact = pending.pop()
             if fact is None:
@@ -52,11 +47,11 @@ class _Decisions:
                 self._visit(node, fact)
             pending.extend(reversed(self._later[fact]))
 
-    def _place(self, node: Node, fact: Taken) -> None:
-        if fact is NEVER_REACHED:
+    def _place(self, node: Node, fact: EdgeList) -> None:
+        if fact is UNREACHABLE:
             return
         self._nodes.setdefault(fact, []).append(node)
-        below: list[Taken] = []
+        below: list[EdgeList] = []
         while fact not in self._later:
             self._later[fact] = below
             below, fact = [fact], fact.earlier
@@ -72,7 +67,7 @@ class _Decisions:
         if self._chosen:
             self._chosen = {}
 
-    def _visit(self, node: Node, fact: Taken) -> None:
+    def _visit(self, node: Node, fact: EdgeList) -> None:
         latest = fact.edge
         op = node.first
         while op is not None and latest is not None:
@@ -83,7 +78,7 @@ class _Decisions:
         for edge in node.outgoing:
             condition = edge.condition
             if isinstance(condition, InSet):
-                self._decide_set(edge.op, condition, fact)
+                self.sets += [(edge.op, condition)] if _can_drop(edge.op, condition) else []
                 return
             forwards = forwards or (condition is not None and edge.count > 0)
         if forwards and node.last is not None and node.last.successors:
@@ -148,11 +143,16 @@ class _Decisions:
             region = None if around is None else around.parent
         return region is not None
 
-    def _decide_set(self, op: Operation, condition: InSet, fact: Taken) -> None:
-        if _can_drop(op, condition):
-            inside = membership(op, condition, fact.edges(_MOST_EDGES))
-            if inside is not None:
-                self.sets.append((op, condition, inside))
+
+def _decided(
+    graph: FlowGraph, sets: list[tuple[Operation, InSet]]
+) -> list[tuple[Operation, InSet, bool]]:
+    # The prover is not on the start-up path.
+    from dfa.analyses.relations import Prover
+
+    prover = Prover(graph)
+    answers = [(op, condition, prover.is_inside(op, condition)) for op, condition in sets]
+    return [(op, condition, inside) for op, condition, inside in answers if inside is not None]
 
 
 def _can_drop(op: Operation, condition: InSet) -> bool:
@@ -174,6 +174,7 @@ def propagate_conditions(scope: Operation, context: PassContext) -> None:
     if not graph.conditional:
         return
     decisions = _Decisions(graph, context.analyses.local(Conditions, scope))
+    sets = _decided(graph, decisions.sets) if decisions.sets else []
     for use, arm in decisions.arms.items():
         if rewriter.allow(use.op, "took the arm of a select that a branch decides"):
             use.op.set_operand(use.index, arm)
@@ -181,6 +182,6 @@ def propagate_conditions(scope: Operation, context: PassContext) -> None:
     for use, (zone, shape) in decisions.constants.items():
         if rewriter.allow(use.op, "used the constant that a branch implies"):
             use.op.set_operand(use.index, pool.of_shape(zone, shape, use.op))
-    for op, condition, inside in decisions.sets:
+    for op, condition, inside in sets:
         if rewriter.allow(op, "decided an integer set"):
             _make_trivial(op, condition, inside)

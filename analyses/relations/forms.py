@@ -17,6 +17,7 @@ from dfa.analyses.relations.symbols import (
     Formula,
     Symbol,
     Symbols,
+    either,
     roots_of,
     symbols_in,
 )
@@ -160,6 +161,11 @@ class Forms:
     def define_boolean(self, value: Value, holds: bool) -> Formula:
         """A hook for what holds if a boolean is true, or false."""
         return []
+
+    def boolean(self, symbol: Symbol, value: Value) -> Formula:
+        """The definition of a boolean's symbol. As a signed number, true is -1."""
+        true, false = self.define_boolean(value, True), self.define_boolean(value, False)
+        return either([[*true, symbol.form.equals(-1)], [*false, symbol.form.equals(0)]])
 
     def _home(self, value: Value) -> int:
         node = self.node_of(value)

@@ -11,7 +11,6 @@ from dfa.analyses.relations.symbols import (
     Symbol,
     either,
     home_of,
-    not_all,
     residue,
 )
 from dfa.arithmetic.counting import Span, is_regular
@@ -205,7 +204,8 @@ class Loops:
             return []
         [span] = spans
         if isinstance(edge.condition, Trips) and not edge.condition.least:
-            return not_all(span.entered())
+            skipped = span.skipped()
+            return [] if skipped is None else either([[each] for each in skipped])
         if edge.op.parent is None or edge.op.parent.parent is not op.regions[0]:
             return []
         if edge.condition is not None or len(edge.source.outgoing) != 2:

@@ -156,8 +156,7 @@ def properties(forms: Forms, symbol: Symbol, op: Operation, primitive: Primitive
 def _definition(forms: Forms, symbol: Symbol, op: Operation, primitive: Primitive) -> Formula:
     value, operands = op.results[0], op.operands
     if forms.width(value) == 1:
-        cases = [(forms.define_boolean(value, holds), -int(holds)) for holds in (True, False)]
-        return either([[*case, symbol.form.equals(n)] for case, n in cases])
+        return forms.boolean(symbol, value)
     if primitive is Select:
         return either([_chosen(forms, symbol, op, holds) for holds in (True, False)])
     unsigned = primitive in _UNSIGNED or primitive in _RING

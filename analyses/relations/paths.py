@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from dfa.analyses.relations.forms import Forms
 from dfa.analyses.relations.loops import Loops
-from dfa.analyses.relations.symbols import Formula, Symbol, Symbols, either, not_all
+from dfa.analyses.relations.symbols import Formula, Symbol, Symbols, either, is_false, not_all
 from dfa.arithmetic.counting import set_constraints
 from dfa.arithmetic.linear import Constraint, Linear, number
 from dfa.graph import NEGATED, Edge, FlowGraph, Node
@@ -95,11 +95,22 @@ class Paths(Forms):
                 other = self._truth(sides[1], holds == (primitive is Select))
                 yes, no = self._truth(sides[0], True), self._truth(sides[0], False)
                 return either([yes + other, no + same])
-        return [self.read(value).equals(-int(holds))]
+        node = self.graph.node_fed(value) if self._fuel > 0 else None
+        sources = self.merged(value)
+        if node is None or not 0 < len(sources) <= _MOST_CASES:
+            return [self.read(value).equals(-int(holds))]
+        cases: list[Formula] = []
+        for source, path in zip(sources, self._cases(node), strict=True):
+            case = self._truth(source, holds)
+            for edge in [] if is_false(case) else path:
+                case = case + self._condition(edge)
+            cases.append(case)
+        return either(cases)
 
     def on_edge(self, edge: Edge) -> Formula:
         """What holds when an edge is taken."""
         if edge not in self._on_edge:
+            self._fuel = _MOST_CONNECTIVES
             self._on_edge[edge] = self._condition(edge) + self.loops.on_edge(edge)
         return self._on_edge[edge]
 
@@ -123,7 +134,7 @@ class Paths(Forms):
             return []
         numbers = sorted([signed(bits % (1 << width), width) for bits in cases])
         if width == 1 and len(numbers) == 1:
-            return self.define_boolean(value, bool(numbers[0]) == equal)
+            return self._truth(value, bool(numbers[0]) == equal)
         form = self.read(value)
         return [form.equals(numbers[0])] if equal else _avoiding(form, numbers)
 
@@ -191,16 +202,10 @@ class Paths(Forms):
             symbol.define = lambda: self._merge(symbol, value, node)
 
     def _merge(self, symbol: Symbol, value: Value, node: Node) -> Formula:
-        cases: list[Formula] = []
-        for source, path in zip(self.merged(value), self._cases(node), strict=True):
-            equal = symbol.form.equals(self.read(source))
-            if self.width(value) == 1 and self.read(source).terms:
-                for holds in (True, False):
-                    known = self.define_boolean(source, holds)
-                    cases.append([symbol.form.equals(-int(holds)), *known, *self._along(path)])
-            else:
-                cases.append([equal, *self._along(path)])
-        return either(cases)
+        if self.width(value) == 1:
+            return self.boolean(symbol, value)
+        cases = zip(self.merged(value), self._cases(node), strict=True)
+        return either([[symbol.form.equals(self.read(v)), *self._along(path)] for v, path in cases])
 
 
 def _avoiding(form: Linear, numbers: list[int]) -> Formula:

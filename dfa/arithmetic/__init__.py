@@ -5,7 +5,7 @@ are imported only by name, since most runs do not need them.
 """
 
 from dfa.arithmetic.evaluation import evaluator, kernel
-from dfa.arithmetic.folding import fold, fold_at
+from dfa.arithmetic.folding import fold, fold_at, neutral_and_absorbing
 from dfa.arithmetic.moves import filled, fold_completed, fold_move, uniform
 from dfa.arithmetic.values import UndefinedBehavior
 
@@ -14,6 +14,7 @@ __all__ = [
     "bits",
     "bounded_bits",
     "counting",
+    "decisions",
     "elimination",
     "evaluator",
     "filled",
@@ -24,6 +25,7 @@ __all__ = [
     "intervals",
     "kernel",
     "linear",
+    "neutral_and_absorbing",
     "on_bits",
     "on_intervals",
     "uniform",

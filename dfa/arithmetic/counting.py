@@ -7,12 +7,16 @@ number if it is constant, a variable with a range, or a symbol of the prover.
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Final
 
-from dfa.arithmetic.linear import Constraint, Linear, flatten
+from dfa.arithmetic.linear import Constraint, Linear, flatten, number, variable
 from dfa.interfaces.conditions import Bound, Counter, InSet
 from dfa.interfaces.target import Target
+from dfa.ir.affine import DIM, SYMBOL
 from dfa.ir.nodes import Operation, Value
-from dfa.ir.types import INDEX, integer_width
+from dfa.ir.types import INDEX, INDEX_WIDTH, integer_width, signed
+
+_MOST: Final = 16
 
 Reader = Callable[[Value, bool], Linear]
 """Gives the form of an operand, which is read as unsigned if the flag is set."""
@@ -27,7 +31,7 @@ class Span:
         self.unsigned = counter.unsigned
         self.lower = _results(loop, counter.lower, counter.unsigned, read)
         self.upper = _results(loop, counter.upper, counter.unsigned, read)
-        self.step = _results(loop, counter.step, counter.unsigned, read)[0]
+        self.step = (_results(loop, counter.step, counter.unsigned, read) or [number(0)])[0]
         type = self.variable.type
         width = Target.of(loop).index_width if type is INDEX else integer_width(type)
         # Past half way, the value of a narrow index jumps, since it is extended by its sign.
@@ -39,8 +43,14 @@ class Span:
         return [variable >= low for low in self.lower] + [variable < high for high in self.upper]
 
     def entered(self) -> list[Constraint]:
-        """These all hold if the body runs, and one fails if it does not."""
-        return [low < high for low in self.lower for high in self.upper]
+        """These all hold if the body runs. Of bounds with many results, the first few are used."""
+        return [low < high for low in self.lower[:_MOST] for high in self.upper[:_MOST]]
+
+    def skipped(self) -> list[Constraint] | None:
+        """One of these holds if the body never runs. None if there would be too many."""
+        if max(len(self.lower), len(self.upper)) > _MOST:
+            return None
+        return [low >= high for low in self.lower for high in self.upper]
 
     def start(self) -> tuple[int, int]:
         """The least and the greatest number that the variable may start at."""
@@ -54,11 +64,13 @@ class Span:
 
     def trips(self) -> int | None:
         """How many values the variable takes, if the forms fix that."""
-        if any(form.bounds()[1] < 0 for form, _ in self.entered()):
+        if not self.lower or not self.upper:
+            return None
+        if self.start()[0] >= self.end()[1] or not may_hold(self.entered(), True):
             return 0
         if any(form.terms for form in [*self.lower, *self.upper, self.step]):
             return None
-        if not self.lower or not self.upper or self.step.constant <= 0:
+        if self.step.constant <= 0:
             return None
         first, step = self.start()[0], self.step.constant
         trips = -((first - self.end()[0]) // step)
@@ -75,7 +87,13 @@ class Span:
 
 
 def _results(loop: Operation, bound: Bound, unsigned: bool, read: Reader) -> list[Linear]:
-    return flatten(bound.map, [read(loop.operands[at], unsigned) for at in bound.operands])
+    operands = [read(loop.operands[at], unsigned) for at in bound.operands]
+    return operands if _is_identity(bound) else flatten(bound.map, operands)
+
+
+def _is_identity(bound: Bound) -> bool:
+    results = bound.map.expressions
+    return len(bound.operands) == len(results) == 1 and results[0].kind in (DIM, SYMBOL)
 
 
 def is_regular(loop: Operation, counter: Counter) -> bool:
@@ -86,6 +104,27 @@ def is_regular(loop: Operation, counter: Counter) -> bool:
         if not bound.map.expressions or any(each != width for each in widths):
             return False
     return width > 0
+
+
+def constant_reader(op: Operation, constant: Callable[[Value], object]) -> Reader:
+    """Each operand is the number that is known of it, or else the variable with its position."""
+
+    def read(value: Value, unsigned: bool) -> Linear:
+        bits, width = constant(value), integer_width(value.type) or INDEX_WIDTH
+        if isinstance(bits, int):
+            return number(bits if unsigned else signed(bits, width))
+        least = 0 if unsigned else -(1 << width - 1)
+        return variable(op.operands.index(value), least, least + (1 << width) - 1)
+
+    return read
+
+
+def may_hold(constraints: list[Constraint], all_of_them: bool) -> bool:
+    """Whether the bounds of the forms allow all the constraints to hold, or else one to fail."""
+    sides = [(form.bounds(), equal) for form, equal in constraints]
+    if all_of_them:
+        return all(high >= 0 and (low <= 0 or not equal) for (low, high), equal in sides)
+    return any(low < 0 or (equal and high > 0) for (low, high), equal in sides)
 
 
 def set_constraints(op: Operation, condition: InSet, read: Reader) -> list[Constraint]:

@@ -10,7 +10,19 @@ from dfa.arithmetic.floats import TARGET_DEPENDENT, is_nan
 from dfa.arithmetic.values import UndefinedBehavior, contains, member_count
 from dfa.caches import cached
 from dfa.interfaces.layout import PointerLike
-from dfa.interfaces.primitives import INEXACT, POISON, UNDEF
+from dfa.interfaces.primitives import (
+    INEXACT,
+    POISON,
+    UNDEF,
+    And,
+    MaxS,
+    MaxU,
+    MinS,
+    MinU,
+    Mul,
+    Or,
+    Primitive,
+)
 from dfa.interfaces.resolved import MAX_LANES, behavior, shape_behavior, tensor_value
 from dfa.interfaces.target import UNSTATED, Target
 from dfa.ir.nodes import Operation
@@ -133,3 +145,18 @@ def _has_nan(value: object, type: Type) -> bool:
     if isinstance(value, tuple):
         return any(_has_nan(lane, element) for lane in value)
     return isinstance(value, int) and is_nan(value, element)
+
+
+def neutral_and_absorbing(primitive: Primitive, width: int) -> tuple[int, int | None]:
+    """For add, mul, and, or, xor, min or max: the operand that changes nothing, and the one, if
+    any, that decides the result."""
+    ones, least = (1 << width) - 1, 1 << width >> 1
+    if primitive is And or primitive is MinU:
+        return ones, 0
+    if primitive is Or or primitive is MaxU:
+        return 0, ones
+    if primitive is MinS:
+        return least - 1, least
+    if primitive is MaxS:
+        return least, least - 1
+    return (1, 0) if primitive is Mul else (0, None)

@@ -10,6 +10,8 @@ from typing import Final
 
 from dfa.arithmetic.bits import Bits
 from dfa.arithmetic.intervals import Interval, between, intersection, union, wrapped
+from dfa.arithmetic.intervals import compare as compare
+from dfa.arithmetic.intervals import restrict as restrict
 from dfa.arithmetic.on_bits import compute_bits
 from dfa.interfaces import primitives as p
 from dfa.interfaces.primitives import DISJOINT, EDGE_IS_POISON, NNEG, NSW, NUW, Primitive
@@ -201,30 +203,3 @@ def _unary_run(
     if primitive is p.LeadingZeros:
         return wrapped(width, source - high.bit_length(), source - low.bit_length())
     return wrapped(width, 0, high.bit_length() - 1 if low else source)
-
-
-def compare(predicate: str, a: Interval, b: Interval) -> bool | None:
-    """Whether a comparison holds for all the patterns, or for none. None if that is open."""
-    if predicate == "eq" or predicate == "ne":
-        if a.umin == a.umax == b.umin == b.umax:
-            return predicate == "eq"
-        return predicate == "ne" if intersection(a, b) is None else None
-    left, right = a.limits(predicate[0] == "s"), b.limits(predicate[0] == "s")
-    if predicate[1] == "g":
-        left, right = right, left
-    gap = 1 if predicate[2] == "t" else 0
-    return True if left[1] + gap <= right[0] else False if left[0] + gap > right[1] else None
-
-
-def restrict(a: Interval, predicate: str, b: Interval) -> Interval | None:
-    """The part of `a` for which the comparison holds with some pattern of `b`."""
-    if predicate == "eq":
-        return intersection(a, b)
-    if predicate == "ne":
-        if b.umin != b.umax:
-            return a
-        return union(restrict(a, "ult", b), restrict(a, "ugt", b))
-    signed, gap = predicate[0] == "s", 1 if predicate[2] == "t" else 0
-    (low, high), (least, most) = a.limits(signed), b.limits(signed)
-    low, high = (low, most - gap) if predicate[1] == "l" else (least + gap, high)
-    return intersection(a, between(a.width, low, high, signed))

@@ -6,7 +6,7 @@ from dfa.graph.dominance import Dominators
 from dfa.graph.elements import ElementFlow, ElementRegion, element_region
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.graph.forwarding import Bundle, Forwarding, handed_to
-from dfa.graph.implied import NEGATED, SWAPPED, Relation, relations
+from dfa.graph.implied import NEGATED, SWAPPED, Relation, relations, relations_of
 from dfa.graph.links import Link, RegionLink, branch_links, region_links
 from dfa.graph.order import Search, WeakOrder, predecessors_of
 from dfa.graph.scoping import is_in_order, scopes
@@ -39,5 +39,6 @@ __all__ = [
     "predecessors_of",
     "region_links",
     "relations",
+    "relations_of",
     "scopes",
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.graph.flow import Edge
-from dfa.interfaces.conditions import Differs, Equals
+from dfa.interfaces.conditions import Condition, Differs, Equals
 from dfa.interfaces.primitives import (
     And,
     CastS,
@@ -68,13 +68,19 @@ def relations(edge: Edge, tensors: bool = False) -> list[Relation]:
 
     With `tensors`, the ops on tensors of rank 0 are looked through too.
     """
-    condition = edge.condition
+    return relations_of(edge.op, edge.condition, tensors)
+
+
+def relations_of(
+    op: Operation, condition: Condition | None, tensors: bool = False
+) -> list[Relation]:
+    """As `relations`, for an edge of an op that has no graph."""
     found: list[Relation] = []
     if isinstance(condition, Equals):
-        _relate(found, edge.op.operands[condition.operand], "eq", None, condition.constant)
+        _relate(found, op.operands[condition.operand], "eq", None, condition.constant)
     elif isinstance(condition, Differs) and len(condition.constants) < _MOST:
         for constant in sorted(condition.constants):
-            _relate(found, edge.op.operands[condition.operand], "ne", None, constant)
+            _relate(found, op.operands[condition.operand], "ne", None, constant)
     at = 0
     while at < len(found) < _MOST:
         _expand(found, found[at], tensors)

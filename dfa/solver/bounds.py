@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.arithmetic.linear import Constraint, Linear, flatten, number, variable
+from dfa.arithmetic.counting import Span, constant_reader, set_constraints
+from dfa.arithmetic.linear import Constraint, Linear
 from dfa.graph.flow import Edge
 from dfa.graph.implied import SWAPPED, Relation
 from dfa.interfaces.conditions import InSet, Trips
-from dfa.interfaces.resolved import behavior, integer_of
+from dfa.interfaces.resolved import behavior, constant_of
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.types import integer_width
 
 _MOST: Final = 16
-"""Constraints for one edge, and results of one bound."""
+"""Constraints for one edge."""
 
 
 def bounding_relations(edge: Edge) -> list[Relation]:
@@ -21,30 +22,21 @@ def bounding_relations(edge: Edge) -> list[Relation]:
     condition, op = edge.condition, edge.op
     constraints: list[Constraint] = []
     found: list[Relation] = []
+    read = constant_reader(op, constant_of)
     if isinstance(condition, InSet):
-        sides = flatten(condition.set, _forms(op, list(condition.operands)))
-        equalities = condition.set.equalities
+        inside = set_constraints(op, condition, read)
         if condition.inside:
-            constraints = [(side, equalities[at]) for at, side in enumerate(sides)]
-        elif len(sides) == 1 and equalities[0]:
-            _relate(found, op, sides[0], "ne")
-        elif len(sides) == 1:
-            constraints = [(sides[0].scaled(-1).shifted(-1), False)]
+            constraints = inside
+        elif len(inside) == 1 and inside[0][1]:
+            _relate(found, op, inside[0][0], "ne")
+        elif len(inside) == 1:
+            constraints = [inside[0][0] < 0]
     elif isinstance(condition, Trips) and condition.least and not edge.leaves_region:
         for counter in behavior(op).counters:
-            if not counter.unsigned:
-                lower = flatten(counter.lower.map, _forms(op, counter.lower.operands))[:_MOST]
-                upper = flatten(counter.upper.map, _forms(op, counter.upper.operands))[:_MOST]
-                constraints += [(b.plus(a, -1).shifted(-1), False) for a in lower for b in upper]
+            constraints += [] if counter.unsigned else Span(op, counter, read).entered()
     for form, equal in constraints[:_MOST]:
         _relate(found, op, form, "eq" if equal else "sge")
     return found
-
-
-def _forms(op: Operation, positions: list[int]) -> list[Linear]:
-    """Each operand is a number, or the variable with its position."""
-    constants = [integer_of(op.operands[at]) for at in positions]
-    return [variable(positions[at]) if n is None else number(n) for at, n in enumerate(constants)]
 
 
 def _relate(found: list[Relation], op: Operation, form: Linear, predicate: str) -> None:

@@ -1,7 +1,7 @@
 from itertools import product
 
 from dfa.analyses.conditions import Conditions
-from dfa.analyses.implications import Implications
+from dfa.analyses.conditions.implications import Implications
 from dfa.graph import FlowGraph
 from dfa.testing import check_analysis
 from dfa.text import parse

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dfa.analyses.decisions import decide
+from dfa.arithmetic.decisions import decide
 from dfa.graph import Dominators, Search, branch_links
 from dfa.interfaces import Branch, behavior, constant_of
 from dfa.ir import Block, Builder, Operation, Region, Rewriter, Value

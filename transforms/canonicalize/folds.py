@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from dfa.arithmetic import fold_at
+from dfa.arithmetic import fold_at, neutral_and_absorbing
 from dfa.caches import new_cache
 from dfa.graph import NEGATED, SWAPPED
 from dfa.interfaces import (
@@ -196,26 +196,13 @@ def negation_of(value: Value) -> Value | None:
     return left if constant == 1 else None
 
 
-def _neutral_and_absorbing(primitive: Primitive, width: int) -> tuple[int, int | None]:
-    ones, least = (1 << width) - 1, 1 << width >> 1
-    if primitive is And or primitive is MinU:
-        return ones, 0
-    if primitive is Or or primitive is MaxU:
-        return 0, ones
-    if primitive is MinS:
-        return least - 1, least
-    if primitive is MaxS:
-        return least, least - 1
-    return (1, 0) if primitive is Mul else (0, None)
-
-
 def _associative(op: Operation, primitive: Primitive) -> Folded:
     left, right, constant = _sides(op, primitive)
     if left is right and primitive is not Add and primitive is not Mul:
         return _number(op, 0) if primitive is Xor else left
     if constant is None:
         return _cancel(left, right, primitive) or _cancel(right, left, primitive)
-    neutral, absorbing = _neutral_and_absorbing(primitive, _width(left.type))
+    neutral, absorbing = neutral_and_absorbing(primitive, _width(left.type))
     if constant == neutral or constant == absorbing:
         return left if constant == neutral else right
     inner = _made_by(left, primitive)

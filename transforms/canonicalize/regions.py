@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.analyses.decisions import counter_trips, decide
+from dfa.arithmetic.decisions import decide, trip_count
 from dfa.graph import RegionLink
 from dfa.interfaces import ALLOCATES, RECURSIVE, Equals, behavior, constant_of, constant_shape
 from dfa.ir import (
@@ -80,7 +80,7 @@ def remove_if_no_trips(op: Operation, rewriter: Rewriter, touched: list[Operatio
     known = behavior(op)
     if op.results or known.effects != RECURSIVE:
         return
-    empty = any(counter_trips(op, counter, constant_of) == 0 for counter in known.counters)
+    empty = any(trip_count(op, counter, constant_of) == 0 for counter in known.counters)
     if (
         empty
         and not _has_label(op.regions)

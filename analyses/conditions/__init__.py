@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from dfa.analyses.implications import compares
-from dfa.analyses.taken import NEVER_REACHED, NOTHING_KNOWN, Taken, common_part
+from dfa.analyses.conditions.edge_lists import EMPTY, UNREACHABLE, EdgeList, common_tail
+from dfa.arithmetic.intervals import Interval, compare
 from dfa.graph import Edge, Node, Relation, relations
 from dfa.interfaces import InSet, Trips
 from dfa.ir import I1, Operation, integer_width, signed
@@ -22,19 +22,19 @@ if TYPE_CHECKING:
 _NO_OPS: Final[list[Operation]] = []
 
 
-class TakenLattice(Lattice[Taken]):
-    bottom = NEVER_REACHED
-    top = NOTHING_KNOWN
+class EdgeListLattice(Lattice[EdgeList]):
+    bottom = UNREACHABLE
+    top = EMPTY
 
-    def join(self, left: Taken, right: Taken) -> Taken:
-        return common_part(left, right)
+    def join(self, left: EdgeList, right: EdgeList) -> EdgeList:
+        return common_tail(left, right)
 
 
-class Conditions(DenseForward[Taken]):
+class Conditions(DenseForward[EdgeList]):
     """A fact lists edges whose conditions hold of the values that their operands now have."""
 
     summary = "What is known to be true or false, from the branches that lead to a point"
-    lattice = TakenLattice()
+    lattice = EdgeListLattice()
     interprocedural = False
     reachability = None
     # An edge that follows different facts gives unrelated ones. Only irreducible loops show it.
@@ -43,28 +43,28 @@ class Conditions(DenseForward[Taken]):
     def relevant(self, node: Node) -> list[Operation]:
         return _NO_OPS
 
-    def along(self, edge: Edge, fact: Taken) -> Taken:
+    def along(self, edge: Edge, fact: EdgeList) -> EdgeList:
         condition = edge.condition
         if edge.foreign:
             if edge.source.zone is not edge.target.zone and edge.target.after is None:
-                return fact if edge.source.border is edge.target.border else NOTHING_KNOWN
+                return fact if edge.source.border is edge.target.border else EMPTY
             # The edge that passes the regions by already says what holds in and after them.
-            return fact if edge.op is edge.target.after else NEVER_REACHED
-        if condition is None or isinstance(condition, Trips) or fact is NEVER_REACHED:
+            return fact if edge.op is edge.target.after else UNREACHABLE
+        if condition is None or isinstance(condition, Trips) or fact is UNREACHABLE:
             return fact
-        return Taken(edge, fact)
+        return EdgeList(edge, fact)
 
-    def to_json(self, fact: Taken, name: Namer) -> list[str]:
-        if fact is NEVER_REACHED:
+    def to_json(self, fact: EdgeList, name: Namer) -> list[str]:
+        if fact is UNREACHABLE:
             return ["false"]
         claims = [claim for edge in reversed(fact.edges()) for claim in _claims(edge, name)]
         return list(dict.fromkeys(claims))
 
-    def show(self, fact: Taken, name: Namer) -> str:
+    def show(self, fact: EdgeList, name: Namer) -> str:
         return "{" + ", ".join(self.to_json(fact, name)) + "}"
 
-    def holds(self, fact: Taken, history: History) -> bool:
-        return fact is not NEVER_REACHED and all(_is_met(edge, history) for edge in fact.edges())
+    def holds(self, fact: EdgeList, history: History) -> bool:
+        return fact is not UNREACHABLE and all(_is_met(edge, history) for edge in fact.edges())
 
 
 def _claims(edge: Edge, name: Namer) -> list[str]:
@@ -107,6 +107,6 @@ def _is_met(edge: Edge, history: History) -> bool:
             return False
         if not (width and isinstance(left, int) and isinstance(right, int)):
             continue
-        if not compares(relation.predicate, left, right, width):
+        if not compare(relation.predicate, *[Interval.exactly(width, n) for n in (left, right)]):
             return False
     return True

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.arithmetic import fold_at
-from dfa.graph import branch_links
-from dfa.interfaces import Differs, Equals, behavior, constant_of
-from dfa.ir import Block, Operation, Rewriter, Value
+from dfa.analyses.conditions.implications import Implications
+from dfa.graph import branch_links, relations_of
+from dfa.interfaces import Differs, Equals, behavior
+from dfa.ir import Block, Operation, Rewriter
 from dfa.transforms.canonicalize.blocks import (
     Route,
     free_branch,
@@ -94,14 +94,10 @@ class _Dispatch:
 
     def _evaluate(self, op: Operation, at: int) -> object:
         link = branch_links(op.shape)[at]
-        known: dict[Value, object] = {}
-        if isinstance(link.condition, Equals):
-            known[op.operands[link.condition.operand]] = link.condition.constant
+        known = Implications()
+        known.suppose(relations_of(op, link.condition))
         for argument, value in zip(
             self._block.arguments[::-1], link.operands(op)[::-1], strict=False
         ):
-            known[argument] = known.get(value, constant_of(value))
-        for each in self._block.ops[:-1]:
-            operands = [known.get(value, constant_of(value)) for value in each.operands]
-            known[each.results[0]] = fold_at(each, operands)
-        return known.get(self._branch.operands[self._tested])
+            known.forward(argument, value)
+        return known.evaluate(self._branch.operands[self._tested])

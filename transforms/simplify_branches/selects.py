@@ -54,7 +54,7 @@ from dfa.transforms.canonicalize.blocks import (
     reroute,
 )
 from dfa.transforms.canonicalize.folds import negation_of
-from dfa.transforms.jump_threading import thread_jumps
+from dfa.transforms.simplify_branches.jump_threading import thread_jumps
 
 _CHEAP: Final = (
     Add,

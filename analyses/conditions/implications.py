@@ -1,5 +1,8 @@
 """What follows from the conditions of some edges: constants, and the outcomes of comparisons.
 
+These are the conclusions that are cheap enough to draw at every use of every value, as
+`--canonicalize` does. What takes more than one pair of values is for `dfa.analyses.relations`.
+
 Two integers stand in one of five *orders*: equal, or less or greater when signed together with
 less or greater when unsigned. A predicate is a set of orders, and so is what is known of a pair.
 """
@@ -8,20 +11,21 @@ from __future__ import annotations
 
 from typing import Final
 
+from dfa.arithmetic import fold_at
+from dfa.arithmetic.intervals import Interval, compare, restrict
 from dfa.graph import SWAPPED, Edge, Relation, relations
 from dfa.interfaces import (
     And,
     Compare,
     Expect,
-    ExtU,
+    Freeze,
     Or,
     Select,
-    Xor,
     behavior,
     constant_of,
     is_width_independent,
 )
-from dfa.ir import I1, Operation, Value, integer_width, signed
+from dfa.ir import I1, Operation, ShapedType, Value, integer_width
 
 _EQ: Final = 1
 _SLT: Final = 2 | 4
@@ -46,76 +50,6 @@ _EFFORT: Final = 24
 _UNKNOWN: Final = -1
 
 
-class _Bounds:
-    """Inclusive bounds on an integer, when it is signed and when it is unsigned."""
-
-    __slots__ = ("high", "low", "unsigned_high", "unsigned_low")
-
-    def __init__(self, low: int, high: int, unsigned_low: int, unsigned_high: int) -> None:
-        self.low = low
-        self.high = high
-        self.unsigned_low = unsigned_low
-        self.unsigned_high = unsigned_high
-
-    def orders(self, other: _Bounds) -> int:
-        orders = _ANY
-        if self.low >= other.high:
-            orders &= _SGT if self.low > other.high else _SGT | _EQ
-        if self.high <= other.low:
-            orders &= _SLT if self.high < other.low else _SLT | _EQ
-        if self.unsigned_low >= other.unsigned_high:
-            orders &= _UGT if self.unsigned_low > other.unsigned_high else _UGT | _EQ
-        if self.unsigned_high <= other.unsigned_low:
-            orders &= _ULT if self.unsigned_high < other.unsigned_low else _ULT | _EQ
-        return orders
-
-    def narrow(self, predicate: str, other: _Bounds, width: int) -> None:
-        orders = _ORDERS[predicate]
-        gap = 0 if orders & _EQ else 1
-        if not orders & _SGT:
-            self.high = min(self.high, other.high - gap)
-        if not orders & _SLT:
-            self.low = max(self.low, other.low + gap)
-        if not orders & _UGT:
-            self.unsigned_high = min(self.unsigned_high, other.unsigned_high - gap)
-        if not orders & _ULT:
-            self.unsigned_low = max(self.unsigned_low, other.unsigned_low + gap)
-        if predicate == "ne" and other.low == other.high:
-            self.low += 1 if self.low == other.low else 0
-            self.high -= 1 if self.high == other.low else 0
-            self.unsigned_low += 1 if self.unsigned_low == other.unsigned_low else 0
-            self.unsigned_high -= 1 if self.unsigned_high == other.unsigned_low else 0
-        # Where the sign is known, the two readings differ by a constant.
-        size = 1 << width
-        if self.low >= 0 or self.unsigned_high < size >> 1:
-            self._align(0)
-        elif self.high < 0 or self.unsigned_low >= size >> 1:
-            self._align(size)
-
-    def _align(self, shift: int) -> None:
-        self.low = max(self.low, self.unsigned_low - shift)
-        self.high = min(self.high, self.unsigned_high - shift)
-        self.unsigned_low, self.unsigned_high = self.low + shift, self.high + shift
-
-
-def _exactly(bits: int, width: int) -> _Bounds:
-    number = signed(bits, width)
-    return _Bounds(number, number, bits, bits)
-
-
-def compares(predicate: str, left: int, right: int, width: int) -> bool:
-    """The outcome of a comparison of two bit patterns."""
-    return _exactly(left, width).orders(_exactly(right, width)) & _ORDERS[predicate] != 0
-
-
-def follows(holding: list[str], predicate: str) -> bool | None:
-    """The outcome of a comparison of a pair for which these predicates hold, if they decide it."""
-    orders, wanted = _ANY, _ORDERS[predicate]
-    for each in holding:
-        orders &= _ORDERS[each]
-    return False if not orders & wanted else True if not orders & ~wanted else None
-
-
 class _Claim:
     """A relation that is assumed, and the one before it about the same value.
 
@@ -128,7 +62,7 @@ class _Claim:
         self.value = value
         self.relation = relation
         self.earlier = earlier
-        self.bounds: _Bounds | None = None
+        self.bounds: Interval | None = None
 
 
 class Implications:
@@ -145,14 +79,21 @@ class Implications:
         self._effort = 0
 
     def assume(self, edge: Edge) -> None:
+        self.suppose(relations(edge))
+        if edge.count and len(edge.target.incoming) == 1:
+            for at, operand in enumerate(edge.operands):
+                self.forward(edge.target.inputs[edge.first + at], operand)
+
+    def suppose(self, holding: list[Relation]) -> None:
         self._marks.append(len(self._trail))
-        for relation in relations(edge):
+        for relation in holding:
             value = self.origin(relation.value)
             claim = self._claims[value] = _Claim(value, relation, self._claims.get(value))
             self._trail.append(claim)
-        if edge.count and len(edge.target.incoming) == 1:
-            for at, operand in enumerate(edge.operands):
-                self._origins[edge.target.inputs[edge.first + at]] = self.origin(operand)
+
+    def forward(self, input: Value, operand: Value) -> None:
+        """Takes an input for another name of an operand, from now on."""
+        self._origins[input] = self.origin(operand)
 
     def retract(self) -> None:
         """Undoes the latest `assume`."""
@@ -173,6 +114,10 @@ class Implications:
         value = self.origin(value)
         if value.type is not I1 and value not in self._claims:
             return None
+        return self.evaluate(value)
+
+    def evaluate(self, value: Value) -> int | None:
+        """As `constant`, but it also looks for an integer that follows from its operands."""
         self._effort = _EFFORT
         bits = self._bits(value)
         return None if bits == _UNKNOWN else bits
@@ -181,13 +126,14 @@ class Implications:
         value = self.origin(value)
         claim, width = self._claims.get(value), integer_width(value.type)
         if not width:
-            return _UNKNOWN
+            literal = None if isinstance(value.type, ShapedType) else constant_of(value)
+            return literal if isinstance(literal, int) else _UNKNOWN
         if claim is not None:
             if claim.relation.predicate == "eq" and claim.relation.constant is not None:
                 return claim.relation.constant
-            bounds = self._bounds(claim, width)
-            if bounds.unsigned_low == bounds.unsigned_high and bounds.low == bounds.high:
-                return bounds.unsigned_low
+            only = self._bounds(claim, width).constant
+            if only is not None:
+                return only
         op = value.op
         if op is None or self._effort <= 0:
             return _UNKNOWN
@@ -200,19 +146,26 @@ class Implications:
             if known.on_index and not all(self._is_alike(op, each) for each in operands):
                 return _UNKNOWN
             return self._outcome(known.predicate, operands[0], operands[1])
-        if primitive is ExtU or primitive is Expect:
+        if primitive is Expect:
             return self._bits(operands[0])
         if primitive is Select:
             truth = self._bits(operands[0])
             return _UNKNOWN if truth == _UNKNOWN else self._bits(operands[2 - truth])
-        if width == 1 and (primitive is And or primitive is Or or primitive is Xor):
+        if width == 1 and (primitive is And or primitive is Or):
             # The right side comes first, since chains lean to the left.
             right, left = self._bits(operands[1]), self._bits(operands[0])
-            if primitive is Xor:
-                return _UNKNOWN if min(left, right) == _UNKNOWN else left ^ right
             decisive = 1 if primitive is Or else 0
             return decisive if left == decisive or right == decisive else min(left, right)
-        return _UNKNOWN
+        # What is known of an operand may not hold of poison, which a freeze would stop.
+        if primitive is None or primitive is Freeze or len(op.results) != 1:
+            return _UNKNOWN
+        patterns: list[object] = []
+        for operand in operands:
+            patterns.append(self._bits(operand))
+            if patterns[-1] == _UNKNOWN:
+                return _UNKNOWN
+        result = fold_at(op, patterns)
+        return result if isinstance(result, int) else _UNKNOWN
 
     def _is_alike(self, op: Operation, operand: Value) -> bool:
         bits = self._bits(operand)
@@ -223,13 +176,15 @@ class Implications:
         if right in self._claims and left not in self._claims:
             left, right, predicate = right, left, SWAPPED[predicate]
         orders, width = self._stated_orders(left, right), integer_width(left.type)
-        if width:
-            first = self._range(left, width)
-            second = None if first is None else self._range(right, width)
-            if first is not None and second is not None:
-                orders &= first.orders(second)
         wanted = _ORDERS[predicate]
-        return 0 if not orders & wanted else 1 if not orders & ~wanted else _UNKNOWN
+        if not orders & wanted or not orders & ~wanted:
+            return 1 if orders & wanted else 0
+        first = self._range(left, width)
+        second = None if first is None else self._range(right, width)
+        if first is None or second is None:
+            return _UNKNOWN
+        truth = compare(predicate, first, second)
+        return _UNKNOWN if truth is None else int(truth)
 
     def _stated_orders(self, left: Value, right: Value) -> int:
         """From the latest claims that are about just these two."""
@@ -247,26 +202,24 @@ class Implications:
             claim = claim.earlier
         return orders
 
-    def _range(self, value: Value, width: int) -> _Bounds | None:
+    def _range(self, value: Value, width: int) -> Interval | None:
         claim = self._claims.get(value)
-        if claim is not None:
+        if claim is not None and width:
             return self._bounds(claim, width)
         bits = self._bits(value)
-        return None if bits == _UNKNOWN else _exactly(bits, width)
+        return None if bits == _UNKNOWN else Interval.exactly(width or 1, bits)
 
-    def _bounds(self, latest: _Claim, width: int) -> _Bounds:
+    def _bounds(self, latest: _Claim, width: int) -> Interval:
+        """Claims that contradict each other are met only in code that never runs."""
         pending = []
         claim: _Claim | None = latest
         while claim is not None and claim.bounds is None:
             pending.append(claim)
             claim = claim.earlier
-        half = 1 << (width - 1)
-        anything = _Bounds(-half, half - 1, 0, 2 * half - 1)
+        anything = Interval.full(width)
         bounds = anything if claim is None or claim.bounds is None else claim.bounds
         for each in reversed(pending):
             constant = each.relation.constant
-            other = anything if constant is None else _exactly(constant, width)
-            bounds = _Bounds(bounds.low, bounds.high, bounds.unsigned_low, bounds.unsigned_high)
-            bounds.narrow(each.relation.predicate, other, width)
-            each.bounds = bounds
+            other = anything if constant is None else Interval.exactly(width, constant)
+            bounds = each.bounds = restrict(bounds, each.relation.predicate, other) or bounds
         return bounds

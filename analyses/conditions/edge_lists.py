@@ -7,7 +7,7 @@ from typing import Final
 from dfa.graph import Edge
 
 
-class Taken:
+class EdgeList:
     """The condition of `edge` holds, and so does all that `earlier` says.
 
     `jump` is an ancestor, chosen so that any other is a logarithmic number of steps away (Myers,
@@ -16,10 +16,10 @@ class Taken:
 
     __slots__ = ("depth", "earlier", "edge", "jump")
 
-    def __init__(self, edge: Edge | None = None, earlier: Taken | None = None) -> None:
+    def __init__(self, edge: Edge | None = None, earlier: EdgeList | None = None) -> None:
         self.edge = edge
-        self.earlier: Taken = self if earlier is None else earlier
-        self.jump: Taken = self.earlier
+        self.earlier: EdgeList = self if earlier is None else earlier
+        self.jump: EdgeList = self.earlier
         self.depth: int = 0
         if earlier is not None:
             self.depth = earlier.depth + 1
@@ -28,7 +28,7 @@ class Taken:
                 self.jump = far.jump
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _taken_along, (self.edges(), self is NEVER_REACHED)
+        return _list_of, (self.edges(), self is UNREACHABLE)
 
     def edges(self, most: int = -1) -> list[Edge]:
         """The edges, or the `most` latest of them, latest first."""
@@ -40,21 +40,21 @@ class Taken:
         return edges
 
 
-NOTHING_KNOWN: Final = Taken()
-NEVER_REACHED: Final = Taken()
+EMPTY: Final = EdgeList()
+UNREACHABLE: Final = EdgeList()
 
 
-def _taken_along(edges: list[Edge], never: bool) -> Taken:
-    fact = NEVER_REACHED if never else NOTHING_KNOWN
+def _list_of(edges: list[Edge], never: bool) -> EdgeList:
+    fact = UNREACHABLE if never else EMPTY
     for edge in reversed(edges):
-        fact = Taken(edge, fact)
+        fact = EdgeList(edge, fact)
     return fact
 
 
-def common_part(left: Taken, right: Taken) -> Taken:
+def common_tail(left: EdgeList, right: EdgeList) -> EdgeList:
     """What holds wherever either does: their nearest common ancestor."""
-    if left is NEVER_REACHED or right is NEVER_REACHED:
-        return right if left is NEVER_REACHED else left
+    if left is UNREACHABLE or right is UNREACHABLE:
+        return right if left is UNREACHABLE else left
     if left.depth < right.depth:
         left, right = right, left
     while left.depth > right.depth:

@@ -9,7 +9,7 @@ from dfa.errors import DfaError
 from dfa.interfaces.layout import Aggregate, PointerLike
 from dfa.interfaces.primitives import ZERO
 from dfa.ir.terms import Type
-from dfa.ir.types import VectorType, bit_width
+from dfa.ir.types import TupleType, VectorType, bit_width
 
 Kernel = Callable[..., Any]
 """A primitive on plain bit patterns. It gives one, a pair of them, or `POISON`."""
@@ -35,13 +35,17 @@ def arbitrary_bits(width: int) -> int:
 
 
 def member_count(type: Type) -> int | None:
-    """The lanes of a fixed-size vector or the members of an aggregate. None for other types."""
+    """The lanes of a fixed-size vector or the members of an aggregate or a tuple, or None."""
+    if isinstance(type, TupleType):
+        return len(type.members)
     return type.count if isinstance(type, (Aggregate, VectorType)) else None
 
 
 def member_type(type: Type, index: int) -> Type:
     if isinstance(type, VectorType):
         return type.element
+    if isinstance(type, TupleType):
+        return type.members[index]
     assert isinstance(type, Aggregate)
     return type.member(index)
 

@@ -12,10 +12,11 @@ from dfa.cli.files import add_input, read_module
 from dfa.cli.output import write_output
 from dfa.errors import DfaError, UsageError
 from dfa.interfaces import PointerLike
-from dfa.interpreter import DEFAULT_FUEL, Event, Interpreter, Status, Tensor, show
+from dfa.interpreter import DEFAULT_FUEL, Event, Interpreter, Launch, Status, Tensor, show
+from dfa.interpreter.launches import pointee_of
 from dfa.interpreter.tensors import checked_sizes, fits, from_tensor
 from dfa.ir.terms import Type
-from dfa.ir.types import I8, FloatType, MemRefType, TensorType, integer_width, scalar_of
+from dfa.ir.types import I8, FloatType, MemRefType, TensorType, TupleType, integer_width, scalar_of
 
 _PREFIXES = {Status.UNDEFINED: "undefined behaviour: ", Status.UNSUPPORTED: "cannot run this: "}
 
@@ -37,8 +38,24 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--trace", action="store_true", help="first print external calls and volatile accesses"
     )
+    parser.add_argument(
+        "--program-id",
+        type=_axes,
+        metavar="X[,Y[,Z]]",
+        help="the program of a Triton kernel to run",
+    )
+    parser.add_argument(
+        "--grid",
+        type=_axes,
+        metavar="X[,Y[,Z]]",
+        help="how many programs there are; without --program-id, all of them run",
+    )
     # argparse would take -0x10, -1e3 and -inf for options.
     parser._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
+
+
+def _axes(word: str) -> list[int]:
+    return list(map(count, word.split(",")))
 
 
 def execute(arguments: Namespace) -> int:
@@ -57,14 +74,24 @@ def execute(arguments: Namespace) -> int:
             write_output("-", f"{event}\n")
 
     values = list(map(_argument, arguments.args, types))
-    outcome = interpreter.run(entry, values, fuel=arguments.fuel, on_event=on_event)
-    lines = map(show, outcome.results, outcome.result_types)
+    launch = Launch(arguments.program_id, arguments.grid)
+    outcome = interpreter.run(entry, values, fuel=arguments.fuel, on_event=on_event, launch=launch)
+    lines = list(map(show, outcome.results, outcome.result_types))
+    # A kernel returns nothing: its results are what its pointers lead to.
+    for at, type in enumerate(types):
+        if pointee_of(type) is not None and (target := outcome.memory.get(f"arg{at}")):
+            shown = [show(each, target.element) for each in target.values()]
+            lines.append(f"arg{at} = [{', '.join(shown)}]")
     write_output("-", "".join(line + "\n" for line in lines))
     if outcome.status is not Status.RETURNED:
         hint = f" (--fuel is {arguments.fuel})" if outcome.steps == arguments.fuel else ""
         message = _PREFIXES.get(outcome.status, "") + outcome.message + hint
         raise DfaError(message, outcome.position)
     return 0
+
+
+def _element(type: Type) -> Type:
+    return I8 if isinstance(type, PointerLike) else pointee_of(type) or scalar_of(type)
 
 
 def _argument(word: str, type: Type) -> object:
@@ -75,7 +102,7 @@ def _argument(word: str, type: Type) -> object:
             scalar = isinstance(type, TensorType) and not type.shape
             return _numbers(word, scalar_of(type) if scalar else type)
         listed = json.loads(word, parse_int=str, parse_float=str, parse_constant=str)
-        return _numbers(listed, I8 if isinstance(type, PointerLike) else scalar_of(type))
+        return _numbers(listed, _element(type))
     except (ValueError, RecursionError):
         raise UsageError(f"'{word}' is not a value of type {type}") from None
 
@@ -90,13 +117,13 @@ def _array(path: str, type: Type) -> object:
         raise DfaError(f"cannot read '{path}': {error.strerror}") from None
     except (ValueError, SyntaxError, TokenError, OverflowError):
         raise DfaError(f"'{path}' is not a NumPy file of numbers") from None
-    element = I8 if isinstance(type, PointerLike) else scalar_of(type)
+    element = _element(type)
     try:
         checked_sizes(array.shape)
         if array.dtype.kind in "iu" and array.size and integer_width(element):
             _numbers([array.min(), array.max()], element)
-        if isinstance(type, PointerLike):
-            return array.ravel()
+        if isinstance(type, PointerLike) or pointee_of(type) is not None:
+            return array
         tensor = Tensor.from_numpy(array, element)
         if isinstance(type, (TensorType, MemRefType)) and fits(tensor.sizes, type.shape):
             return array
@@ -108,6 +135,9 @@ def _array(path: str, type: Type) -> object:
 
 
 def _numbers(item: object, type: Type) -> object:
+    if isinstance(item, list) and isinstance(type, TupleType):
+        pairs = zip(item, type.members, strict=True)
+        return [_numbers(each, scalar_of(member)) for each, member in pairs]
     if isinstance(item, list):
         return [_numbers(each, type) for each in item]
     word = str(item).lower()

@@ -5,6 +5,7 @@ from dfa.interpreter.code import Exit, Jump, rule
 from dfa.interpreter.frames import Frame, Observer
 from dfa.interpreter.history import Future, History
 from dfa.interpreter.inputs import Buffer
+from dfa.interpreter.launches import Launch
 from dfa.interpreter.memory import Allocation, MemRef, Pointer
 from dfa.interpreter.outcomes import Event, Outcome, Status, show
 from dfa.interpreter.refinement import difference, refines
@@ -24,6 +25,7 @@ __all__ = [
     "History",
     "Interpreter",
     "Jump",
+    "Launch",
     "MemRef",
     "Observer",
     "Outcome",

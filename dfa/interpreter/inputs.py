@@ -11,8 +11,9 @@ import attrs
 
 from dfa.arithmetic.values import MAX_MEMBERS, member_count, member_type
 from dfa.errors import UsageError
-from dfa.interfaces import PointerLike, Special
+from dfa.interfaces import ZERO, PointerLike, Special
 from dfa.interfaces.target import UNSTATED, Target
+from dfa.interpreter.launches import pointee_of
 from dfa.interpreter.memory import Allocation, Encoding, MemRef, Pointer
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.tensors import Tensor, as_tensor, checked_sizes, fits
@@ -42,8 +43,8 @@ class Buffer:
 
     `contents` is a flat or nested list, an array, a function from an element's row-major number to
     its value, or one value for all. `sizes` has the dynamic dimensions, or one number for each of
-    them; a list implies them. Behind a pointer lies one dynamic dimension of `element`. For a
-    tensor argument, a buffer gives the elements.
+    them; a list implies them. Behind a pointer lies one dynamic dimension of `element`, or of
+    what its type says. For a tensor argument, a buffer gives the elements.
 
     Buffers that are `within` one buffer share its memory, each from its own `offset` in elements.
     That memory has the contents of the first argument in it. Unless it is `writable`, a write to it
@@ -70,6 +71,8 @@ def concrete(value: object, type: Type, target: Target = UNSTATED) -> object:
         return value
     if isinstance(value, int) and width:
         return target.wrapped(value % (1 << width), type)
+    if isinstance(value, int) and not value and str(type).endswith(".token"):
+        return ZERO
     if isinstance(value, float) and isinstance(type, FloatType) and type.fraction:
         return float_bits(value, type)
     if isinstance(value, (tuple, list)) and len(value) == member_count(type):
@@ -99,6 +102,11 @@ def _tensor(value: object, type: TensorType, target: Target) -> object:
     if value.element is not type.element or not fits(value.sizes, type.shape):
         raise UsageError(f"a {value.type} is not a value of type {type}")
     return value
+
+
+def is_memory(type: Type) -> bool:
+    """Whether an argument of this type is given as a `Buffer`."""
+    return isinstance(type, (MemRefType, PointerLike)) or pointee_of(type) is not None
 
 
 def is_array(value: object) -> bool:
@@ -160,9 +168,12 @@ def new_memref(
 
 
 def buffer_argument(buffer: Buffer, type: Type, name: str, encoding: Encoding) -> Pointer | MemRef:
-    if not isinstance(type, (MemRefType, PointerLike)):
+    if not is_memory(type):
         raise UsageError(f"a buffer is not a value of type {type}")
-    shaped = type if isinstance(type, MemRefType) else MemRefType.get([DYNAMIC], buffer.element)
+    behind = MemRefType.get([DYNAMIC], pointee_of(type) or buffer.element)
+    shaped = type if isinstance(type, MemRefType) else behind
+    if shaped is behind and is_array(buffer.contents):
+        buffer = Buffer(buffer.contents.ravel())
     element, (sizes, initial) = shaped.element, _contents(buffer, shaped, encoding.target)
     view = new_memref(
         shaped, sizes, lambda count: Allocation(encoding, name, "argument", element, count, initial)

@@ -12,6 +12,7 @@ from dfa.interfaces import POISON, UNDEF, Special, Target, behavior
 from dfa.interpreter.code import Code
 from dfa.interpreter.frames import Frame, Observer
 from dfa.interpreter.inputs import concrete, external_value
+from dfa.interpreter.launches import Launch
 from dfa.interpreter.memory import Allocation, Encoding, MemRef, Pointer, targets
 from dfa.interpreter.outcomes import Event
 from dfa.interpreter.statics import Statics
@@ -71,6 +72,9 @@ class Machine:
         """The innermost op that has started and not finished. Only observed code keeps it."""
         self._allocations = 0
         self.statics.objects = {}
+        self.launch = Launch()
+        self.program = self.launch.first
+        """The program of a grid that is running."""
 
     def spend(self, steps: int) -> None:
         self.fuel -= steps

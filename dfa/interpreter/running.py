@@ -9,9 +9,16 @@ import attrs
 import dfa.interpreter.rules  # noqa: F401
 from dfa.arithmetic import UndefinedBehavior
 from dfa.errors import DfaError, UsageError
-from dfa.interfaces import PointerLike
 from dfa.interpreter.frames import Observer
-from dfa.interpreter.inputs import Buffer, buffer_argument, concrete, is_array, moved_into
+from dfa.interpreter.inputs import (
+    Buffer,
+    buffer_argument,
+    concrete,
+    is_array,
+    is_memory,
+    moved_into,
+)
+from dfa.interpreter.launches import Launch
 from dfa.interpreter.machine import Externals, Machine, signature
 from dfa.interpreter.memory import Allocation, targets
 from dfa.interpreter.outcomes import Event, Outcome, Status
@@ -21,7 +28,7 @@ from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.symbols import symbols_in
 from dfa.ir.terms import Type
-from dfa.ir.types import FunctionType, MemRefType, TensorType
+from dfa.ir.types import FunctionType, TensorType
 from dfa.limits import MAX_REGION_DEPTH, in_bulk
 from dfa.suggestions import did_you_mean
 from dfa.verifier.redeclared import verify_if_redeclared
@@ -58,13 +65,15 @@ class Interpreter:
         observer: Observer | None = None,
         externals: Externals | None = None,
         on_event: Callable[[Event], None] | None = None,
+        launch: Launch | None = None,
     ) -> Outcome:
         """Calls the function `entry`. Each op uses one unit of fuel.
 
         An argument is a concrete value, a Python number, or for a memref or a pointer a `Buffer` or
         a list. `externals` has, by name, `function(frame, *arguments)` for functions that have no
         body. The others return values that depend only on their name and their place in the trace.
-        `on_event` gets each event as it happens, and the outcome then keeps no trace.
+        `on_event` gets each event as it happens, and the outcome then keeps no trace. `launch`
+        says which programs of a Triton kernel run.
         """
         machine = self._machine
         function, type = self._find(entry)
@@ -72,6 +81,7 @@ class Interpreter:
         if len(args) != len(type.inputs):
             raise UsageError(f"@{entry} takes {len(type.inputs)} arguments, not {len(args)}")
         machine.start(fuel, observer, externals or {}, on_event)
+        machine.launch = launch or machine.launch
         arguments = self._arguments(args, type.inputs)
         # Calls nest as deep as the program makes them, so this takes all the room there is.
         outcome = in_bulk(MAX_REGION_DEPTH, self._call, function, arguments, fuel)
@@ -88,7 +98,9 @@ class Interpreter:
         try:
             shared = [*targets(arguments), *machine.statics.mutable(only_public=True)]
             machine.escaped = dict.fromkeys(shared)
-            results = tuple(machine.invoke(function, arguments, None))
+            for program in machine.launch.programs():
+                machine.program = program
+                results = tuple(machine.invoke(function, arguments, None))
             steps = fuel - machine.fuel - machine.reserve
             machine.reserve, machine.observed = DEFAULT_FUEL, False
             machine.escaped.update(dict.fromkeys(machine.statics.mutable(only_public=False)))
@@ -120,7 +132,7 @@ class Interpreter:
         arguments: list[object] = []
         for at, (given, type) in enumerate(zip(args, types, strict=True)):
             listed = isinstance(given, (list, bytes, Tensor)) or is_array(given)
-            if listed and isinstance(type, (MemRefType, PointerLike)):
+            if listed and is_memory(type):
                 given = Buffer(given)
             if isinstance(given, Buffer) and not isinstance(type, TensorType):
                 view = buffer_argument(given, type, f"arg{at}", self._machine.encoding)
@@ -139,6 +151,9 @@ def run(
     fuel: int = DEFAULT_FUEL,
     observer: Observer | None = None,
     externals: Externals | None = None,
+    launch: Launch | None = None,
 ) -> Outcome:
     """One run of a function. See `Interpreter.run`."""
-    return Interpreter(module).run(entry, args, fuel=fuel, observer=observer, externals=externals)
+    return Interpreter(module).run(
+        entry, args, fuel=fuel, observer=observer, externals=externals, launch=launch
+    )

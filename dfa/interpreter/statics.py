@@ -26,7 +26,7 @@ from dfa.ir.attributes import (
 from dfa.ir.nodes import Operation
 from dfa.ir.symbols import symbol_name, symbols_in
 from dfa.ir.terms import Attribute, Type, encode
-from dfa.ir.types import I8, INDEX, MemRefType, ShapedType
+from dfa.ir.types import I8, INDEX, FloatType, MemRefType, ShapedType, scalar_of
 
 if TYPE_CHECKING:
     from dfa.interpreter.machine import Machine
@@ -146,13 +146,20 @@ def _as_array(type: Type) -> tuple[Type, int]:
 def _elements(attribute: DenseAttr | StringAttr) -> Sequence[int]:
     items = attribute.values() if isinstance(attribute, DenseAttr) else encode(attribute.value)
     if items is None:
-        raise Unsupported(f"cannot read the elements of {attribute}")
+        assert isinstance(attribute, DenseAttr)
+        raise Unsupported(f"cannot compute with elements of type {scalar_of(attribute.type)}")
     return items
 
 
 def dense_tensor(attribute: DenseAttr, target: Target) -> Tensor:
-    type, items = attribute.type, _elements(attribute)
+    type = attribute.type
     assert isinstance(type, ShapedType)
+    if isinstance(type.element, FloatType) and type.element.width <= 8:
+        from dfa.interpreter.conversions import small_floats
+
+        items: Sequence[int] = small_floats(attribute.literal, type.element)
+    else:
+        items = _elements(attribute)
     if type.element is INDEX:
         items = list(map(target.index, items))
     if len(items) == 1:

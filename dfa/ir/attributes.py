@@ -220,20 +220,22 @@ class DenseAttr(Attribute):
     def values(self) -> tuple[int, ...] | None:
         """The bit patterns, only one for a splat. None if dfa cannot compute with such elements."""
         if self._values is None and isinstance(self.type, ShapedType):
-            self._values = _decode(self.literal, self.type.element)
+            self._values = _decode(self.literal, self.type.element, self.type.count or 0)
         return self._values
 
 
-def _decode(literal: str, element: Type) -> tuple[int, ...] | None:
+def _decode(literal: str, element: Type, count: int) -> tuple[int, ...] | None:
     width = bit_width(element)
     if not width or (isinstance(element, FloatType) and not element.fraction):
         return None
     if literal.startswith('"'):
-        if width % 8:
-            return None
-        data, size = bytes.fromhex(literal[3:-1]), width // 8
-        starts = range(0, len(data), size)
-        return tuple([int.from_bytes(data[at : at + size], "little") for at in starts])
+        data, size = bytes.fromhex(literal[3:-1]), (width + 7) // 8
+        if width == 1 and len(data) != count:
+            # Earlier versions of MLIR pack booleans, and write a splat as one byte.
+            places = range(count if count <= 8 * len(data) else 1)
+            return tuple([data[at >> 3] >> (at & 7) & 1 for at in places])
+        starts, mask = range(0, len(data), size), (1 << width) - 1
+        return tuple([int.from_bytes(data[at : at + size], "little") & mask for at in starts])
     values = []
     for word in _ELEMENT.findall(literal):
         if isinstance(element, FloatType) and "." in word:

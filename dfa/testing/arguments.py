@@ -9,8 +9,11 @@ from random import Random
 from typing import Any
 
 from dfa.interfaces import PointerLike, behavior, integer_of
+from dfa.interpreter import Launch
+from dfa.interpreter.inputs import is_memory
+from dfa.interpreter.launches import pointee_of
 from dfa.ir import DYNAMIC, MemRefType, Operation, TensorType, Type, Value, VectorType, symbols_in
-from dfa.testing.inputs import STYLES, Input, element_of, pointee, random_value
+from dfa.testing.inputs import STYLES, Input, element_of, random_value
 from dfa.testing.promises import Promise, promises
 from dfa.testing.sizes import Sizes, shape_of
 
@@ -28,10 +31,6 @@ def entries(module: Operation) -> Iterator[tuple[str, Operation]]:
         function = behavior(op).function
         if function and op.regions and op.regions[0].blocks and not function.private(op.shape):
             yield name, op
-
-
-def _is_memory(type: Type) -> bool:
-    return isinstance(type, (MemRefType, PointerLike))
 
 
 def _dynamic(value: Value) -> list[int]:
@@ -73,20 +72,32 @@ class Caller:
         values, made = function.regions[0].entry.arguments, promises(function)
         found = {}
         for number in numbers:
-            call = Input(name, self._arguments(values, made, number))
+            call = Input(name, self._arguments(values, made, number), self._launch(number))
             if None not in call.arguments:
                 found[str(call)] = call
         return list(found.values())
 
+    @cached_property
+    def _has_grid(self) -> bool:
+        return any(op.name in ("tt.get_program_id", "tt.get_num_programs") for op in self._ops)
+
+    def _launch(self, number: int) -> Launch | None:
+        """The first program mostly has work to do, whatever the sizes are."""
+        if not self._has_grid:
+            return None
+        ids = (0, 1, 2, 3, 4, 7, 16) if number % 2 == 0 else (0, 0, 0, 1) if number > 1 else (0,)
+        program = tuple([self._random.choice(ids) for _ in range(3)])
+        return Launch(program, tuple([at + self._random.choice([1, 1, 2, 4]) for at in program]))
+
     def _arguments(self, values: Sequence[Value], made: list[Promise], number: int) -> list[Any]:
         random, turn = self._random, number % 4
-        has_arrays = any(_is_memory(x.type) or isinstance(x.type, TensorType) for x in values)
+        has_arrays = any(is_memory(x.type) or isinstance(x.type, TensorType) for x in values)
         ordinary = has_arrays and (turn == 1 or number % 8 == 2)
         style = "small" if turn == 3 else "wide" if ordinary else "extreme"
         sizes = self._dynamic_sizes(values, number)
         arguments = []
         for value, promise in zip(values, made, strict=True):
-            if _is_memory(value.type) or isinstance(value.type, TensorType):
+            if is_memory(value.type) or isinstance(value.type, TensorType):
                 argument = self._array(value, promise, style, sizes[value])
             else:
                 argument = random_value(random, value.type, style, self._integers)
@@ -142,9 +153,11 @@ class Caller:
             return [random_value(random, element, style, self._integers) for _ in range(count)]
         style = random.choice(STYLES) if style == "extreme" else style
         seeded: dict[str, Any] = {"seed": random.randrange(1000), "values": style}
+        if pointee_of(type):
+            return seeded | {"size": _ROOMY**2}
         if isinstance(type, PointerLike):
             # Small bytes make small integers, whatever their width, and are valid booleans.
-            seeded["values"] = style if pointee(type) else "small"
+            seeded["values"] = "small"
             return seeded | {"size": max(_ROOMY, promise.size)}
         if shape is None:
             return seeded | {"size": random.choice(_SMALL_SIZES)}
@@ -155,7 +168,7 @@ class Caller:
     ) -> None:
         """Moves some arguments into the memory of others: wholly, or a few elements along."""
         random = self._random
-        free = [at for at, x in enumerate(values) if _is_memory(x.type) and not made[at].apart]
+        free = [at for at, x in enumerate(values) if is_memory(x.type) and not made[at].apart]
         random.shuffle(free)
         owners: list[int] = []
         for at in free:
@@ -167,7 +180,7 @@ class Caller:
             owner, own, surely = random.choice(peers), arguments[at], False
             arguments[at] = {"same": owner}
             if random.random() < 0.4:
-                unit = 1 if pointee(type) or isinstance(type, MemRefType) else 16
+                unit = 1 if pointee_of(type) or isinstance(type, MemRefType) else 16
                 step = max(unit, made[at].multiple, 1)
                 arguments[at]["offset"] = step * random.choice([1, 1, 2, 3, 5])
             if isinstance(own, dict):

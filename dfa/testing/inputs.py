@@ -13,8 +13,10 @@ from typing import Any
 import attrs
 
 from dfa.errors import UsageError
-from dfa.interfaces import Aggregate, PointerLike
-from dfa.interpreter import Buffer, Interpreter, Observer, Outcome
+from dfa.interfaces import Aggregate
+from dfa.interpreter import Buffer, Interpreter, Launch, Observer, Outcome
+from dfa.interpreter.inputs import is_memory
+from dfa.interpreter.launches import pointee_of
 from dfa.ir import I8, FloatType, MemRefType, Type, VectorType, float_bits, integer_width, signed
 from dfa.ir.types import ShapedType
 from dfa.testing.literals import FLOATS, random_integer
@@ -34,15 +36,22 @@ class Input:
     A vector, a struct, and a small tensor or memref are lists. Any other array or memory is
     `{"seed": s, "values": style, "sizes": [...]}`. Its contents follow from `s` and one of
     `STYLES`, and `sizes` are its dynamic dimensions, or else `"size": n` gives them all.
-    `{"same": n}` is the memory of argument `n`, from element `"offset"` on.
+    `{"same": n}` is the memory of argument `n`, from element `"offset"` on. A Triton kernel
+    also has a `launch`, which is written `as [1, 0, 0] of [4, 1, 1]`.
     """
 
     entry: str
     arguments: Sequence[Any]
+    launch: Launch | None = None
 
     def __str__(self) -> str:
         name = self.entry if re.fullmatch(r"[\w$.]+", self.entry) else json.dumps(self.entry)
-        return f"@{name}({json.dumps(list(self.arguments))[1:-1]})"
+        call, launch = f"@{name}({json.dumps(list(self.arguments))[1:-1]})", self.launch
+        return f"{call} as {list(launch.first)} of {list(launch.sizes)}" if launch else call
+
+    def given(self, arguments: Sequence[Any]) -> Input:
+        """The same call, with other arguments."""
+        return attrs.evolve(self, arguments=arguments)
 
     @property
     def overlaps(self) -> dict[int, int]:
@@ -59,11 +68,11 @@ class Input:
             sizes = _sizes(arguments[at], self.arguments[owner])
             arguments[at] = {"seed": at, "values": "wide"}
             arguments[at]["size" if isinstance(sizes, int) else "sizes"] = sizes
-        return Input(self.entry, arguments)
+        return self.given(arguments)
 
     def tamed(self) -> Input:
         """The same call, without the floats that overflow or absorb others in some orders."""
-        return Input(self.entry, _tamed(list(self.arguments)))
+        return self.given(_tamed(list(self.arguments)))
 
     def run(
         self,
@@ -90,7 +99,7 @@ class Input:
                 sizes, offset = _sizes(own, self.arguments[owner]), own.get("offset", 0)
                 contents = given[at].contents
                 given[at] = Buffer(contents, sizes, whole.element, whole, offset)
-        return interpreter.run(self.entry, given, fuel=fuel, observer=observer)
+        return interpreter.run(self.entry, given, fuel=fuel, observer=observer, launch=self.launch)
 
     def check(self, name: str) -> None:
         """Raises `UsageError` if an argument that was read from the file `name` is malformed."""
@@ -123,21 +132,15 @@ def _sizes(*arguments: Any) -> int | list[int]:
     return next((each for each in given if each is not None), 1)
 
 
-def pointee(type: Type) -> Type | None:
-    """What a typed pointer, such as Triton's, points to."""
-    found = getattr(type, "parameters", {}).get("pointee_type")
-    return found if isinstance(found, Type) else None
-
-
 def element_of(type: Type) -> Type:
     """What an array holds, or a pointer points to. An untyped pointer points to bytes."""
-    return type.element if isinstance(type, ShapedType) else pointee(type) or I8
+    return type.element if isinstance(type, ShapedType) else pointee_of(type) or I8
 
 
 def _argument(argument: Any, type: Type) -> Any:
     if not isinstance(argument, dict):
-        is_memory = isinstance(type, (MemRefType, PointerLike)) and isinstance(argument, list)
-        return Buffer(argument, element=element_of(type)) if is_memory else argument
+        listed = is_memory(type) and isinstance(argument, list)
+        return Buffer(argument, element=element_of(type)) if listed else argument
     contents = _contents(argument, element_of(type))
     if isinstance(type, VectorType):
         return [contents(number) for number in range(type.count or 0)]

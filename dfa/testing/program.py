@@ -10,14 +10,22 @@ import attrs
 
 from dfa.errors import DfaError, Source
 from dfa.inputs import Command, parse_source
-from dfa.interpreter import Interpreter, Outcome
+from dfa.interpreter import Interpreter, Launch, Outcome
 from dfa.ir import Module, clone
 from dfa.testing.arguments import random_inputs
 from dfa.testing.inputs import FUEL, Input
 from dfa.text import to_text
 from dfa.verifier import verify
 
-_INPUT_LINE = re.compile(r'^// input: @(".*?"|[^\s(]+)\((.*)\)$', re.MULTILINE)
+_INPUT_LINE = re.compile(
+    r'^// input: @(".*?"|[^\s(]+)\((.*)\)(?: as (\[[\d, ]*\]) of (\[[\d, ]*\]))?$', re.MULTILINE
+)
+
+
+def _input(entry: str, arguments: str, program: str, grid: str) -> Input:
+    launch = Launch(tuple(json.loads(program)), tuple(json.loads(grid))) if program else None
+    name = json.loads(entry) if entry[0] == '"' else entry
+    return Input(name, json.loads(f"[{arguments}]"), launch)
 
 
 @attrs.frozen(repr=False)
@@ -39,10 +47,7 @@ class Program:
         module = parse_source(Source(name, text), via)
         verify(module)
         try:
-            inputs = [
-                Input(json.loads(entry) if entry[0] == '"' else entry, json.loads(f"[{arguments}]"))
-                for entry, arguments in _INPUT_LINE.findall(text)
-            ]
+            inputs = [_input(*each) for each in _INPUT_LINE.findall(text)]
         except json.JSONDecodeError as error:
             raise DfaError(f"{name} has an '// input:' line that is not JSON: {error}") from None
         for each in inputs:

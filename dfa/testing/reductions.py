@@ -139,7 +139,7 @@ class Draft:
             return others[0]
         if self.is_entry(function) and not self.constants:
             self.added_arguments = True
-            self.inputs = [Input(self.inputs[0].entry, [*self.inputs[0].arguments, argument])]
+            self.inputs = [self.inputs[0].given([*self.inputs[0].arguments, argument])]
             (added,) = entry.add_arguments([value.type])
             _retype(function)
             return added
@@ -256,7 +256,7 @@ def _become_entry(draft: Draft, function: Operation) -> None:
     arguments = [_as_argument(draft.samples.get(each), each.type) for each in parameters]
     _need(None not in arguments)
     function.set_attrs({"sym_visibility": None, "linkage": None})
-    draft.inputs = [Input(symbol_name(function) or "", arguments)]
+    draft.inputs = [Input(symbol_name(function) or "", arguments, draft.inputs[0].launch)]
 
 
 def _roots(region: Region) -> list[Block]:
@@ -332,7 +332,7 @@ def _drop_parameter(draft: Draft, function: Operation, index: int) -> None:
             if isinstance(each, dict) and "same" in each:
                 _need(each["same"] != index)
                 kept[at] = each | {"same": each["same"] - (each["same"] > index)}
-        draft.inputs = [Input(draft.inputs[0].entry, kept)]
+        draft.inputs = [draft.inputs[0].given(kept)]
 
 
 def _drop_unused_parameters(draft: Draft, function: Operation) -> None:

@@ -16,7 +16,6 @@ from dfa.interfaces import Constant, behavior
 from dfa.interpreter import Frame, Interpreter, Observer
 from dfa.ir import Value
 from dfa.testing.faults import Claim, Fault
-from dfa.testing.inputs import Input
 from dfa.testing.program import Program
 from dfa.testing.reductions import Draft, Edit, Inapplicable, edits_of, erase_all
 from dfa.verifier import verify
@@ -141,7 +140,7 @@ class _Shrinker:
             for simpler in _simpler(argument):
                 input = self.program.inputs[0]
                 arguments = [*input.arguments[:at], simpler, *input.arguments[at + 1 :]]
-                if self.offer(Program(self.program.module, [Input(input.entry, arguments)])):
+                if self.offer(Program(self.program.module, [input.given(arguments)])):
                     break
 
 

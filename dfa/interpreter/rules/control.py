@@ -41,7 +41,7 @@ def _switch(op: Operation, code: Code) -> Step:
 
 
 @translates("func.call", "func.call_indirect", "llvm.call", "llvm.invoke")
-def _call(op: Operation, code: Code) -> Step:
+def call_step(op: Operation, code: Code) -> Step:
     machine, results = code.machine, code.span(op.results)
     direct = op.attr("callee") is not None
     end = op.shape.segments[0].stop if op.name.startswith("llvm.") else len(op.operands)

@@ -9,6 +9,7 @@ from dfa.arithmetic import evaluator, kernel
 from dfa.arithmetic.evaluation import depends_on_denormals
 from dfa.arithmetic.floats import is_computed_nan
 from dfa.arithmetic.folding import CARRIERS
+from dfa.arithmetic.structure import structural_evaluator
 from dfa.arithmetic.values import MAX_MEMBERS, contains, member_count, members
 from dfa.interfaces import (
     INEXACT,
@@ -84,7 +85,7 @@ def _primitive(op: Operation, code: Code) -> Step:
 def _any_computation(shape: Shape, code: Code) -> Computation:
     first = shape.operand_types[0] if shape.operand_types else None
     if _name(shape) == "select" and not isinstance(first, ShapedType):
-        return computation(shape, code)
+        return computation(shape, code, structural_evaluator("select", shape, code.target))
     long = isinstance(first, VectorType) and (first.count or 0) >= _LONG_VECTOR
     if isinstance(first, TensorType) or (long and shape.name.startswith("arith.")):
         from dfa.interpreter.elementwise import on_tensors

@@ -1,0 +1,33 @@
+"""An op's properties as Python values, for rules, which may not import the op's dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dfa.ir.attributes import DenseArrayAttr, IntegerAttr, StringAttr
+from dfa.ir.nodes import Operation
+
+
+def integer(op: Operation, name: str, absent: int = 0) -> int:
+    attribute = op.attr(name)
+    return attribute.value if isinstance(attribute, IntegerAttr) else absent
+
+
+def integers(op: Operation, name: str, absent: Sequence[int] = ()) -> list[int]:
+    """An empty array counts as absent."""
+    attribute = op.attr(name)
+    return list((attribute.values if isinstance(attribute, DenseArrayAttr) else ()) or absent)
+
+
+def parameters(op: Operation, name: str) -> Mapping[str, Any]:
+    """Those of an attribute that a dialect has declared."""
+    return getattr(op.attr(name), "parameters", {})
+
+
+def word(op: Operation, name: str) -> str:
+    """A string, or the case of an enumeration that a dialect has declared."""
+    attribute = op.attr(name)
+    if isinstance(attribute, StringAttr):
+        return attribute.value
+    return str(parameters(op, name).get("value", ""))

@@ -1,0 +1,132 @@
+"""The ops that apply a region to elements: reductions, windows, maps and sorts.
+
+A reduction starts from its initial value, and takes the elements in row-major order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from dfa.interpreter.frames import Frame
+from dfa.interpreter.payloads import Payload, tensor_rule
+from dfa.interpreter.properties import integer, integers
+from dfa.interpreter.rules.stablehlo.indexing import promoted, scattered, without
+from dfa.interpreter.rules.stablehlo.movement import require
+from dfa.interpreter.rules.stablehlo.windows import Window, padding_of
+from dfa.interpreter.tensors import Array, Tensor
+from dfa.ir.nodes import Operation
+from dfa.ir.types import I64
+
+
+def _same_sizes(tensors: Sequence[Tensor]) -> tuple[int, ...]:
+    require(len({each.sizes for each in tensors}) == 1, "the operands differ in their sizes")
+    return tensors[0].sizes
+
+
+def _halves(frame: Frame, op: Operation, operands: Sequence[Tensor]) -> list[list[Tensor]]:
+    """The inputs and the initial values, in the types of the region."""
+    count = len(op.results)
+    return [promoted(frame, op.regions[0], each) for each in (operands[:count], operands[count:])]
+
+
+@tensor_rule("stablehlo.reduce")
+def _reduce(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
+    inputs, initial = _halves(frame, op, operands)
+    sizes, reduced = _same_sizes(inputs), sorted(integers(op, "dimensions"))
+    kept = without(range(len(sizes)), reduced)
+    flat = [*[sizes[at] for at in kept], prod([sizes[at] for at in reduced])]
+    rows = [each.transpose(kept + reduced).reshape(flat) for each in inputs]
+    return Payload.of(frame, op.regions[0]).reduce(frame, initial, rows)
+
+
+def _window(op: Operation, rank: int) -> Window:
+    names = "window_dimensions window_strides base_dilations window_dilations".split()
+    sizes, strides, *dilations = (integers(op, name, [1] * rank) for name in names)
+    return Window(sizes, strides, padding_of(op, rank), *dilations)
+
+
+def _members(views: Sequence[Tensor], window: Window) -> Iterator[list[Tensor]]:
+    """For each place in a window, the elements that all the windows have there."""
+    for place in product(*map(range, window.sizes)) if views[0].bits.size else ():
+        yield [each[(..., *place)] for each in views]
+
+
+@tensor_rule("stablehlo.reduce_window")
+def _reduce_window(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
+    inputs, initial = _halves(frame, op, operands)
+    rank, payload = len(_same_sizes(inputs)), Payload.of(frame, op.regions[0])
+    window = _window(op, rank)
+    views = list(map(window.over, inputs, initial))
+    totals = [each.broadcast(views[0].sizes[:rank]) for each in initial]
+    for items in _members(views, window):
+        totals = payload.map(frame, totals + items)
+    return totals
+
+
+def _holds(frame: Frame, comparator: Payload, arguments: Sequence[Tensor]) -> Array:
+    (answers,) = comparator.map(frame, arguments)
+    require(not answers.has_poison, "a comparison is poison")
+    return answers.numpy()
+
+
+@tensor_rule("stablehlo.select_and_scatter")
+def _select_and_scatter(
+    frame: Frame, op: Operation, x: Tensor, source: Tensor, initial: Tensor
+) -> list[Tensor]:
+    """Padding is never selected."""
+    rank, select = len(x.sizes), Payload.of(frame, op.regions[0])
+    window, values = _window(op, rank), x.reshape([-1])
+    numbers = Tensor.from_numpy(np.arange(x.bits.size).reshape(x.sizes), I64)
+    view = window.over(numbers, Tensor.from_numpy(-1, I64))
+    require(view.sizes[:rank] == source.sizes, "the source must have an element for each window")
+    best = np.full(source.bits.size, -1)
+    for (member,) in _members([view], window):
+        rival = member.numpy().ravel()
+        both, wins = (best >= 0) & (rival >= 0), best < 0
+        wins[both] = ~_holds(frame, select, [values[best[both]], values[rival[both]]])
+        best = np.where(wins, rival, best)
+    return scattered(frame, op.regions[1], [initial.broadcast(x.sizes)], best, [source])
+
+
+@tensor_rule("stablehlo.map")
+def _map(frame: Frame, op: Operation, *inputs: Tensor) -> list[Tensor]:
+    _same_sizes(inputs)
+    return Payload.of(frame, op.regions[0]).map(frame, inputs)
+
+
+def _network(length: int) -> Iterator[tuple[Array, Array]]:
+    """The pairs of each stage of a bitonic sorter (Batcher, "Sorting networks").
+
+    All its comparators point one way, so those that reach past the end can be left out.
+    """
+    places = np.arange(length)
+    for level in range(max(length - 1, 0).bit_length()):
+        for mask in [(2 << level) - 1, *[1 << at for at in reversed(range(level))]]:
+            low = places[(places < places ^ mask) & (places ^ mask < length)]
+            yield low, low ^ mask
+
+
+@tensor_rule("stablehlo.sort")
+def _sort(frame: Frame, op: Operation, *inputs: Tensor) -> list[Tensor]:
+    """A network sorts all rows at once. Ties go by the original place, so it is always stable."""
+    _same_sizes(inputs)
+    axis, comparator = integer(op, "dimension", -1), Payload.of(frame, op.regions[0])
+    rows = [each.moved(lambda array: np.moveaxis(array, axis, -1)) for each in inputs]
+    sizes = rows[0].sizes
+    order = np.arange(prod(sizes)).reshape(sizes)
+    columns = [each.reshape([-1]) for each in rows]
+
+    def less(left: Array, right: Array) -> Array:
+        return _holds(frame, comparator, [each[at] for each in columns for at in (left, right)])
+
+    for low, high in _network(sizes[-1]):
+        first, second = order[..., low], order[..., high]
+        falls = less(second, first)
+        swap = np.where(falls == less(first, second), second < first, falls)
+        order[..., low] = np.where(swap, second, first)
+        order[..., high] = np.where(swap, first, second)
+    return [each[np.moveaxis(order, -1, axis)] for each in columns]

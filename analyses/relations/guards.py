@@ -65,9 +65,9 @@ class Guards:
         self._lists: dict[Symbol, dict[int, _History]] = {}
         own = [_guards_of(paths, node) for node in nodes]
         self._testers: dict[Symbol, set[Operation]] = {}
-        for guards in own:
+        for node, guards in zip(nodes, own, strict=True):
             for guard in guards:
-                for root in guard.roots:
+                for root in guard.roots if entering(node) is not None else []:
                     self._testers.setdefault(root, set()).add(guard.op)
         undo: list[tuple[int, _History, _Cell | None]] = []
         for node, guards in zip(nodes, own, strict=True):
@@ -89,7 +89,7 @@ class Guards:
         if guard.roots == [symbol]:
             return _BELOW if min(part[0].terms.values()) > 0 else _ABOVE
         for root in guard.roots:
-            if root is not symbol and root.define is None and len(self._testers[root]) == 1:
+            if root is not symbol and root.define is None and self.testers(root) == 1:
                 return _DEAD_END
         return _LINK
 

@@ -7,7 +7,7 @@ from dfa.analyses.relations.invariants import Invariant, guesses, settle
 from dfa.analyses.relations.loops import is_head
 from dfa.analyses.relations.paths import Paths
 from dfa.analyses.relations.refutation import Knowledge, Premise, Refutation
-from dfa.analyses.relations.symbols import VALUE, Formula, Symbol, roots_of
+from dfa.analyses.relations.symbols import ITERATION, VALUE, Formula, Symbol, roots_of
 from dfa.graph import Edge, Node
 from dfa.ir import Value
 
@@ -38,18 +38,39 @@ class Theory:
             self._guards = Guards(self.paths, self._nodes)
         return self._guards
 
-    def intrinsic(self, symbol: Symbol, but_for: Node | None = None) -> list[Premise]:
-        """What holds of a symbol wherever it is defined, but for the invariants of one head."""
+    def defining(self, symbol: Symbol) -> list[Premise]:
         if symbol not in self._definitions:
             formula = symbol.definition() + self.paths.known_bits(symbol)
             self._definitions[symbol] = [Premise(symbol, formula)] if formula else []
-        found, value = self._definitions[symbol], symbol.value
-        if value is None or symbol.role != VALUE or symbol.define is None:
-            return found
-        if but_for is not None and but_for.index == symbol.home:
+        return self._definitions[symbol]
+
+    def head_of(self, symbol: Symbol) -> Node | None:
+        """For an input of a loop's head, that head."""
+        is_input = bool(symbol.near) and symbol.near[0].role == ITERATION
+        value = symbol.value if is_input and symbol.role == VALUE else None
+        return None if value is None else self.paths.graph.node_fed(value)
+
+    def intrinsic(self, symbol: Symbol) -> list[Premise]:
+        """What holds of a symbol wherever it is defined."""
+        found, value = self.defining(symbol), symbol.value
+        if value is None or self.head_of(symbol) is None:
             return found
         invariants = [each for each in self.invariants(value) if each.formula]
         return found + [Premise(each, each.formula, roots_of(each.needs())) for each in invariants]
+
+    def refutes(self, goal: Formula, node: Node, but_for: Node | None = None) -> bool:
+        """Whether a formula cannot hold at a node, without the invariants of one loop.
+
+        Invariants are costly to find, and hold in a loop's first iteration too. So they cannot
+        help with a formula that has a solution there, which most do.
+        """
+        trial = _FirstIterations(self, node, but_for)
+        if not Refutation(goal, trial).found:
+            return False
+        return not trial.assumed or Refutation(goal, At(self, node, but_for)).found
+
+    def is_being_solved(self, head: Node) -> bool:
+        return self._solving is not None and head.index >= self._solving.index
 
     def invariants(self, value: Value) -> list[Invariant]:
         """The proof for a loop may use earlier loops, but not those inside it or after it."""
@@ -87,7 +108,7 @@ class Theory:
     def _refutes(self, formula: Formula, edge: Edge) -> bool:
         if edge.source.index >= self.paths.graph.reachable:
             return True
-        return Refutation(formula + self.paths.on_edge(edge), At(self, edge.source)).found
+        return self.refutes(formula + self.paths.on_edge(edge), edge.source)
 
 
 class At(Knowledge):
@@ -100,8 +121,32 @@ class At(Knowledge):
         self.ignored: set[object] = set()
 
     def about(self, symbol: Symbol) -> list[Premise]:
+        head = self.theory.head_of(symbol)
+        if head is None or head is self._but_for:
+            found = self.theory.defining(symbol)
+        else:
+            found = self._input(symbol, head)
         guards = self.theory.guards.about(symbol, self.node)
-        found = self.theory.intrinsic(symbol, self._but_for) + [
-            Premise(each, [each.part]) for each in guards
-        ]
+        found = found + [Premise(each, [each.part]) for each in guards]
         return [each for each in found if each.source not in self.ignored]
+
+    def _input(self, symbol: Symbol, head: Node) -> list[Premise]:
+        return self.theory.intrinsic(symbol)
+
+
+class _FirstIterations(At):
+    """In place of its invariants, each loop is `assumed` to be in its first iteration."""
+
+    def __init__(self, theory: Theory, node: Node, but_for: Node | None) -> None:
+        super().__init__(theory, node, but_for)
+        self.assumed = False
+
+    def _input(self, symbol: Symbol, head: Node) -> list[Premise]:
+        theory, paths = self.theory, self.theory.paths
+        loop, value = paths.loops.at(head), symbol.value
+        start = None if value is None else paths.loops.start(loop, value)
+        if start is None or theory.is_being_solved(head):
+            return theory.intrinsic(symbol)
+        self.assumed = True
+        first: Formula = [symbol.form.equals(paths.read(start)), loop.iteration.equals(0)]
+        return [*theory.defining(symbol), Premise((symbol,), first)]

@@ -86,7 +86,8 @@ class Prover:
 
     def is_possible(self, constraints: Sequence[Constraint | Choice], at: Point) -> bool:
         """False only if the constraints never all hold here."""
-        return not Refutation(list(constraints), self._at(at)).found
+        node = self.node_of(at)
+        return not self.theory(node).refutes(list(constraints), node)
 
     def constraints(self, forms: Sequence[Linear], at: Point) -> list[Constraint]:
         """The constraints that hold here and bear on these forms. Each term has its bounds too."""
@@ -119,8 +120,8 @@ class Prover:
             theory = prover.theory(node)
             if not theory.paths.width(left):
                 return False
-            known = At(theory, node, prover._ended_by(at, left, right))
-            if not Refutation(theory.paths.compared(predicate, left, right), known).found:
+            goal = theory.paths.compared(predicate, left, right)
+            if not theory.refutes(goal, node, prover._ended_by(at, left, right)):
                 return False
         return True
 
@@ -230,8 +231,8 @@ class Prover:
         if not leaves or (head.index not in places and node is not head):
             return None
         roots = roots_of([theory.paths.read(left), theory.paths.read(right)])
-        inputs = [root for root in roots if root.home == head.index and root.near]
-        return head if len(inputs) == 1 and theory.guards.testers(inputs[0]) == 1 else None
+        inputs = [root for root in roots if theory.head_of(root) is head]
+        return head if len(inputs) == 1 and theory.guards.testers(inputs[0]) <= 1 else None
 
     def _at_each_width(self) -> list[Prover]:
         """With portable ops in a function, a rewrite must be right for 32 bits too."""

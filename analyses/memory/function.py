@@ -46,7 +46,9 @@ class FunctionMemory(PointsTo):
     def extent(self, op: Operation, position: int) -> Extent:
         """What an op may touch through one of its operands."""
         address, known = op.operands[position], behavior(op)
-        place, objects, access = self.place(address), self.objects(address), known.access
+        place, access = self.place(address), known.access
+        objects = place.objects or self.objects(address)
+        place.objects = objects
         if access is None or (known.kind != LOAD and known.kind != STORE):
             size = None if access is None or access.length is None else access.length(op)
             return Extent(objects, place.base, place.origin, place.offset, size)
@@ -75,7 +77,8 @@ class FunctionMemory(PointsTo):
 
     def touched(self, op: Operation, actions: int = READS | CHANGES) -> list[Extent]:
         """What an op may read, write or free: `actions` has the bits of those that count."""
-        known, summary = behavior(op), self.summary(op)
+        known = behavior(op)
+        summary = None if known.call is None or self.calls is None else self.calls.summary(op)
         if summary is not None:
             targets = summary.reads if actions & READS else []
             targets = targets + summary.writes if actions & WRITES else targets

@@ -55,8 +55,8 @@ _WIDEST: Final = 8
 """A merge of more objects than this may point anywhere, and they escape."""
 _SETS: Final = MaySet[object]()
 _BITS: Final = MayBits()
-_FIXED_OFFSETS: Final[dict[tuple[Shape, Target], int | None]] = new_cache()
-"""Those of the views that have no operand but the address."""
+_MOVES: Final[dict[object, tuple[int | None, int]]] = new_cache()
+"""The offset and its width, for the views whose other operands are constants."""
 
 
 class Uses:
@@ -118,7 +118,7 @@ class PointsTo:
         self.graph = graph
         self.calls = calls
         self.target = target or Target.of(graph.scope)
-        self._nested = any(node.zone is not graph.nodes[0].zone for node in graph.nodes)
+        self._nested = len({node.zone for node in graph.nodes}) > 1
         self._places: dict[Value, Extent] = {}
         self._addresses: dict[Shape, Extent] = {}
         self._objects: dict[object, MemoryObject] = {}
@@ -130,7 +130,7 @@ class PointsTo:
         self._distinct: set[int] | None = None
 
     def place(self, address: Value) -> Extent:
-        """The `base`, `origin` and `offset` of an address. Its `objects` are left out."""
+        """The `base`, `origin` and `offset` of an address. Its `objects` may be left out."""
         place = self._places.get(address)
         if place is not None:
             return place
@@ -165,16 +165,20 @@ class PointsTo:
         access = behavior(view).access
         if not isinstance(access, Views) or access.offset is None:
             return offset
-        key = (view.shape, self.target)
-        step = _FIXED_OFFSETS.get(key)
-        if step is None:
-            step = access.offset(view, self.target)
-            if step is None:
-                return None
-            if len(view.operands) == 1:
-                _FIXED_OFFSETS[key] = step
-        bits = self.target.offset_width(view.results[0].type)
-        return offset + step if (offset + step).bit_length() < bits - 1 else None
+        known, key = behavior(view), [view.shape, self.target]
+        for at, operand in enumerate(view.operands):
+            maker = operand.op
+            if at != known.address and maker is not None and behavior(maker).constant is not None:
+                key.append(maker.shape)
+        fixed = tuple(key) if len(key) == len(view.operands) + 1 else None
+        move = _MOVES.get(fixed)
+        if move is None:
+            bits = self.target.offset_width(view.results[0].type)
+            move = access.offset(view, self.target), bits
+            if fixed is not None:
+                _MOVES[fixed] = move
+        step, bits = move
+        return None if step is None or (offset + step).bit_length() >= bits - 1 else offset + step
 
     def forget(self, value: Value, other: Value) -> bool:
         """Call it before replacing a value by an equal one. Says if its place had been used."""
@@ -243,7 +247,9 @@ class PointsTo:
 
     def _roots_of(self, base: Value) -> frozenset[Value | None]:
         """The bases that are no merges and that flow into one, or None for too many."""
-        if base not in self._roots:
+        if base not in self._roots and self.sources(base) == [None]:
+            self._roots[base] = frozenset([base])
+        elif base not in self._roots:
             solve_equations(self._roots, [base], _SETS, self._other_sources, self._merged_roots)
         return self._roots[base]
 
@@ -303,17 +309,17 @@ class PointsTo:
         declared = None if maker is None else behavior(maker).allocation
         if maker is not None and declared is not None and declared.is_shared(maker):
             return found.blame(LEAKS, maker, "other threads may see its memory space")
-        home, owner = graph.nodes_of(block)[0], block.parent_op
-        if maker is None and owner is not None and owner is not graph.scope and handed_to(home):
+        home, owner = graph.nodes_of(block)[0], block.parent_op if maker is None else None
+        if owner is not None and owner is not graph.scope and handed_to(home):
             return found.blame(LEAKS, owner)
-        addresses = [base]
+        addresses, nested = [base], self._nested
         for address in addresses:
             use = address.first_use
             while use is not None:
                 op, known, index = use.op, behavior(use.op), use.index
                 found.uses.append(use)
-                merges = len(found.merges)
-                if index == known.address and known.kind == VIEW:
+                merges, kind = len(found.merges) if nested else 0, known.kind
+                if index == known.address and kind == VIEW:
                     addresses.append(op.results[0])
                 elif (
                     known.kind
@@ -323,7 +329,7 @@ class PointsTo:
                     found.fate |= ORDERED if known.effects & ANYWHERE else 0
                 else:
                     self._follow(use, known, found)
-                if self._nested:
+                if nested:
                     self._cross(use, home, len(found.merges) > merges, found)
                 if found.fate & LEAKS:
                     return found

@@ -49,7 +49,7 @@ def _arguments_with(shape: Shape, names: Collection[str], key: str = "arg_attrs"
     return [
         at
         for at, each in enumerate(listed.items if isinstance(listed, ArrayAttr) else ())
-        if isinstance(each, DictAttr) and any(name in names for name in each.entries)
+        if isinstance(each, DictAttr) and not each.entries.keys().isdisjoint(names)
     ]
 
 
@@ -111,7 +111,8 @@ class Promises:
             self.uncaptured.update(_arguments_with(shape, ("llvm.nocapture",)))
             self.unwritten.update(_arguments_with(shape, ("llvm.readonly", "llvm.readnone")))
             self.fresh_result |= bool(_arguments_with(shape, ("llvm.noalias",), "res_attrs"))
-            modes = dict(re.findall(r"(\w+)\s*=\s*(\w+)", str(shape.attr("memory_effects"))))
+            stated = shape.attr("memory_effects")
+            modes = dict(re.findall(r"(\w+)\s*=\s*(\w+)", str(stated))) if stated else {}
             # Other threads run while this one waits at a convergent call.
             if "argMem" in modes and not (call.attr("convergent") or callee.attr("convergent")):
                 self.writes_arguments &= modes.pop("argMem") not in ("none", "read")

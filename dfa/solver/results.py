@@ -139,6 +139,11 @@ class DenseFacts(Facts[F]):
     def at_top(self, node: Node) -> F:
         return cast(F, self._dense(node.block).at_top(node))
 
+    def at_tops(self, graph: FlowGraph) -> list[F]:
+        """`at_top` for each node of a graph that has any."""
+        solver = self._dense(graph.nodes[0].block)
+        return cast("list[F]", [solver.at_top(node) for node in graph.nodes])
+
     def at_bottom(self, node: Node) -> F:
         return cast(F, self._dense(node.block).at_bottom(node))
 

@@ -12,11 +12,10 @@ from dfa.analyses.memory import Slots
 from dfa.graph import FlowGraph
 from dfa.ir import Operation
 from dfa.lattices import Bitset, with_bit
-from dfa.solver import DenseFacts
 
 
-def place_merges(graph: FlowGraph, live: DenseFacts[Bitset]) -> list[Bitset]:
-    """For each node, the slots that need an input there."""
+def place_merges(graph: FlowGraph, live: list[Bitset]) -> list[Bitset]:
+    """For each node, the slots that need an input there. `live` has those that are live there."""
     slots = graph.derived(Slots)
     nodes = graph.nodes
     written: list[Bitset] = [0] * len(nodes)
@@ -35,7 +34,7 @@ def place_merges(graph: FlowGraph, live: DenseFacts[Bitset]) -> list[Bitset]:
             if waiting[at]:
                 waiting[at] = False
                 for join in frontiers[at] if defined[at] else []:
-                    wanted = defined[at] & live.at_top(nodes[join])
+                    wanted = defined[at] & live[join]
                     merged = merges[join] | wanted
                     if merged != merges[join]:
                         merges[join] = merged
@@ -45,9 +44,7 @@ def place_merges(graph: FlowGraph, live: DenseFacts[Bitset]) -> list[Bitset]:
     return merges
 
 
-def _region_exits(
-    graph: FlowGraph, written: list[Bitset], live: DenseFacts[Bitset]
-) -> list[Bitset]:
+def _region_exits(graph: FlowGraph, written: list[Bitset], live: list[Bitset]) -> list[Bitset]:
     merges: list[Bitset] = [0] * len(graph.nodes)
     nested = [node for node in graph.nodes if node.block.parent_op is not graph.scope]
     inside: dict[Operation | None, Bitset] = {}
@@ -58,5 +55,5 @@ def _region_exits(
     for node in nested:
         for edge in node.outgoing if node.index < graph.reachable else []:
             if edge.leaves_region:
-                merges[edge.target.index] |= inside[node.block.parent_op] & live.at_top(edge.target)
+                merges[edge.target.index] |= inside[node.block.parent_op] & live[edge.target.index]
     return merges

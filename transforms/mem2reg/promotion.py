@@ -143,19 +143,21 @@ class _Promotion:
         self._graph = graph
         self._slots = slots = graph.derived(Slots)
         self._dominators = graph.dominators
-        reaching = context.analyses.local(ReachingDefinitions, graph.scope)
-        self._reaching = [reaching.at_top(node) for node in graph.nodes]
         self._bundles: list[tuple[Bundle, Bitset]] = []
         self._merges: list[Bitset] = [0] * len(graph.nodes)
-        self._live_out = self._merges
+        self._reaching = self._merges
+        self._live_out: dict[Node, Bitset] = {}
+        """It is needed only where there are regions."""
         self._misfits: dict[Constraint, Bitset] = {}
         self.obstacles: dict[int, Edge] = {}
         """By the slot's number, an edge that would have to carry its value and cannot."""
         self.promoted = [False] * len(slots.slots)
         if len(graph.nodes) > 1:
             live = context.analyses.local(SlotLiveness, graph.scope)
-            self._live_out = [live.at_bottom(node) for node in graph.nodes]
-            self._merges = place_merges(graph, live)
+            self._reaching = context.analyses.local(ReachingDefinitions, graph.scope).at_tops(graph)
+            for node in graph.nodes if graph.region_ops else []:
+                self._live_out[node] = live.at_bottom(node)
+            self._merges = place_merges(graph, live.at_tops(graph))
             self._plan_inputs()
         self._definitions: list[_Definition | None] = [None] * len(slots.definitions)
         self._merged: list[list[_Definition]] = [[] for _ in slots.slots]
@@ -267,7 +269,7 @@ class _Promotion:
     def _passed(self, slot: Slot, edge: Edge) -> Value:
         """A tie among regions may ask for a dead slot, whose definition need not be in scope."""
         node = edge.source
-        live = bool(edge.op.successors) or bit_field(self._live_out[node.index], slot.number) == 1
+        live = bool(edge.op.successors) or bit_field(self._live_out[node], slot.number) == 1
         return self._contents(slot, node, live)
 
     def _contents(self, slot: Slot, node: Node, live: bool = True) -> Value:

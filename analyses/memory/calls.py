@@ -81,7 +81,8 @@ class Calls:
 
     def summary(self, call: Operation) -> Summary | None:
         """None if the call may do anything."""
-        if len(behavior(call).arguments) < len(call.operands) and not call.successors:
+        known = behavior(call)
+        if known.suspends or (len(known.arguments) < len(call.operands) and not call.successors):
             return None
         callee = self._callees.get(call)
         summary = None if callee is None else self.summaries.get(callee)

@@ -7,6 +7,7 @@ import pytest
 import dfa
 from dfa.analyses.memory import (
     PRIVATE,
+    Accesses,
     Extent,
     ExtentIndex,
     Memory,
@@ -14,6 +15,7 @@ from dfa.analyses.memory import (
     accesses_of,
     memory_of,
 )
+from dfa.analyses.relations import Prover
 from dfa.testing import CheckFailed, check_analysis, check_transform
 
 VIEWS = """
@@ -110,6 +112,25 @@ def test_a_chain_of_address_steps_is_one_offset():
     }"""
     [[record]] = shown(dfa.parse(text))
     assert (record["base"], record["offset"], record["size"]) == ("%p", "12 * %i + 2 * %j + 4", 2)
+
+
+def test_the_prover_takes_the_subscripts():
+    module = dfa.parse("""func.func @f(%a: memref<8x8xf32>, %x: f32) {
+      %one = arith.constant 1 : index
+      affine.for %i = 0 to 7 {
+        %next = arith.addi %i, %one : index
+        %row = memref.subview %a[%next, 0] [1, 8] [1, 1]
+          : memref<8x8xf32> to memref<8xf32, strided<[1], offset: ?>>
+        affine.store %x, %row[%i floordiv 2] : memref<8xf32, strided<[1], offset: ?>>
+      }
+      return
+    }""")
+    [store] = [op for op in module.walk() if op.name == "affine.store"]
+    memory = memory_of(Memory().run(module), store)
+    prover = Prover(memory.graph)
+    [access] = Accesses(memory, prover.form).of(store)
+    row, column = access.subscripts[-1].first
+    assert prover.holds(column < row, store) and not prover.holds(row < 7, store)
 
 
 def test_a_write_of_an_earlier_trip_reaches_a_read():

@@ -113,11 +113,15 @@ class Encoding:
 
     def size(self, type: Type) -> int:
         size = self.target.size(type)
-        return _OPAQUE_SIZE if size is None else size
+        return self._room(type) if size is None else size
 
     def stride(self, type: Type) -> int:
         stride = self.target.stride(type)
-        return _OPAQUE_SIZE if stride is None else stride
+        return self._room(type) if stride is None else stride
+
+    def _room(self, type: Type) -> int:
+        count, row = _rows(type)
+        return count * self.stride(row) if count else _OPAQUE_SIZE
 
     def address(self, pointer: Pointer) -> int:
         target = pointer.target
@@ -149,6 +153,11 @@ class Encoding:
             return list(bits.to_bytes(size, "little")[:: self._order])
         if not isinstance(value, tuple):
             return [Fragment(value, at) for at in range(size)[:: self._order]]
+        count, row = _rows(type)
+        if count:
+            lanes, padding = len(value) // count, [UNDEF] * (self.stride(row) - self.size(row))
+            rows = [value[at : at + lanes] for at in range(0, len(value), lanes)]
+            return [byte for each in rows for byte in self.encode(each, row) + padding]
         if lane := self._packed_lane(type):
             self.arbitrary |= 0 < value.count(UNDEF) < len(value)
             return list(recut(value[:: self._order], lane, 8)[:: self._order])
@@ -158,6 +167,11 @@ class Encoding:
         return data
 
     def decode(self, data: list[object], type: Type) -> object:
+        rows, row = _rows(type)
+        if rows:
+            starts, size = range(0, len(data), len(data) // rows), self.size(row)
+            parts = [members(self.decode(data[at : at + size], row), row) for at in starts]
+            return tuple([lane for part in parts for lane in part])
         count = member_count(type)
         if count is not None and (lane := self._packed_lane(type)):
             data = [self._byte(each) if isinstance(each, Fragment) else each for each in data]
@@ -202,6 +216,13 @@ class Encoding:
         if start is None:
             raise Unsupported(f"the bytes of {type} are not known")
         return slice(start, start + size)
+
+
+def _rows(type: Type) -> tuple[int, Type]:
+    """A vector of several dimensions lies in memory as an array of its rows. Others have none."""
+    if not isinstance(type, VectorType) or not type.count or not type.shape or not type.shape[1:]:
+        return 0, type
+    return type.count // type.shape[-1], VectorType.get(type.shape[-1:], type.element)
 
 
 class Allocation:

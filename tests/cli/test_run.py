@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 PROGRAM = """func.func private @log(f32)
@@ -79,3 +80,39 @@ def test_a_longer_run_holds_no_more_memory(words, dfa_cli, tmp_path):
     short, long = (dfa_cli(*command, count, stdin=LOOP) for count in (10, 8000))
     assert long.stdout.count("call @log") == 8000 * len(words)
     assert int(long.stderr) < int(short.stderr) + 500_000
+
+
+TENSORS = """func.func @main(%t: tensor<?x2xi8>, %m: memref<2xf32>, %s: tensor<i1>)
+    -> (tensor<?x2xi8>, tensor<2xf32>, tensor<i1>) {
+  %u = bufferization.to_tensor %m : memref<2xf32> to tensor<2xf32>
+  return %t, %u, %s : tensor<?x2xi8>, tensor<2xf32>, tensor<i1>
+}"""
+
+
+def test_a_tensor_is_a_list_or_a_numpy_file(dfa_cli, tmp_path):
+    np.save(tmp_path / "t.npy", np.array([[1, 3], [-2, 4]], ">i4").T)
+    np.save(tmp_path / "m.npy", np.array([0.1, 2]))
+    np.save(tmp_path / "s.npy", np.array(True))
+    for words in (["[[1, -2], [3, 4]]", "[0.1, 2]", "true"], ["t.npy", "m.npy", "s.npy"]):
+        done = dfa_cli("run", "-", "--args", *words, stdin=TENSORS, cwd=tmp_path)
+        assert (done.stdout, done.stderr) == ("[[1, -2], [3, 4]]\n[0.1, 2.0]\n1\n", "")
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (None, "cannot read 't.npy'"),
+        (b"\x93NUMPY\x01\x00\x02\x00{(", "is not a NumPy file"),
+        (np.array([[None, 1]]), "is not a NumPy file"),
+        (np.ones((1, 2)), "an array of float64 is not one of i8"),
+        (np.ones((2, 3), int), "the sizes [2, 3] do not fit"),
+        (np.full((1, 2), 300), "does not fit in i8"),
+    ],
+)
+def test_a_numpy_file_that_does_not_fit_is_an_error(given, message, dfa_cli, tmp_path):
+    if isinstance(given, bytes):
+        (tmp_path / "t.npy").write_bytes(given)
+    elif given is not None:
+        np.save(tmp_path / "t.npy", given)
+    done = dfa_cli("run", "-", "--args", "t.npy", "[1, 2]", "1", stdin=TENSORS, cwd=tmp_path)
+    assert done.returncode and message in done.stderr and "Traceback" not in done.stderr

@@ -90,7 +90,9 @@ def erase_unreachable_blocks(module):
 def closed(seed):
     """The program with bodies for its external functions, and a `@start` that runs its inputs."""
     program, harness, added = (
-        generate(seed, (seed % 10 + 1) / 10, FEATURES - {"targets"}),
+        generate(
+            seed, (seed % 10 + 1) / 10, FEATURES - {"targets", "tensors", "linalg", "transfers"}
+        ),
         Harness(),
         "",
     )

@@ -13,7 +13,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from dfa.errors import UsageError
-from dfa.testing.generator import branches, callees, heap, nests, relations, structured
+from dfa.testing.generator import branches, callees, heap, nests, relations, structured, tensors
 from dfa.testing.generator.calls import function
 from dfa.testing.generator.code import RECIPES, REGISTERED, Callee, Code, Recipe, Statement
 from dfa.testing.generator.memory import memref_type
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = ["FEATURES", "Code", "Statement", "generate", "programs"]
 # Importing a module registers its features and statements.
-_MODULES = (branches, callees, heap, nests, relations, structured)
+_MODULES = (branches, callees, heap, nests, relations, structured, tensors)
 
 # How likely a program is to use each feature that it may.
 _ODDS = {

@@ -7,7 +7,6 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from attrs import evolve
 
 from dfa.arithmetic import UndefinedBehavior
 from dfa.arithmetic.values import members
@@ -185,18 +184,13 @@ def _transfer(frame: Frame, op: Operation, *_: object) -> object:
 
 @rule("vector.type_cast")
 def _type_cast(frame: Frame, op: Operation, view: object) -> object:
-    """The lanes stay where they are, one after the other."""
     if not isinstance(view, MemRef):
         return POISON
-    encoding, sizes = frame.code.machine.encoding, shape_of(op.result)
-    elements = [memref_type(each).element for each in (op.operands[0], op.result)]
-    old, new = [getattr(each, "count", 1) or 0 for each in elements]
-    lane = encoding.stride(scalar_of(elements[0]))
-    dense = [encoding.size(each) for each in elements] == [old * lane, new * lane]
-    if not dense or (view.scale != old * lane and prod(view.sizes) > 1):
-        raise Unsupported("cannot cast between vectors that are padded or packed")
-    base, strides = view.start.offset, row_major(sizes)
-    return evolve(view, base=base, scale=new * lane, offset=0, sizes=sizes, strides=strides)
+    sizes, element = shape_of(op.result), memref_type(op.result).element
+    scale = frame.code.machine.encoding.stride(element)
+    if scale * prod(sizes) != view.scale * prod(view.sizes):
+        raise Unsupported("cannot cast between scalars and vectors that are padded or packed")
+    return MemRef(view.target, view.start.offset, scale, 0, sizes, row_major(sizes))
 
 
 @rule("vector.print")

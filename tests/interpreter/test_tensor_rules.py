@@ -1,0 +1,158 @@
+"""The corners of the tensor, linalg, vector and bufferization ops, and a whole network."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from dfa.interpreter import Interpreter, Observer, Status, Tensor, run
+from dfa.ir import F32
+from dfa.text import parse
+from dfa.verifier import verify
+
+HERE = Path(__file__).parent
+TEXT = (HERE / "tensor_rules.mlir").read_text()
+CASES = re.findall(r"^// (GIVES|STOPS): (.*)\nfunc.func @(\w+)", TEXT, re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def interpreter():
+    module = parse(TEXT)
+    verify(module)
+    return Interpreter(module)
+
+
+def test_mlir_accepts_the_cases(mlir_opt):
+    assert mlir_opt(TEXT).count("func.func") == len(CASES)
+
+
+@pytest.mark.parametrize(("kind", "wanted", "name"), CASES, ids=[case[2] for case in CASES])
+def test_a_case_ends_as_it_says(kind, wanted, name, interpreter):
+    for observer in (None, Observer()):
+        outcome = interpreter.run(name, observer=observer)
+        if kind == "GIVES":
+            assert str(outcome) == f"returned {wanted}"
+        else:
+            assert (outcome.status, outcome.message) == (Status.UNDEFINED, wanted)
+            assert outcome.position is not None
+
+
+def test_a_huge_tensor_is_refused_at_once():
+    module = parse("func.func @main(%n: index) { tensor.empty(%n, %n) : tensor<?x?xi8> return }")
+    assert run(module, args=[1 << 40]).status is Status.UNSUPPORTED
+
+
+def test_an_observer_sees_each_point_of_a_structured_op(interpreter):
+    sums = []
+
+    class Sums(Observer):
+        def after_op(self, frame, op):
+            if op.name == "arith.addi":
+                sums.append(frame[op.result])
+
+    interpreter.run("an_output_that_overlaps_an_input", observer=Sums())
+    assert sums == list(range(2, 13))
+
+
+def test_a_program_without_tensors_does_not_import_numpy(environment):
+    script = """if True:
+        import sys
+        from dfa.interpreter import run
+        from dfa.text import parse
+        text = "func.func @main(%a: i8) -> i8 { %b = arith.addi %a, %a : i8 return %b : i8 }"
+        assert run(parse(text), args=[2]).results == (4,) and "numpy" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+
+
+PERCEPTRON = """
+func.func @main(%x: tensor<?x20xf32>, %w1: tensor<20x16xf32>, %b1: tensor<16xf32>,
+                %w2: tensor<16x6xf32>, %b2: tensor<6xf32>) -> tensor<?x6xf32> {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %n = tensor.dim %x, %c0 : tensor<?x20xf32>
+  %e1 = tensor.empty(%n) : tensor<?x16xf32>
+  %z1 = linalg.fill ins(%zero : f32) outs(%e1 : tensor<?x16xf32>) -> tensor<?x16xf32>
+  %m1 = linalg.matmul ins(%x, %w1 : tensor<?x20xf32>, tensor<20x16xf32>)
+    outs(%z1 : tensor<?x16xf32>) -> tensor<?x16xf32>
+  %r1 = linalg.broadcast ins(%b1 : tensor<16xf32>) outs(%e1 : tensor<?x16xf32>) dimensions = [0]
+  %s1 = linalg.add ins(%m1, %r1 : tensor<?x16xf32>, tensor<?x16xf32>)
+    outs(%e1 : tensor<?x16xf32>) -> tensor<?x16xf32>
+  %h = linalg.max ins(%s1, %z1 : tensor<?x16xf32>, tensor<?x16xf32>)
+    outs(%e1 : tensor<?x16xf32>) -> tensor<?x16xf32>
+  %e2 = tensor.empty(%n) : tensor<?x6xf32>
+  %r2 = linalg.broadcast ins(%b2 : tensor<6xf32>) outs(%e2 : tensor<?x6xf32>) dimensions = [0]
+  %y = linalg.matmul ins(%h, %w2 : tensor<?x16xf32>, tensor<16x6xf32>)
+    outs(%r2 : tensor<?x6xf32>) -> tensor<?x6xf32>
+  return %y : tensor<?x6xf32>
+}
+"""
+SCRIPT = """
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %all = transform.structured.match ops{["linalg.matmul"]} in %root
+      : (!transform.any_op) -> !transform.any_op
+    STEPS
+    transform.yield
+  }
+}"""
+FOR = """%tiles, %loops:3 = transform.structured.tile_using_for %all tile_sizes [4, 4, 8]
+  : (!transform.any_op)
+  -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+"""
+FORALL = """%tiles, %loop = transform.structured.tile_using_forall %all tile_sizes [4, 4]
+  : (!transform.any_op) -> (!transform.any_op, !transform.any_op)"""
+VECTORS = FOR + "transform.structured.vectorize %tiles vector_sizes [4, 4, 8] : !transform.any_op"
+CONTRACT = VECTORS.replace(" : !", " create_named_contraction : !").replace(
+    "create_named_contraction", "{create_named_contraction}"
+)
+BUFFERS = "--one-shot-bufferize=bufferize-function-boundaries"
+FORMS = {
+    "generalised": ("linalg.generic", "", ["--linalg-generalize-named-ops"]),
+    "fused": (
+        "linalg.generic",
+        "",
+        ["--linalg-generalize-named-ops", "--linalg-fuse-elementwise-ops"],
+    ),
+    "bufferised": ("memref.alloc", "", [BUFFERS]),
+    "freed": ("memref.dealloc", "", [BUFFERS, "--buffer-deallocation-pipeline"]),
+    "tiled": ("scf.for", FOR, []),
+    "tiled in parallel": ("tensor.parallel_insert_slice", FORALL, []),
+    "vectorised": ("vector.multi_reduction", VECTORS, []),
+    "contracted": ("vector.contract", CONTRACT, []),
+    "vectorised in memory": ("memref.subview", VECTORS, ["--lower-vector-mask", BUFFERS]),
+}
+
+
+def perceptron_form(name, mlir_opt, folder, text=PERCEPTRON):
+    mark, steps, flags = FORMS[name]
+    if steps:
+        (folder / "script.mlir").write_text(SCRIPT.replace("STEPS", steps))
+        library = f"--transform-preload-library=transform-library-paths={folder / 'script.mlir'}"
+        flags = [library, "--transform-interpreter", *flags]
+    changed = mlir_opt(text, *flags)
+    assert mark in changed
+    return Interpreter(parse(changed))
+
+
+def elements(outcome):
+    assert outcome.status is Status.RETURNED, outcome
+    (result,) = outcome.results
+    if isinstance(result, Tensor):
+        return result.elements()
+    return [outcome.memory[result.target.name].read(at, F32) for at in result.offsets()]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_of_a_perceptron_gives_the_same_bits(form, mlir_opt, tmp_path):
+    before, after = Interpreter(parse(PERCEPTRON)), perceptron_form(form, mlir_opt, tmp_path)
+    random = np.random.default_rng(0)
+    for batch in (0, 1, 7):
+        sizes = [(batch, 20), (20, 16), 16, (16, 6), 6]
+        x, w1, b1, w2, b2 = arguments = [random.normal(size=each) for each in sizes]
+        wanted = before.run(args=arguments)
+        reference = np.maximum(x @ w1 + b1, 0) @ w2 + b2
+        assert np.allclose(wanted.results[0].numpy(), reference, atol=1e-4)
+        assert elements(after.run(args=arguments)) == elements(wanted)

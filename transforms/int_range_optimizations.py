@@ -13,6 +13,7 @@ from dfa.analyses.ranges_and_bits import RangesAndBits
 from dfa.analyses.relations import Prover
 from dfa.arithmetic.bounded_bits import BoundedBits, compute_bounded
 from dfa.arithmetic.intervals import Interval, compare
+from dfa.errors import UsageError
 from dfa.graph import NEGATED, ConstantPool, FlowGraph, Node, is_constant, is_in_order
 from dfa.interfaces import (
     Abs,
@@ -62,12 +63,19 @@ _SIGNED_CASTS: Final = (ExtS, CastS)
 _UNSIGNED_CASTS: Final = (ExtU, CastU)
 
 
-@module_pass("int-range-optimizations", "Simplify integer ops by ranges, known bits and relations")
+@module_pass(
+    "int-range-optimizations",
+    "Simplify integer ops by ranges, known bits and relations",
+    {"relations": "true"},
+)
 def int_range_optimizations(root: Operation, context: PassContext) -> None:
+    asks = context.options.get("relations", "true")
+    if asks not in ("true", "false"):
+        raise UsageError(f"the option 'relations' is true or false, not '{asks}'")
     facts = context.analyses.get(RangesAndBits, root)
     plan = _Plan(facts)
     for graph in facts.graphs:
-        prover = Prover(graph, facts)
+        prover = Prover(graph, facts) if asks == "true" else None
         for node in graph.nodes if is_in_order(graph.scope) else []:
             if facts.reachable(node):
                 plan.study(node, prover)
@@ -90,7 +98,7 @@ class _Plan:
         self._captured: set[Value] = set()
         """Values whose facts have come across a border."""
 
-    def study(self, node: Node, prover: Prover) -> None:
+    def study(self, node: Node, prover: Prover | None) -> None:
         holder = node.after or node.block.last
         bordered = node.border.parent is not node.graph.scope
         for input in node.inputs:
@@ -101,7 +109,7 @@ class _Plan:
                 self._captured.update(op.results)
             elif is_constant(op) or self._add_results(node, op):
                 continue
-            elif not self._add_related(node, op, prover):
+            elif prover is None or not self._add_related(node, op, prover):
                 self._add_operands(node, op)
 
     def _captures(self, node: Node, op: Operation) -> bool:

@@ -23,15 +23,17 @@ _MOST_ROUNDS: Final = 3
 class _Step:
     """Runs a pass only on what has changed since it last ran there."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, options: dict[str, str]) -> None:
         self._inner = inner = find_pass(name)
+        self._options = options
         self._settled: dict[Operation, Snapshot] = {}
         self.lazy = Pass(name, inner.summary, self._run, inner.per_scope, inner.options)
 
     def _run(self, op: Operation, context: PassContext) -> None:
         settled = self._settled.get(op)
         if settled is None or settled.stale:
-            self._inner.function(op, context)
+            options = {**self._inner.options, **self._options}
+            self._inner.function(op, PassContext(context.rewriter, context.analyses, options))
             self._settled[op] = Snapshot(op)
 
 
@@ -41,12 +43,15 @@ class _Pipeline:
         self._context = context
         self._steps: dict[str, _Step] = {}
 
-    def repeat(self, names: tuple[str, ...]) -> None:
-        for _ in range(_MOST_ROUNDS):
+    def configure(self, name: str, **options: str) -> None:
+        self._steps[name] = _Step(name, options)
+
+    def repeat(self, names: tuple[str, ...], rounds: int = _MOST_ROUNDS) -> None:
+        for _ in range(rounds):
             before = self._context.rewriter.count
             for name in names:
                 if name not in self._steps:
-                    self._steps[name] = _Step(name)
+                    self._steps[name] = _Step(name, {})
                 self._steps[name].lazy.run(self._root, self._context)
             if self._context.rewriter.count == before:
                 return
@@ -55,6 +60,10 @@ class _Pipeline:
 @module_pass("optimize", "Run every pass but the lowering, in the recommended order (also -O)")
 def optimize(root: Operation, context: PassContext) -> None:
     pipeline = _Pipeline(root, context)
-    pipeline.repeat(_LOCAL + _GLOBAL + _CLEAN)
+    # Proofs cost most, so they wait until a first round has removed what is easier to see.
+    pipeline.configure("int-range-optimizations", relations="false")
+    pipeline.repeat(_LOCAL + _GLOBAL + _CLEAN, 1)
+    pipeline.configure("int-range-optimizations")
+    pipeline.repeat(_LOCAL + _GLOBAL + _CLEAN, _MOST_ROUNDS - 1)
     find_pass("optimize-memory").run(root, context)
     pipeline.repeat(_BRANCHES)

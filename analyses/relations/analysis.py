@@ -31,6 +31,7 @@ class Relations(SparseForward[Any]):
 
     def prepare(self, graphs: list[FlowGraph]) -> None:
         self._provers: dict[FlowGraph, Prover] = {}
+        self._statements: dict[Value, object] = {}
 
     def prover(self, graph: FlowGraph) -> Prover:
         if graph not in self._provers:
@@ -38,9 +39,10 @@ class Relations(SparseForward[Any]):
         return self._provers[graph]
 
     def present(self, fact: Any, value: Value) -> Any:
-        if isinstance(fact, Statement):
-            return fact
-        return statement(self.prover(self.solver.program.graph_of(value.block)), value)
+        if value not in self._statements:
+            prover = self.prover(self.solver.program.graph_of(value.block))
+            self._statements[value] = statement(prover, value)
+        return self._statements[value]
 
     def show(self, fact: Any, name: Namer) -> str:
         if not isinstance(fact, Statement):

@@ -45,7 +45,7 @@ class RelationFacts(SparseFacts[Any]):
         return found
 
     def __getitem__(self, value: Value) -> Any:
-        return statement(self.prover(value), value)
+        return self.analysis_at(value.block).present(TOP, value)
 
     def known(self, graph: FlowGraph) -> list[tuple[Value, Any]]:
         values: list[Value] = []

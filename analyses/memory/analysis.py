@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from dfa.interpreter import History
 
 _VERBS: Final = {READS: "reads", WRITES: "writes", FREES: "frees"}
+_MOST_SHOWN: Final = 8
+"""Every call may reach every later read, so to list them all would take quadratic time."""
 
 
 class Memory(DenseForward[Any]):
@@ -69,7 +71,10 @@ class Memory(DenseForward[Any]):
             record["array"], record["sizes"] = name(outermost.array), list(outermost.sizes)
             record["subscripts"] = [show(form, name) for form in outermost.first]
         if access.action == READS and extent is not memory.everything:
-            record["from"] = [_place(each) for each in memory.reaching_writes(op, extent)]
+            writes = [_place(each) for each in memory.reaching_writes(op, extent, _MOST_SHOWN + 1)]
+            record["from"] = (
+                writes if len(writes) <= _MOST_SHOWN else ["...", *writes[-_MOST_SHOWN:]]
+            )
         return record
 
     def show(self, fact: Any, name: Namer) -> str:

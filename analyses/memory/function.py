@@ -148,14 +148,16 @@ class FunctionMemory(PointsTo):
         since = positions.of(first, graph.node_of(first))
         until = positions.of(second, graph.node_of(second))
         if extent.base in self._outdated:
-            return not self._search(extent, until, since, True)[0]
+            return not self._search(extent, until, since, 1)[0]
         return ssa.version(extent, until, since) <= since
 
-    def reaching_writes(self, op: Operation, extent: Extent) -> list[Operation | None]:
+    def reaching_writes(
+        self, op: Operation, extent: Extent, most: int = 0
+    ) -> list[Operation | None]:
         """The ops that may have been the last to write or free some of an extent, before an op.
 
         None is among them if some of it may hold what it did when the function was entered, or
-        when its object was made.
+        when its object was made. With `most`, the search may stop once it has that many ops.
         """
         node = self.graph.node_of(op)
         if node.index >= self.graph.reachable:
@@ -166,16 +168,16 @@ class FunctionMemory(PointsTo):
         moving = [] if all(each.symbol for each in extent.objects) else [base]
         anchors = [each for each in extent.anchors if each is not base or each in moving]
         since = max([ENTRY] + [positions.of_definition(each) for each in anchors])
-        found, passes = self._search(extent, positions.of(op, node), since, False)
+        found, passes = self._search(extent, positions.of(op, node), since, most)
         if passes and since != ENTRY:
             made = positions.of_definition(base) if base and is_allocated(base) else ENTRY
-            more, passes = self._search(Extent(extent.objects, base), since + 1, made, False)
+            more, passes = self._search(Extent(extent.objects, base), since + 1, made, most)
             found.update(more)
         writes: list[Operation | None] = [None] if passes else []
         return writes + list(dict.fromkeys([self._writes[at] for at in sorted(found)]))
 
-    def _search(self, extent: Extent, start: int, since: int, one: bool) -> tuple[set[int], bool]:
-        """The writes, or just `one`, that reach `start` from after `since`, which dominates it.
+    def _search(self, extent: Extent, start: int, since: int, most: int) -> tuple[set[int], bool]:
+        """The writes, or `most` of them, that reach `start` from after `since`, which dominates it.
 
         It also says whether `since` itself reaches.
         """
@@ -183,13 +185,13 @@ class FunctionMemory(PointsTo):
         found: set[int] = set()
         seen: set[int] = set()
         pending, passes = [start], False
-        while pending and not (one and found):
+        while pending and not 0 < most <= len(found):
             version = ssa.version(extent, pending.pop())
             passes = passes or version <= since
             if version <= since or version in seen:
                 continue
             seen.add(version)
-            self._detours += 1 if one else 0
+            self._detours += 1 if most == 1 else 0
             op = self._writes.get(version)
             if op is None:
                 pending += [positions.bottom(each) for each in _sources(positions.node(version))]

@@ -247,3 +247,12 @@ def test_the_check_refutes_a_wrong_answer(spoil):
 
     with pytest.raises(CheckFailed, match="is false"):
         check_analysis(Wrong, examples=40, features="slots")
+
+
+def test_a_report_cuts_a_long_list_of_writes_short():
+    calls = "call @g() : () -> ()\n" * 20
+    load = "%v = memref.load %m[] : memref<i8>\nreturn"
+    module = dfa.parse(f"func.func private @g()\nfunc.func @f(%m: memref<i8>) {{\n{calls}{load}}}")
+    assert shown(module)[-1][0]["from"] == ["...", *[f"{line}:1" for line in range(15, 23)]]
+    steps = Memory().run(module).why(module.walk()[-2].result)
+    assert sum(step.op.name == "func.call" for step in steps) == 20

@@ -1,12 +1,19 @@
-"""The special functions that neither Python nor NumPy has, of one `float` each.
+"""The special functions of the chlo dialect. A number cites the NIST Digital Library of
+Mathematical Functions.
 
-The formulas are those of the NIST Digital Library of Mathematical Functions, cited by section.
+Those of arrays compute in the arrays' own precision, by the formulas into which StableHLO expands
+them. That loses several digits, which what JAX gives has lost too.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from statistics import NormalDist
+
+import numpy as np
+
+from dfa.interpreter.tensors import Array
 
 _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510)
 """B2, B4 and so on."""
@@ -15,26 +22,65 @@ _ASYMPTOTIC = 16
 _MOST_TERMS = 1 << 16
 
 
+_LANCZOS = (
+    676.5203681218851,
+    -1259.1392167224028,
+    771.32342877765313,
+    -176.61502916214059,
+    12.507343278686905,
+    -0.13857109526572012,
+    9.9843695780195716e-6,
+    1.5056327351493116e-7,
+)
+"""Lanczos, "A precision approximation of the gamma function", for g = 7."""
+
+
+def _rounded(function: Callable[[Array], Array], x: Array) -> Array:
+    """NumPy's own functions of `float32` are less exact, and differ between machines."""
+    return function(x.astype("float64")).astype(x.dtype)
+
+
+def _half_exp(x: Array) -> Array:
+    return _rounded(np.exp, x + math.log(0.5))
+
+
+def cosh(x: Array) -> Array:
+    return _half_exp(x) + _half_exp(-x)
+
+
+def sinh(x: Array) -> Array:
+    rise = _rounded(np.expm1, x)
+    return np.where(abs(x) < 1, (rise + rise / (rise + 1)) / 2, _half_exp(x) - _half_exp(-x))
+
+
+def _lanczos(x: Array) -> tuple[Array, Array, Array, Array]:
+    """The argument less one, reflected if it is small; the series and its slope; log(z + 7.5)."""
+    z = np.where(x < 0.5, -x, x - 1)
+    series, slope = np.ones_like(z), np.zeros_like(z)
+    for k, coefficient in enumerate(_LANCZOS, 1):
+        series, slope = series + coefficient / (z + k), slope - coefficient / (z + k) ** 2
+    return z, series, slope, math.log(7.5) + _rounded(np.log1p, z / 7.5)
+
+
+def lgamma(x: Array) -> Array:
+    """With the reflection 5.5.3."""
+    z, series, _, log = _lanczos(x)
+    y = math.log(2 * math.pi) / 2 + (z + 0.5 - (z + 7.5) / log) * log + _rounded(np.log, series)
+    sine = _rounded(np.sin, math.pi * abs(x - np.rint(x)))
+    reflected = np.where(sine == 0, np.inf, math.log(math.pi) - _rounded(np.log, sine) - y)
+    return np.where(np.isinf(x), np.inf, np.where(x < 0.5, reflected, y))
+
+
+def digamma(x: Array) -> Array:
+    """With the reflection 5.5.4."""
+    z, series, slope, log = _lanczos(x)
+    y, angle = log + slope / series - 7 / (z + 7.5), math.pi * (x - np.floor(x + 0.5))
+    reflected = y - math.pi * _rounded(np.cos, angle) / _rounded(np.sin, angle)
+    return np.where(x < 0.5, np.where(angle == 0, np.nan, reflected), y)
+
+
 def _is_pole(x: float) -> bool:
     return x <= 0 and x % 1 == 0
-
-
-def lgamma(x: float) -> float:
-    return math.inf if _is_pole(x) or x > 2.5e305 else math.lgamma(x)
-
-
-def digamma(x: float) -> float:
-    """By reflection (5.5.4), recurrence (5.5.2) and the asymptotic series (5.11.2)."""
-    if _is_pole(x) or not x > -math.inf:
-        return math.nan
-    if x < 0:
-        return digamma(1 - x) - math.pi / math.tan(math.pi * math.remainder(x, 1))
-    terms = []
-    while x < _ASYMPTOTIC:
-        terms.append(-1 / x)
-        x += 1
-    terms += [-b / (2 * k) * x ** (-2 * k) for k, b in enumerate(_BERNOULLI, 1)]
-    return math.fsum([*terms, math.log(x), -0.5 / x])
 
 
 def zeta(s: float, q: float) -> float:
@@ -62,7 +108,7 @@ def zeta(s: float, q: float) -> float:
 def polygamma(n: float, x: float) -> float:
     """25.11.12."""
     if n == 0:
-        return digamma(x)
+        return float(digamma(np.array([x]))[0])
     if not n > 0 or n % 1:
         return math.nan
     return (1 if n % 2 else -1) * (math.gamma(n + 1) if n < 171 else math.inf) * zeta(n + 1, x)

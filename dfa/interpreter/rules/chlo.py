@@ -1,4 +1,4 @@
-"""The chlo dialect. Its functions are computed in f64 and rounded, not by their decompositions."""
+"""The chlo dialect, whose ops StableHLO expands into several of its own."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from dfa.interpreter.statics import attribute_constant
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.tensors import Array, Tensor
 from dfa.ir.nodes import Operation
-from dfa.ir.types import I1, I32, bit_width, scalar_of
+from dfa.ir.types import F64, I1, I32, bit_width, scalar_of
 
 
 def _of_math(name: str, frame: Frame, op: Operation, x: Tensor) -> Tensor:
@@ -41,14 +41,21 @@ def _special(name: str, frame: Frame, op: Operation, *operands: Tensor) -> Tenso
     return on_numbers(lambda *arrays: np.array(function(*arrays), "float64"), *operands)
 
 
+def _expanded(name: str, frame: Frame, op: Operation, x: Tensor) -> Tensor:
+    function, dtype = getattr(special_functions, name), "float64" if x.element is F64 else "float32"
+    return on_numbers(lambda a: function(a.reshape(-1).astype(dtype)).reshape(a.shape), x)
+
+
 def _test(holds: Callable[[Array], Array], frame: Frame, op: Operation, x: Tensor) -> Tensor:
     return on_numbers(holds, x, result=I1)
 
 
-for _name in "acos acosh asin asinh atan atanh cosh sinh tan erf erfc".split():
+for _name in "acos acosh asin asinh atan atanh tan erf erfc".split():
     elementwise("chlo." + _name)(partial(_of_math, "math." + _name))
-for _name in "bessel_i1e digamma erf_inv lgamma polygamma zeta".split():
+for _name in "bessel_i1e erf_inv polygamma zeta".split():
     elementwise("chlo." + _name)(partial(_special, _name))
+for _name in "cosh digamma lgamma sinh".split():
+    elementwise("chlo." + _name)(partial(_expanded, _name))
 elementwise("chlo.is_inf")(partial(_test, np.isinf))
 elementwise("chlo.is_neg_inf")(partial(_test, np.isneginf))
 elementwise("chlo.is_pos_inf")(partial(_test, np.isposinf))

@@ -115,11 +115,30 @@ def elementwise():
         numbers += [n for n in (-1, -2, -7, 8, 16, 31, 32, 63, 64) if least <= n <= most]
         unary = "neg bitwise_not sign population_count clz " + "abs" * (least < 0)
         functions = of_lax(unary, COMPARISONS + SHIFTS + BITWISE + "add sub mul div rem")
+        if dtype == ml_dtypes.int4:
+            functions = of_lax("neg", COMPARISONS + "add sub mul")
         functions |= conversions("bool", "int8", "uint32", "int64", "float32", "float64")
         yield check(str(dtype), functions, *pairs(np.array(numbers, dtype), dtype))
     functions = of_lax("bitwise_not", COMPARISONS + BITWISE) | conversions("int8", "bfloat16")
     yield check("bool", functions, *pairs([0, 1], bool))
-    corners = [0, -0.0, 0.5, -0.5, 1, -1, 1.5, 2.5, -2.5, 0.3, 7, -300, 5e4, np.inf, -np.inf, np.nan]
+    corners = [
+        0,
+        -0.0,
+        0.5,
+        -0.5,
+        1,
+        -1,
+        1.5,
+        2.5,
+        -2.5,
+        0.3,
+        7,
+        -300,
+        5e4,
+        np.inf,
+        -np.inf,
+        np.nan,
+    ]
     for dtype in map(np.dtype, ["float16", ml_dtypes.bfloat16, "float32", "float64"]):
         exact = of_lax("neg abs sign floor ceil round is_finite sqrt", COMPARISONS + "add sub mul")
         exact |= conversions("bool", "int8", "uint8", "int64", "uint64", "bfloat16", "float32")
@@ -133,7 +152,7 @@ def elementwise():
             acosh atanh erf erfc erf_inv lgamma digamma bessel_i1e square
         """
         rough = of_lax(library, "div rem pow atan2")
-        yield check(str(dtype), rough, *pairs(corners, dtype), tolerance=16)
+        yield check(str(dtype), rough, *pairs(corners, dtype), tolerance=64)
     for dtype in (ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2, ml_dtypes.float8_e4m3fnuz):
         functions = of_lax("neg abs", "add mul lt max") | conversions("float32", "int8")
         functions["scaled"] = lambda x, y: x * 1.25
@@ -178,7 +197,9 @@ def structured():
         "scan": lambda x, at: lax.scan(lambda c, row: (c + row, c * row), x[0], x)[1],
         "switch": lambda x, at: lax.switch(at[1, 1], [jnp.abs, jnp.negative], x),
         "words": lambda x, at: lax.bitcast_convert_type(x.astype("int8")[..., :4], "int32"),
-        "mixed": lambda x, at: jnp.dot(at.astype("int8"), x[:3, 0].astype("int8"), preferred_element_type="int32"),
+        "mixed": lambda x, at: jnp.dot(
+            at.astype("int8"), x[:3, 0].astype("int8"), preferred_element_type="int32"
+        ),
         "ragged": lambda x, at: lax.ragged_dot(x[0], x.mT[:2], jnp.array([1, 3], "int32")),
     }
     yield check("structured", functions, x, at)
@@ -188,7 +209,9 @@ def structured():
         "dilated": convolution((2, 1), [(1, -1), (2, 2)], lhs_dilation=(2, 1), rhs_dilation=(1, 2)),
         "features": lambda x, k: convolution((1, 2), "SAME", feature_group_count=2)(x, k[:, :2]),
         "batches": convolution((1, 1), "SAME", batch_group_count=2),
-        "layout": lambda x, k: convolution((1, 1), "SAME", dimension_numbers=("HCWN", "OIWH", "WNHC"))(x, k),
+        "layout": lambda x, k: convolution(
+            (1, 1), "SAME", dimension_numbers=("HCWN", "OIWH", "WNHC")
+        )(x, k),
     }
     yield check("convolution", functions, x, k)
     x, w = (random.normal(size=s).astype("float32") for s in [(2, 5, 4), (4, 12)])

@@ -13,7 +13,17 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from dfa.errors import UsageError
-from dfa.testing.generator import branches, callees, heap, nests, relations, structured, tensors
+from dfa.testing.generator import (
+    branches,
+    callees,
+    heap,
+    nests,
+    relations,
+    stablehlo,
+    structured,
+    tensors,
+    triton,
+)
 from dfa.testing.generator.calls import function
 from dfa.testing.generator.code import RECIPES, REGISTERED, Callee, Code, Recipe, Statement
 from dfa.testing.generator.memory import memref_type
@@ -25,7 +35,7 @@ if TYPE_CHECKING:
 
 __all__ = ["FEATURES", "Code", "Statement", "generate", "programs"]
 # Importing a module registers its features and statements.
-_MODULES = (branches, callees, heap, nests, relations, structured, tensors)
+_MODULES = (branches, callees, heap, nests, relations, stablehlo, structured, tensors, triton)
 
 # How likely a program is to use each feature that it may.
 _ODDS = {
@@ -85,7 +95,9 @@ def _kernel(random: Random, allowed: frozenset[str]) -> list[str]:
     """The feature that writes all of this program, if any. In a short list, that is likely."""
     kernels = [name for name in sorted(allowed & REGISTERED.keys()) if REGISTERED[name].write]
     mixed = len(allowed - set(kernels)) / len(FEATURES)
-    weights = [max(mixed**3, 1e-9), *[REGISTERED[name].odds for name in kernels]]
+    # A kernel without odds is in a dialect that mlir-opt lacks, so it must be asked for.
+    asked = 0.1 * (mixed < 0.5)
+    weights = [max(mixed**3, 1e-9), *[REGISTERED[name].odds or asked for name in kernels]]
     return random.choices([[], *[[name] for name in kernels]], weights)[0]
 
 

@@ -281,7 +281,7 @@ class _Program(Tensors):
             write(self.some(int(write in on_axes)))
 
 
-@kernel("stablehlo", 0.05)
+@kernel("stablehlo", 0)
 def stablehlo_program(code: Code) -> None:
     program = _Program(code)
     inputs = [_INDEX, *[program.some_type() for _ in range(code.random.randint(1, 3))]]

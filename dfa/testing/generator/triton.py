@@ -293,6 +293,6 @@ class _Kernel:
         code.declare("@main", "\n".join([head, *code.lines, "  tt.return", "}"]))
 
 
-@kernel("triton", 0.04)
+@kernel("triton", 0)
 def triton_kernel(code: Code) -> None:
     _Kernel(code).write()

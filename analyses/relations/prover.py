@@ -80,6 +80,10 @@ class Prover:
         node = self.node_of(at or value)
         return self._unwrapped(self.theory(node).paths.size(value, dimension), node)
 
+    def some(self, node: Node) -> Linear:
+        """A new number of which nothing is known, and which changes each time that a node runs."""
+        return self._symbols.some(node.index)
+
     def holds(self, claim: Constraint, at: Point) -> bool:
         """Whether a relation, such as `form(i) + 1 < form(n)`, is true whenever control is here."""
         return not self.is_possible(not_all([claim]), at)
@@ -175,8 +179,13 @@ class Prover:
         """Each comes before those inside it."""
         return [self._loop(node) for node, head in self._heads().items() if node is head]
 
-    def pair(self, first: Point, second: Point, within: Loop | None = None) -> Pair:
-        """Two executions in one run of the loop `within`, or else in one call of the function."""
+    def pair(self, first: Point, second: Point, within: Loop | Node | None = None) -> Pair:
+        """Two executions in one run of the loop `within`, or else in one call of the function.
+
+        Given a node, they share what the nodes before that one define.
+        """
+        if isinstance(within, Node):
+            return Pair(self._at(first), self._at(second), within.index)
         if not self._cycles:
             ends = self.graph.ends
             for index, end in enumerate(ends):

@@ -80,6 +80,7 @@ def flags(shape: Shape) -> int:
         | (does.NUW if "nuw" in overflow else 0)
         | (does.EXACT if "isExact" in own else 0)
         | (does.INEXACT if directed or _FASTMATH.flags(own.get("fastmath")) else 0)
+        | (does.REASSOC if "reassoc" in _FASTMATH.flags(own.get("fastmath")) else 0)
     )
 
 

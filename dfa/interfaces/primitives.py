@@ -53,6 +53,8 @@ EDGE_IS_POISON: Final = 32
 """Zero for the leading and trailing zero counts, and the most negative integer for `Abs`."""
 INEXACT: Final = 64
 """Fast-math flags or a rounding mode apply, so the result is not the plain IEEE one."""
+REASSOC: Final = 1 << 12
+"""The op may be regrouped with others that have this flag too."""
 
 PRIMITIVES: Final[dict[str, Primitive]] = {}
 

@@ -119,6 +119,25 @@ class History(View):
         accesses, now = self._split(address)
         return accesses[:now]
 
+    @property
+    def latest_op(self) -> Operation | None:
+        """The last of `ops`."""
+        at = bisect_left(self._activation.ops, self._time, key=_time)
+        return self._activation.ops[at - 1][1] if at else None
+
+    def overlapping(self, target: Allocation, access: MemoryAccess) -> list[History]:
+        """The run up to each access by an earlier op of this call that shares a byte with this
+        one, where at least one of the two writes."""
+        ops = self._activation.ops
+        start = ops[bisect_left(ops, access.time, key=_time) - 1][0]
+        return [
+            History(self._activation, each.time)
+            for each in self._activation.accesses[target]
+            if ops[0][0] < each.time < start
+            and (each.writes or access.writes)
+            and -each.size < each.offset - access.offset < access.size
+        ]
+
     def latest_accesses(self) -> list[tuple[Allocation, MemoryAccess]]:
         """What the last of `ops` did to memory, with its callees."""
         ops = self._activation.ops

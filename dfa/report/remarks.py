@@ -55,7 +55,8 @@ def remarks(notes: Notes, outline: Outline, stop: int) -> Iterator[Remark]:
         node = placed[top]
         for index, (op, fact) in enumerate(notes.states(node) if top < stop else []):
             if op is None and shown != [fact]:
-                yield Remark(top, notes.show(fact), (node, index), above=True)
+                if text := notes.show(fact):
+                    yield Remark(top, text, (node, index), above=True)
             elif op is not None:
                 # What follows an op with regions is told at the top of the next node.
                 if starts.get(op, stop) >= stop or (op.regions and not op.is_isolated):

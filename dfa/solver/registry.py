@@ -16,6 +16,7 @@ BUILT_IN: Final = (
     "aliases",
     "conditions",
     "constants",
+    "dependences",
     "known-bits",
     "live-values",
     "liveness",

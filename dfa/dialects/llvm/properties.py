@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from dfa.dialects.llvm.types import FuncType
-from dfa.interfaces import INEXACT
+from dfa.interfaces import INEXACT, REASSOC
 from dfa.ir import (
     I1,
     I32,
@@ -124,7 +124,8 @@ def flag_if(name: str, flag: int) -> Callable[[Shape], int]:
 
 
 def fast_math(shape: Shape) -> int:
-    return INEXACT if _FAST_MATH.flags(shape.attr("fastmathFlags")) else 0
+    flags = _FAST_MATH.flags(shape.attr("fastmathFlags"))
+    return (INEXACT if flags else 0) | (REASSOC if "reassoc" in flags else 0)
 
 
 FUNC_TYPE = _FuncType("an LLVM function type")

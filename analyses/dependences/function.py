@@ -1,0 +1,114 @@
+"""The questions about dependences that can be asked of one function."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Final
+
+from dfa.analyses.dependences.reductions import Reduction, reduction_of
+from dfa.analyses.dependences.references import Level, Reference, References
+from dfa.analyses.dependences.search import Ordering, Search, directions
+from dfa.analyses.dependences.vectors import Dependence, dependence
+from dfa.analyses.memory import FunctionMemory
+from dfa.analyses.relations import Loop, Prover
+from dfa.errors import UsageError
+from dfa.interfaces import Trips
+from dfa.ir import Operation, Value
+
+_LATER: Final = directions("<")
+
+
+class FunctionDependences:
+    """Each answer is worked out when it is asked for. A loop is given as its op or its `Loop`.
+
+    Where a question takes `separate`, those bases are assumed not to overlap each other. That is
+    for a transform which will test it at run time.
+    """
+
+    def __init__(self, memory: FunctionMemory, prover: Prover) -> None:
+        self.memory = memory
+        self.prover = prover
+        self._references = References(memory, prover)
+
+    def references(self, place: Operation | Loop) -> list[Reference]:
+        """The accesses of an op and of all that is inside it, or those in a loop, in order."""
+        graph = self.memory.graph
+        if isinstance(place, Loop):
+            nodes = graph.nodes[place.head.index : graph.ends[place.head.index] + 1]
+            return [each for node in nodes for each in self._references.in_node(node)]
+        ops = [op for op in place.walk() if graph.contains(op)]
+        return [each for op in ops for each in self._references.of(op)]
+
+    def levels(self, loop: Operation | Loop) -> list[Level]:
+        """A loop's own levels: one for each of its counters. It has none if it cannot run."""
+        model = loop if isinstance(loop, Loop) else self.prover.loop_of(loop)
+        levels = () if model is None else self._references.levels(model.head)
+        return [level for level in levels if level.loop is model]
+
+    def between(
+        self, source: Reference, sink: Reference, separate: Collection[Value] = ()
+    ) -> Dependence:
+        """What `sink` owes to earlier runs of `source`. It is false if they are independent."""
+        return dependence(self.prover, source, sink, separate)
+
+    def conflicts(
+        self,
+        firsts: Sequence[Reference],
+        seconds: Sequence[Reference],
+        depth: int,
+        ordering: Ordering,
+        separate: Collection[Value] = (),
+    ) -> Iterator[tuple[Reference, Reference]]:
+        """The pairs that may touch the same byte, with a write among them, one pair at a time.
+
+        Both run in the same iteration of their first `depth` levels, and their further counters
+        meet `ordering`. Accesses that differ only in constants are ruled out together, so a search
+        that finds nothing, or is left after the first pair, takes near-linear time.
+        """
+        if len({each.levels[:depth] for each in [*firsts, *seconds]}) > 1:
+            raise UsageError(f"these accesses do not all share their first {depth} loops")
+        return Search(self.prover, depth, separate).pairs(firsts, seconds, ordering)
+
+    def carried(self, level: Level, separate: Collection[Value] = ()) -> Dependence | None:
+        """A dependence between different iterations of a level, if there is one."""
+        graph = self.memory.graph
+        nodes = graph.nodes[level.head.index : graph.ends[level.head.index] + 1]
+        inside = [each for node in nodes for each in self._references.in_node(node)]
+        for source, sink in self.conflicts(inside, inside, level.depth, _LATER, separate):
+            return self.between(source, sink, separate)
+        return None
+
+    def reductions(self, loop: Operation | Loop) -> list[Reduction]:
+        model = loop if isinstance(loop, Loop) else self.prover.loop_of(loop)
+        found = [] if model is None else [reduction_of(model, each) for each in model.head.inputs]
+        return [each for each in found if each is not None]
+
+    def obstacle(self, loop: Operation | Loop, separate: Collection[Value] = ()) -> str:
+        """Why a loop's iterations may not run in any order or at once. Empty if it is parallel.
+
+        A parallel loop is counted, carries no dependence, and hands only reorderable reductions
+        from one iteration to the next.
+        """
+        levels = self.levels(loop)
+        model = levels[0].loop if levels else None
+        if model is None or levels[0].variable is None:
+            return "it is not a counted loop"
+        edges = [edge for latch in model.latches for edge in latch.source.outgoing]
+        if any(e.condition is not None and not isinstance(e.condition, Trips) for e in edges):
+            return "it may end early"
+        reductions = {each.value: each for each in self.reductions(model)}
+        counters = [level.variable for level in levels]
+        for value in model.head.inputs:
+            name = value.name or f"argument {value.index}"
+            if value in reductions and not reductions[value].reorderable:
+                return f"{name} is a reduction of floats without the reassoc flag"
+            if value not in reductions and value not in counters:
+                return f"each iteration needs {name} from the one before"
+        for level in levels:
+            found = self.carried(level, separate)
+            if found is not None:
+                return f"it carries the {found!r}"
+        return ""
+
+    def is_parallel(self, loop: Operation | Loop, separate: Collection[Value] = ()) -> bool:
+        return not self.obstacle(loop, separate)

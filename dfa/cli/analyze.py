@@ -6,6 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any, Final
 
+from dfa.cli.arguments import count
 from dfa.cli.diagnostics import Reporter, add_verification
 from dfa.cli.files import add_input, add_output, add_splitting, read_cases
 from dfa.cli.output import is_stream, write_output
@@ -35,8 +36,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--function", metavar="NAME", help="show only this function")
     add("--why", metavar="%VALUE", help="show the ops and edges that gave a value its fact")
     add("--intraprocedural", action="store_true", help="solve each function alone: follow no call")
+    add_contexts(parser)
     add_splitting(parser)
     add_verification(parser)
+
+
+def add_contexts(parser: ArgumentParser) -> None:
+    """Declares `arguments.contexts`."""
+    explanation = "tell callers apart: solve a function for up to N distinct inputs"
+    parser.add_argument("--contexts", type=count, metavar="N", help=explanation)
 
 
 def execute(arguments: Namespace) -> int:
@@ -91,7 +99,12 @@ def _solve(
     cache, results = AnalysisCache(), {}
     for done, (title, analysis) in enumerate(analyses.items()):
         progress.show(title, done, len(analyses))
-        results[title] = cache.get(analysis, module, interprocedural=not arguments.intraprocedural)
+        results[title] = cache.get(
+            analysis,
+            module,
+            interprocedural=not arguments.intraprocedural,
+            contexts=arguments.contexts,
+        )
         for diagnostic in results[title].diagnostics():
             reporter.report(diagnostic)
     return Report(results, arguments.function, arguments.why)

@@ -80,7 +80,7 @@ func.op(
 
 func.op(
     "call_indirect",
-    Call("callee_operands", callee=""),
+    Call("callee_operands", callee="", pointer="callee"),
     operands={
         "callee": Constraint("a function", lambda type: isinstance(type, FunctionType)),
         "callee_operands*": Derived("callee", lambda type: getattr(type, "inputs", None)),

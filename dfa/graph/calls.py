@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.graph.flow import FlowGraph
+from dfa.graph.flow import FlowGraph, Node
 from dfa.graph.order import WeakOrder
 from dfa.interfaces.resolved import behavior, shape_behavior
 from dfa.ir.attributes import SymbolRefAttr
@@ -15,20 +15,24 @@ from dfa.ir.symbols import Mentions, SymbolTables, nearest_table, symbol_name
 
 
 class References:
-    """A scope's direct calls, and the shapes of all its ops."""
+    """A scope's calls, and the shapes of all its ops."""
 
     def __init__(self, graph: FlowGraph) -> None:
         self.calls: list[Operation] = []
         self.stray_calls: list[Operation] = []
         """Those under an unknown op, which may be a symbol table and so give names a meaning."""
+        self.indirect: list[Operation] = []
         self.shapes: dict[Shape, None] = {graph.scope.shape: None}
         for node in graph.nodes:
             plain = node.border.parent is graph.scope
             op = node.first
             while op is not None:
                 self.shapes[op.shape] = None
-                if behavior(op).callee is not None:
+                known = behavior(op)
+                if known.callee is not None:
                     (self.calls if plain else self.stray_calls).append(op)
+                elif known.call is not None and is_indirect(op):
+                    self.indirect.append(op)
                 op = None if op is node.last else op.next
 
 
@@ -47,6 +51,17 @@ class Procedure:
         self.closed = False
         self.group = -1
         self.recursive = False
+        self.number = 0
+
+    @property
+    def exits(self) -> list[Node]:
+        """The nodes from which it may return, by a `Returns` or by an unknown op."""
+        return self.graph.derived(_exits)
+
+    @property
+    def size(self) -> int:
+        """How many ops, inputs and nodes it has."""
+        return self.graph.derived(_size)
 
 
 class CallGraph:
@@ -109,10 +124,21 @@ class CallGraph:
     ) -> Procedure | None:
         known = self._callees.setdefault(table, {})
         if call not in known:
-            symbol = self._tables.resolve_in(table, reference)
-            fits = symbol is not None and _fits(call, symbol) and not self._is_interposed(symbol)
-            known[call] = self.scopes.get(symbol) if symbol is not None and fits else None
+            known[call] = self._resolve(call, reference, table)
         return known[call]
+
+    def target(
+        self, call: Operation, reference: SymbolRefAttr, user: Operation
+    ) -> Procedure | None:
+        """The function that `user` names, if an indirect call to it can be followed."""
+        return self._resolve(call.shape, reference, nearest_table(user))
+
+    def _resolve(
+        self, call: Shape, reference: SymbolRefAttr, table: Operation | None
+    ) -> Procedure | None:
+        symbol = self._tables.resolve_in(table, reference)
+        fits = symbol is not None and _fits(call, symbol) and not self._is_interposed(symbol)
+        return self.scopes.get(symbol) if symbol is not None and fits else None
 
     def _is_interposed(self, callee: Operation) -> bool:
         block, function = callee.parent, behavior(callee).function
@@ -122,16 +148,11 @@ class CallGraph:
         return self._interposing[block] and (function is None or function.preemptible(callee.shape))
 
     def _sort(self) -> list[Procedure]:
-        scopes = list(self.scopes.values())
-        numbers = {scope: number for number, scope in enumerate(scopes)}
-        successors = [[numbers[callee] for callee in scope.callees] for scope in scopes]
-        order = WeakOrder(successors, range(len(scopes)))
-        end = -1
-        for position, number in enumerate(order.nodes):
-            scopes[number].recursive = position <= end or order.ends[position] >= 0
-            end = max(end, order.ends[position], position)
-            scopes[number].group = end
-        return [scopes[number] for number in reversed(order.nodes)]
+        groups = recursion_groups({scope: scope.callees for scope in self.scopes.values()})
+        for number, (scope, group) in enumerate(groups.items()):
+            scope.number, scope.recursive = number, group >= 0
+            scope.group = group if group >= 0 else number
+        return list(groups)[::-1]
 
     def components(self) -> list[list[Procedure]]:
         """The sets of scopes that calls connect, each with its callees first."""
@@ -151,6 +172,45 @@ class CallGraph:
         return components
 
 
+def recursion_groups(callees: dict[Procedure, list[Procedure]]) -> dict[Procedure, int]:
+    """Callers first, a number that is equal for scopes that may call each other, or -1."""
+    scopes = list(callees)
+    numbers = {scope: number for number, scope in enumerate(scopes)}
+    successors = [[numbers[callee] for callee in callees[scope]] for scope in scopes]
+    order = WeakOrder(successors, range(len(scopes)))
+    groups, end = {}, -1
+    for position, number in enumerate(order.nodes):
+        end = max(end, order.ends[position])
+        groups[scopes[number]] = end if position <= end else -1
+    return groups
+
+
+def is_indirect(call: Operation) -> bool:
+    known = behavior(call)
+    return known.call is not None and known.callee is None and bool(known.call.pointer)
+
+
+def leaves(node: Node) -> bool:
+    """Whether control may go back to the function's caller at the end of a node."""
+    last = node.block.last
+    if last is None or (node.last is not None and node.last is not last):
+        return False
+    if last.regions and node.last is last and not last.is_isolated:
+        return False
+    known = behavior(last)
+    if node.block.parent_op is not node.graph.scope:
+        return known.returns
+    return known.halts is None and (not last.successors or known.branch is None)
+
+
+def _exits(graph: FlowGraph) -> list[Node]:
+    return [node for node in graph.nodes if leaves(node)]
+
+
+def _size(graph: FlowGraph) -> int:
+    return sum([len(node.ops) + len(node.inputs) + 1 for node in graph.nodes])
+
+
 def _outline(op: Operation) -> Procedure:
     function = behavior(op).function
     assert function is not None
@@ -166,6 +226,9 @@ def _fits(call: Shape, callee: Operation) -> bool:
     if function is None or not function.exact(callee.shape):
         return False
     signature, positions = function.signature(callee.shape), shape_behavior(call).arguments
-    given = call.operand_types[positions.start : positions.stop]
+    declared = shape_behavior(call).call
+    assert declared is not None
+    pointed = declared.symbol(call) is None and declared.pointer == declared.arguments
+    given = call.operand_types[positions.start + pointed : positions.stop]
     inputs = signature.inputs
     return given[: len(inputs)] == inputs and call.result_types == signature.results

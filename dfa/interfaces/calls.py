@@ -70,8 +70,9 @@ class Interposes:
 class Call:
     """Calls the symbol in the property `callee` with the group `arguments`.
 
-    Without that property the call is indirect. A `rigid` call ties the signatures of its caller
-    and its callee, as a guaranteed tail call does, and nothing may come between it and the return.
+    Without that property the call is indirect, and calls the first operand of the group `pointer`.
+    A `rigid` call ties the signatures of its caller and its callee, as a guaranteed tail call does,
+    and nothing may come between it and the return.
     Attributes for each argument and result are in `arg_attrs` and `res_attrs`, as on functions.
     If it is `fixed`, it has attributes that would be wrong for another signature of the callee.
     """
@@ -82,11 +83,13 @@ class Call:
         callee: str = "callee",
         rigid: Callable[[Shape], bool] = lambda _: False,
         fixed: Callable[[Shape], bool] = linkage.has_tied_argument,
+        pointer: str = "",
     ) -> None:
         self.arguments = arguments
         self.callee = callee
         self.rigid = rigid
         self.fixed = fixed
+        self.pointer = pointer
 
     def symbol(self, shape: Shape) -> SymbolRefAttr | None:
         reference = shape.attr(self.callee)

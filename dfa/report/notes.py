@@ -51,6 +51,14 @@ class Notes:
         self.is_dense = isinstance(facts, DenseFacts)
         self.is_backward = isinstance(self.analysis, (SparseBackward, DenseBackward))
 
+    def contexts(self) -> list[Notes]:
+        """The notes in each calling context, numbered from 1, if callers are told apart."""
+        views = [each for each in self.facts.contexts(self.graph.scope) if each.context is not None]
+        return [
+            Notes(f"{self.title}[{number}]", view, self.graph, self.name)
+            for number, view in enumerate(views, 1)
+        ]
+
     @property
     def has_code(self) -> bool:
         """False for a module that holds only symbols and other modules."""

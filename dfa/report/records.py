@@ -42,9 +42,24 @@ def to_json(report: Report) -> str:
 
 
 def _function(notes: Notes, report: Report) -> Record:
-    scope, line_of = notes.graph.scope, report.outline.line_of
+    scope = notes.graph.scope
+    record: Record = {"name": symbol_name(scope), **_place(scope), **_facts(notes, report)}
+    if contexts := notes.contexts():
+        record["contexts"] = [_context(each) | _facts(each, report) for each in contexts]
+    return record
+
+
+def _context(notes: Notes) -> Record:
+    context = notes.facts.context
+    assert context is not None
+    callers = [_place(op) for op in context.callers]
+    return {"callers": callers, "open": context.is_open, "merged": context.merged}
+
+
+def _facts(notes: Notes, report: Report) -> Record:
+    line_of = report.outline.line_of
     nodes = sorted(notes.graph.nodes, key=lambda node: line_of(node.first or node.block))
-    record: Record = {"name": symbol_name(scope), **_place(scope)}
+    record: Record = {}
     if notes.is_dense:
         record["points"] = _points(notes, nodes)
     else:

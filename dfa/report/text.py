@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.report.notes import one_line
-from dfa.report.outline import indent_of, title_of
+from dfa.report.notes import Notes, one_line
+from dfa.report.outline import Outline, indent_of, title_of
 from dfa.report.remarks import remarks, unreachable_lines
 from dfa.report.report import Report
 from dfa.report.why import Answer, answers, origin
 
 _DEEPEST_INDENT: Final = 24
 """Deeper steps are numbered instead, so that a long chain's text stays linear."""
+_MOST_CALLERS: Final = 4
 
 
 def to_comments(report: Report) -> str:
@@ -37,18 +38,22 @@ def commented(report: Report, wanted: list[int]) -> list[str]:
     for scope, each in report.notes.items():
         if outline.starts[scope] >= stop:
             break
-        for line in unreachable_lines(each, outline):
+        never = unreachable_lines(each, outline)
+        for line in never:
             beside.setdefault(line, []).append("unreachable")
         for notes in each:
-            title = one_line(notes.title)
-            texts: dict[int, list[str]] = {}
-            for remark in remarks(notes, outline, stop):
-                if remark.above:
-                    above.setdefault(remark.line, []).append(f"{title}: {remark.text}")
-                else:
-                    texts.setdefault(remark.line, []).append(remark.text)
-            for line, parts in texts.items():
-                beside.setdefault(line, []).append(f"{title}: {', '.join(parts)}")
+            overall = _comments(notes, outline, stop, above)
+            for line, text in overall.items():
+                beside.setdefault(line, []).append(f"{one_line(notes.title)}: {text}")
+            contexts = notes.contexts()
+            for own in contexts if len(contexts) > 1 else []:
+                title = one_line(own.title)
+                above.setdefault(outline.starts[scope], []).append(f"{title}: {_callers(own)}")
+                texts = _comments(own, outline, stop, above)
+                texts |= dict.fromkeys(unreachable_lines([own], outline) - never, "unreachable")
+                for line, text in texts.items():
+                    if own.is_dense or text != overall.get(line):
+                        beside.setdefault(line, []).append(f"{title}: {text}")
     lines = []
     for line in wanted:
         text, before = outline.lines[line], above.get(line, [])
@@ -59,6 +64,31 @@ def commented(report: Report, wanted: list[int]) -> list[str]:
         lines += [f"{indent_of(text)}// {comment}" for comment in before]
         lines.append(text)
     return lines
+
+
+def _comments(
+    notes: Notes, outline: Outline, stop: int, above: dict[int, list[str]]
+) -> dict[int, str]:
+    """What stands beside each line. What stands above one is added to `above`."""
+    texts: dict[int, list[str]] = {}
+    for remark in remarks(notes, outline, stop):
+        if remark.above:
+            above.setdefault(remark.line, []).append(f"{one_line(notes.title)}: {remark.text}")
+        else:
+            texts.setdefault(remark.line, []).append(remark.text)
+    return {line: ", ".join(parts) for line, parts in texts.items()}
+
+
+def _callers(notes: Notes) -> str:
+    context = notes.facts.context
+    assert context is not None
+    calls = context.callers
+    places = [
+        f"{at.line}:{at.column}" if (at := op.position) else op.name for op in calls[:_MOST_CALLERS]
+    ]
+    places = ["outside"] * context.is_open + places
+    more = f" and {len(calls) - _MOST_CALLERS} more" * (len(calls) > _MOST_CALLERS)
+    return "merged, " * context.merged + f"called from {', '.join(places)}{more}"
 
 
 def _explanation(answer: Answer) -> str:

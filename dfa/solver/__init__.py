@@ -10,6 +10,7 @@ from dfa.solver.analysis import (
     SparseForward,
 )
 from dfa.solver.cache import AnalysisCache
+from dfa.solver.calls import Context
 from dfa.solver.equations import solve_equations
 from dfa.solver.program import Step
 from dfa.solver.registry import find_analysis, register_analysis
@@ -19,6 +20,7 @@ from dfa.solver.rules import rule
 __all__ = [
     "Analysis",
     "AnalysisCache",
+    "Context",
     "Dense",
     "DenseBackward",
     "DenseFacts",

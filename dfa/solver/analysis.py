@@ -44,6 +44,8 @@ class Analysis(Generic[F, R]):
     """A line for `--help`. The default is the first line of the docstring."""
     interprocedural = True
     """Whether calls are followed. If not, each function is always solved alone."""
+    contexts = 0
+    """If it is above 0, a function is solved apart for up to this many distinct inputs."""
     summarises = False
     """If True, the functions that calls connect are prepared together, but each call is an ordinary
     op. `solver.program.targets` has the callees, for the analysis to summarise."""
@@ -57,9 +59,11 @@ class Analysis(Generic[F, R]):
     solver: Solver
     """Functions that are solved together share one copy of the analysis, and this solver."""
 
-    def run(self, root: Operation, *, interprocedural: bool = True) -> R:
+    def run(
+        self, root: Operation, *, interprocedural: bool = True, contexts: int | None = None
+    ) -> R:
         """Solves the analysis on a verified op and on everything inside it."""
-        return AnalysisCache().get(self, root, interprocedural=interprocedural)
+        return AnalysisCache().get(self, root, interprocedural=interprocedural, contexts=contexts)
 
     def prepare(self, graphs: list[FlowGraph]) -> None:
         """Called before these functions are solved."""
@@ -71,6 +75,14 @@ class Analysis(Generic[F, R]):
         that are being solved is `unknown`, and so is every value in `prepare`.
         """
         return self.solver.read(value)  # type: ignore[return-value]
+
+    def call_sites(self) -> tuple[Operation, ...]:
+        """In a rule, the last few calls that led to the running context, the innermost last.
+
+        Put it in a fact to tell apart the objects that a shared function makes. It is empty
+        without contexts, for a caller that is not known, and in a merged context.
+        """
+        return self.solver.calls.call_sites()
 
     def facts_of(self, other: type[Analysis[Any, S]] | str) -> S:
         """The results of another analysis, by its class or its name, on the same functions."""

@@ -12,7 +12,7 @@ from dfa.ir.nodes import Operation, nesting
 from dfa.ir.snapshot import Snapshot
 from dfa.ir.symbols import SymbolTables
 from dfa.limits import in_bulk
-from dfa.solver.program import Program
+from dfa.solver.program import Program, context_limit
 from dfa.solver.registry import find_analysis
 from dfa.verifier.redeclared import verify_if_redeclared
 
@@ -32,7 +32,7 @@ class AnalysisCache:
     def __init__(self) -> None:
         self._graphs: dict[Operation, FlowGraph] = {}
         self._alone: dict[Operation, Program] = {}
-        self._joint: dict[Operation, dict[object, Program]] = {}
+        self._joint: dict[tuple[Operation, bool], dict[object, Program]] = {}
         self._calls: dict[Operation, tuple[Snapshot, CallGraph]] = {}
         self._retired: list[FlowGraph | Program] = []
         self.symbols = SymbolTables()
@@ -84,21 +84,24 @@ class AnalysisCache:
         root: Operation,
         *,
         interprocedural: bool = True,
+        contexts: int | None = None,
     ) -> R:
         """The results for an op and all the scopes inside it."""
-        facts: R = in_bulk(nesting(root), self._get, analysis, root, interprocedural)
+        facts: R = in_bulk(nesting(root), self._get, analysis, root, interprocedural, contexts)
         return facts
 
-    def _get(self, analysis: Any, root: Operation, interprocedural: bool) -> Any:
+    def _get(
+        self, analysis: Any, root: Operation, interprocedural: bool, contexts: int | None
+    ) -> Any:
         verify_if_redeclared(root)
-        inside = scopes(root)
+        inside, limit = scopes(root), context_limit(analysis, contexts)
         if analysis.interprocedural and interprocedural and len(inside) > 1:
-            programs = self._programs(root)
+            programs = self._programs(root, limit > 0)
         else:
             programs = [self._program(scope) for scope in inside]
-        solvers = [program.solver(analysis) for program in programs]
+        solvers = [program.solver(analysis, limit) for program in programs]
         facts = analysis.facts_class(solvers, root)
-        facts.recipe = _solve, (analysis, root, interprocedural)
+        facts.recipe = _solve, (analysis, root, interprocedural, contexts)
         return facts
 
     def named(self, name: str, root: Operation) -> Facts[Any]:
@@ -111,18 +114,26 @@ class AnalysisCache:
             self._alone[scope] = Program([Procedure(graph)], self.symbols)
         return self._alone[scope]
 
-    def _programs(self, root: Operation) -> list[Program]:
-        """One for each component of the call graph. It is kept if nothing in it has changed."""
-        old, new = self._joint.get(root, {}), {}
-        for component in self.call_graph(root).components():
-            key: object = frozenset([(p.graph, p.closed, len(p.calls)) for p in component])
-            new[key] = old.get(key) or Program(component, self.symbols)
-        self._joint[root] = new
+    def _programs(self, root: Operation, as_one: bool) -> list[Program]:
+        """One for each component of the call graph. It is kept if nothing in it has changed.
+
+        With contexts there is one for all, since an indirect call may lead to any function.
+        """
+        calls = self.call_graph(root)
+        old, new = self._joint.get((root, as_one), {}), {}
+        for component in [calls.order] if as_one else calls.components():
+            key: object = (
+                calls
+                if as_one
+                else frozenset([(p.graph, p.closed, len(p.calls)) for p in component])
+            )
+            new[key] = old.get(key) or Program(component, self.symbols, calls if as_one else None)
+        self._joint[root, as_one] = new
         return list(new.values())
 
 
-def _solve(analysis: Any, root: Operation, interprocedural: bool) -> Any:
-    return AnalysisCache().get(analysis, root, interprocedural=interprocedural)
+def _solve(analysis: Any, root: Operation, interprocedural: bool, contexts: int | None) -> Any:
+    return AnalysisCache().get(analysis, root, interprocedural=interprocedural, contexts=contexts)
 
 
 def _solve_locally(analysis: Any, scope: Operation) -> Any:

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from dfa.graph.calls import Procedure
+from dfa.graph.calls import leaves
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.graph.order import WeakOrder, predecessors_of
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation
+from dfa.solver.calls import Context, Site
 from dfa.solver.engine import WIDENING_DELAY
-from dfa.solver.program import Program, Solver, Step, leaves
+from dfa.solver.program import Program, Solver, Step
 
 
 def _backward_order(graph: FlowGraph) -> WeakOrder:
@@ -43,8 +44,6 @@ class DenseSolver(Solver):
         self._starts: list[object] = [None] * len(ends)
         self._finishes: list[object] = [None] * len(ends)
         self._seen: list[object] = [None] * len(ends)
-        self._summaries: dict[FlowGraph, object] = {}
-        """The fact that each function hands back to its callers."""
         self._gathered: list[object] | None = None
         self._fell = False
         self._along = self.hook("along")
@@ -65,9 +64,12 @@ class DenseSolver(Solver):
         self._seed()
 
     def _seed(self) -> None:
-        for graph, procedure in self.program.procedures.items():
+        for graph, context in self.calls.contexts.items():
             self.op = graph.scope
-            boundary, is_open = self.analysis.boundary(graph), self.is_open(procedure)
+            boundary, is_open = self.analysis.boundary(graph), context.is_open
+            for site in context.sites if self.falling else {}:
+                if site.inputs is not None:
+                    self.enter(context, site.inputs)
             for node in graph.entries if self.forward else graph.nodes:
                 if self._is_origin(node) and (is_open or not (self.forward or leaves(node))):
                     self._push(self._place(node), boundary, -1)
@@ -123,9 +125,10 @@ class DenseSolver(Solver):
     def _transfer(self, op: Operation, node: Node, fact: object) -> object:
         """The fact past an op, or None past a call whose callee has handed nothing back."""
         self.op = op
-        callee = self.callee(op) if self.program.targets else None
-        if callee is not None:
-            return self._call(op, node, callee, fact)
+        if self.calls.connected and behavior(op).call is not None:
+            sites = self.calls.sites(op)
+            if sites:
+                return self._call(op, sites, fact)
         match = self.rules.match(op.shape)
         if match.function is None:
             known = behavior(op)
@@ -135,20 +138,27 @@ class DenseSolver(Solver):
         answer = match.function(self.analysis, op, fact)
         return self.top if answer is None else answer
 
-    def _call(self, op: Operation, node: Node, callee: Procedure, fact: object) -> object:
-        graph = callee.graph
-        if not self.falling or self._gathered is not None:
-            for origin in graph.entries if self.forward else self.exits(graph):
-                self._push(self._place(origin), fact, self.delay(callee))
-        if op.successors:
-            return self.top
-        summary = self._summaries.get(graph)
-        if summary is None:
-            return None if self.forward else self.bottom
-        # A recursive callee has the same values and slots as its caller, but in another frame.
-        if callee.recursive and callee.group == self.program.procedures[node.graph].group:
-            return self.join(fact, summary)
-        return summary
+    def _call(self, op: Operation, sites: list[Site], fact: object) -> object:
+        calls, past = self.calls, None if self.forward else self.bottom
+        for site in sites:
+            if not self.falling or self._gathered is not None:
+                calls.call(site, [fact])
+            outputs = calls.outputs(site)
+            if outputs is not None:
+                # A recursive callee has the caller's values and slots, but in another frame.
+                summary = self.join(fact, outputs[0]) if calls.reenters(site) else outputs[0]
+                past = summary if past is None else self.join(past, summary)
+        return self.top if op.successors else past
+
+    def enter(self, context: Context, inputs: list[object]) -> None:
+        for origin in context.graph.entries if self.forward else context.procedure.exits:
+            self._push(self._place(origin), inputs[0], context.delay)
+
+    def unknown_inputs(self, context: Context) -> list[object]:
+        return [self.analysis.boundary(context.graph)]
+
+    def wake(self, site: Site) -> None:
+        self.schedule(self._place(site.caller.graph.node_of(site.op)))
 
     def _across(self, edge: Edge, fact: object) -> object:
         if self._along is None:
@@ -163,19 +173,10 @@ class DenseSolver(Solver):
                 target = self._places[base + (edge.target if self.forward else edge.source).index]
                 delay = WIDENING_DELAY if target <= position else -1
                 self._push(target, self._across(edge, fact), delay)
-        if self.program.targets and (leaves(node) if self.forward else node in node.graph.entries):
-            self._hand_back(self.program.procedures[node.graph], fact)
-
-    def _hand_back(self, procedure: Procedure, fact: object) -> None:
-        graph = procedure.graph
-        if self.falling:
-            return
-        old = self._summaries.get(graph)
-        new = fact if old is None else self.rise(graph, old, fact, self.delay(procedure))
-        if new is not old:
-            self._summaries[graph] = new
-            for call, caller in procedure.calls:
-                self.schedule(self._place(caller.graph.node_of(call)))
+        calls = self.calls
+        hands_back = calls.connected and not self.falling
+        if hands_back and (leaves(node) if self.forward else node in node.graph.entries):
+            calls.rise(calls.contexts[node.graph], [fact], 0)
 
     def sweep_down(self, sweep: int) -> bool:
         """Gathers what flows backward in the order from the old facts, then goes forward."""
@@ -234,7 +235,7 @@ class DenseSolver(Solver):
     def reaches(self, node: Node) -> bool:
         return super().reaches(node) and self._starts[self._place(node)] is not None
 
-    def why(self, op: Operation) -> list[Step]:
+    def why_past(self, op: Operation) -> list[Step]:
         """The ops and the edges upstream of an op that changed the fact, nearest first."""
         first = self.program.graph_of(op.parent).node_of(op)
         steps: list[Step] = []

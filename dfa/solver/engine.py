@@ -34,6 +34,7 @@ class Engine:
         self.bottom: object = lattice.bottom
         self.top: object = lattice.top
         self.falling = False
+        self.paused = False
         self._join = lattice.join
         self._ends = ends
         self._queued = [False] * len(ends)
@@ -43,7 +44,7 @@ class Engine:
         self._again_until = -1
         """The end of the component that was last gone round again."""
         self._rises: dict[object, int] = {}
-        self._widened = False
+        self.widened = False
         self._limit = 0
 
     def start(self) -> None:
@@ -105,19 +106,9 @@ class Engine:
     def solve(self) -> None:
         try:
             self.start()
-            heap = self._heap
-            while heap:
-                key = heappop(heap)
-                position = _MASK - (key & _MASK) if key & _MASK else key >> _SHIFT
-                self._queued[position] = False
-                self._current = position
-                if key & _MASK:
-                    self._again_until = self._ends[position]
-                self.visit(position)
-                if not heap:
-                    self.resume()
+            self.run()
             self.falling = True
-            for sweep in range(_NARROWING_SWEEPS if self._widened else 0):
+            for sweep in range(_NARROWING_SWEEPS if self.widened else 0):
                 if not self.sweep_down(sweep):
                     break
         except AnalysisError:
@@ -125,6 +116,25 @@ class Engine:
         except Exception as cause:
             how = "failed:" if isinstance(cause, DfaError) else "raised"
             raise self.error(f"{how} {describe(cause)}") from cause
+
+    def run(self) -> None:
+        """Visits positions until none is left, or until it is `paused`."""
+        heap = self._heap
+        while not self.paused:
+            if not heap:
+                self.resume()
+                if not heap:
+                    return
+            key = heappop(heap)
+            position = _MASK - (key & _MASK) if key & _MASK else key >> _SHIFT
+            self._queued[position] = False
+            self._current = position
+            if key & _MASK:
+                self._again_until = self._ends[position]
+            self.visit(position)
+
+    def join_each(self, old: list[object] | None, new: list[object]) -> list[object]:
+        return new if old is None else [self.join(old[at], fact) for at, fact in enumerate(new)]
 
     def join(self, left: object, right: object) -> object:
         if left is right or left is self.top or right is self.bottom:
@@ -154,7 +164,7 @@ class Engine:
         wide = self.lattice.widen(old, new)
         if wide is new or wide == new:
             return new
-        self._widened = True
+        self.widened = True
         return self.join(new, wide)
 
     def fall(self, old: object, new: object) -> object:

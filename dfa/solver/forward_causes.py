@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
-from dfa.graph.calls import Procedure
 from dfa.graph.flow import Edge
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
-from dfa.solver.program import Program
+from dfa.solver.calls import Context, Site
+from dfa.solver.program import Cause, Program
 from dfa.solver.refinement import Assumption, Refinements
-from dfa.solver.sparse import Cause
 from dfa.solver.sparse_forward import SparseForwardSolver
 
 
@@ -42,7 +41,7 @@ class ExplainingForwardSolver(SparseForwardSolver):
         if value not in self.facts:
             return [Cause(op or value.block.parent_op or graph.scope, "it is never computed", [])]
         if node in graph.entries:
-            return self._argument_causes(value, self.program.procedures[graph])
+            return self._argument_causes(value, self.calls.contexts[graph])
         if op is not None and op in graph.element_regions and not self.passes_elements(op):
             return self._rule_causes(op, value)
         if node is not None:
@@ -52,9 +51,9 @@ class ExplainingForwardSolver(SparseForwardSolver):
             ] or edges
             return self._weighty(value, [self._edge_cause(each, value) for each in edges])
         assert op is not None
-        callee = None if op.successors else self.callee(op)
-        if callee is not None:
-            return self._result_causes(value, callee)
+        sites = self.calls.known.get(op)
+        if sites and not op.successors:
+            return [cause for site in sites for cause in self._result_causes(value, site)]
         return self._rule_causes(op, value)
 
     def _rule_causes(self, op: Operation, value: Value) -> list[Cause]:
@@ -87,20 +86,28 @@ class ExplainingForwardSolver(SparseForwardSolver):
             return Cause(op, f"'{op.name}' makes it itself", [])
         return Cause(edge.op, f"along an edge from '{edge.op.name}'", [self._source(edge, input)])
 
-    def _argument_causes(self, argument: Value, procedure: Procedure) -> list[Cause]:
-        causes = [Cause(procedure.op, "not all callers are known", [])] * self.is_open(procedure)
-        for call, graph in self._callers(procedure):
-            self._focus(graph)
-            operand = call.operands[behavior(call).arguments.start + argument.index]
-            causes.append(Cause(call, "passed by this call", [self._operand(call, operand)]))
-        return self._weighty(argument, causes)
+    def _argument_causes(self, argument: Value, context: Context) -> list[Cause]:
+        causes = [Cause(context.function, "not all callers are known", [])] * context.is_open
+        for site in self._callers(context):
+            caller = cast(ExplainingForwardSolver, site.caller.solver)
+            caller._focus(site.caller.graph)
+            source = caller._operand(site.op, site.op.operands[site.first + argument.index])
+            if caller.responsible(self.fact(argument), [source]):
+                causes.append(Cause(site.op, "passed by this call", [source], site))
+        return causes
 
-    def _result_causes(self, result: Value, callee: Procedure) -> list[Cause]:
-        self._focus(callee.graph)
+    def _result_causes(self, result: Value, site: Site) -> list[Cause]:
+        if site.callee is None:
+            return []
+        callee = cast(ExplainingForwardSolver, site.callee.solver)
+        callee._focus(site.target.graph)
+        reason = "returned here" + f", to the call at {site.op.position}" * (callee is not self)
         causes = []
-        for node in self.exits(callee.graph):
+        for node in site.target.exits:
             op = node.block.last
-            if op is not None and self.reaches(node):
+            if op is not None and callee.reaches(node):
                 operands = op.operands[result.index : result.index + 1] * behavior(op).returns
-                causes.append(Cause(op, "returned here", [self._operand(op, v) for v in operands]))
-        return self._weighty(result, causes)
+                sources = [callee._operand(op, each) for each in operands]
+                if not sources or callee.responsible(self.fact(result), sources):
+                    causes.append(Cause(op, reason, sources, site, True))
+        return causes

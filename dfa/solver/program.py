@@ -6,17 +6,18 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from dfa.errors import AnalysisError, UsageError, describe
-from dfa.graph.calls import Procedure
+from dfa.graph.callees import Callees
+from dfa.graph.calls import CallGraph, Procedure
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.interfaces.resolved import behavior
 from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.nodes import Block, Operation, Value
 from dfa.ir.symbols import SymbolTables
-from dfa.solver.engine import WIDENING_DELAY, Engine
+from dfa.solver.calls import Calls, Context, Site
+from dfa.solver.engine import Engine
 from dfa.solver.registry import find_analysis
 from dfa.solver.rules import RuleTable
 
-_LONGEST_DELAY: Final = 16
 _LONGEST_CHAIN: Final = 64
 """Of analyses that are being solved, each for the one before."""
 
@@ -27,7 +28,12 @@ class Program:
     It numbers their nodes in one sequence, and keeps each analysis that was solved on it.
     """
 
-    def __init__(self, procedures: list[Procedure], symbols: SymbolTables | None = None) -> None:
+    def __init__(
+        self,
+        procedures: list[Procedure],
+        symbols: SymbolTables | None = None,
+        calls: CallGraph | None = None,
+    ) -> None:
         self.symbols = symbols or SymbolTables()
         self.procedures = {procedure.graph: procedure for procedure in procedures}
         self.graphs = list(self.procedures)
@@ -45,6 +51,21 @@ class Program:
         self._homes: dict[Block, FlowGraph] = {}
         self._solvers: dict[object, Solver | None] = {}
         self._solving = 0
+        self._calls = calls
+        self._callees: Callees | None = None
+        self._alone: dict[FlowGraph, Program] = {}
+
+    def alone(self, graph: FlowGraph) -> Program:
+        """One of its scopes, without the calls."""
+        if graph not in self._alone:
+            self._alone[graph] = Program([Procedure(graph)], self.symbols)
+        return self._alone[graph]
+
+    def callees(self) -> Callees | None:
+        """What is known of its indirect calls, if it is the whole of a call graph."""
+        if self._callees is None and self._calls is not None:
+            self._callees = Callees(self._calls, list(self.procedures.values()))
+        return self._callees
 
     def graph_of(self, block: Block | None) -> FlowGraph:
         if len(self.graphs) == 1:
@@ -60,27 +81,29 @@ class Program:
     def position(self, node: Node) -> int:
         return self.bases[node.graph] + node.index
 
-    def solver(self, analysis: Any) -> Solver:
+    def solver(self, analysis: Any, contexts: int = 0) -> Solver:
         """The solution of an analysis, given as its name, its class or an instance."""
         analysis = find_analysis(analysis) if isinstance(analysis, str) else analysis
-        if analysis in self._solvers:
-            solver = self._solvers[analysis]
+        limit = context_limit(analysis, contexts) if self._calls is not None else 0
+        key = (analysis, limit) if limit else analysis
+        if key in self._solvers:
+            solver = self._solvers[key]
             if solver is None:
                 raise AnalysisError(f"the analysis {name_of(analysis)} depends on itself")
             return solver
         if self._solving >= _LONGEST_CHAIN:
             raise AnalysisError(f"the analysis {name_of(analysis)} depends on others without end")
-        self._solvers[analysis] = None
+        self._solvers[key] = None
         self._solving += 1
         try:
-            solver = self._solve(analysis)
+            solver = self._solve(analysis, limit)
         except RecursionError as cause:
             message = f"the analysis {name_of(analysis)} raised {describe(cause)}"
             raise AnalysisError(message) from cause
         finally:
             self._solving -= 1
-            del self._solvers[analysis]
-        self._solvers[analysis] = solver
+            del self._solvers[key]
+        self._solvers[key] = solver
         return solver
 
     def dispose(self) -> None:
@@ -88,19 +111,34 @@ class Program:
         for solver in self._solvers.values():
             if solver is not None:
                 vars(solver.analysis).clear()
+                solver.calls = Calls()
         self._solvers = {}
 
-    def _solve(self, analysis: Any) -> Solver:
+    def _solve(self, analysis: Any, limit: int) -> Solver:
         if isinstance(analysis, type):
             own = analysis()
         else:
             own = object.__new__(type(analysis))
             vars(own).update(vars(analysis))
         _check_lattice(own)
-        solver: Solver = own.solver_class(own, self)
+        solver: Solver
+        if limit:
+            from dfa.solver.joined import Joined
+
+            solver = Joined(own, self, limit)
+        else:
+            solver = own.solver_class(own, self)
         own.solver = solver
         solver.solve()
         return solver
+
+
+def context_limit(analysis: Any, asked: int | None) -> int:
+    """How many contexts a function may have. It is 0 for an analysis that enters no callee."""
+    limit: object = analysis.contexts if asked is None else asked
+    if not isinstance(limit, int) or isinstance(limit, bool) or limit < 0:
+        raise UsageError(f"`contexts` is how many a function may have, such as 8, not {limit!r}")
+    return limit if analysis.interprocedural and not analysis.summarises else 0
 
 
 def _check_lattice(analysis: object) -> None:
@@ -142,6 +180,27 @@ class Step:
         return f"{self.op.position or '?'}: {subject}{self.fact!r}: {self.reason}"
 
 
+class Cause:
+    """Part of an explanation: `op` did something, because of the facts of `sources`.
+
+    If those are across a call, `site` is that call, and `inward` says that they are in its callee.
+    """
+
+    def __init__(
+        self,
+        op: Operation,
+        reason: str,
+        sources: list[Value],
+        site: Site | None = None,
+        inward: bool = False,
+    ) -> None:
+        self.op = op
+        self.reason = reason
+        self.sources = sources
+        self.site = site
+        self.inward = inward
+
+
 class Solver(Engine):
     """An engine for one analysis on one program. `op` is the op that it is working on."""
 
@@ -156,16 +215,33 @@ class Solver(Engine):
         self.guide: Solver | None = None
         """The solution whose dead edges this one skips."""
         self._facts: dict[object, object] = {}
-        self._returns: dict[FlowGraph, list[Node]] = {}
+        self.whole: Solver | None = None
+        """If this one solves a single context, the one that stands for them all."""
+        self.limit = 0
+        """On the contexts of a function, or 0 if callers are not told apart."""
+        self.callers_first = False
+        self.preparing = self.guessing = self.solved = False
+        self.calls = Calls()
+
+    def activate(self) -> None:
+        """Makes this the solver that the analysis's own methods speak to."""
+        self.analysis.solver = self
 
     def solve(self) -> None:
         guide = self.analysis.reachability
-        if guide is not None and any(graph.conditional for graph in self.program.graphs):
-            self.guide = self.program.solver(guide)
+        conditional = any(graph.conditional for graph in self.program.graphs)
+        if guide is not None and (conditional or self.limit):
+            self.guide = self.program.solver(guide, self.limit)
         super().solve()
+        self.solved = True
 
     def start(self) -> None:
-        self.analysis.prepare(self.program.graphs)
+        if self.whole is None:
+            if not self.limit:
+                self.calls.connect(self)
+            self.preparing = True
+            self.analysis.prepare(self.program.graphs)
+            self.preparing = False
 
     def hook(self, name: str) -> Callable[..., Any] | None:
         """A method of the analysis, unless it is still the framework's default."""
@@ -173,17 +249,31 @@ class Solver(Engine):
         return None if getattr(method, "is_default", False) else method
 
     def facts_of(self, other: Any) -> Any:
+        if self.whole is not None:
+            return self.whole.facts_of(other)
         if other not in self._facts:
             kind = find_analysis(other) if isinstance(other, str) else other
-            self._facts[other] = kind.facts_class([self.program.solver(kind)], None)
+            program = self.program
+            if kind.interprocedural or len(program.graphs) == 1:
+                solvers = [self.solution_of(kind)]
+            else:
+                solvers = [program.alone(graph).solver(kind) for graph in program.graphs]
+            self._facts[other] = kind.facts_class(solvers, None)
         return self._facts[other]
+
+    def solution_of(self, other: Any) -> Solver:
+        return self.program.solver(other, self.limit)
 
     def diagnose(self, op: Operation, facts: object) -> list[Diagnostic]:
         self.op = op
+        running: Solver = self.analysis.solver
+        self.activate()
         try:
             found: list[object] = list(self.analysis.diagnose(op, facts) or ())
         except Exception as cause:
             raise self.error(f"raised {describe(cause)}") from cause
+        finally:
+            running.activate()
         diagnostics = [each for each in found if isinstance(each, Diagnostic)]
         if len(diagnostics) != len(found):
             raise self.error("has a `diagnose` that yields something other than a `Diagnostic`")
@@ -207,28 +297,105 @@ class Solver(Engine):
     def takes(self, edge: Edge) -> bool:
         return self.reaches(edge.source) if self.guide is None else self.guide.takes(edge)
 
-    def callee(self, op: Operation) -> Procedure | None:
-        """The function into which an op's call is followed."""
-        callee = self.program.targets.get(op) if self._enters_calls else None
-        return None if callee is None or self.rules.match(op.shape).models_callee else callee
+    def follows(self, call: Operation) -> bool:
+        """Whether a direct call is followed into its callee, and not left to a rule."""
+        return self._enters_calls and not self.rules.match(call.shape).models_callee
 
     def is_open(self, procedure: Procedure) -> bool:
         """Whether a function can be entered other than by the calls that are followed."""
         calls = procedure.calls
-        return not procedure.closed or (bool(calls) and self.callee(calls[0][0]) is None)
+        return not procedure.closed or (bool(calls) and not self.follows(calls[0][0]))
 
-    def delay(self, callee: Procedure) -> int:
-        """Calls may close cycles through a shared callee, but each should have its say first."""
-        return min(len(callee.calls) + WIDENING_DELAY, _LONGEST_DELAY)
+    def enter(self, context: Context, inputs: list[object]) -> None:
+        """Joins what a call passes into one of this solver's contexts."""
+        raise NotImplementedError
 
-    def exits(self, graph: FlowGraph) -> list[Node]:
-        """The nodes from which a function may return, by a `Returns` or by an unknown op."""
-        if graph not in self._returns:
-            self._returns[graph] = [node for node in graph.nodes if leaves(node)]
-        return self._returns[graph]
+    def reenter(self, context: Context) -> None:
+        """While facts fall: what a call passes to a context may have changed."""
+
+    def unknown_inputs(self, context: Context) -> list[object]:
+        """What a caller that is not known passes."""
+        raise NotImplementedError
+
+    def wake(self, site: Site) -> None:
+        """Has a call run again, because its callee has handed something back."""
+        raise NotImplementedError
+
+    def imported(self, value: Value, fact: object) -> bool:
+        """Takes in the fact of another solver's value, and says whether that is news."""
+        raise NotImplementedError
+
+    def guess(self, value: Value) -> object:
+        """A fact that holds whatever is found later, so `unknown` gets top for what it reads."""
+        if self.guessing:
+            return self.top
+        self.guessing = True
+        try:
+            return self.analysis.unknown(value)
+        finally:
+            self.guessing = False
+
+    def fact(self, value: Value) -> object:
+        raise NotImplementedError
+
+    def known(self, graph: FlowGraph) -> list[tuple[Value, object]]:
+        found: list[tuple[Value, object]] = []
+        for node in graph.nodes:
+            if node.after is None:
+                self._add_known(node.inputs, found)
+            op = node.first
+            while op is not None:
+                self._add_known(op.results, found)
+                op = None if op is node.last else op.next
+        return found
+
+    def _add_known(self, values: list[Value], found: list[tuple[Value, object]]) -> None:
+        for value in values:
+            fact = self.fact(value)
+            if fact is not self.top and fact is not self.bottom:
+                found.append((value, fact))
+
+    def fact_near(self, value: Value, op: Operation, is_operand: bool) -> object:
+        raise NotImplementedError
+
+    def refined(self, op: Operation) -> list[int]:
+        raise NotImplementedError
+
+    def shown(self, value: Value) -> Value:
+        raise NotImplementedError
+
+    def causes(self, value: Value) -> list[Cause]:
+        raise NotImplementedError
+
+    def why(self, value: Value) -> list[Step]:
+        raise NotImplementedError
+
+    def why_past(self, op: Operation) -> list[Step]:
+        raise NotImplementedError
+
+    def at_top(self, node: Node) -> object:
+        raise NotImplementedError
+
+    def at_bottom(self, node: Node) -> object:
+        raise NotImplementedError
+
+    def replay(self, node: Node) -> dict[Operation, tuple[object, object]]:
+        raise NotImplementedError
+
+    def members(self, graph: FlowGraph) -> list[Context]:
+        """The contexts of a function that its answers are about."""
+        return [self.calls.contexts[graph]]
+
+    def within(self, contexts: list[Context]) -> Solver:
+        """The same solution, with only these contexts for their functions."""
+        return self
+
+    def focus(self) -> Context | None:
+        """Where the answers depend on the context of whoever asks, the one that they are for."""
+        return None
 
     def size(self) -> int:
-        return sum([len(node.ops) + len(node.inputs) + 1 for node in self.program.nodes])
+        return sum([each.size for each in (self.whole or self).program.procedures.values()])
 
     def error(self, problem: str) -> AnalysisError:
         message = f"the analysis {self.name}, at '{self.op.name}', {problem}"
@@ -239,16 +406,3 @@ def copied_arguments(graph: FlowGraph) -> frozenset[int]:
     """The arguments of a function that are copies of what a call passes, and not those values."""
     function = behavior(graph.scope).function
     return frozenset(() if function is None else function.copied(graph.scope.shape))
-
-
-def leaves(node: Node) -> bool:
-    """Whether control may go back to the function's caller at the end of a node."""
-    last = node.block.last
-    if last is None or (node.last is not None and node.last is not last):
-        return False
-    if last.regions and node.last is last and not last.is_isolated:
-        return False
-    known = behavior(last)
-    if node.block.parent_op is not node.graph.scope:
-        return known.returns
-    return known.halts is None and (not last.successors or known.branch is None)

@@ -16,7 +16,7 @@ from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.symbols import symbol_name
 from dfa.solver.program import Program
-from dfa.solver.sparse_forward import DONE, SparseForwardSolver
+from dfa.solver.sparse_forward import DONE, SparseForwardSolver, stand_in_results
 
 Exchange = Callable[[Any], list[Any]]
 """Every process calls it in step, with plain data, and gets that of the others."""
@@ -59,10 +59,9 @@ class SharedForwardSolver(SparseForwardSolver):
             for procedure in calls.order:
                 procedure.closed = procedure.closed and symbol_name(procedure.op) not in mentioned
             for procedure in [self._procedures[at] for at in numbers if at in self._procedures]:
-                function = behavior(procedure.op).function
-                types = [] if function is None else function.signature(procedure.op.shape).results
-                if types:
-                    self._awaited[procedure] = [Value(type, None, None, 0) for type in types]
+                results = stand_in_results(procedure)
+                if results:
+                    self._awaited[procedure] = results
 
     def visit(self, position: int) -> None:
         node = self.program.nodes[position]
@@ -78,10 +77,12 @@ class SharedForwardSolver(SparseForwardSolver):
     def _receivers(self, procedure: Procedure) -> list[Value] | None:
         return self._awaited.get(procedure) or super()._receivers(procedure)
 
-    def _hand_back(self, procedure: Procedure, facts: list[object]) -> None:
-        super()._hand_back(procedure, facts)
-        if procedure in self._awaited and procedure.graph not in self._elsewhere:
-            self._changed[procedure.graph] = None
+    def _return(self, op: Operation) -> None:
+        context = self.calls.contexts[self._graph]
+        before = context.returned
+        super()._return(op)
+        if context.returned is not before and context.procedure in self._awaited:
+            self._changed[context.graph] = None
 
     def resume(self) -> None:
         while not self._heap:
@@ -103,7 +104,7 @@ class SharedForwardSolver(SparseForwardSolver):
         for graph in self._changed:
             entered = graph in self._elsewhere
             arguments = [self.fact(value) for value in graph.entries[0].inputs]
-            facts = arguments if entered else self._returned[graph]
+            facts = arguments if entered else self.calls.contexts[graph].returned or []
             news.append((self._numbers[graph], entered, list(map(self._packed, facts))))
         self._changed = {}
         return news
@@ -112,7 +113,7 @@ class SharedForwardSolver(SparseForwardSolver):
         if procedure is None:
             return
         if not entered:
-            self._hand_back(procedure, facts)
+            self.calls.hand_back(self.calls.contexts[procedure.graph], facts)
         elif procedure.graph not in self._elsewhere:
             entry = procedure.graph.entries[0]
             for input in entry.inputs:

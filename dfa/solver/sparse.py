@@ -5,9 +5,10 @@ from __future__ import annotations
 from heapq import heappop, heappush
 from typing import Any
 
-from dfa.graph.flow import Edge, FlowGraph, Node
+from dfa.graph.flow import Edge, Node
 from dfa.ir.nodes import Operation, Value
-from dfa.solver.program import Program, Solver, Step
+from dfa.solver.calls import Site
+from dfa.solver.program import Cause, Program, Solver, Step
 from dfa.solver.rules import Match
 
 
@@ -29,13 +30,12 @@ class Agenda:
         return self.ops.pop(heappop(self.keys))
 
 
-class Cause:
-    """Part of an explanation: `op` did something, because of the facts of `sources`."""
+class _Path:
+    """The calls through which an explanation has gone in, the last one first."""
 
-    def __init__(self, op: Operation, reason: str, sources: list[Value]) -> None:
-        self.op = op
-        self.reason = reason
-        self.sources = sources
+    def __init__(self, site: Site, outer: _Path | None) -> None:
+        self.site = site
+        self.outer = outer
 
 
 class SparseSolver(Solver):
@@ -49,61 +49,40 @@ class SparseSolver(Solver):
         self.per_element: bool = analysis.per_element
         self._unknown = self.hook("unknown")
         self._edges_by_operand: dict[Node, dict[int, list[Edge]]] = {}
-        self._preparing = False
-        self._guessing = False
-        self._solved = False
-
-    def start(self) -> None:
-        self._preparing = True
-        super().start()
-        self._preparing = False
-
-    def solve(self) -> None:
-        super().solve()
-        self._solved = True
 
     def read(self, value: Value) -> object:
         """The answer to `Analysis.fact`."""
-        if self._guessing:
-            return self.top
-        if self._preparing or not (value in self.facts or self.program.covers(value.block)):
+        if self.preparing or self.guessing:
             return self.guess(value)
-        return self.fact(value) if self._solved else self.depend_on(value)
+        if not (value in self.facts or self.program.covers(value.block)):
+            fact = self.calls.elsewhere(value)
+            if fact is None:
+                return self.guess(value)
+            if self.solved:
+                return fact
+            self.facts[value] = fact
+        return self.fact(value) if self.solved else self.depend_on(value)
+
+    def imported(self, value: Value, fact: object) -> bool:
+        old = self.fact(value)
+        new = self.rise(value, old, fact, -1)
+        if new is not old:
+            self.facts[value] = new
+            self.outdate_readers(value)
+        return new is not old
+
+    def outdate_readers(self, value: Value) -> None:
+        raise NotImplementedError
 
     def depend_on(self, value: Value) -> object:
         """A value's fact so far. What is running must run again if that changes."""
         raise NotImplementedError
-
-    def guess(self, value: Value) -> object:
-        """A fact that holds whatever is found later, so `unknown` gets top for what it reads."""
-        self._guessing = True
-        try:
-            return self.unknown(value)
-        finally:
-            self._guessing = False
 
     def unknown(self, value: Value) -> object:
         return self.top if self._unknown is None else self._unknown(value)
 
     def fact(self, value: Value) -> object:
         return self.facts.get(value, self.bottom)
-
-    def known(self, graph: FlowGraph) -> list[tuple[Value, object]]:
-        found: list[tuple[Value, object]] = []
-        for node in graph.nodes:
-            if node.after is None:
-                self._add_known(node.inputs, found)
-            op = node.first
-            while op is not None:
-                self._add_known(op.results, found)
-                op = None if op is node.last else op.next
-        return found
-
-    def _add_known(self, values: list[Value], found: list[tuple[Value, object]]) -> None:
-        for value in values:
-            fact = self.facts.get(value, self.bottom)
-            if fact is not self.top and fact is not self.bottom:
-                found.append((value, fact))
 
     def fact_near(self, value: Value, op: Operation, is_operand: bool) -> object:
         """The fact for a value where an op runs."""
@@ -154,28 +133,38 @@ class SparseSolver(Solver):
             answer = answer[at]
         return self.unknown(values[at]) if answer is None else answer
 
-    def causes(self, value: Value) -> list[Cause]:
-        raise NotImplementedError
-
     def shown(self, value: Value) -> Value:
         """The value of the IR that one of the solver's own stands for."""
         return value
 
     def why(self, start: Value) -> list[Step]:
-        """Reads the explanation off the solution, depth first, and explains each value once."""
+        """Reads the explanation off the solution, depth first, and explains each value once.
+
+        Where it went into a context through a call, it comes out through that call alone.
+        """
         steps: list[Step] = []
-        seen: set[Value] = set()
-        pending: list[tuple[int, Value, Cause | None]] = [(0, start, None)]
+        seen: set[tuple[Solver, Value, Site | None]] = set()
+        pending: list[tuple[int, Solver, _Path | None, Value, Cause | None]] = []
+        pending.append((0, self, None, start, None))
         while pending:
-            depth, value, cause = pending.pop()
+            depth, solver, path, value, cause = pending.pop()
+            entered = None if path is None else path.site
             if cause is not None:
-                steps.append(
-                    Step(depth, self.shown(value), cause.op, self.fact(value), cause.reason)
-                )
-                pending += [(depth + 1, source, None) for source in reversed(cause.sources)]
-            elif value not in seen:
-                seen.add(value)
-                pending += [(depth, value, each) for each in reversed(self.causes(value))]
+                fact = solver.fact(value)
+                steps.append(Step(depth, solver.shown(value), cause.op, fact, cause.reason))
+                site = cause.site
+                if site is not None and site.callee is not None:
+                    solver = (site.callee if cause.inward else site.caller).solver
+                    matched = cause.inward and not site.callee.merged
+                    outer = None if path is None or cause.inward else path.outer
+                    path = _Path(site, path) if matched else outer
+                pending += [(depth + 1, solver, path, v, None) for v in reversed(cause.sources)]
+            elif (solver, value, entered) not in seen:
+                seen.add((solver, value, entered))
+                solver.activate()
+                for each in reversed(solver.causes(value)):
+                    if entered is None or each.inward or each.site in (None, entered):
+                        pending.append((depth, solver, path, value, each))
         return steps
 
     def responsible(self, fact: object, sources: list[Value]) -> list[Value]:

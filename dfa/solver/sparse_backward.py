@@ -6,15 +6,15 @@ that defines it, or moves along only the edges that feed it.
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
-from dfa.graph.calls import Procedure
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
+from dfa.solver.calls import NO_SITES, Context, Site
 from dfa.solver.engine import WIDENING_DELAY
-from dfa.solver.program import Program, copied_arguments
-from dfa.solver.sparse import Agenda, Cause, SparseSolver
+from dfa.solver.program import Cause, Program, copied_arguments
+from dfa.solver.sparse import Agenda, SparseSolver
 
 
 class SparseBackwardSolver(SparseSolver):
@@ -23,13 +23,15 @@ class SparseBackwardSolver(SparseSolver):
     def __init__(self, analysis: Any, program: Program) -> None:
         last = len(program.nodes) - 1
         super().__init__(analysis, program, [last] * (last + 1))
+        self.callers_first = True
         self._last = last
         self._visited = [False] * (last + 1)
         self._risen: dict[Node, dict[Value, None]] = {}
         self._outdated: dict[Operation, None] = {}
         self._reading: set[Operation] = set()
         self._answers: dict[Operation, object] = {}
-        self._returned: dict[tuple[FlowGraph, int], object] = {}
+        self._returned: dict[FlowGraph, list[object]] = {}
+        """What the calls to a function demand of its results."""
         self._explained: dict[Operation, tuple[list[object], list[Value]]] = {}
         """An op's final demands and its demanded results, which all its operands share."""
         self._steering = self.hook("steering")
@@ -77,29 +79,29 @@ class SparseBackwardSolver(SparseSolver):
 
     def _run(self, op: Operation, node: Node) -> None:
         self.op = op
-        callee = self.callee(op) if behavior(op).callee is not None else None
-        if callee is not None:
-            self._call(op, callee)
+        sites = self.calls.sites(op) if behavior(op).call is not None else NO_SITES
+        for site in sites:
+            self.calls.call(site, [self.fact(result) for result in op.results])
         if op.operands:
-            demands = self._demands(op, node, callee)
+            demands = self._demands(op, node, sites)
             for at, operand in enumerate(op.operands):
                 self._demand(operand, demands[at], -1, self._graph)
 
-    def _demands(self, op: Operation, node: Node, callee: Procedure | None) -> list[object]:
+    def _demands(self, op: Operation, node: Node, sites: list[Site]) -> list[object]:
         """What an op demands of each operand, apart from what its edges and its callee pass on."""
         known = behavior(op)
         routed = op is node.last and (node.steers or known.branch is not None)
         routed = routed or (known.yields is not None and self._is_routed(node))
         if known.returns and op.parent_op is node.graph.scope:
-            return self._return_demands(op, self.program.procedures[node.graph])
+            return self._return_demands(op, self.calls.contexts[node.graph])
         if node.outgoing and node.outgoing[0].elements is not None and op is node.last:
             demands = self._element_demands(op, node)
         elif routed and known.call is None:
             demands = [self._steer(op, node, at) for at in range(len(op.operands))]
-        elif callee is not None:
-            demands = [self.unknown(operand) for operand in op.operands]
-            for input in self._passed(callee):
-                demands[known.arguments.start + input.index] = self.fact(input)
+        elif sites:
+            demands = self._call_demands(op, sites[0])
+            for site in sites[1:]:
+                demands = self.join_each(demands, self._call_demands(op, site))
         else:
             answer = None if known.yields or op.successors else self._answer(op)
             demands = [self.share(answer, op.operands, at) for at in range(len(op.operands))]
@@ -152,29 +154,47 @@ class SparseBackwardSolver(SparseSolver):
                     raise self.not_monotone(old, new)
         return answer
 
-    def _passed(self, callee: Procedure) -> list[Value]:
+    def _passed(self, site: Site) -> list[Value]:
         """The arguments that are the very values which a call passes."""
-        copied = callee.graph.derived(copied_arguments)
-        return [input for input in callee.graph.entries[0].inputs if input.index not in copied]
+        graph = site.target.graph
+        copied = graph.derived(copied_arguments)
+        return [input for input in graph.entries[0].inputs if input.index not in copied]
 
-    def _return_demands(self, op: Operation, procedure: Procedure) -> list[object]:
-        is_open = self.is_open(procedure)
-        demands = []
-        for at, operand in enumerate(op.operands):
-            demand = self._returned.get((procedure.graph, at), self.bottom)
-            demands.append(self.join(demand, self.analysis.exit(operand)) if is_open else demand)
+    def _call_demands(self, op: Operation, site: Site) -> list[object]:
+        demands = [self.unknown(operand) for operand in op.operands]
+        for input in self._passed(site):
+            fact = self.bottom if site.callee is None else site.callee.solver.fact(input)
+            demands[site.first + input.index] = fact
         return demands
 
-    def _call(self, op: Operation, callee: Procedure) -> None:
-        changed = False
-        for result in op.results:
-            key = (callee.graph, result.index)
-            old = self._returned.get(key, self.bottom)
-            new = self._returned[key] = self.rise(key, old, self.fact(result), self.delay(callee))
-            changed = changed or new is not old
-        for node in self.exits(callee.graph) if changed else []:
-            if node.last is not None:
-                self._revisit(node.last, callee.graph)
+    def _return_demands(self, op: Operation, context: Context) -> list[object]:
+        demands = self._returned.get(context.graph) or [self.bottom] * len(op.operands)
+        if context.is_open:
+            return self.join_each(demands, [self.analysis.exit(each) for each in op.operands])
+        return demands
+
+    def enter(self, context: Context, inputs: list[object]) -> None:
+        graph = context.graph
+        old = self._returned.get(graph) or [self.bottom] * len(inputs)
+        new = [
+            self.rise((graph, at), old[at], fact, context.delay) for at, fact in enumerate(inputs)
+        ]
+        if any(fact is not old[at] for at, fact in enumerate(new)):
+            self._returned[graph] = new
+            for node in context.procedure.exits:
+                if node.last is not None:
+                    self._revisit(node.last, graph)
+
+    def unknown_inputs(self, context: Context) -> list[object]:
+        for node in context.procedure.exits:
+            op = node.last
+            if op is not None and behavior(op).returns and op.parent_op is context.function:
+                self.op = op
+                return self._return_demands(op, context)
+        return []
+
+    def outdate_readers(self, value: Value) -> None:
+        self._outdated.update(self.readers.get(value, {}))
 
     def _feed(self, node: Node, input: Value) -> None:
         fact = self.facts.get(input)
@@ -193,11 +213,13 @@ class SparseBackwardSolver(SparseSolver):
         if node.after in node.graph.element_regions and node.after is not None:
             self._revisit(node.after, node.graph)
         if node in node.graph.entries:
-            procedure = self.program.procedures[node.graph]
-            for call, caller in procedure.calls:
-                if self.callee(call) is not None and (not self.guide or self.guide.runs(call)):
-                    operand = call.operands[behavior(call).arguments.start + input.index]
-                    self._demand(operand, fact, self.delay(procedure), caller.graph)
+            context = self.calls.contexts[node.graph]
+            for site in context.sites:
+                caller = cast(SparseBackwardSolver, site.caller.solver)
+                if not caller.guide or caller.guide.runs(site.op):
+                    operand = site.op.operands[site.first + input.index]
+                    caller._demand(operand, fact, context.delay, site.caller.graph)
+                    self.calls.touch(site.caller)
 
     def _element_sources(self, edge: Edge, input: Value) -> list[Value]:
         owner = edge.target.owner
@@ -257,7 +279,7 @@ class SparseBackwardSolver(SparseSolver):
         causes = []
         for use in reversed(value.uses):
             op, node = use.op, graph.node_of(use.op)
-            self.op, callee = op, self.callee(op)
+            self.op, sites = op, self.calls.known.get(op, NO_SITES)
             for edge in self.edges_forwarding(node, use.index) if op is node.last else []:
                 input = edge.input_for(use.index)
                 if self._follows(edge) and self.fact(input) != self.bottom:
@@ -265,10 +287,12 @@ class SparseBackwardSolver(SparseSolver):
             if not self.runs(op):
                 continue
             if op not in self._explained:
-                self._explained[op] = self._demands(op, node, callee), self._demanded(op.results)
+                self._explained[op] = self._demands(op, node, sites), self._demanded(op.results)
             demands, results = self._explained[op]
-            if demands[use.index] != self.bottom:
-                sources = self._sources(op, use.index, node, callee)
+            if demands[use.index] != self.bottom and (sites or behavior(op).returns):
+                causes += self._across(op, use.index, node, sites)
+            elif demands[use.index] != self.bottom:
+                sources = self._sources(op, node)
                 sources = results if sources is op.results else self._demanded(sources)
                 causes.append(Cause(op, f"demanded by '{op.name}'", sources))
         for edge, input in graph.derived(_indirect_uses).get(value, []):
@@ -281,12 +305,22 @@ class SparseBackwardSolver(SparseSolver):
     def _demanded(self, values: list[Value]) -> list[Value]:
         return [value for value in values if self.fact(value) != self.bottom]
 
-    def _sources(self, op: Operation, at: int, node: Node, callee: Procedure | None) -> list[Value]:
-        if behavior(op).returns:
-            return [call.results[at] for call, _ in self.program.procedures[node.graph].calls]
-        if callee is not None:
-            start = behavior(op).arguments.start
-            return [input for input in self._passed(callee) if input.index == at - start]
+    def _across(self, op: Operation, at: int, node: Node, sites: list[Site]) -> list[Cause]:
+        """The causes of a demand on an operand that are on the other side of a call."""
+        reason, causes = f"demanded by '{op.name}'", []
+        for site in self.calls.contexts[node.graph].sites if behavior(op).returns else {}:
+            result = site.op.results[at : at + 1]
+            if result and site.caller.solver.fact(result[0]) != self.bottom:
+                causes.append(Cause(op, reason, result, site))
+        for site in sites:
+            inputs = [input for input in self._passed(site) if input.index == at - site.first]
+            if inputs and site.callee and site.callee.solver.fact(inputs[0]) != self.bottom:
+                causes.append(Cause(op, reason, inputs, site, True))
+        if causes and not self.calls.awaits:
+            return [Cause(op, reason, [source for each in causes for source in each.sources])]
+        return causes or [Cause(op, reason, [])]
+
+    def _sources(self, op: Operation, node: Node) -> list[Value]:
         steers = node.steers and op is node.last and op not in node.graph.element_regions
         return [] if steers else op.results
 

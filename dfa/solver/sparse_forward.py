@@ -7,18 +7,19 @@ has returned. From then on only single ops run again, and only single forwarded 
 
 from __future__ import annotations
 
-from typing import Any, Final
+from typing import Any, Final, cast
 
-from dfa.graph.calls import Procedure
+from dfa.graph.calls import Procedure, leaves
 from dfa.graph.elements import ElementFlow
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.interfaces.primitives import Constant
 from dfa.interfaces.resolved import behavior, constant_of
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.types import TensorType
+from dfa.solver.calls import Context, Site
 from dfa.solver.engine import WIDENING_DELAY
 from dfa.solver.far_reads import FarReads
-from dfa.solver.program import Program, copied_arguments, leaves
+from dfa.solver.program import Program, copied_arguments
 from dfa.solver.refinement import Refinements
 from dfa.solver.sparse import Agenda, SparseSolver
 
@@ -35,7 +36,6 @@ class SparseForwardSolver(SparseSolver):
         self._taken: set[Edge] = set()
         self._inboxes: dict[Node, list[tuple[Value, object, int]]] = {}
         self._waiting: dict[Node, Operation] = {}
-        self._returned: dict[FlowGraph, list[object]] = {}
         self._unfed: dict[tuple[Edge, int], object] = {}
         self._assume = self.hook("assume")
         self._feasible = self.hook("feasible")
@@ -46,7 +46,6 @@ class SparseForwardSolver(SparseSolver):
         self._base = 0
         self._pinned: set[Value] = set()
         self._refinements: Refinements | None = None
-        self._connected = len(program.graphs) > 1 or bool(program.targets)
         self._fell = False
         self._unsettled: set[Node] = set()
         """Where a fact may be able to fall: it rose along a cycle, or one of its sources fell."""
@@ -59,9 +58,9 @@ class SparseForwardSolver(SparseSolver):
 
     def start(self) -> None:
         super().start()
-        for procedure in self.program.procedures.values():
-            if self.is_open(procedure):
-                self._enter(procedure)
+        for context in self.calls.contexts.values():
+            if context.is_open:
+                self._enter(context.procedure)
         self._focus(self._graph)
 
     def _enter(self, procedure: Procedure) -> None:
@@ -108,7 +107,7 @@ class SparseForwardSolver(SparseSolver):
         agenda = self.agendas.get(node)
         while agenda is not None and agenda.keys:
             self._run(agenda.pop(), node)
-        if status == _WAITING and self.program.targets[self._waiting[node]].graph in self._returned:
+        if status == _WAITING and self._outputs(self.calls.sites(self._waiting[node])) is not None:
             self._run_from(node, position, self._waiting.pop(node))
 
     def _run_from(self, node: Node, position: int, op: Operation | None) -> None:
@@ -137,7 +136,7 @@ class SparseForwardSolver(SparseSolver):
         self.op = op
         for edge in node.outgoing:
             self._follow(edge)
-        if self._connected and leaves(node):
+        if self.calls.connected and leaves(node):
             self._return(op)
 
     def _operand(self, op: Operation, value: Value) -> Value:
@@ -168,10 +167,10 @@ class SparseForwardSolver(SparseSolver):
     def _evaluate(self, op: Operation) -> bool:
         """Computes an op's results. It is False for a call whose callee has not returned yet."""
         self.op = op
-        if behavior(op).callee is not None:
-            callee = self.callee(op)
-            if callee is not None:
-                return self._call(op, callee)
+        if behavior(op).call is not None:
+            sites = self.calls.sites(op)
+            if sites:
+                return self._call(op, sites)
         if op.results:
             self._set_results(op, self._answer(op))
         return True
@@ -380,57 +379,73 @@ class SparseForwardSolver(SparseSolver):
             self._inboxes.setdefault(node, []).append((input, fact, delay))
             self.schedule(position)
 
-    def _argument(self, call: Operation, callee: Procedure, input: Value) -> object:
-        if input.index in callee.graph.derived(copied_arguments):
-            return self.unknown(input)
-        operand = call.operands[behavior(call).arguments.start + input.index]
-        return self._get(self._operand(call, operand))
+    def _arguments(self, site: Site) -> list[object]:
+        op, graph = site.op, site.target.graph
+        copied = graph.derived(copied_arguments)
+        return [
+            self.unknown(input)
+            if input.index in copied
+            else self._get(self._operand(op, op.operands[site.first + input.index]))
+            for input in graph.entries[0].inputs
+        ]
 
-    def _call(self, op: Operation, callee: Procedure) -> bool:
-        entry = callee.graph.entries[0]
-        if not self.falling:
-            for input in entry.inputs:
-                if self.facts.get(input) is not self.top:
-                    self._deliver(
-                        entry, input, self._argument(op, callee, input), self.delay(callee)
-                    )
-            self._reach(self.program.position(entry))
-        elif entry.inputs and not self.is_open(callee):
-            self._unsettled.add(entry)
-        if op.results:
-            returned = self._returned.get(callee.graph)
+    def _call(self, op: Operation, sites: list[Site]) -> bool:
+        calls = self.calls
+        for site in sites:
+            calls.call(site, self._arguments(site))
+        if op.results or calls.awaits:
+            returned = self._outputs(sites)
             if returned is None or op.successors:
                 return False
-            self._set_results(op, list(returned))
+            self._set_results(op, returned)
         return True
+
+    def _outputs(self, sites: list[Site]) -> list[object] | None:
+        joined: list[object] | None = None
+        for site in sites:
+            outputs = self.calls.outputs(site)
+            joined = joined if outputs is None else self.join_each(joined, outputs)
+        return joined
+
+    def enter(self, context: Context, inputs: list[object]) -> None:
+        if self.falling:
+            self.reenter(context)
+            return
+        entry = context.graph.entries[0] if context.graph.entries else None
+        if entry is not None:
+            for at, fact in enumerate(inputs):
+                self._deliver(entry, entry.inputs[at], fact, context.delay)
+            self._reach(self.program.position(entry))
+
+    def reenter(self, context: Context) -> None:
+        if not context.is_open and context.graph.entries[0].inputs:
+            self._unsettled.add(context.graph.entries[0])
+
+    def unknown_inputs(self, context: Context) -> list[object]:
+        return [self.fact(input) for entry in context.graph.entries[:1] for input in entry.inputs]
+
+    def wake(self, site: Site) -> None:
+        self._revisit(site.op, -1, site.caller.graph)
+
+    def outdate_readers(self, value: Value) -> None:
+        self._far.changed(value)
 
     def _results(self, op: Operation, receivers: list[Value]) -> list[object]:
         if behavior(op).returns and op.parent_op is self._graph.scope:
             return [self._get(self._operand(op, value)) for value in op.operands]
-        return [self.unknown(result) for result in receivers]
+        return [self.top if each.block is None else self.unknown(each) for each in receivers]
 
     def _receivers(self, procedure: Procedure) -> list[Value] | None:
-        """The results of any one call to a function."""
-        return procedure.calls[0][0].results if procedure.calls else None
+        """The results of any one call to a function, or None if nothing awaits them."""
+        if procedure.calls:
+            return procedure.calls[0][0].results
+        return stand_in_results(procedure) if self.calls.awaits else None
 
     def _return(self, op: Operation) -> None:
-        procedure = self.program.procedures[self._graph]
-        receivers = self._receivers(procedure)
-        if receivers is None or self.falling:
-            return
-        new, old = self._results(op, receivers), self._returned.get(self._graph)
-        if old is not None:
-            graph = self._graph
-            delay = self.delay(procedure) + len(self.exits(graph))
-            new = [self.rise((graph, at), old[at], fact, delay) for at, fact in enumerate(new)]
-            if all(fact is old[at] for at, fact in enumerate(new)):
-                return
-        self._hand_back(procedure, new)
-
-    def _hand_back(self, procedure: Procedure, facts: list[object]) -> None:
-        self._returned[procedure.graph] = facts
-        for call, caller in procedure.calls if facts else []:
-            self._revisit(call, -1, caller.graph)
+        context = self.calls.contexts[self._graph]
+        receivers = self._receivers(context.procedure)
+        if receivers is not None and not self.falling:
+            self.calls.rise(context, self._results(op, receivers), len(context.procedure.exits))
 
     def sweep_down(self, sweep: int) -> bool:
         for reader in self._far.take_outdated():
@@ -440,12 +455,12 @@ class SparseForwardSolver(SparseSolver):
         for graph in graphs if sweep % 2 else graphs[::-1]:
             if graph.entries and self.reaches(graph.entries[0]):
                 if graph.entries[0] in self._unsettled:
-                    self._narrow_arguments(self.program.procedures[graph])
+                    self._narrow_arguments(self.calls.contexts[graph])
                 self._focus(graph)
                 for node in graph.nodes:
                     if node in self._unsettled:
                         self._narrow_node(node)
-                self._narrow_results(self.program.procedures[graph])
+                self._narrow_results(self.calls.contexts[graph])
         fell, self._fell = self._fell, False
         return fell
 
@@ -484,32 +499,31 @@ class SparseForwardSolver(SparseSolver):
             node.graph.dominators.dominates(node.index, edge.source.index) for edge in edges
         )
 
-    def _callers(self, procedure: Procedure) -> list[tuple[Operation, FlowGraph]]:
-        return [(call, caller.graph) for call, caller in procedure.calls if self.runs(call)]
+    def _callers(self, context: Context) -> list[Site]:
+        return [site for site in context.sites if site.caller.solver.runs(site.op)]
 
-    def _narrow_arguments(self, procedure: Procedure) -> None:
-        calls = [] if self.is_open(procedure) else self._callers(procedure)
-        for input in procedure.graph.entries[0].inputs if calls else []:
-            incoming = []
-            for call, graph in calls:
-                self._focus(graph)
-                incoming.append(self._argument(call, procedure, input))
-            self._focus(procedure.graph)
-            self._narrow(input, incoming)
+    def _narrow_arguments(self, context: Context) -> None:
+        incoming: list[list[object]] = []
+        for site in [] if context.is_open else self._callers(context):
+            caller = cast(SparseForwardSolver, site.caller.solver)
+            caller._focus(site.caller.graph)
+            incoming.append(caller._arguments(site))
+        self._focus(context.graph)
+        for input in context.graph.entries[0].inputs if incoming else []:
+            self._narrow(input, [each[input.index] for each in incoming])
 
-    def _narrow_results(self, procedure: Procedure) -> None:
-        returned = self._returned.get(procedure.graph)
+    def _narrow_results(self, context: Context) -> None:
+        returned = context.returned
         if not returned:
             return
-        joined = [self.bottom] * len(returned)
-        for node in self.exits(procedure.graph):
+        joined, receivers = [self.bottom] * len(returned), self._receivers(context.procedure) or []
+        for node in context.procedure.exits:
             if self._status[self._base + node.index] == DONE and node.block.last is not None:
-                results = self._results(node.block.last, procedure.calls[0][0].results)
-                joined = [self.join(joined[at], fact) for at, fact in enumerate(results)]
+                joined = self.join_each(joined, self._results(node.block.last, receivers))
         narrow = [self.fall(old, joined[at]) for at, old in enumerate(returned)]
         if narrow != returned:
             self._fell = True
-            self._hand_back(procedure, narrow)
+            self.calls.hand_back(context, narrow)
 
     def reaches(self, node: Node) -> bool:
         return self._status[self.program.position(node)] != _UNREACHED
@@ -538,6 +552,14 @@ class SparseForwardSolver(SparseSolver):
         if renaming is None:
             return []
         return [at for at, operand in enumerate(op.operands) if operand in renaming]
+
+
+def stand_in_results(procedure: Procedure) -> list[Value] | None:
+    """Values like the results of a call to a function. None if the scope is not a function."""
+    function = behavior(procedure.op).function
+    if function is None:
+        return None
+    return [Value(type, None, None, 0) for type in function.signature(procedure.op.shape).results]
 
 
 def _delay(edge: Edge) -> int:

@@ -204,7 +204,7 @@ _CALL = {
 _ENDING = "(`vararg` `(` $var_callee_type^ `)`)? custom<Bundles> attr-dict `:` custom<Types>"
 llvm.op(
     "call",
-    Call("callee_operands", rigid=_is_rigid, fixed=_is_fixed),
+    Call("callee_operands", rigid=_is_rigid, fixed=_is_fixed, pointer="callee_operands"),
     _SUSPENDS,
     UsesSymbol("callee", _check_callee),
     operands={"callee_operands*": VALUE, **_BUNDLE_OPERANDS},
@@ -230,7 +230,7 @@ def _verify_unwinding(op: Operation) -> None:
 
 llvm.op(
     "invoke",
-    Call("callee_operands", fixed=_is_fixed),
+    Call("callee_operands", fixed=_is_fixed, pointer="callee_operands"),
     _SUSPENDS,
     Branch(Goes("normalDestOperands"), Goes("unwindDestOperands"), jump=JUMP, pinned=True),
     UsesSymbol("callee"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from dfa.arithmetic.evaluation import element_evaluator
 from dfa.arithmetic.values import arbitrary_bits
 from dfa.interfaces import INEXACT, POISON, UNDEF, shape_behavior
 from dfa.interpreter.code import Code
-from dfa.interpreter.kernels import shortcut
+from dfa.interpreter.kernels import running_sum, shortcut
 from dfa.interpreter.rules.primitives import Computation, computation, has_computed_nan
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.tensors import (
@@ -93,10 +94,32 @@ def _lift(shape: Shape, code: Code) -> Lifted:
                 machine.spend(bits.size // ELEMENTS_PER_STEP)
                 machine.encoding.inexact |= bool(declared.flags & INEXACT)
                 return [Tensor(types[0], bits).poisoned(*[each.poison for each in operands])]
-        machine.spend(int(np.prod(common_sizes(operands))))
+        machine.spend(prod(common_sizes(operands)))
         return map_elements(scalar, operands, types)
 
     return compute
+
+
+def summed(
+    shape: Shape, code: Code, start: Tensor, rows: Tensor, mask: Tensor | None = None
+) -> Tensor | None:
+    """Adds each of `rows` to `start` in turn, if the op is an addition that NumPy can repeat."""
+    key = (shape, "sum")
+    if key not in code.lifted:
+        code.lifted[key] = running_sum(shape, code.target)
+    add, given = code.lifted[key], [start, rows] if mask is None else [start, rows, mask]
+    if add is None or any(each.bits.dtype == object for each in given):
+        return None
+    active = None if mask is None else mask.bits != 0
+    with np.errstate(all="ignore"):
+        bits = add(start.bits, rows.bits, active)
+    if bits is None:
+        return None
+    code.machine.spend(rows.bits.size // ELEMENTS_PER_STEP)
+    spoiled = [rows.poison if active is None or rows.poison is None else rows.poison & active]
+    spoiled += [] if mask is None else [mask.poison]
+    total = Tensor(start.element, bits.reshape(start.sizes), start.poison)
+    return total.poisoned(*[each.any(0) for each in spoiled if each is not None])
 
 
 def _select(code: Code, condition: Tensor, first: Tensor, second: Tensor) -> Tensor:
@@ -105,7 +128,7 @@ def _select(code: Code, condition: Tensor, first: Tensor, second: Tensor) -> Ten
         undefined = np.equal(chosen, np.array(UNDEF))
         code.machine.encoding.arbitrary |= bool(undefined.any())
         chosen = np.where(undefined, arbitrary_bits(1), chosen)
-    code.machine.spend(int(np.prod(common_sizes([condition, first, second]))) // ELEMENTS_PER_STEP)
+    code.machine.spend(prod(common_sizes([condition, first, second])) // ELEMENTS_PER_STEP)
     return first.where(chosen.astype(bool), second).poisoned(condition.poison)
 
 

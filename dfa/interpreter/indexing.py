@@ -30,9 +30,8 @@ def grid(sizes: Sequence[int]) -> list[Array]:
 
 
 def shifted(start: int, steps: Array) -> Array:
-    """`start + steps`, exactly: as Python's integers if 64 bits may not do."""
-    small = abs(start) < 1 << 62 and bool(((steps > -1 << 62) & (steps < 1 << 62)).all())
-    return np.asarray(start + (steps if small else steps.astype(object)))
+    """`start + steps`. A sum that wraps in 64 bits is still far out of bounds."""
+    return np.asarray(start + (steps if abs(start) < 1 << 62 else steps.astype(object)))
 
 
 def integers(tensor: Tensor, role: str) -> Array:

@@ -237,3 +237,31 @@ def _on_integers(name: str, width: int, result: Type, predicate: str) -> Shortcu
         return _wrapped(function(*numbers), result)
 
     return compute
+
+
+def running_sum(shape: Shape, target: Target) -> Shortcut | None:
+    """For an addition: from the bits of a start and of rows, those of their sum, row by row.
+
+    Where a `mask` like the rows is clear, nothing is added.
+    """
+    declared, type = shape_behavior(shape), scalar_of(shape.result_types[0])
+    name = "" if declared.primitive is None else declared.primitive.name
+    exact = name == "add" or (name == "fadd" and type in (F32, F64))
+    if not exact or declared.flags or shortcut(shape, target) is None:
+        return None
+
+    def total(start: Array, rows: Array, mask: Array | None) -> Array | None:
+        floats = isinstance(type, FloatType)
+        if mask is not None:
+            # Adding -0.0 changes no float, but for the bits of a NaN.
+            rows = np.where(mask, rows, rows.dtype.type(floats << bit_width(type) - 1))
+        terms = np.concatenate([start[None], rows])
+        if not isinstance(type, FloatType):
+            return _wrapped(terms.sum(0, "uint64", keepdims=True), type)
+        numbers = _floats(terms, type)
+        if np.isnan(numbers[:1]).any():
+            return None
+        # `sum` would add in pairs.
+        return _float_bits(np.add.accumulate(numbers)[-1:], type)
+
+    return total

@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 
 from dfa.interfaces import POISON, Constant, behavior
 from dfa.interpreter.code import Code, rule, translation_of
-from dfa.interpreter.elementwise import FEW, Lifted, common_sizes, lifted
+from dfa.interpreter.elementwise import FEW, Lifted, common_sizes, lifted, summed
 from dfa.interpreter.frames import Frame
+from dfa.interpreter.kernels import running_sum
 from dfa.interpreter.rules.primitives import constant
 from dfa.interpreter.stops import STOPS, Unsupported
 from dfa.interpreter.tensors import ELEMENTS_PER_STEP, Tensor, as_tensor, from_tensor
@@ -158,6 +159,39 @@ class Payload:
 
         A result has only the sizes that its own operands broadcast to.
         """
+        return self._evaluate(frame, arguments, known, self._yielded)
+
+    def sum(
+        self,
+        frame: Frame,
+        arguments: Sequence[Tensor],
+        known: Mapping[Value, Tensor],
+        sizes: Sequence[int],
+    ) -> Tensor | None:
+        """Runs a `whole` region over these sizes at once, if it only adds to its last argument.
+
+        That argument has size 1 in the dimensions that are summed, in row-major order.
+        """
+        total, adder = self._arguments[-1], self._yielded[0].op
+        if len(self._yielded) != 1 or len(total.uses) != 1 or len(self._yielded[0].uses) != 1:
+            return None
+        if adder is None or total not in adder.operands or translation_of(adder.name):
+            return None
+        if running_sum(adder.shape, self._code.target) is None:
+            return None
+        start, term = arguments[-1], adder.operands[adder.operands[0] is total]
+        (terms,) = self._evaluate(frame, arguments, {**known, adder.result: start}, [term])
+        order = sorted(range(len(sizes)), key=lambda axis: start.sizes[axis] > 1)
+        rows = terms.broadcast(tuple(sizes)).transpose(order).reshape([-1, *start.sizes])
+        return summed(adder.shape, self._code, start, rows)
+
+    def _evaluate(
+        self,
+        frame: Frame,
+        arguments: Sequence[Tensor],
+        known: Mapping[Value, Tensor] | None,
+        wanted: Sequence[Value],
+    ) -> list[Tensor]:
         machine = self._code.machine
         values = {**dict(zip(self._arguments, arguments, strict=True)), **(known or {})}
 
@@ -172,7 +206,7 @@ class Payload:
                 except STOPS:
                     machine.culprit = machine.culprit or op
                     raise
-        return list(map(read, self._yielded))
+        return list(map(read, wanted))
 
     def map(self, frame: Frame, arguments: Sequence[Tensor]) -> list[Tensor]:
         """Runs the region at each position, in row-major order. The arguments broadcast."""

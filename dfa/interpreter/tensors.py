@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from dfa.arithmetic import UndefinedBehavior
 from dfa.arithmetic.values import member_count, scalar_width
+from dfa.caches import cached
 from dfa.interfaces import POISON, ZERO, PointerLike, Special
 from dfa.interpreter.stops import Unsupported
 from dfa.ir.terms import Type
@@ -27,6 +28,7 @@ ELEMENTS_PER_STEP = 32
 """NumPy handles about this many elements in the time of one op, so they cost one unit of fuel."""
 
 
+@cached
 def storage(element: Type) -> str:
     """The dtype that holds such elements: the least unsigned integer that fits, or `object`."""
     width = 0 if isinstance(element, PointerLike) else bit_width(element)

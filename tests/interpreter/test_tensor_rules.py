@@ -152,7 +152,7 @@ def test_each_form_of_a_perceptron_gives_the_same_bits(form, mlir_opt, tmp_path)
     for batch in (0, 1, 7):
         sizes = [(batch, 20), (20, 16), 16, (16, 6), 6]
         x, w1, b1, w2, b2 = arguments = [random.normal(size=each) for each in sizes]
-        wanted = before.run(args=arguments)
+        wanted = before.run(args=arguments, observer=Observer())
         reference = np.maximum(x @ w1 + b1, 0) @ w2 + b2
         assert np.allclose(wanted.results[0].numpy(), reference, atol=1e-4)
         assert elements(after.run(args=arguments)) == elements(wanted)

@@ -31,6 +31,10 @@ from dfa.ir.attributes import IntegerAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.types import MemRefType, TensorType
 
+_WIDE = 1024
+"""With this many outputs, it costs little to take a reduction one step at a time."""
+_MOST_AT_ONCE = 1 << 22
+
 
 def _loop_of(subscript: AffineExpr, loops: int) -> int | None:
     """The loop whose variable this is, however it is written."""
@@ -92,10 +96,15 @@ class _Nest:
         ]
         parallel = [loop for loop in range(len(self.trips)) if loop in written[0]]
         regular = None not in written[0] and all(each == written[0] for each in written)
-        many = prod(self.trips[loop] for loop in parallel) > FEW
-        if self.payload.whole and regular and many and not self._overlaps(parallel):
-            return self._on_arrays(parallel)
-        return self.by_element()
+        whole = self.payload.whole and regular and prod(self.trips) > FEW
+        totals = self._on_arrays(parallel) if whole and not self._overlaps(parallel) else None
+        if totals is None:
+            return self.by_element()
+        machine, targets = self.frame.code.machine, [self.places[at] for at in self.outputs]
+        return [
+            scatter(machine, self.bases[at], target, total.broadcast(target.shape))
+            for at, target, total in zip(self.outputs, targets, totals, strict=True)
+        ]
 
     def _overlaps(self, parallel: list[int]) -> bool:
         """Whether a point may read or write memory that another writes, but for a reduction."""
@@ -118,7 +127,8 @@ class _Nest:
                     return True
         return False
 
-    def _on_arrays(self, parallel: list[int]) -> list[Tensor | None]:
+    def _on_arrays(self, parallel: list[int]) -> list[Tensor] | None:
+        """The outputs, with an axis for each loop. None if the arrays would be too short."""
         machine, start = self.frame.code.machine, self.outputs[0]
         values = [
             gather(machine, base, argument.type, at)
@@ -129,6 +139,13 @@ class _Nest:
             )
         ]
         counters = {value: index_tensor(self.grid[loop]) for value, loop in self.counters}
+        width, points = prod(self.trips[loop] for loop in parallel), prod(self.trips)
+        if width < min(points, _WIDE) and points <= _MOST_AT_ONCE:
+            total = self.payload.sum(self.frame, values, counters, self.trips)
+            if total is not None:
+                return [total]
+        if width <= FEW:
+            return None
         totals, everything = values[start:], slice(None)
         steps = [
             [everything] if loop in parallel else [slice(at, at + 1) for at in range(trip)]
@@ -143,12 +160,7 @@ class _Nest:
             arguments = [part(each, key) for each in values[:start]] + totals
             known = {value: part(each, key) for value, each in counters.items()}
             totals = self.payload.on_arrays(self.frame, arguments, known)
-        return [
-            scatter(
-                machine, self.bases[at], self.places[at], total.broadcast(self.places[at].shape)
-            )
-            for at, total in zip(self.outputs, totals, strict=True)
-        ]
+        return totals
 
     def by_element(self) -> list[Tensor | None]:
         frame, machine = self.frame, self.frame.code.machine

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from dfa.interpreter.elementwise import summed
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.inputs import concrete
 from dfa.interpreter.payloads import compute, tensor_rule
@@ -15,6 +16,7 @@ from dfa.interpreter.tensors import Tensor, as_tensor
 from dfa.ir.affine import AffineMap
 from dfa.ir.attributes import ArrayAttr, IntegerAttr
 from dfa.ir.nodes import Operation
+from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
 from dfa.ir.types import FloatType, bit_width
 
@@ -60,13 +62,16 @@ def _reduced(
     name = _combiner(_kind(op), total.element)
     order = [axis for axis in range(len(source.sizes)) if axis not in kept] + kept
     rows = source.transpose(order).reshape([-1, *total.sizes])
+    masks = None if mask is None else mask.transpose(order).reshape(rows.sizes)
+    shape = Shape.get(name, [total.element] * 2, [total.element])
+    if (quick := summed(shape, frame.code, total, rows, masks)) is not None:
+        return quick
     if mask is None and not total.sizes:
         combine, value = binary(name, total.element, frame.code), total.at()
         frame.code.machine.spend(rows.bits.size)
         for each in rows.elements():
             value = combine(value, each)
         return as_tensor(value, total.element)
-    masks = None if mask is None else mask.transpose(order).reshape(rows.sizes)
     for at in range(rows.sizes[0]):
         combined = compute(frame, name, total, rows[at])
         total = _selected(frame, None if masks is None else masks[at], combined, total)

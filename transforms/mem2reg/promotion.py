@@ -145,14 +145,15 @@ class _Promotion:
         self._dominators = graph.dominators
         self._bundles: list[tuple[Bundle, Bitset]] = []
         self._merges: list[Bitset] = [0] * len(graph.nodes)
-        self._reaching = self._merges
+        self._reaching: list[Bitset] = []
         self._live_out: dict[Node, Bitset] = {}
         """It is needed only where there are regions."""
         self._misfits: dict[Constraint, Bitset] = {}
         self.obstacles: dict[int, Edge] = {}
         """By the slot's number, an edge that would have to carry its value and cannot."""
         self.promoted = [False] * len(slots.slots)
-        if len(graph.nodes) > 1:
+        # If only the entry writes, the latest write in the walk is the one that reaches.
+        if any(slots.writers[1:]):
             live = context.analyses.local(SlotLiveness, graph.scope)
             self._reaching = context.analyses.local(ReachingDefinitions, graph.scope).at_tops(graph)
             for node in graph.nodes if graph.region_ops else []:
@@ -285,7 +286,7 @@ class _Promotion:
 
     def _definition(self, slot: Slot, node: Node) -> _Definition | None:
         latest = self._latest[slot.number]
-        if latest is not None and latest.node is node:
+        if latest is not None and (latest.node is node or not self._reaching):
             return latest
         dominators, merges = self._dominators, self._merged[slot.number]
         while merges and not dominators.dominates(merges[-1].node.index, node.index):

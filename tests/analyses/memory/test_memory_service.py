@@ -98,8 +98,7 @@ def test_subscripts_are_followed_through_views(body, subscripts, sizes, offset):
     [[record]] = shown(dfa.parse(text))
     assert (record["array"], record["sizes"], record["offset"]) == ("%m", sizes, offset)
     assert subscripts in (None, ", ".join(record["subscripts"]))
-    if "vector" not in body:
-        assert check_analysis("memory", programs=[text], examples=0).checked
+    assert check_analysis("memory", programs=[text], examples=0).checked
 
 
 def test_a_chain_of_address_steps_is_one_offset():

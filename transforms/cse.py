@@ -6,12 +6,13 @@ memory SSA for a write in between, so memory costs little where there is nothing
 
 from __future__ import annotations
 
+from typing import Final
+
 from dfa.analyses.memory import Calls, Extent, FunctionMemory, symbol_of
 from dfa.graph import FlowGraph, Node, is_in_order
 from dfa.interfaces import (
     ANYWHERE,
     LOAD,
-    PARALLEL,
     READS,
     RECURSIVE,
     STORE,
@@ -25,6 +26,9 @@ from dfa.interfaces import (
 )
 from dfa.ir import Operation, Region, Value
 from dfa.passes import PassContext, scope_pass
+
+_DEEPEST: Final = 8
+"""Of the regions that are compared. Each op is described once for every region op around it."""
 
 
 class _Content:
@@ -197,28 +201,33 @@ def _key(op: Operation, known: Behavior) -> object:
 
 
 def _key_with_regions(op: Operation, known: Behavior) -> object:
-    """None unless each region is one block of ops without regions or effects.
+    """None unless each region is at most one block, of ops without effects."""
+    key: list[object] = []
+    fits = known.removable and bool(op.results) and _describe(op, {}, key, _DEEPEST)
+    return tuple(key) if fits else None
 
-    A value from inside goes by its number, and one from outside by itself.
-    """
-    if known.execution != PARALLEL or not known.removable or not op.results:
-        return None
-    key: list[object] = [op.shape, *op.operands]
-    numbers: dict[Value, int] = {}
+
+def _describe(op: Operation, numbers: dict[Value, int], key: list[object], depth: int) -> bool:
+    """A value from inside goes by its number, and one from outside by itself."""
+    known = behavior(op)
+    if known.effects & ~(TRAPS | RECURSIVE) or op.successors or known.primitive is AddressOf:
+        return False
+    key.append(op.shape)
+    key += [numbers.get(value, value) for value in op.operands]
     for region in op.regions:
-        if len(region.blocks) != 1 or region.entry.nested:
-            return None
-        for argument in region.entry.arguments:
-            numbers[argument] = len(numbers)
-            key.append(argument.type)
-        for inner in region.entry.ops:
-            if behavior(inner).effects & ~TRAPS or inner.successors:
-                return None
-            key.append(inner.shape)
-            key += [numbers.get(value, value) for value in inner.operands]
-            for result in inner.results:
-                numbers[result] = len(numbers)
-    return tuple(key)
+        if len(region.blocks) > 1 or not depth:
+            return False
+        for block in region.blocks:
+            for argument in block.arguments:
+                numbers[argument] = len(numbers)
+                key.append(argument.type)
+            for inner in block.ops:
+                if not _describe(inner, numbers, key, depth - 1):
+                    return False
+        key.append(None)
+    for result in op.results:
+        numbers[result] = len(numbers)
+    return True
 
 
 def _same_thread(graph: FlowGraph) -> dict[Operation, Operation]:

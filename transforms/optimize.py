@@ -16,7 +16,7 @@ _CLEAN: Final = (
     "remove-dead-values",
     "canonicalize",
 )
-_BRANCHES: Final = ("simplify-branches", "canonicalize", "cse", "canonicalize")
+_BRANCHES: Final = ("simplify-branches", "combine", "cse", "canonicalize")
 _MOST_ROUNDS: Final = 3
 
 

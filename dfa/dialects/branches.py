@@ -8,7 +8,20 @@ from __future__ import annotations
 
 from dfa.errors import require
 from dfa.interfaces.conditions import case_values
-from dfa.ir import DenseArrayAttr, DenseAttr, Shape, ShapedType, VectorType, integer_width, signed
+from dfa.interfaces.control import Destination, SwitchBuilder
+from dfa.ir import (
+    Builder,
+    DenseArrayAttr,
+    DenseAttr,
+    Operation,
+    Shape,
+    ShapedType,
+    Type,
+    Value,
+    VectorType,
+    integer_width,
+    signed,
+)
 from dfa.text import Draft, Inexpressible, Reader, Writer
 
 
@@ -60,7 +73,7 @@ def read_cases(reader: Reader, draft: Draft) -> None:
         return value
 
     values = reader.separated(read_case)
-    draft.attributes["case_values"] = DenseAttr.get(values, VectorType.get([len(values)], type))
+    draft.attributes["case_values"] = _case_attribute(values, type)
 
 
 def write_cases(out: Writer, unsigned: bool = False) -> None:
@@ -85,6 +98,27 @@ def write_cases(out: Writer, unsigned: bool = False) -> None:
         out.newline(1)
         out.text(f"{value}: ")
         write_destination(out, first + at, shape.segments[number])
+
+
+def builds_switch(name: str, flag: str) -> SwitchBuilder:
+    """For `Branch`, given the names of a switch and of its first operand."""
+
+    def build(
+        builder: Builder, value: Value, default: Destination, cases: dict[int, Destination]
+    ) -> Operation:
+        operands = [operands for _, operands in cases.values()]
+        return builder.create(
+            name,
+            {flag: value, "defaultOperands": default[1], "caseOperands": operands},
+            attributes={"case_values": _case_attribute(list(cases), value.type)},
+            successors=[default[0], *[block for block, _ in cases.values()]],
+        )
+
+    return build
+
+
+def _case_attribute(values: list[int], type: Type) -> DenseAttr:
+    return DenseAttr.get(values, VectorType.get([len(values)], type))
 
 
 def check_cases(shape: Shape) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dfa.dialects.branches import (
+    builds_switch,
     check_cases,
     check_weights,
     destination,
@@ -12,15 +13,17 @@ from dfa.dialects.branches import (
     write_destination,
 )
 from dfa.dialects.constraints import INTEGER
-from dfa.interfaces import Branch, Case, Default, Effects, Goes, If, Unless
+from dfa.interfaces import Asserts, Branch, Case, Default, Effects, Goes, If, Unless
 from dfa.ir import ANY, I1, I32, TERMINATOR, DenseAttr, Dialect
 from dfa.text import STRING, Draft, Format, Integers, Reader, Syntax, Writer, of_class
 
 cf = Dialect.get("cf")
+_SWITCH = builds_switch("cf.switch", "flag")
 
 cf.op(
     "assert",
     Effects(observable=True),
+    Asserts("arg"),
     operands={"arg": I1},
     properties={"msg": STRING},
     format="$arg `,` $msg attr-dict",
@@ -41,6 +44,7 @@ cf.op(
         Goes("trueDestOperands", If("condition")),
         Goes("falseDestOperands", Unless("condition")),
         jump="cf.br",
+        switch=_SWITCH,
     ),
     operands={"condition": I1, "trueDestOperands*": ANY, "falseDestOperands*": ANY},
     successors="trueDest falseDest",
@@ -77,6 +81,7 @@ cf.op(
         Goes("defaultOperands", Default("flag", "case_values")),
         Goes("caseOperands", Case("flag", "case_values")),
         jump="cf.br",
+        switch=_SWITCH,
     ),
     operands={"flag": INTEGER, "defaultOperands*": ANY, "caseOperands*case_operand_segments": ANY},
     successors="defaultDestination caseDestinations*",

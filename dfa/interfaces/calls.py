@@ -75,6 +75,11 @@ class Call:
     and nothing may come between it and the return.
     Attributes for each argument and result are in `arg_attrs` and `res_attrs`, as on functions.
     If it is `fixed`, it has attributes that would be wrong for another signature of the callee.
+
+    Two more take the shapes of the call and of its callee, which is None if the call is indirect.
+    If it is `mergeable`, equal calls on different paths may become one, which a barrier may not.
+    A call that is also a branch goes to its first successor unless it throws. If the callee cannot
+    throw, `without_unwinding` gives the shape of a plain call with the same arguments.
     """
 
     def __init__(
@@ -84,12 +89,16 @@ class Call:
         rigid: Callable[[Shape], bool] = lambda _: False,
         fixed: Callable[[Shape], bool] = linkage.has_tied_argument,
         pointer: str = "",
+        mergeable: Callable[[Shape, Shape | None], bool] = lambda _call, _callee: False,
+        without_unwinding: Callable[[Shape, Shape], Shape | None] | None = None,
     ) -> None:
         self.arguments = arguments
         self.callee = callee
         self.rigid = rigid
         self.fixed = fixed
         self.pointer = pointer
+        self.mergeable = mergeable
+        self.without_unwinding = without_unwinding
 
     def symbol(self, shape: Shape) -> SymbolRefAttr | None:
         reference = shape.attr(self.callee)

@@ -12,8 +12,12 @@ from typing import Final
 
 from dfa.errors import UsageError
 from dfa.interfaces.conditions import Guard
+from dfa.ir.builder import Builder
 from dfa.ir.definition import OpDefinition, expect_group
-from dfa.ir.nodes import Operation
+from dfa.ir.nodes import Block, Operation, Value
+
+Destination = tuple[Block, list[Value]]
+SwitchBuilder = Callable[[Builder, Value, Destination, dict[int, Destination]], Operation]
 
 
 class Goes:
@@ -31,15 +35,24 @@ class Branch:
     a jump that replaces this op, and that stop it from being merged away, such as loop metadata.
     A branch has no effect, unless the op also declares a call. If it is `pinned`, its successors
     are special: they must stay as they are, and must not be merged or bypassed.
+
+    `switch(builder, value, default, cases)` builds the dialect's multiway branch, if it has one. A
+    destination is a block with its operands, and `cases` has one for each of some bit patterns.
     """
 
     def __init__(
-        self, *successors: Goes, jump: str, keep: Sequence[str] = (), pinned: bool = False
+        self,
+        *successors: Goes,
+        jump: str,
+        keep: Sequence[str] = (),
+        pinned: bool = False,
+        switch: SwitchBuilder | None = None,
     ) -> None:
         self.successors = list(successors)
         self.jump = jump
         self.keep = list(keep)
         self.pinned = pinned
+        self.switch = switch
 
 
 class Anchored:

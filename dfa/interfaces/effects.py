@@ -57,6 +57,13 @@ class Effects:
         self.allocates = allocates
 
 
+class Asserts:
+    """The op has no results, and does nothing at all if its boolean `operand` is true."""
+
+    def __init__(self, operand: str) -> None:
+        self.operand = operand
+
+
 class PerThread:
     """The op's results, or the address of the symbol that it defines, differ between threads."""
 

@@ -34,7 +34,7 @@ def stated_linkage(shape: Shape) -> str:
     return "" if stated is None else re.findall(r"\w+|^", str(stated))[-1]
 
 
-def _passes_through(shape: Shape, names: Collection[str]) -> bool:
+def passes_through(shape: Shape, names: Collection[str]) -> bool:
     """Whether it has one of these LLVM attributes, for which MLIR has no property."""
     for listed in (shape.attr("passthrough"), shape.attr("llvm.passthrough")):
         for item in listed.items if isinstance(listed, ArrayAttr) else ():
@@ -68,7 +68,7 @@ def is_exact(shape: Shape) -> bool:
     """A naked function returns from its assembly, and a coroutine's body is yet to be split."""
     word = stated_linkage(shape)
     kept = word in LOCAL or (word in ("", "external") and shape.attr("comdat") is None)
-    return kept and not _passes_through(shape, ("naked", "presplitcoroutine"))
+    return kept and not passes_through(shape, ("naked", "presplitcoroutine"))
 
 
 def is_preemptible(shape: Shape) -> bool:
@@ -83,7 +83,7 @@ def has_tied_argument(shape: Shape) -> bool:
 
 def is_rigid(shape: Shape) -> bool:
     variadic = shape.attr("func.varargs") is TRUE
-    return variadic or _passes_through(shape, _FIXING) or has_tied_argument(shape)
+    return variadic or passes_through(shape, _FIXING) or has_tied_argument(shape)
 
 
 def copied_arguments(shape: Shape) -> list[int]:

@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
 
 _SPECIALS: Final[dict[str, Special]] = {}
@@ -203,6 +204,19 @@ class IsConstant:
 
     def __init__(self, value: Callable[[Shape], object] | None = None) -> None:
         self.value = value
+
+
+class Folds:
+    """A simplification of its own, for a pure op with one result that is no primitive.
+
+    `rule(op)` gives a value that equals the result, or the shape and the operands of a simpler op
+    that does, or None. It must not edit the IR. `--combine` applies it until it gives None.
+    """
+
+    def __init__(
+        self, rule: Callable[[Operation], Value | tuple[Shape, list[Value]] | None]
+    ) -> None:
+        self.rule = rule
 
 
 class MakesConstants:

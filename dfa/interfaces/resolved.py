@@ -28,6 +28,7 @@ from dfa.interfaces.effects import (
     TRAPS,
     UNKNOWN,
     WRITES,
+    Asserts,
     Effects,
     PerThread,
     Suspends,
@@ -158,6 +159,8 @@ class Behavior:
         self.returns = False
         self.interposes = False
         self.suspends = False
+        self.asserted = -1
+        """The position of the operand that the op `Asserts`."""
         self.uses_symbols = False
         self.routing: Any = None
         self.evaluators: dict[str, Any] | None = None
@@ -250,6 +253,8 @@ class Behavior:
             self.interposes = True
         elif isinstance(declaration, PerThread):
             self.effects |= THREAD
+        elif isinstance(declaration, Asserts):
+            self.asserted = shape.positions(declaration.operand)[0]
         elif isinstance(declaration, Suspends):
             self.suspends = True
         elif isinstance(declaration, UsesSymbol):

@@ -16,6 +16,7 @@ F = TypeVar("F", bound=PassFunction)
 _BUILT_IN: Final = (
     "affine-simplify-structures",
     "canonicalize",
+    "combine",
     "cse",
     "dce",
     "int-range-optimizations",

@@ -5,7 +5,7 @@ A fold may make an op's result more defined, never less.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Final
 
 from dfa.arithmetic import fold_at, neutral_and_absorbing
@@ -13,7 +13,6 @@ from dfa.caches import new_cache
 from dfa.graph import NEGATED, SWAPPED
 from dfa.interfaces import (
     INEXACT,
-    MAX_LANES,
     VIEW,
     Add,
     AffineApply,
@@ -71,29 +70,22 @@ from dfa.ir import (
     IntegerType,
     Operation,
     Shape,
-    Type,
     Value,
-    VectorType,
     float_bits,
-    integer_width,
     is_valid,
     scalar_of,
     signed,
 )
-
-
-class Recipe:
-    """An op to be made. Its operands are values, or ops to be made first, which are not `named`
-    after the op that it replaces."""
-
-    def __init__(self, shape: Shape, operands: Sequence[Folded], named: bool = True) -> None:
-        self.shape = shape
-        self.operands = operands
-        self.named = named
-
-
-Folded = Value | Shape | Recipe | None
-"""A value that exists, the shape of a constant op, an op to be made, or nothing."""
+from dfa.transforms.canonicalize.recipes import (
+    Folded,
+    Recipe,
+    has_one_use,
+    lane_width,
+    made_by,
+    number,
+    sides,
+    splat,
+)
 
 
 def fold_op(op: Operation, target: Target) -> list[Folded] | None:
@@ -134,40 +126,6 @@ def _constant_operands(op: Operation) -> list[object] | None:
     return [constant_of(operand) for operand in op.operands]
 
 
-def _splat(value: Value) -> int | None:
-    """The bit pattern of a constant, or of every lane of one."""
-    constant = constant_of(value)
-    if (
-        isinstance(constant, tuple)
-        and isinstance(value.type, VectorType)
-        and len(set(constant)) == 1
-    ):
-        constant = constant[0]
-    return constant if isinstance(constant, int) else None
-
-
-def _number(op: Operation, bits: int, type: Type | None = None) -> Shape | None:
-    type = type or op.results[0].type
-    lanes = type.count if isinstance(type, VectorType) else 0
-    if lanes is None or lanes > MAX_LANES:
-        return None
-    bits = Target.of(op).index(bits) if scalar_of(type) is INDEX else bits % (1 << _width(type))
-    return constant_shape(op.shape.definition.dialect, (bits,) * lanes if lanes else bits, type)
-
-
-def _width(type: Type) -> int:
-    return integer_width(scalar_of(type))
-
-
-def _made_by(value: Value, primitive: Primitive) -> Operation | None:
-    op = value.op
-    return op if op is not None and behavior(op).primitive is primitive else None
-
-
-def _has_one_use(value: Value) -> bool:
-    return value.first_use is not None and value.first_use.next is None
-
-
 def _build(op: Operation, primitive: Primitive, operands: list[Value | Shape | None]) -> Folded:
     """The op's result as another primitive of its dialect, without flags."""
     definition = primitive_op(op.shape.definition.dialect, primitive)
@@ -179,36 +137,28 @@ def _build(op: Operation, primitive: Primitive, operands: list[Value | Shape | N
     return Recipe(shape, given) if is_valid(shape) else None
 
 
-def _sides(op: Operation, primitive: Primitive) -> tuple[Value, Value, int | None]:
-    """The operands, with a constant on the right if the order is free, and that constant."""
-    left, right = op.operands[0], op.operands[1]
-    if primitive.commutative and constant_of(left) is not None:
-        left, right = right, left
-    return left, right, _splat(right)
-
-
 def negation_of(value: Value) -> Value | None:
     """x, if the value is the boolean `not x`."""
-    op = _made_by(value, Xor)
-    if op is None or _width(value.type) != 1:
+    op = made_by(value, Xor)
+    if op is None or lane_width(value.type) != 1:
         return None
-    left, _, constant = _sides(op, Xor)
+    left, _, constant = sides(op, Xor)
     return left if constant == 1 else None
 
 
 def _associative(op: Operation, primitive: Primitive) -> Folded:
-    left, right, constant = _sides(op, primitive)
+    left, right, constant = sides(op, primitive)
     if left is right and primitive is not Add and primitive is not Mul:
-        return _number(op, 0) if primitive is Xor else left
+        return number(op, 0) if primitive is Xor else left
     if constant is None:
         return _cancel(left, right, primitive) or _cancel(right, left, primitive)
-    neutral, absorbing = neutral_and_absorbing(primitive, _width(left.type))
+    neutral, absorbing = neutral_and_absorbing(primitive, lane_width(left.type))
     if constant == neutral or constant == absorbing:
         return left if constant == neutral else right
-    inner = _made_by(left, primitive)
+    inner = made_by(left, primitive)
     if inner is not None:
         return _regroup(op, primitive, inner, constant)
-    compare = _made_by(left, Compare) if primitive is Xor and _has_one_use(left) else None
+    compare = made_by(left, Compare) if primitive is Xor and has_one_use(left) else None
     if compare is not None and not op.shape.attributes:
         negated = with_predicate(compare.shape, NEGATED[behavior(compare).predicate])
         return None if negated is None else Recipe(negated, list(compare.operands))
@@ -217,7 +167,7 @@ def _associative(op: Operation, primitive: Primitive) -> Folded:
 
 def _cancel(one: Value, other: Value, primitive: Primitive) -> Value | None:
     """(x - y) + y, (x ^ y) ^ y and (x & y) & y."""
-    inner = _made_by(one, Sub if primitive is Add else primitive)
+    inner = made_by(one, Sub if primitive is Add else primitive)
     if inner is None or primitive is Mul:
         return None
     first, second = inner.operands[0], inner.operands[1]
@@ -239,31 +189,31 @@ _COMBINE: Final[dict[Primitive, Callable[[int, int], int]]] = {
 
 def _regroup(op: Operation, primitive: Primitive, inner: Operation, constant: int) -> Folded:
     """(x op a) op b is x op (a op b)."""
-    value, _, earlier = _sides(inner, primitive)
+    value, _, earlier = sides(inner, primitive)
     if earlier is None or primitive not in _COMBINE:
         return None
-    return _build(op, primitive, [value, _number(op, _COMBINE[primitive](earlier, constant))])
+    return _build(op, primitive, [value, number(op, _COMBINE[primitive](earlier, constant))])
 
 
 def _subtract(op: Operation, _: Primitive) -> Folded:
     left, right = op.operands[0], op.operands[1]
-    if left is right or _splat(right) == 0:
-        return _number(op, 0) if left is right else left
-    total = _made_by(left, Add)
+    if left is right or splat(right) == 0:
+        return number(op, 0) if left is right else left
+    total = made_by(left, Add)
     if total is not None and right in total.operands:
         return total.operands[1] if total.operands[0] is right else total.operands[0]
-    difference = _made_by(right, Sub)
+    difference = made_by(right, Sub)
     return difference.operands[1] if difference and difference.operands[0] is left else None
 
 
 def _divide(op: Operation, primitive: Primitive) -> Folded:
-    if _splat(op.operands[1]) != 1 or _width(op.operands[1].type) == 1:
+    if splat(op.operands[1]) != 1 or lane_width(op.operands[1].type) == 1:
         return None
-    return _number(op, 0) if primitive is RemS or primitive is RemU else op.operands[0]
+    return number(op, 0) if primitive is RemS or primitive is RemU else op.operands[0]
 
 
 def _shift(op: Operation, _: Primitive) -> Folded:
-    return op.operands[0] if _splat(op.operands[1]) == 0 or _splat(op.operands[0]) == 0 else None
+    return op.operands[0] if splat(op.operands[1]) == 0 or splat(op.operands[0]) == 0 else None
 
 
 def _resize(op: Operation, primitive: Primitive) -> Folded:
@@ -275,7 +225,7 @@ def _resize(op: Operation, primitive: Primitive) -> Folded:
     if first not in _RESIZES:
         return None
     origin = inner.operands[0]
-    start, middle, end = _width(origin.type), _width(source.type), _width(type)
+    start, middle, end = lane_width(origin.type), lane_width(source.type), lane_width(type)
     if behavior(op).on_index or behavior(inner).on_index:
         outer, earlier = index_widths(op), index_widths(inner)
         if not outer or not earlier:
@@ -296,17 +246,17 @@ def _undo(op: Operation, primitive: Primitive) -> Folded:
     source, type = op.operands[0], op.results[0].type
     if primitive is Bitcast and source.type is type:
         return source
-    inner = _made_by(source, primitive)
+    inner = made_by(source, primitive)
     return inner.operands[0] if inner is not None and inner.operands[0].type is type else None
 
 
 def _freeze(op: Operation, _: Primitive) -> Folded:
-    return op.operands[0] if _made_by(op.operands[0], Freeze) else None
+    return op.operands[0] if made_by(op.operands[0], Freeze) else None
 
 
 def _float(op: Operation, primitive: Primitive) -> Folded:
     """Only what is exact for NaN and for both zeros."""
-    left, right, constant = _sides(op, primitive)
+    left, right, constant = sides(op, primitive)
     type = scalar_of(right.type)
     if not isinstance(type, FloatType) or not type.fraction or behavior(op).flags & INEXACT:
         return None
@@ -319,36 +269,36 @@ def _float(op: Operation, primitive: Primitive) -> Folded:
 def _compare(op: Operation, _: Primitive) -> Folded:
     left, right, predicate = op.operands[0], op.operands[1], behavior(op).predicate
     if left is right:
-        return _number(op, int(predicate == "eq" or predicate[2:] == "e"))
+        return number(op, int(predicate == "eq" or predicate[2:] == "e"))
     if constant_of(left) is not None:
         left, right, predicate = right, left, SWAPPED[predicate]
-    constant, width = _splat(right), _width(left.type)
+    constant, width = splat(right), lane_width(left.type)
     if constant is None:
         return None
     if predicate == "eq" or predicate == "ne":
         return _equality(op, left, constant, predicate)
-    number = signed(constant, width) if predicate[0] == "s" else constant
+    bound = signed(constant, width) if predicate[0] == "s" else constant
     least = -(1 << width >> 1) if predicate[0] == "s" else 0
-    if width and number == least and predicate[1:] in ("lt", "ge"):
-        return _number(op, int(predicate[1:] == "ge"))
-    if width and number == least + (1 << width) - 1 and predicate[1:] in ("gt", "le"):
-        return _number(op, int(predicate[1:] == "le"))
+    if width and bound == least and predicate[1:] in ("lt", "ge"):
+        return number(op, int(predicate[1:] == "ge"))
+    if width and bound == least + (1 << width) - 1 and predicate[1:] in ("gt", "le"):
+        return number(op, int(predicate[1:] == "le"))
     return None
 
 
 def _equality(op: Operation, value: Value, constant: int, predicate: str) -> Folded:
     source = value.op
-    if value.type is op.results[0].type and _width(value.type) == 1:
+    if value.type is op.results[0].type and lane_width(value.type) == 1:
         if (constant == 1) == (predicate == "eq"):
             return value
-        return _build(op, Xor, [value, _number(op, 1)])
+        return _build(op, Xor, [value, number(op, 1)])
     if source is None:
         return None
     known = behavior(source)
     if known.allocation is not None and known.allocation.stack:
         # Only in the default address space is null sure to be no object's address.
         plain = isinstance(value.type, PointerLike) and "<" not in str(value.type)
-        return _number(op, int(predicate == "ne")) if plain and constant == 0 else None
+        return number(op, int(predicate == "ne")) if plain and constant == 0 else None
     if known.primitive is Select:
         return _chosen_equality(op, source, constant, predicate)
     if known.primitive is And:
@@ -356,12 +306,14 @@ def _equality(op: Operation, value: Value, constant: int, predicate: str) -> Fol
     if known.primitive is not ExtU and known.primitive is not ExtS:
         return None
     narrow = source.operands[0]
-    width = _width(narrow.type)
+    width = lane_width(narrow.type)
     low = constant & ((1 << width) - 1)
-    extended = signed(low, width) % (1 << _width(value.type)) if known.primitive is ExtS else low
+    extended = (
+        signed(low, width) % (1 << lane_width(value.type)) if known.primitive is ExtS else low
+    )
     if extended != constant:
-        return _number(op, int(predicate == "ne"))
-    other = _number(op, low, narrow.type)
+        return number(op, int(predicate == "ne"))
+    other = number(op, low, narrow.type)
     shape = op.shape.evolve(None, [narrow.type, narrow.type])
     return Recipe(shape, [narrow, other]) if other is not None and is_valid(shape) else None
 
@@ -369,28 +321,28 @@ def _equality(op: Operation, value: Value, constant: int, predicate: str) -> Fol
 def _chosen_equality(op: Operation, select: Operation, constant: int, predicate: str) -> Folded:
     """`select(c, 3, 4) == 3` is c."""
     condition, chosen, other = select.operands
-    if _splat(chosen) is None or _splat(other) is None or condition.type is not op.results[0].type:
+    if splat(chosen) is None or splat(other) is None or condition.type is not op.results[0].type:
         return None
-    first, second = [(_splat(arm) == constant) == (predicate == "eq") for arm in (chosen, other)]
+    first, second = [(splat(arm) == constant) == (predicate == "eq") for arm in (chosen, other)]
     if first == second:
-        return _number(op, int(first))
-    return condition if first else _build(op, Xor, [condition, _number(op, 1)])
+        return number(op, int(first))
+    return condition if first else _build(op, Xor, [condition, number(op, 1)])
 
 
 def _masked_equality(op: Operation, masking: Operation, constant: int, predicate: str) -> Folded:
     """A test of some bits of `x >> k`, or of an extension of x, is a test of bits of x itself."""
-    value, _, mask = _sides(masking, And)
-    inner = _made_by(value, ShrU) or _made_by(value, ExtU)
-    if inner is None or mask is None or not _has_one_use(masking.results[0]):
+    value, _, mask = sides(masking, And)
+    inner = made_by(value, ShrU) or made_by(value, ExtU)
+    if inner is None or mask is None or not has_one_use(masking.results[0]):
         return None
-    origin, shift = inner.operands[0], _splat(inner.operands[1]) if len(inner.operands) > 1 else 0
+    origin, shift = inner.operands[0], splat(inner.operands[1]) if len(inner.operands) > 1 else 0
     type = origin.type
     if not isinstance(type, IntegerType) or shift is None or shift >= type.width:
         return None
     mask &= (1 << type.width - shift) - 1
     if constant & ~mask:
-        return _number(op, int(predicate == "ne"))
-    moved, wanted = _number(masking, mask << shift, type), _number(op, constant << shift, type)
+        return number(op, int(predicate == "ne"))
+    moved, wanted = number(masking, mask << shift, type), number(op, constant << shift, type)
     select = masking.shape.evolve(None, [type, type], [type])
     compare = op.shape.evolve(None, [type, type])
     if moved is None or wanted is None or not is_valid(select) or not is_valid(compare):
@@ -400,29 +352,29 @@ def _masked_equality(op: Operation, masking: Operation, constant: int, predicate
 
 def _select(op: Operation, _: Primitive) -> Folded:
     condition, chosen, other = op.operands[0], op.operands[1], op.operands[2]
-    known = _splat(condition)
+    known = splat(condition)
     if known is not None or chosen is other:
         return other if known == 0 else chosen
-    if condition.type is chosen.type and _splat(chosen) == 1 and _splat(other) == 0:
+    if condition.type is chosen.type and splat(chosen) == 1 and splat(other) == 0:
         return condition
     positive = negation_of(condition)
     if positive is not None:
         return Recipe(op.shape, [positive, other, chosen])
     for arm in (1, 2):
-        inner = _made_by(op.operands[arm], Select)
+        inner = made_by(op.operands[arm], Select)
         if inner is not None and inner.operands[0] is condition:
             operands: list[Value | Shape] = list(op.operands)
             operands[arm] = inner.operands[arm]
             return Recipe(op.shape, operands)
-    compare = _made_by(condition, Compare)
-    if compare is not None and _width(chosen.type) and set(compare.operands) == {chosen, other}:
+    compare = made_by(condition, Compare)
+    if compare is not None and lane_width(chosen.type) and set(compare.operands) == {chosen, other}:
         predicate = behavior(compare).predicate
         return other if predicate == "eq" else chosen if predicate == "ne" else None
     return None
 
 
 def _extract(op: Operation, _: Primitive) -> Folded:
-    inner = _made_by(op.operands[0], Insert)
+    inner = made_by(op.operands[0], Insert)
     same = inner is not None and inner.attr("position") is op.attr("position")
     return inner.operands[1] if inner is not None and same else None
 

@@ -27,7 +27,7 @@ def simplify_region_op(
 ) -> Operation | None:
     """Returns the first op that was inlined, if any. `touched` gains ops that may now simplify."""
     entry = _only_link(op, links)
-    if behavior(op).effects != RECURSIVE or op.shape.traits & AFFINE_SCOPE or _is_kept(op):
+    if not can_dissolve(op):
         return None
     if entry is None:
         _swap_if_negated(op, links, rewriter, touched)
@@ -44,7 +44,7 @@ def simplify_region_op(
     if exit is None or exit.region is not None or len(_forwarded(exit)) != len(op.results):
         return None
     starts = _counter_starts(op, region, entry)
-    if starts is None or _confines_allocation(op):
+    if starts is None or confines_allocation(op):
         return None
     dropped = [each for each in op.regions if each is not region]
     if _has_label(dropped) or any(behavior(inner).label for inner in region.entry.ops):
@@ -67,12 +67,13 @@ def _has_label(regions: Sequence[Region]) -> bool:
     return any(behavior(inner).label for op in ops for inner in op.walk())
 
 
-def _is_kept(op: Operation) -> bool:
+def can_dissolve(op: Operation) -> bool:
+    """Whether a region op is no more than its routes, so that its contents can take its place."""
     declared = behavior(op).region_branch
     for name in [] if declared is None else declared.keep:
         if op.attr(name) is not None:
-            return True
-    return False
+            return False
+    return behavior(op).effects == RECURSIVE and not op.shape.traits & AFFINE_SCOPE
 
 
 def remove_if_no_trips(op: Operation, rewriter: Rewriter, touched: list[Operation]) -> None:
@@ -129,7 +130,7 @@ def _counter_starts(op: Operation, region: Region, entry: RegionLink) -> list[Va
     return starts
 
 
-def _confines_allocation(op: Operation) -> bool:
+def confines_allocation(op: Operation) -> bool:
     declared = behavior(op).region_branch
     if declared is None or not declared.scopes_allocations:
         return False

@@ -2,25 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from dfa.graph import ConstantPool, RegionLink, is_constant, region_links
-from dfa.interfaces import LASTING, PARALLEL, Target, behavior
+from dfa.interfaces import LASTING, PARALLEL, Target, behavior, constant_of
 from dfa.ir import Block, Operation, Region, Rewriter, Shape, Value
 from dfa.transforms.canonicalize.blocks import Cascade, simplify_blocks
-from dfa.transforms.canonicalize.folds import Folded, Recipe, fold_op
+from dfa.transforms.canonicalize.folds import fold_op
+from dfa.transforms.canonicalize.recipes import Folded, Recipe
 from dfa.transforms.canonicalize.regions import remove_if_no_trips, simplify_region_op
 from dfa.transforms.canonicalize.tensor_folds import fold_tensor_op
 
 
 class Simplification:
-    """Without `folds` it only erases. The scope must be in order: see `is_in_order`."""
+    """Without `folds` it only erases. `combine` is tried on the ops that no fold applies to.
+
+    The scope must be in order: see `is_in_order`.
+    """
 
     def __init__(
-        self, scope: Operation, rewriter: Rewriter, folds: bool = True, cascades: bool = False
+        self,
+        scope: Operation,
+        rewriter: Rewriter,
+        folds: bool = True,
+        cascades: bool = False,
+        combine: Callable[[Operation], Folded] | None = None,
     ) -> None:
         self._scope = scope
         self._rewriter = rewriter
         self._folds = folds
         self._cascades = cascades
+        self._combine = combine
         self._layout = Target.of(scope)
         self._pool = ConstantPool()
         self._zones: dict[Block, Region] = {}
@@ -125,8 +137,13 @@ class Simplification:
         elif known.on_elements:
             one = fold_tensor_op(op)
             folded = None if one is None else [one]
+        elif known.asserted >= 0 and constant_of(op.operands[known.asserted]) == 1:
+            return self._erase(op)
         else:
-            return False
+            folded = None
+        if folded is None and self._combine is not None:
+            combined = self._combine(op)
+            folded = None if combined is None else [combined]
         if folded is None or not self._rewriter.allow(op, "folded an op"):
             return False
         operands = op.operands

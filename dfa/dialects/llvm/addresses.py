@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.dialects.llvm.properties import Bits
-from dfa.dialects.llvm.types import INTS, POINTERS, StructType, is_pointer, llvm
+from dfa.dialects.llvm.properties import Bits, number
+from dfa.dialects.llvm.types import INTS, POINTERS, ArrayType, StructType, is_pointer, llvm
 from dfa.errors import VerifyError, require
-from dfa.interfaces import Aggregate, Pure, Target, Views, When, integer_of
+from dfa.interfaces import Aggregate, ExtS, Folds, Pure, Target, Views, When, behavior, integer_of
 from dfa.ir import (
     I8,
     I32,
@@ -22,6 +22,7 @@ from dfa.ir import (
     Value,
     VectorType,
     bit_width,
+    is_valid,
 )
 from dfa.text import TYPE, Draft, Format, Integers, Name, Reader, Syntax, Writer
 
@@ -29,6 +30,8 @@ _DYNAMIC = -(1 << 31)
 """Among the constant indices, it stands for the next operand."""
 _CONSTANT_LIMIT = 1 << 28
 """MLIR keeps a constant index in 29 bits."""
+_INBOUNDS = 3
+_NUW = 4
 
 
 def element_type(shape: Shape) -> Type:
@@ -126,16 +129,68 @@ def maps_pointer(shape: Shape) -> bool:
     return is_pointer(shape.operand_types[0]) and is_pointer(shape.result_types[0])
 
 
+def _fold(op: Operation) -> tuple[Shape, list[Value]] | None:
+    """Indices are extended by their sign anyway, and two steps can often be taken as one."""
+    if not maps_pointer(op.shape):
+        return None
+    for at, index in enumerate(op.operands):
+        if index.op is not None and behavior(index.op).primitive is ExtS:
+            operands = [*op.operands[:at], index.op.operands[0], *op.operands[at + 1 :]]
+            shape = op.shape.evolve(None, [each.type for each in operands])
+            return (shape, operands) if is_valid(shape) else None
+    inner = op.operands[0].op
+    if inner is None or inner.shape.definition is not _GEP or not _indices(op.shape):
+        return None
+    # A variable step would be computed twice, or more often than before.
+    alone = inner.parent is op.parent and inner.result.first_use is op.uses[0]
+    if len(inner.operands) > 1 and not (alone and op.uses[0].next is None):
+        return None
+    indices, type = _joined_indices(inner.shape, op.shape), element_type(inner.shape)
+    operands = inner.operands + op.operands[1:]
+    if indices is None:
+        first, second = _offset(inner, Target.of(op)), _offset(op, Target.of(op))
+        if first is None or second is None or abs(first + second) >= _CONSTANT_LIMIT:
+            return None
+        indices, type, operands = [first + second], I8, inner.operands[:1]
+    flags = number(inner.shape, "noWrapFlags") & number(op.shape, "noWrapFlags")
+    # Two signed steps that do not wrap may add up to one that does, except within an object.
+    flags = flags if flags & _INBOUNDS == _INBOUNDS else flags & _NUW
+    properties = {
+        "rawConstantIndices": DenseArrayAttr.get(indices, I32),
+        "elem_type": TypeAttr.get(type),
+        "noWrapFlags": IntegerAttr.get(flags, I32),
+    }
+    return op.shape.evolve(properties, [each.type for each in operands]), operands
+
+
+def _joined_indices(inner: Shape, outer: Shape) -> list[int] | None:
+    """The indices of both, if the outer op's type lies at the start of what the inner reaches."""
+    indices, type = list(_indices(inner)), element_type(inner)
+    first, *rest = _indices(outer)
+    in_array = True
+    for index in indices[1:]:
+        in_array, type = isinstance(type, ArrayType), _inside(type, index)
+    while indices and type is not element_type(outer):
+        if not isinstance(type, Aggregate) or not type.count:
+            return None
+        in_array, type = isinstance(type, ArrayType), type.member(0)
+        indices.append(0)
+    if not indices or (first != 0 and not (in_array and indices[-1] == 0)):
+        return None
+    return indices + rest if first == 0 else [*indices[:-1], first, *rest]
+
+
 _GEP = llvm.op(
     "getelementptr",
     Pure,
+    Folds(_fold),
     When(maps_pointer, Views("base", _offset, _steps)),
     operands={"base": POINTERS, "dynamicIndices*": INTS},
     results={"res": POINTERS},
     properties={
         "rawConstantIndices": Integers(I32),
         "elem_type": TYPE,
-        "noWrapFlags": Bits({"inbounds": 3, "nusw": 2, "nuw": 4}, "|"),
+        "noWrapFlags": Bits({"inbounds": _INBOUNDS, "nusw": 2, "nuw": _NUW}, "|"),
     },
     format=Format(
         "($noWrapFlags^)? $base custom<Indices> attr-dict"

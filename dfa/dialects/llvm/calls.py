@@ -20,8 +20,8 @@ from dfa.dialects.llvm.properties import (
 )
 from dfa.dialects.llvm.types import VALUE, VOID, FuncType, is_pointer, llvm
 from dfa.errors import require
-from dfa.interfaces import Branch, Call, Effects, Goes, Suspends, UsesSymbol, When
-from dfa.interfaces.linkage import has_tied_argument
+from dfa.interfaces import Asserts, Branch, Call, Effects, Goes, Suspends, UsesSymbol, When
+from dfa.interfaces.linkage import has_tied_argument, passes_through
 from dfa.ir import (
     I1,
     TERMINATOR,
@@ -33,6 +33,7 @@ from dfa.ir import (
     StringAttr,
     TypeAttr,
 )
+from dfa.ir.shape import segment_sizes
 from dfa.text import (
     FLAT_SYMBOL_REF,
     STRING,
@@ -193,6 +194,31 @@ def _is_fixed(shape: Shape) -> bool:
     return variadic or bool(shape.segments_of(_BUNDLED)) or has_tied_argument(shape)
 
 
+def _is_mergeable(call: Shape, callee: Shape | None) -> bool:
+    """An intrinsic may need constant arguments, and a `swifterror` one must be a slot."""
+    if _is_fixed(call) or call.attributes or "swifterror" in str(call.attr("arg_attrs")):
+        return False
+    if callee is not None and (callee.name != "llvm.func" or _is_intrinsic(call)):
+        return False
+    shapes = [call] if callee is None else [call, callee]
+    return not any(each.attr("convergent") or passes_through(each, _UNIQUE) for each in shapes)
+
+
+def _is_intrinsic(call: Shape) -> bool:
+    return str(call.attr("callee")).lstrip('@"').startswith("llvm.")
+
+
+def _without_unwinding(invoke: Shape, callee: Shape) -> Shape | None:
+    if callee.attr("no_unwind") is None or invoke.segments_of(_BUNDLED) or invoke.attributes:
+        return None
+    types = invoke.operand_types[: len(invoke.segments[0])]
+    kept = {name: value for name, value in invoke.properties.items() if name != "branch_weights"}
+    sizes = segment_sizes(_PLAIN_CALL, [[len(types)], []])
+    return Shape.get(_PLAIN_CALL, types, invoke.result_types, {**kept, **sizes})
+
+
+_UNIQUE = ("convergent", "nomerge", "returns_twice")
+"""Attributes of a function for which it matters from where it is called."""
 _SUSPENDS = When(lambda shape: "llvm.coro." in str(shape.attr("callee")), Suspends())
 _CALL = {
     "callee?": FLAT_SYMBOL_REF,
@@ -202,9 +228,15 @@ _CALL = {
     **SIGNATURE_ATTRIBUTES,
 }
 _ENDING = "(`vararg` `(` $var_callee_type^ `)`)? custom<Bundles> attr-dict `:` custom<Types>"
-llvm.op(
+_PLAIN_CALL = llvm.op(
     "call",
-    Call("callee_operands", rigid=_is_rigid, fixed=_is_fixed, pointer="callee_operands"),
+    Call(
+        "callee_operands",
+        rigid=_is_rigid,
+        fixed=_is_fixed,
+        pointer="callee_operands",
+        mergeable=_is_mergeable,
+    ),
     _SUSPENDS,
     UsesSymbol("callee", _check_callee),
     operands={"callee_operands*": VALUE, **_BUNDLE_OPERANDS},
@@ -230,7 +262,12 @@ def _verify_unwinding(op: Operation) -> None:
 
 llvm.op(
     "invoke",
-    Call("callee_operands", fixed=_is_fixed, pointer="callee_operands"),
+    Call(
+        "callee_operands",
+        fixed=_is_fixed,
+        pointer="callee_operands",
+        without_unwinding=_without_unwinding,
+    ),
     _SUSPENDS,
     Branch(Goes("normalDestOperands"), Goes("unwindDestOperands"), jump=JUMP, pinned=True),
     UsesSymbol("callee"),
@@ -270,6 +307,7 @@ llvm.op(
 llvm.op(
     "intr.assume",
     Effects(observable=True, traps=True),
+    When(lambda shape: not shape.segments_of(_BUNDLED), Asserts("cond")),
     operands={"cond": I1, **_BUNDLE_OPERANDS},
     properties=_BUNDLE_TAGS,
     format=_format("$cond custom<Bundles> `:` type($cond) attr-dict"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dfa.dialects.branches import (
+    builds_switch,
     check_cases,
     check_weights,
     destination,
@@ -20,6 +21,7 @@ from dfa.ir import ANY, I1, I32, TERMINATOR, Operation, Shape
 from dfa.text import Draft, Format, Integers, Reader, Syntax, Writer
 
 JUMP = "llvm.br"
+_SWITCH = builds_switch("llvm.switch", "value")
 WEIGHTS = optional("branch_weights", Integers(I32))
 _LOOP = optional("loop_annotation", Stripped("loop_annotation"))
 
@@ -38,6 +40,7 @@ llvm.op(
         Goes("trueDestOperands", If("condition")),
         Goes("falseDestOperands", Unless("condition")),
         jump=JUMP,
+        switch=_SWITCH,
         keep=["loop_annotation"],
     ),
     operands={"condition": I1, "trueDestOperands*": VALUE, "falseDestOperands*": VALUE},
@@ -76,6 +79,7 @@ llvm.op(
         Goes("defaultOperands", Default("value", "case_values")),
         Goes("caseOperands", Case("value", "case_values")),
         jump=JUMP,
+        switch=_SWITCH,
     ),
     operands={
         "value": SIGNLESS_INTEGER,

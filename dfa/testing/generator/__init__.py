@@ -17,6 +17,7 @@ from dfa.testing.generator import (
     branches,
     callees,
     heap,
+    idioms,
     nests,
     relations,
     stablehlo,
@@ -35,7 +36,18 @@ if TYPE_CHECKING:
 
 __all__ = ["FEATURES", "Code", "Statement", "generate", "programs"]
 # Importing a module registers its features and statements.
-_MODULES = (branches, callees, heap, nests, relations, stablehlo, structured, tensors, triton)
+_MODULES = (
+    branches,
+    callees,
+    heap,
+    idioms,
+    nests,
+    relations,
+    stablehlo,
+    structured,
+    tensors,
+    triton,
+)
 
 # How likely a program is to use each feature that it may.
 _ODDS = {

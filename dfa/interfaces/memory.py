@@ -8,10 +8,12 @@ from typing import Final
 from dfa.interfaces.primitives import POISON, Special
 from dfa.interfaces.target import Target
 from dfa.ir.affine import AffineMap
+from dfa.ir.attributes import DenseAttr
 from dfa.ir.builder import Builder
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
+from dfa.ir.types import ShapedType
 
 Amount = Callable[[Operation], int | None]
 """Gives a number that is known at compile time, or else None."""
@@ -50,7 +52,24 @@ class Allocates:
 
 
 class Global:
-    """The op is a symbol for an object of its own, and is never another name for some other."""
+    """The op is a symbol for an object of its own, and is never another name for some other.
+
+    If the object never changes and no linker can replace it, `contents(shape)` may give the type
+    of its elements, their number, and their bit patterns, of which one stands for all.
+    """
+
+    def __init__(
+        self, contents: Callable[[Shape], tuple[Type, int, Sequence[int]] | None] = lambda _: None
+    ) -> None:
+        self.contents = contents
+
+
+def dense_contents(value: object) -> tuple[Type, int, Sequence[int]] | None:
+    """For `Global`, from the attribute that gives an initial value."""
+    if not isinstance(value, DenseAttr) or not isinstance(value.type, ShapedType):
+        return None
+    values, count = value.values(), value.type.count
+    return (value.type.element, count, values) if values and count else None
 
 
 class SlotOps:

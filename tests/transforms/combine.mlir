@@ -210,3 +210,37 @@ llvm.func @joined_steps_keep_only_the_flags_of_both(%p: !llvm.ptr, %i: i32) -> i
   %same = llvm.icmp "eq" %b, %d : !llvm.ptr
   llvm.return %same : i1
 }
+
+llvm.mlir.global private constant @text("abc")
+llvm.mlir.global internal constant @table(dense<[10, 20, 30]> : tensor<3xi16>) : !llvm.array<3 x i16>
+llvm.mlir.global weak constant @replaceable(7 : i16) : i16
+llvm.mlir.global internal @mutable(7 : i16) : i16
+memref.global "private" constant @grid : memref<2x2xi32> = dense<[[1, 2], [3, 4]]>
+
+// CHECK-LABEL: @loads_of_constant_globals_are_constants
+// CHECK-DAG: %[[B:.*]] = llvm.mlir.constant(98 : i8)
+// CHECK-DAG: %[[LAST:.*]] = llvm.mlir.constant(30 : i16)
+// CHECK-DAG: %[[CORNER:.*]] = arith.constant 3 : i32
+// CHECK: return %[[B]], %[[LAST]], %[[CORNER]], %astride, %beyond, %wider, %weak, %changing
+func.func @loads_of_constant_globals_are_constants() -> (i8, i16, i32, i16, i16, i16, i16, i16) {
+  %text = llvm.mlir.addressof @text : !llvm.ptr
+  %table = llvm.mlir.addressof @table : !llvm.ptr
+  %replaceable = llvm.mlir.addressof @replaceable : !llvm.ptr
+  %mutable = llvm.mlir.addressof @mutable : !llvm.ptr
+  %grid = memref.get_global @grid : memref<2x2xi32>
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %p = llvm.getelementptr %text[1] : (!llvm.ptr) -> !llvm.ptr, i8
+  %q = llvm.getelementptr %table[2] : (!llvm.ptr) -> !llvm.ptr, i16
+  %r = llvm.getelementptr %table[1] : (!llvm.ptr) -> !llvm.ptr, i8
+  %s = llvm.getelementptr %table[3] : (!llvm.ptr) -> !llvm.ptr, i16
+  %b = llvm.load %p : !llvm.ptr -> i8
+  %last = llvm.load %q : !llvm.ptr -> i16
+  %corner = memref.load %grid[%one, %zero] : memref<2x2xi32>
+  %astride = llvm.load %r {alignment = 1} : !llvm.ptr -> i16
+  %beyond = llvm.load %s : !llvm.ptr -> i16
+  %wider = llvm.load %text {alignment = 1} : !llvm.ptr -> i16
+  %weak = llvm.load %replaceable : !llvm.ptr -> i16
+  %changing = llvm.load %mutable : !llvm.ptr -> i16
+  return %b, %last, %corner, %astride, %beyond, %wider, %weak, %changing : i8, i16, i32, i16, i16, i16, i16, i16
+}

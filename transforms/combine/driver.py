@@ -7,9 +7,11 @@ from dfa.interfaces import behavior
 from dfa.ir import Operation, Region
 from dfa.passes import PassContext
 from dfa.transforms.canonicalize.blocks import count_entrances, reachable_blocks
+from dfa.transforms.canonicalize.recipes import Folded
 from dfa.transforms.canonicalize.simplification import Simplification
 from dfa.transforms.combine.branches import drop_unwinding, form_switch, join_tests
 from dfa.transforms.combine.common_code import Sinking, hoist
+from dfa.transforms.combine.constant_memory import ConstantMemory
 from dfa.transforms.combine.inputs import sink_into_inputs
 from dfa.transforms.combine.regions import inline_blocks, to_selects
 from dfa.transforms.combine.rules import combine_op
@@ -19,8 +21,12 @@ from dfa.transforms.remove_dead_successor_inputs.dead_values import remove_input
 def combine_scope(scope: Operation, context: PassContext) -> None:
     if not is_in_order(scope):
         return
-    rewriter = context.rewriter
-    Simplification(scope, rewriter, combine=combine_op).run()
+    rewriter, memory = context.rewriter, ConstantMemory(context.analyses)
+
+    def combine(op: Operation) -> Folded:
+        return memory.fold_load(op) or combine_op(op)
+
+    Simplification(scope, rewriter, combine=combine).run()
     before, owners = rewriter.count, [scope]
     for owner in owners:
         for region in owner.regions:
@@ -34,7 +40,7 @@ def combine_scope(scope: Operation, context: PassContext) -> None:
             to_selects(owner, rewriter)
     if rewriter.count != before:
         remove_inputs_once(scope, context)
-        Simplification(scope, rewriter, combine=combine_op).run()
+        Simplification(scope, rewriter, combine=combine).run()
 
 
 def _combine_blocks(region: Region, context: PassContext) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from dfa.dialects.llvm.constants import string_type
 from dfa.dialects.llvm.properties import (
@@ -42,13 +43,17 @@ from dfa.interfaces import (
     UsesSymbol,
     When,
 )
+from dfa.interfaces.linkage import LOCAL
+from dfa.interfaces.memory import dense_contents
 from dfa.ir import (
+    I8,
     I32,
     ISOLATED,
     NO_TERMINATOR,
     SINGLE_BLOCK,
     SYMBOL_TABLE,
     ArrayAttr,
+    FloatAttr,
     IntegerAttr,
     OpaqueAttr,
     Operation,
@@ -58,6 +63,7 @@ from dfa.ir import (
     Type,
     TypeAttr,
 )
+from dfa.ir.terms import encode
 from dfa.text import (
     FLAT_SYMBOL_REF,
     STRING,
@@ -169,6 +175,24 @@ def _initial_type(op: Operation) -> Type:
     return last.operands[0].type
 
 
+def _contents(shape: Shape) -> tuple[Type, int, Sequence[int]] | None:
+    """Under the one-definition rule, whatever replaces a global holds the same."""
+    value, type = shape.attr("value"), shape.expect("global_type", TypeAttr).value
+    fixed = shape.attr("constant") and not shape.attr("externally_initialized")
+    if not fixed or linkage(shape) not in (*LOCAL, "linkonce_odr", "weak_odr"):
+        return None
+    if isinstance(value, IntegerAttr | FloatAttr):
+        return (type, 1, [value.bits]) if value.type is type and value.bits is not None else None
+    found = dense_contents(value)
+    if isinstance(value, StringAttr) and value.value:
+        text = encode(value.value)
+        found = I8, len(text), text
+    count = 1
+    while isinstance(type, ArrayType):
+        count, type = count * type.count, type.member(0)
+    return found if found is not None and found[:2] == (type, count) else None
+
+
 def _verify_initializer(op: Operation) -> None:
     _require_top_level(op)
     if op.regions[0].blocks:
@@ -179,7 +203,7 @@ def _verify_initializer(op: Operation) -> None:
 
 llvm.op(
     "mlir.global",
-    Global(),
+    Global(_contents),
     _THREAD_LOCAL,
     IN_COMDAT,
     regions="initializer",

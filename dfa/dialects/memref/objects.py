@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from dfa.dialects.bodies import (
     check_entry,
     check_exit,
@@ -29,6 +31,7 @@ from dfa.interfaces import (
     Yields,
     build_constant,
 )
+from dfa.interfaces.memory import dense_contents
 from dfa.ir import (
     DYNAMIC,
     INDEX,
@@ -260,6 +263,10 @@ def _write_initial_value(out: Writer) -> None:
         out.parts([" = ", *parts, str(colon).removesuffix(" : ")])
 
 
+def _contents(shape: Shape) -> tuple[Type, int, Sequence[int]] | None:
+    return dense_contents(shape.attr("initial_value")) if shape.attr("constant") else None
+
+
 def _verify_global(shape: Shape) -> None:
     contents = _contents_type(shape.expect("type", TypeAttr).value)
     initial = shape.attr("initial_value")
@@ -272,7 +279,7 @@ def _verify_global(shape: Shape) -> None:
 
 memref.op(
     "global",
-    Global(),
+    Global(_contents),
     properties={
         "sym_name": SYMBOL_NAME,
         "sym_visibility?": STRING,

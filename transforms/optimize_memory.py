@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
-from dfa.analyses.memory import summarise
+from dfa.analyses.memory import FunctionMemory, summarise
+from dfa.analyses.memory.cells import Cells
 from dfa.graph import is_in_order
-from dfa.interfaces import PointerLike, Views, behavior, integer_of
+from dfa.interfaces import (
+    ANYWHERE,
+    LOAD,
+    STORE,
+    PointerLike,
+    Views,
+    behavior,
+    integer_of,
+    moved_value,
+)
 from dfa.ir import Operation, Rewriter, Value
 from dfa.passes import Pass, PassContext, module_pass
 from dfa.transforms.cse import cse
@@ -18,6 +28,9 @@ def optimize_memory(root: Operation, context: PassContext) -> None:
     def run(scope: Operation, inner: PassContext) -> None:
         if is_in_order(scope):
             cse(scope, inner, calls)
+            _forward_past_other_cells(
+                FunctionMemory(inner.analyses.graph(scope), calls), inner.rewriter
+            )
             remove_dead_stores(scope, inner, calls)
             graph = inner.analyses.graph(scope)
             nodes = graph.nodes[: graph.reachable]
@@ -27,6 +40,38 @@ def optimize_memory(root: Operation, context: PassContext) -> None:
                 _share_offsets(value, inner.rewriter)
 
     Pass("optimize-memory", "", run, True, {}).run(root, context)
+
+
+def _forward_past_other_cells(memory: FunctionMemory, rewriter: Rewriter) -> None:
+    """Reuses what a cell holds where only a proof shows that the writes in between miss it."""
+    graph, dominators = memory.graph, memory.graph.dominators
+    cells: Cells | None = None
+    earlier: dict[object, list[tuple[int, Operation]]] = {}
+    sources: dict[Operation, Operation] = {}
+    for node in [graph.nodes[index] for index in dominators.preorder]:
+        for op in node.ops:
+            known = behavior(op)
+            if known.kind not in (LOAD, STORE) or known.effects & ANYWHERE:
+                continue
+            stack = earlier.setdefault((node.zone, memory.extent(op, known.address).key), [])
+            while stack and not dominators.dominates(stack[-1][0], node.index):
+                stack.pop()
+            if stack and known.kind == LOAD and known.removable and _sees(op, stack[-1][1]):
+                cells = cells or Cells(memory)
+                if cells.is_unchanged(stack[-1][1], op):
+                    sources[op] = stack[-1][1]
+                    continue
+            stack.append((node.index, op))
+    for load, source in sources.items():
+        rewriter.replace(load, [moved_value(source)], "reused a cell that other writes miss")
+
+
+def _sees(op: Operation, earlier: Operation) -> bool:
+    """Whether the region of an op that dominates another has not yet ended there."""
+    home, around = None if earlier.parent is None else earlier.parent.parent, op.parent
+    while around is not None and around.parent is not home:
+        around = None if around.parent_op is None else around.parent_op.parent
+    return around is not None
 
 
 def _share_offsets(pointer: Value, rewriter: Rewriter) -> None:

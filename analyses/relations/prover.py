@@ -9,6 +9,7 @@ from dfa.analyses.relations.knowledge import At, Theory
 from dfa.analyses.relations.loops import Loop, is_head
 from dfa.analyses.relations.pairs import Pair
 from dfa.analyses.relations.paths import Paths
+from dfa.analyses.relations.prospects import adds_to_ranges, is_own_test
 from dfa.analyses.relations.refutation import Premise, Refutation, System
 from dfa.analyses.relations.symbols import (
     WRAP,
@@ -17,7 +18,6 @@ from dfa.analyses.relations.symbols import (
     Symbol,
     Symbols,
     not_all,
-    roots_of,
     substituted,
 )
 from dfa.analyses.relations.trips import complete
@@ -125,25 +125,17 @@ class Prover:
             if not theory.paths.width(left):
                 return False
             goal = theory.paths.compared(predicate, left, right)
-            if not theory.refutes(goal, node, prover._ended_by(at, left, right)):
+            head = self._heads().get(node)
+            own = isinstance(at, Operation) and is_own_test(theory, at, [left, right], head)
+            if not theory.refutes(goal, node, head if own else None):
                 return False
         return True
 
     def goes_beyond_ranges(self, op: Operation) -> bool:
         """Whether relations may tell more of an op's two operands than ranges and known bits do."""
-        node = self.node_of(op)
-        theory = self.theory(node)
-        if not theory.paths.width(op.operands[0]):
-            return False
-        left, right = theory.paths.read(op.operands[0]), theory.paths.read(op.operands[1])
-        roots = roots_of([left, right])
-        if (left.terms and right.terms) or len(roots) != 1:
-            return True
-        [root] = roots
-        is_input = root.value is not None and self.graph.node_fed(root.value) is not None
-        if root.near or (is_input and root.define is not None):
-            return True
-        return bool(theory.guards.about(root, node))
+        return adds_to_ranges(
+            self.theory(self.node_of(op)), op, self._heads().get(self.node_of(op))
+        )
 
     def outcome(self, op: Operation) -> bool | None:
         """The result of an op that compares two integers, or None."""
@@ -223,25 +215,6 @@ class Prover:
     def _at(self, point: Point) -> At:
         node = self.node_of(point)
         return At(self.theory(node), node)
-
-    def _ended_by(self, at: Point, left: Value, right: Value) -> Node | None:
-        """The head of the loop whose own test this is, if nothing else tests its counter.
-
-        The invariants of that loop would be drawn from this test, and are not worth finding for it.
-        """
-        node = self.node_of(at)
-        head, theory = self._heads().get(node), self.theory(node)
-        if head is None or not isinstance(at, Operation) or len(at.results) != 1:
-            return None
-        if node.last is None or node.last.operands[:1] != at.results or node.last.regions:
-            return None
-        places = [edge.target.index for edge in node.outgoing]
-        leaves = any(not head.index <= each <= self.graph.ends[head.index] for each in places)
-        if not leaves or (head.index not in places and node is not head):
-            return None
-        roots = roots_of([theory.paths.read(left), theory.paths.read(right)])
-        inputs = [root for root in roots if theory.head_of(root) is head]
-        return head if len(inputs) == 1 and theory.guards.testers(inputs[0]) <= 1 else None
 
     def _at_each_width(self) -> list[Prover]:
         """With portable ops in a function, a rewrite must be right for 32 bits too."""

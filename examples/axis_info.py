@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import dfa.interfaces as ops
+from dfa.interpreter import Pointer, Tensor
 from dfa.ir import I64, bit_width, scalar_of
 from dfa.lattices import BOTTOM, TOP, FlatLattice
 from dfa.solver import SparseForward, rule
@@ -134,7 +135,8 @@ class AxisInfo(SparseForward):
 
     def holds(self, fact, value):
         """A pointer counts as its offset, since the interpreter aligns every object."""
-        numbers = [getattr(x, "offset", x) for x in getattr(value, "elements", lambda: [value])()]
+        elements = value.elements() if isinstance(value, Tensor) else [value]
+        numbers = [each.offset if isinstance(each, Pointer) else each for each in elements]
         if not numbers or not all(isinstance(each, int) for each in numbers):
             return True
         array = np.array(numbers, object).reshape(getattr(value, "sizes", ()) or [1])

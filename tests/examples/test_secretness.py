@@ -2,8 +2,10 @@
 
 from math import inf
 
+import pytest
+
 import dfa
-from dfa.testing import check_analysis
+from dfa.testing import CheckFailed, check_analysis
 
 LAYER = """
 #id = affine_map<(i) -> (i)>
@@ -52,6 +54,7 @@ func.func @main(%x: !i) -> (!i, !i, !i) {
 }
 """
 PUBLIC = -1
+KERNELS = ["linalg", "stablehlo"]
 
 
 def depths(analysis, text):
@@ -73,4 +76,27 @@ def test_a_loop_keeps_its_counter_public_and_may_multiply_without_bound(example)
 
 def test_it_is_sound(example):
     analysis = example("secretness")["Secretness"]
-    assert check_analysis(analysis, examples=30, programs=[LAYER, LOOP]).checked >= 25
+    assert (
+        check_analysis(analysis, examples=30, features=KERNELS, programs=[LAYER, LOOP]).checked
+        >= 25
+    )
+
+
+FAULTS = {
+    "a product is no deeper": (" + (min(left, right) > PUBLIC)", ""),
+    "a product is one deeper than its shallower side": ("max(left, right) +", "min(left, right) +"),
+    "a sum is as secret as its first operand": (
+        "return max(operands, default=PUBLIC)\n",
+        "return max(operands[:1], default=PUBLIC)\n",
+    ),
+    "other ops give public results": ("return inf if max(", "return PUBLIC if max("),
+    "an input is public": ("(argument) else 0", "(argument) else PUBLIC"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_is_found_and_shrunk(planted, fault, tmp_path):
+    analysis = planted("secretness", *FAULTS[fault])["Secretness"]
+    with pytest.raises(CheckFailed, match="is refuted") as failure:
+        check_analysis(analysis, features=KERNELS, directory=tmp_path)
+    assert failure.value.program.size <= 10

@@ -119,7 +119,11 @@ class _Kernel:
         if code.chance(0.25):
             divisor = self.binary("maxsi", self.value(sizes), self.constant(sizes, 1), sizes)
         name = code.pick(["divsi", "divsi", "remsi", "remsi", "divui", "remui"])
-        self.binary(name, self.value(sizes), divisor, sizes)
+        dividend = self.value(sizes)
+        if code.chance(0.3):
+            # A signed division rounds an aligned run the other way below zero.
+            dividend = self.binary("subi", dividend, self.constant(sizes, 16), sizes)
+        self.binary(name, dividend, divisor, sizes)
 
     def shift(self, sizes: Sizes) -> None:
         amount = self.constant(sizes, self.code.pick([0, 1, 2, 3, 4, 31]))

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from dfa.interpreter import Interpreter, Observer, Status, Tensor, run
-from dfa.ir import F32
+from dfa.interpreter.code import translation_of
+from dfa.ir import F32, Dialect
 from dfa.text import parse
 from dfa.verifier import verify
 
@@ -92,7 +93,7 @@ func.func @main(%x: tensor<?x20xf32>, %w1: tensor<20x16xf32>, %b1: tensor<16xf32
 SCRIPT = """
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
-    %all = transform.structured.match ops{["linalg.matmul"]} in %root
+    %all = transform.structured.match ops{[OPS]} in %root
       : (!transform.any_op) -> !transform.any_op
     STEPS
     transform.yield
@@ -105,8 +106,8 @@ FOR = """%tiles, %loops:3 = transform.structured.tile_using_for %all tile_sizes 
 FORALL = """%tiles, %loop = transform.structured.tile_using_forall %all tile_sizes [4, 4]
   : (!transform.any_op) -> (!transform.any_op, !transform.any_op)"""
 VECTORS = FOR + "transform.structured.vectorize %tiles vector_sizes [4, 4, 8] : !transform.any_op"
-CONTRACT = VECTORS.replace(" : !", " create_named_contraction : !").replace(
-    "create_named_contraction", "{create_named_contraction}"
+CONTRACT = VECTORS.replace(
+    "8] : !transform.any_op", "8] {create_named_contraction} : !transform.any_op"
 )
 BUFFERS = "--one-shot-bufferize=bufferize-function-boundaries"
 FORMS = {
@@ -126,13 +127,16 @@ FORMS = {
 }
 
 
+def scripted(mlir_opt, folder, text, steps, *flags, ops='"linalg.matmul"'):
+    """What these transform ops, and then these passes, make of a program."""
+    (folder / "script.mlir").write_text(SCRIPT.replace("STEPS", steps).replace("OPS", ops))
+    library = f"--transform-preload-library=transform-library-paths={folder / 'script.mlir'}"
+    return mlir_opt(text, library, "--transform-interpreter", *flags)
+
+
 def perceptron_form(name, mlir_opt, folder, text=PERCEPTRON):
     mark, steps, flags = FORMS[name]
-    if steps:
-        (folder / "script.mlir").write_text(SCRIPT.replace("STEPS", steps))
-        library = f"--transform-preload-library=transform-library-paths={folder / 'script.mlir'}"
-        flags = [library, "--transform-interpreter", *flags]
-    changed = mlir_opt(text, *flags)
+    changed = scripted(mlir_opt, folder, text, steps, *flags)
     assert mark in changed
     return Interpreter(parse(changed))
 
@@ -156,3 +160,41 @@ def test_each_form_of_a_perceptron_gives_the_same_bits(form, mlir_opt, tmp_path)
         reference = np.maximum(x @ w1 + b1, 0) @ w2 + b2
         assert np.allclose(wanted.results[0].numpy(), reference, atol=1e-4)
         assert elements(after.run(args=arguments)) == elements(wanted)
+
+
+@pytest.mark.parametrize(
+    ("fmr", "height", "width"),
+    [("F_2_3", 3, 3), ("F_2_3", 3, 1), ("F_4_3", 3, 3), ("F_4_3", 1, 3), ("F_2_5", 5, 5)],
+)
+def test_winograd_transforms_give_the_bits_of_their_decomposition(
+    fmr, height, width, mlir_opt, tmp_path
+):
+    sizes = [(2, 7 + height, 7 + width, 3), (2, height, width, 3), (2, 8, 8, 2)]
+    image, filter, out = [f"tensor<{'x'.join(map(str, each))}xf32>" for each in sizes]
+    text = f"""func.func @main(%i: {image}, %f: {filter}, %o: {out}) -> {out} {{
+      %r = linalg.conv_2d_nhwc_fhwc ins(%i, %f : {image}, {filter}) outs(%o : {out}) -> {out}
+      return %r : {out}
+    }}"""
+    one = ": (!transform.any_op) -> !transform.any_op"
+    number = ["F_2_3", "F_4_3", "F_2_5"].index(fmr)
+    convert = f"transform.structured.winograd_conv2d %all {{fmr = {number} : i32}} {one}"
+    converted = scripted(mlir_opt, tmp_path, text, convert, ops='"linalg.conv_2d_nhwc_fhwc"')
+    names = ", ".join(
+        f'"linalg.winograd_{each}_transform"' for each in ("filter", "input", "output")
+    )
+    decompose = f"""transform.foreach %all : !transform.any_op {{ ^bb0(%op: !transform.any_op):
+      transform.structured.decompose_winograd_op %op {one} }}"""
+    decomposed = scripted(mlir_opt, tmp_path, converted, decompose, ops=names)
+    assert "winograd" in converted and "winograd" not in decomposed
+    arguments = [np.random.default_rng(0).normal(size=each) for each in sizes]
+    plain, first, second = [
+        run(parse(each), args=arguments).results[0] for each in (text, converted, decomposed)
+    ]
+    assert first == second and np.allclose(first.numpy(), plain.numpy(), atol=1e-3)
+
+
+def test_every_op_of_these_dialects_has_a_rule_unless_it_is_scalable():
+    dialects = [Dialect.get(name) for name in ("tensor", "linalg", "vector", "bufferization")]
+    names = {op.name for dialect in dialects for op in dialect.ops.values()}
+    missing = {name for name in names if translation_of(name) is None and "yield" not in name}
+    assert missing == {"vector.vscale", "vector.scalable.extract", "vector.scalable.insert"}

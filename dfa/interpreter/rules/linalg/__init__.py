@@ -1,5 +1,5 @@
 """The linalg dialect, on tensors and on memrefs."""
 
-from dfa.interpreter.rules.linalg import structured, unstructured
+from dfa.interpreter.rules.linalg import structured, unstructured, winograd
 
-__all__ = ["structured", "unstructured"]
+__all__ = ["structured", "unstructured", "winograd"]

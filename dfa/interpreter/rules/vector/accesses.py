@@ -17,6 +17,7 @@ from dfa.interpreter.indexing import Base, base_of, gather, grid, integers, plac
 from dfa.interpreter.inputs import row_major
 from dfa.interpreter.memory import MemRef
 from dfa.interpreter.payloads import tensor_rule
+from dfa.interpreter.properties import word
 from dfa.interpreter.rules.memref import memref_type
 from dfa.interpreter.rules.scf import indices
 from dfa.interpreter.rules.tensor import shape_of
@@ -195,6 +196,6 @@ def _type_cast(frame: Frame, op: Operation, view: object) -> object:
 
 @rule("vector.print")
 def _print(frame: Frame, op: Operation, *_: Any) -> None:
-    text, mark = op.attr("stringLiteral"), str(op.attr("punctuation")).rpartition("<")[2][:-1]
+    text, mark = op.attr("stringLiteral"), word(op, "punctuation")
     detail = f" {text}" if isinstance(text, StringAttr) else "" if mark == "newline" else f" {mark}"
     frame.record(f"vector.print{detail}", op.operands)

@@ -8,6 +8,7 @@ from dfa.interpreter.elementwise import summed
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.inputs import concrete
 from dfa.interpreter.payloads import compute, tensor_rule
+from dfa.interpreter.properties import word
 from dfa.interpreter.rules.primitives import binary
 from dfa.interpreter.rules.tensor import numbers
 from dfa.interpreter.rules.vector.masks import mask_around
@@ -40,12 +41,8 @@ def _combiner(kind: str, element: Type) -> str:
     return f"arith.{name}"
 
 
-def _kind(op: Operation) -> str:
-    return str(op.attr("kind")).rstrip(">").rpartition("<")[2]
-
-
 def _neutral(frame: Frame, op: Operation, element: Type) -> Tensor:
-    target, name = frame.code.target, _combiner(_kind(op), element).removeprefix("arith.")
+    target, name = frame.code.target, _combiner(word(op, "kind"), element).removeprefix("arith.")
     sign = 1 << target.width(element) >> 1
     neutrals = {"muli": 1, "andi": -1, "minui": -1, "minsi": sign - 1, "maxsi": sign, **_ON_FLOATS}
     return as_tensor(concrete(neutrals.get(name, 0), element, target), element)
@@ -59,7 +56,7 @@ def _reduced(
     frame: Frame, op: Operation, total: Tensor, source: Tensor, kept: list[int], mask: Tensor | None
 ) -> Tensor:
     """Folds the other axes of `source` into `total`, whose own axes are those in `kept`."""
-    name = _combiner(_kind(op), total.element)
+    name = _combiner(word(op, "kind"), total.element)
     order = [axis for axis in range(len(source.sizes)) if axis not in kept] + kept
     rows = source.transpose(order).reshape([-1, *total.sizes])
     masks = None if mask is None else mask.transpose(order).reshape(rows.sizes)
@@ -136,7 +133,7 @@ def _fma(frame: Frame, op: Operation, *operands: Tensor) -> Tensor:
 def _outer(frame: Frame, op: Operation, left: Tensor, right: object, *start: Tensor) -> Tensor:
     columns = as_tensor(right, op.operands[1].type)
     rows = left[:, None] if columns.sizes else left
-    name = _combiner(_kind(op), left.element)
+    name = _combiner(word(op, "kind"), left.element)
     if start and name == "arith.addf":
         result = compute(frame, "math.fma", rows, columns, *start)
     else:
@@ -154,7 +151,7 @@ def _scan(frame: Frame, op: Operation, source: Tensor, initial: Tensor) -> list[
     rows = [source[(*before, at)] for at in range(source.sizes[len(before)])]
     if not op.shape.expect("inclusive", IntegerAttr).value:
         rows = [initial, *rows[:-1]]
-    name, total, scanned = _combiner(_kind(op), source.element), rows[0], source
+    name, total, scanned = _combiner(word(op, "kind"), source.element), rows[0], source
     for at, row in enumerate(rows):
         total = compute(frame, name, total, row) if at else row
         scanned = scanned.updated((*before, at), total)

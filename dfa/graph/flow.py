@@ -176,6 +176,8 @@ class FlowGraph:
         self.conditional = False
         """Whether any edge has a condition."""
         self.element_regions: dict[Operation, ElementRegion] = {}
+        self.masked: set[Operation] = set()
+        """The ops whose results do not follow from their own operands alone."""
         """The ops that pass elements to their region."""
         self._starts: dict[Block, Node] = {}
         self._parts: dict[Block, list[Node]] = {}
@@ -262,6 +264,8 @@ class FlowGraph:
         parallel = declared is not None and declared.kind == PARALLEL
         shared = links is not None or (parallel and declared is not None and not declared.sealed)
         for region in reversed(op.regions):
+            if declared is not None and declared.masks:
+                self.masked.update([each for block in region.blocks for each in block.ops])
             zone = region if links is None else node.zone
             pending.append((region, zone, node.border if shared else region))
         return following

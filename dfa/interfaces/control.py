@@ -118,7 +118,8 @@ class RegionBranch:
     that `keep` names, its regions are not inlined.
 
     An op for which `routed(op)` is false is opaque, as when its values need a conversion on the
-    way. Passes carry no value into the regions of a parallel op that is `sealed`.
+    way. Passes carry no value into the regions of a parallel op that is `sealed`. If it also
+    `masks`, its operands bear on the results of the ops directly inside, so those are unknown.
     """
 
     def __init__(
@@ -132,6 +133,7 @@ class RegionBranch:
         keep: Sequence[str] = (),
         routed: Callable[[Operation], bool] | None = None,
         sealed: bool = False,
+        masks: bool = False,
     ) -> None:
         self.routes = list(routes)
         self.kind = kind
@@ -141,6 +143,7 @@ class RegionBranch:
         self.resized = resized
         self.routed = routed
         self.sealed = sealed
+        self.masks = masks
         self.keep = list(keep)
 
     def check_against(self, definition: OpDefinition) -> None:

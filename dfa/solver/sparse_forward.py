@@ -172,7 +172,8 @@ class SparseForwardSolver(SparseSolver):
             if sites:
                 return self._call(op, sites)
         if op.results:
-            self._set_results(op, self._answer(op))
+            masked = self._graph.masked
+            self._set_results(op, None if masked and op in masked else self._answer(op))
         return True
 
     def _answer(self, op: Operation) -> object:

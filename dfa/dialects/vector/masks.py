@@ -148,7 +148,7 @@ def _write_results(out: Writer) -> None:
 
 vector.op(
     "mask",
-    RegionBranch(kind=PARALLEL, sealed=True),
+    RegionBranch(kind=PARALLEL, sealed=True, masks=True),
     operands={"mask": MASK, "passthru?": ANY},
     results="results*",
     regions="maskRegion",

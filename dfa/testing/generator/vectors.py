@@ -23,6 +23,14 @@ def _mask(shapes: Shapes, sizes: Sequence[Size]) -> Shaped:
     return Shaped(code.let(text), tuple(sizes), "i1", VECTOR)
 
 
+def _masked(shapes: Shapes, text: str, sizes: Sequence[Size], result: str) -> str:
+    """The op, or a `vector.mask` around it."""
+    if shapes.code.chance(0.7):
+        return text
+    mask = _mask(shapes, sizes)
+    return f"vector.mask {mask.name} {{ {text} }} : {mask.type}" + (result and f" -> {result}")
+
+
 def _transfer(
     shapes: Shapes, base: Shaped, sizes: Sequence[Size], along: Sequence[int | str]
 ) -> tuple[str, str, list[Size]]:
@@ -59,7 +67,7 @@ def transfer_read(shapes: Shapes) -> None:
     mask = f", {_mask(shapes, masked).name}" if code.chance(0.3) else ""
     text = f"vector.transfer_read {base.name}{starts}, {shapes.scalar()}{mask} {attributes}"
     text += f" : {base.type}, {{}}"
-    shapes.define(text, sizes, VECTOR)
+    shapes.define(text if mask else _masked(shapes, text, masked, "{}"), sizes, VECTOR)
 
 
 @step("vector", 5)
@@ -71,6 +79,7 @@ def transfer_write(shapes: Shapes) -> None:
     mask = f", {_mask(shapes, masked).name}" if shapes.code.chance(0.3) else ""
     text = f"vector.transfer_write {vector.name}, {base.name}{starts}{mask} {attributes}"
     text += f" : {vector.type}, {base.type}"
+    text = text if mask else _masked(shapes, text, masked, base.type * (base.kind == "tensor"))
     if base.kind == "tensor":
         shapes.define(text, base.sizes)
     else:
@@ -176,7 +185,7 @@ def reduction(shapes: Shapes) -> None:
     else:
         text = f"vector.multi_reduction <{kind}>, {source.name}, {start} {axes}"
         text += f" : {source.type} to {{}}"
-    _result(shapes, text, kept)
+    _result(shapes, _masked(shapes, text, source.sizes, "{}"), kept)
 
 
 @step("vector", 2)

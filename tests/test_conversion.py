@@ -102,7 +102,7 @@ def test_every_command_takes_text_and_bytecode_from_a_file_or_standard_input(
         (["opt", "--split-input-file"], b"arith.addi"),
         (["analyze", "--analysis=constants"], b"= 0"),
         (["run"], b"0\n"),
-        (["check", "--pass=cse"], b"no counterexample"),
+        (["check", "--pass=cse", "--allow-vacuous"], b"no counterexample"),
         (["check", path.with_suffix(".mlir")], b"no counterexample"),
     ]:
         source = "-" if len(words) == 1 else path

@@ -10,8 +10,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dfa.cli.arguments import count
 from dfa.cli.files import add_via, read_input, read_module
 from dfa.cli.output import write_output
+from dfa.cli.processes import processors
 from dfa.cli.progress import Progress
 from dfa.errors import UsageError
+from dfa.interpreter.stops import time_left, time_limit
+from dfa.ir.definition import dialect_names, is_built_in
 from dfa.testing import (
     FEATURES,
     CheckFailed,
@@ -24,17 +27,29 @@ from dfa.testing import (
     check_transform,
     random_pipeline,
 )
-from dfa.testing.search import DEFAULT_EXAMPLES
+from dfa.testing.analyses import instance_of
+from dfa.testing.equivalence import DEFAULT_INPUTS, DEFAULT_TIME
+from dfa.testing.generator.declared import runnable_ops, statement_for
+from dfa.testing.search import DEFAULT_EXAMPLES, unless_vacuous
 
 _PROGRAMS_PER_PIPELINE = 10
-_INPUTS = 100
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _tolerance(text: str) -> float:
+    if not 0 <= _number(text) < 1:
+        raise ArgumentTypeError(f"expected a number from 0 to below 1, such as 1e-5, not '{text}'")
+    return float(text)
 
 
 def _seconds(text: str) -> float:
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
+    seconds = _number(text)
     if not 0 < seconds <= 86400:
         raise ArgumentTypeError(f"expected a number of seconds above 0, up to 86400, not '{text}'")
     return seconds
@@ -51,29 +66,53 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--external", metavar="CMD", help="a tool from standard input to standard output")
     add("--shell", action="store_true", help="run CMD in a shell, so that it can have pipes")
     add("--timeout", type=_seconds, default=10, metavar="S", help="when CMD hangs (default: 10)")
-    usual = f"{DEFAULT_EXAMPLES}; {_INPUTS} inputs for BEFORE AFTER; none beside other files"
+    usual = f"{DEFAULT_EXAMPLES}; up to {DEFAULT_INPUTS} for BEFORE AFTER; none beside files"
     add("--examples", type=count, metavar="N", help=f"how many (default: {usual})")
     add("--seed", type=count, default=0, metavar="S", help="picks the examples (default: 0)")
     add("--features", metavar="F,...", help=f"use only these of: {', '.join(sorted(FEATURES))}")
+    add("--no-alias", action="store_true", help="assume that no arguments overlap")
+    add("--tolerance", type=_tolerance, default=0, metavar="T", help="the relative error of floats")
+    limit = f"when to stop and report (default: {DEFAULT_TIME:g})"
+    add("--time", type=_seconds, default=DEFAULT_TIME, metavar="S", help=limit)
+    add("--jobs", type=count, metavar="N", help="processes to fork (default: one for each core)")
+    add("--allow-vacuous", action="store_true", help="pass even if nothing was exercised")
     add("--save", metavar="DIR", help="where a counterexample goes (default: a temporary one)")
 
 
 def _random_pipelines(options: Options) -> Report:
     """A pipeline stays the same while its counterexample shrinks, so each checks a few programs."""
     total, tell = options["examples"], options["progress"]
-    checked = discarded = 0
+    checked = discarded = changed = 0
+    stopped = ""
     for done in range(0, max(total, 1), _PROGRAMS_PER_PIPELINE):
         seed, batch = options["seed"] * max(total, 1) + done, options.copy()
         batch.update({"seed": seed, "examples": min(_PROGRAMS_PER_PIPELINE, total - done)})
+        batch["allow_vacuous"] = True
         batch["progress"] = lambda text, at, _, done=done: tell(text, done + at, total)  # type: ignore[misc]
-        report = check_transform(random_pipeline(seed), **batch)
+        try:
+            report = check_transform(random_pipeline(seed), **batch)
+        except CheckFailed as failure:
+            if failure.program is not None or time_left() > 0 or not checked:
+                raise
+            report = Report(0, stopped="the time ran out")
         checked, discarded = checked + report.checked, discarded + report.discarded
-    return Report(checked, discarded)
+        changed += report.changed or 0
+        if report.stopped:
+            stopped = f"the time ran out after {checked + discarded} of {total} examples"
+            break
+    report = Report(checked, discarded, changed=changed, stopped=stopped)
+    return unless_vacuous("random", report, "" if changed else "it changed no program", options)
 
 
-def _read(path: str, arguments: Namespace) -> Program:
+def _loaded_dialects() -> list[str]:
+    """The dialects of the user's files that have an op which can be written and run."""
+    own = [name for name in dialect_names() if not is_built_in(name)]
+    return [name for name in own if any(map(statement_for, runnable_ops(name)))]
+
+
+def _read(path: str, arguments: Namespace, inputs: int = 5) -> Program:
     source = read_input(path, arguments.via)
-    return Program.read(source.text, arguments.seed, name=source.name, via=arguments.via)
+    return Program.read(source.text, arguments.seed, inputs, name=source.name, via=arguments.via)
 
 
 def _check(arguments: Namespace, progress: Progress) -> Report:
@@ -83,20 +122,33 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
         raise UsageError("give one of --pass, --analysis and --external, or BEFORE and AFTER")
     if arguments.examples == 0 and not (chosen and files):
         raise UsageError("--examples must be at least 1")
+    jobs = processors() if arguments.jobs is None else arguments.jobs
     if not chosen:
         return check_equivalent(
-            _read(files[0], arguments),
+            _read(files[0], arguments, 0),
             read_module(files[1], arguments.via),
-            examples=arguments.examples or _INPUTS,
+            examples=arguments.examples,
             seed=arguments.seed,
+            no_alias=arguments.no_alias,
+            tolerance=arguments.tolerance,
+            time=arguments.time,
+            jobs=jobs,
             directory=arguments.save,
             progress=progress.show,
         )
     default = 0 if files else DEFAULT_EXAMPLES
+    if arguments.analysis is not None:
+        # Its file may declare ops.
+        instance_of(arguments.analysis)
     options = Options(
         examples=default if arguments.examples is None else arguments.examples,
         seed=arguments.seed,
         features=arguments.features,
+        ops=_loaded_dialects(),
+        no_alias=arguments.no_alias,
+        tolerance=arguments.tolerance,
+        jobs=jobs,
+        allow_vacuous=arguments.allow_vacuous,
         programs=[_read(path, arguments) for path in files],
         directory=arguments.save,
         progress=progress.show,
@@ -115,14 +167,12 @@ def execute(arguments: Namespace) -> int:
     # Being told to end must unwind, or an external tool that hangs would be left running.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with Progress() as progress:
+        with Progress() as progress, time_limit(arguments.time):
             report = _check(arguments, progress)
     except CheckFailed as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 1
     finally:
         signal.signal(signal.SIGTERM, previous)
-    examples = f"{report.checked} example{'s' * (report.checked != 1)}"
-    discarded = f" ({report.discarded} more were discarded)" if report.discarded else ""
-    write_output("-", f"no counterexample in {examples}{discarded}\n")
+    write_output("-", f"{report}\n")
     return 0

@@ -75,6 +75,11 @@ def translation_of(name: str) -> Translation | None:
     return _TRANSLATIONS.get(name)
 
 
+def ruled_ops() -> list[str]:
+    """The names of the ops that have a rule so far."""
+    return list(_TRANSLATIONS)
+
+
 def rule(*names: str) -> Callable[[F], F]:
     """Registers `function(frame, op, *operands)` as the meaning of the ops with these names.
 

@@ -58,7 +58,7 @@ class Outcome:
       undef, a frozen poison, an address or a fast-math result. Other outcomes are then as right.
     - `only_inexact`: its only such choices were fast-math results.
     - `message`, `op` and `position` say why and where it stopped, unless it returned.
-    - `steps` is the fuel that it used.
+    - `steps` is the fuel that it used, and `arguments` are the concrete values that it was given.
     """
 
     status: Status
@@ -71,6 +71,7 @@ class Outcome:
     op: Operation | None = attrs.field(default=None, eq=False, repr=False)
     steps: int = attrs.field(default=0, eq=False)
     only_inexact: bool = attrs.field(default=False, eq=False)
+    arguments: tuple[object, ...] = attrs.field(default=(), eq=False, repr=False)
 
     @property
     def position(self) -> Position | None:

@@ -7,6 +7,8 @@ one to one as they are met, so the order of allocation does not matter.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import product
+from math import isfinite
 
 from dfa.arithmetic.floats import is_computed_nan, is_nan
 from dfa.arithmetic.values import contains, member_type, members
@@ -14,28 +16,33 @@ from dfa.interfaces import POISON, UNDEF, ZERO, Special
 from dfa.interpreter.memory import Allocation, Fragment, MemRef, Pointer
 from dfa.interpreter.outcomes import Event, Outcome, Status, show
 from dfa.interpreter.tensors import Tensor, as_tensor
+from dfa.ir.floats import float_value
 from dfa.ir.terms import Type
 from dfa.ir.types import I8, FloatType
 
 Memory = Mapping[str, Allocation]
+_MOST_SHOWN = 16
 
 
-def refines(after: object, before: object, type: Type | None = None) -> bool:
+def refines(after: object, before: object, type: Type | None = None, tolerance: float = 0) -> bool:
     """For two outcomes, see `difference`. For two values, only `type` can tell that one is NaN."""
     if isinstance(after, Outcome) and isinstance(before, Outcome):
-        return difference(after, before) is None
-    return _Matching().value(after, before, type)
+        return difference(after, before, tolerance) is None
+    return _Matching(tolerance).value(after, before, type)
 
 
-def difference(after: Outcome, before: Outcome) -> str | None:
+def difference(after: Outcome, before: Outcome, tolerance: float = 0) -> str | None:
     """The first way in which `after` fails to refine `before`, or None if it refines it.
 
     A run that ends in undefined behaviour binds only the trace up to its last call, since a call
     need not return. One that is cut short binds only the trace that both runs have. Where `before`
     ends and `after` runs out of fuel, that is a difference, so give `after` more fuel. Trust a
     difference only if `before.conclusive`, and if `after` is not unsupported.
+
+    Two finite floats may differ by `tolerance` times the size of the old one, or times 1 if that is
+    more.
     """
-    matching = _Matching()
+    matching = _Matching(tolerance)
     bound = list(before.trace)
     while before.status is Status.UNDEFINED and bound and bound[-1].kind != "call":
         bound.pop()
@@ -45,9 +52,9 @@ def difference(after: Outcome, before: Outcome) -> str | None:
             return f"event {at} of the trace: {found}"
     finished = before.status in (Status.RETURNED, Status.ABORTED)
     if finished and after.status is not before.status:
-        return f"{after}, but before it {before}"
+        return f"{_brief(after)}, but before it {_brief(before)}"
     if len(after.trace) < len(bound) and after.status is not Status.OUT_OF_FUEL:
-        return f"{after} without the event {bound[len(after.trace)]}"
+        return f"{_brief(after)} without the event {bound[len(after.trace)]}"
     if not finished:
         return None
     if len(after.trace) > len(bound):
@@ -55,12 +62,40 @@ def difference(after: Outcome, before: Outcome) -> str | None:
     if after.result_types != before.result_types or not matching.values(
         after.results, before.results, before.result_types
     ):
-        return f"{after}, but before it {before}"
+        found = _unlike_element(after, before, tolerance)
+        return found or f"{_brief(after)}, but before it {_brief(before)}"
     return matching.memory(after.memory, before.memory)
 
 
+def _brief(outcome: Outcome) -> str:
+    """A large tensor is shown as its type."""
+    if outcome.status is not Status.RETURNED:
+        return str(outcome)
+    shown = [
+        str(each.type)
+        if isinstance(each, Tensor) and each.bits.size > _MOST_SHOWN
+        else show(each, type)
+        for each, type in zip(outcome.results, outcome.result_types, strict=True)
+    ]
+    return f"returned ({', '.join(shown)})"
+
+
+def _unlike_element(after: Outcome, before: Outcome, tolerance: float) -> str | None:
+    for at, (new, old) in enumerate(zip(after.results, before.results, strict=False)):
+        if isinstance(new, Tensor) and isinstance(old, Tensor) and new.type is old.type:
+            places, type = product(*map(range, old.sizes)), old.element
+            for place, now, then in zip(places, new.elements(), old.elements(), strict=True):
+                if not refines(now, then, type, tolerance):
+                    held = (
+                        f"{show(now, type)} at {list(place)}, but before it held {show(then, type)}"
+                    )
+                    return f"result {at} holds {held}"
+    return None
+
+
 class _Matching:
-    def __init__(self) -> None:
+    def __init__(self, tolerance: float) -> None:
+        self._tolerance = tolerance
         self._partners: dict[str, str] = {}
         self._taken: set[str] = set()
         self._newly_matched: list[str] = []
@@ -99,8 +134,15 @@ class _Matching:
                 after.target, before.target
             )
         if isinstance(type, FloatType) and isinstance(after, int) and isinstance(before, int):
-            return after == before or (is_computed_nan(before, type) and is_nan(after, type))
+            return after == before or self._floats(after, before, type)
         return (0 if after is ZERO else after) == (0 if before is ZERO else before)
+
+    def _floats(self, after: int, before: int, type: FloatType) -> bool:
+        if self._tolerance and type.fraction:
+            new, old = float_value(after, type), float_value(before, type)
+            if isfinite(old):
+                return abs(new - old) <= self._tolerance * max(abs(old), 1)
+        return is_computed_nan(before, type) and is_nan(after, type)
 
     def _tensors(self, after: object, before: object) -> bool:
         known = after if isinstance(after, Tensor) else before

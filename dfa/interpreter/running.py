@@ -88,6 +88,7 @@ class Interpreter:
         return attrs.evolve(
             outcome,
             result_types=type.results,
+            arguments=tuple(arguments),
             trace=tuple(machine.trace),
             arbitrary=machine.encoding.arbitrary or machine.encoding.inexact,
             only_inexact=machine.encoding.inexact and not machine.encoding.arbitrary,

@@ -2,15 +2,16 @@
 
 from dfa.testing.analyses import check_analysis
 from dfa.testing.declarations import check_op
+from dfa.testing.equivalence import check_equivalent
 from dfa.testing.faults import CheckFailed
 from dfa.testing.generator import FEATURES, Code, generate, programs
 from dfa.testing.inputs import Input
 from dfa.testing.laws import check_lattice
 from dfa.testing.program import Program
+from dfa.testing.report import Report
 from dfa.testing.rules import check_rules
-from dfa.testing.search import Options, Report
+from dfa.testing.search import Options
 from dfa.testing.transforms import (
-    check_equivalent,
     check_external,
     check_transform,
     random_pipeline,

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, Unpack
+
+import attrs
 
 from dfa.arithmetic.values import contains
 from dfa.errors import UsageError
@@ -20,11 +23,14 @@ from dfa.solver import (
     SparseForward,
     find_analysis,
 )
+from dfa.testing.coverage import RuleCoverage
 from dfa.testing.faults import Fault, defined_runs
 from dfa.testing.inputs import Input
 from dfa.testing.program import Program
-from dfa.testing.search import Options, Report, search
+from dfa.testing.report import Report
+from dfa.testing.search import Options, search, unless_vacuous
 from dfa.testing.shadows import Shadows
+from dfa.testing.steering import Aim
 from dfa.text import Listing
 
 AnalysisLike = str | Analysis[Any, Any] | type[Analysis[Any, Any]]
@@ -126,6 +132,9 @@ class _Audit:
         self.analysis = analysis
         self.module = program.module
         self.interpreter = Interpreter(program.module)
+        self.ran: dict[Operation, None] = {}
+        self.tested: dict[object, bool] = {}
+        """For each fact that a run has been held against, whether it says more than top."""
         try:
             self.facts = analysis.run(program.module)
         except Exception as error:
@@ -143,6 +152,13 @@ class _Audit:
         message = template.format(*map(listing.name, values), fact=shown, place=where)
         return Fault("unreachable" if fact is None else "fact", f"on {input}, {message}", input)
 
+    def _note(self, place: object, fact: object, value: Value | None = None) -> None:
+        if place not in self.tested:
+            says = fact != self.analysis.lattice.top
+            if says and value is not None:
+                says = fact != self.facts.analysis_at(value.block).unknown(value)
+            self.tested[place] = says
+
     def check(self, input: Input, outcome: Outcome) -> None:
         analysis, recording = self.analysis, Recording()
         input.run(self.interpreter, observer=recording)
@@ -150,6 +166,8 @@ class _Audit:
             place = moment.place
             if isinstance(place, Operation) and not self.facts.reachable(place):
                 raise self.fault(input, place, None, "{place} runs, but is called unreachable")
+            if isinstance(place, Operation):
+                self.ran[place] = None
             if isinstance(analysis, SparseForward):
                 self._check_values(input, moment)
             elif isinstance(analysis, Dense) and isinstance(place, Operation):
@@ -163,6 +181,7 @@ class _Audit:
 
     def _check_point(self, input: Input, moment: Moment, op: Operation) -> None:
         fact = self.facts.after(op) if moment.after else self.facts.before(op)
+        self._note((op, moment.after), fact)
         view = History if isinstance(self.analysis, DenseForward) else Future
         analysis = self.facts.analysis_at(op.parent)
         if not means(analysis, "holds", fact, view(moment.activation, moment.time)):
@@ -180,6 +199,8 @@ class _Audit:
         history = History(moment.activation, moment.time)
         for value, fact in claims:
             concrete, analysis = history[value], facts.analysis_at(value.block)
+            if concrete is not POISON and concrete is not UNDEF:
+                self._note((value, place) if where else value, fact, value)
             for method, extra in [("holds", ()), ("holds_in", (history,))]:
                 asked = hasattr(analysis, method)
                 if asked and not _allows(analysis, method, fact, value.type, [concrete], *extra):
@@ -231,6 +252,7 @@ class _Audit:
                 return concrete
             if (value, concrete) not in known:
                 fact, analysis = self.facts[value], self.facts.analysis_at(value.block)
+                self._note(value, fact, value)
                 other: object = concrete
                 for bit in range(0 if fact == analysis.unknown(value) else _width(value)):
                     flipped = _flipped(other, 1 << bit)
@@ -294,9 +316,23 @@ def check_analysis(analysis: AnalysisLike, **options: Unpack[Options]) -> Report
     if hasattr(made, "holds_between") and not hasattr(made, "is_source"):
         raise UsageError(f"{name} needs a method 'is_source', to go with 'holds_between'")
 
-    def claim(program: Program) -> None:
+    coverage = RuleCoverage(made)
+
+    def claim(program: Program) -> Counter[str]:
         runs, audit = defined_runs(program), _Audit(made, program)
         for input, outcome in runs:
             audit.check(input, outcome)
+        tested = Counter(facts=len(audit.tested), informative=sum(audit.tested.values()))
+        return tested + coverage.counts(audit.ran, audit.facts)
 
-    return search(name, claim, options)
+    tally = search(name, claim, options, [*coverage.aims(), Aim("informative", share=0.1)])
+    report = attrs.evolve(
+        tally.report(),
+        facts=tally.totals["facts"],
+        informative=tally.totals["informative"],
+        rules=coverage.ran(tally.programs),
+        idle=coverage.idle(tally.programs),
+    )
+    lack = "" if report.informative else "no fact said more than top"
+    lack = "none of its rules ran" if report.idle and not report.rules else lack
+    return unless_vacuous(name, report, lack, options)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import product
 from math import prod
@@ -43,11 +44,13 @@ from dfa.interpreter import (
 from dfa.interpreter.inputs import concrete
 from dfa.ir import AffineMap, Block, Operation, Region, lookup, signed
 from dfa.suggestions import did_you_mean
+from dfa.testing.coverage import op_aim
 from dfa.testing.elements import Routes, broken_promise, elements_of
 from dfa.testing.faults import CheckFailed, Fault, defined_runs
 from dfa.testing.inputs import Input
 from dfa.testing.program import Program
-from dfa.testing.search import Options, Report, search
+from dfa.testing.report import Report
+from dfa.testing.search import Options, search
 
 
 @attrs.define
@@ -271,16 +274,15 @@ def check_op(*names: str, **options: Unpack[Options]) -> Report:
     """Checks the declared edges, guards, counters, primitives, elements and effects of these ops.
 
     Without names it checks every op that runs. An op of your own needs a rule for the interpreter,
-    and a function in `ops` that writes it.
+    and unless it is simple, a function in `ops` that writes it.
     """
     for name in names:
         if not lookup(name).known:
             ops = [op.name for op in lookup(name).dialect.ops.values()]
             raise UsageError(f"there is no op '{name}'{did_you_mean(name, ops)}")
-    ran: set[str] = set()
 
-    def claim(program: Program) -> None:
-        interpreter = Interpreter(program.module)
+    def claim(program: Program) -> Counter[str]:
+        interpreter, ran = Interpreter(program.module), set[str]()
         for input in program.inputs:
             watcher = _Watcher(names, input, ran)
             outcome = input.run(interpreter, observer=watcher)
@@ -289,9 +291,12 @@ def check_op(*names: str, **options: Unpack[Options]) -> Report:
                 message = f"has undefined behaviour ({outcome.message}), but declares no trap"
                 watcher.require(behavior(op).effects & TRAPS, op, "trap", message)
         defined_runs(program)
+        return Counter(ran)
 
-    report = search(f"the declaration of {', '.join(names) or 'an op'}", claim, options)
+    subject = f"the declaration of {', '.join(names) or 'an op'}"
+    tally = search(subject, claim, options, [op_aim(name) for name in names])
     for name in names:
-        if name not in ran:
+        if not tally.programs[name]:
             raise CheckFailed(f"'{name}' could not be checked: no program ran it; add it to `ops`")
-    return report
+    ops = {name: tally.programs[name] for name in names or sorted(tally.programs)}
+    return attrs.evolve(tally.report(), ops=ops)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 
 from dfa.errors import DfaError, describe
@@ -10,7 +11,7 @@ from dfa.ir import Operation
 from dfa.testing.arguments import entries
 from dfa.testing.inputs import FUEL, Input
 from dfa.testing.program import Program
-from dfa.testing.promises import broken_promise, promises
+from dfa.testing.promises import promises, unkept_promise
 
 
 class Fault(Exception):
@@ -28,6 +29,9 @@ class Fault(Exception):
         self.input = input
         self.evidence = evidence
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Fault, (self.kind, self.message, self.input, self.evidence)
+
     @staticmethod
     def raised(who: str, error: Exception) -> Fault:
         what = error.message if isinstance(error, DfaError) else describe(error)
@@ -40,8 +44,16 @@ class Discard(Exception):
     """Raised by a claim when the program says nothing about it. The message is the reason."""
 
 
-Claim = Callable[[Program], object]
-"""Returns if it holds of the program."""
+Claim = Callable[[Program], Counter[str]]
+"""Returns if it holds of the program, with counts of what the program exercised."""
+Verdict = Counter[str] | Discard | Fault
+
+
+def judge(claim: Claim, program: Program) -> Verdict:
+    try:
+        return claim(program)
+    except (Discard, Fault) as verdict:
+        return verdict
 
 
 class CheckFailed(AssertionError):
@@ -79,7 +91,7 @@ def defined_runs(
     defined, reasons = [], []
     for input in program.inputs:
         function = functions.get(input.entry)
-        reason = broken_promise(promises(function), input) if function else None
+        reason = unkept_promise(promises(function), input) if function else None
         if reason is None:
             outcome = input.run(interpreter, fuel, readonly=readonly_arguments(function))
             reason = _unusable(outcome, inexact)

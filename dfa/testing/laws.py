@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from dfa.errors import UsageError
 from dfa.lattices import Lattice
 from dfa.testing.faults import CheckFailed
-from dfa.testing.search import Report
+from dfa.testing.report import Report
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

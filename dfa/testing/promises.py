@@ -97,7 +97,7 @@ def promises(function: Operation) -> list[Promise]:
     return found
 
 
-def broken_promise(made: list[Promise], input: Input) -> str | None:
+def unkept_promise(made: list[Promise], input: Input) -> str | None:
     """Why this input is not one that the function has to take, if it is not."""
     shared = {*input.overlaps, *input.overlaps.values()}
     for at, (promise, argument) in enumerate(zip(made, input.arguments, strict=False)):

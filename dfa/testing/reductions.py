@@ -86,7 +86,13 @@ def _retype(
     if isinstance(listed, ArrayAttr):
         kept = [each for at, each in enumerate(listed.items) if at != dropped]
         kept += [DictAttr.get({})] * (len(inputs) - len(kept))
-        function.set_attrs({"arg_attrs": ArrayAttr.get(kept) if kept else None})
+        function.set_attrs(
+            {
+                "arg_attrs": ArrayAttr.get(kept)
+                if any(each is not DictAttr.get({}) for each in kept)
+                else None
+            }
+        )
 
 
 def _passed(branch: Operation, successor: int) -> range:

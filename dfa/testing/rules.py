@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
@@ -15,7 +16,7 @@ from dfa.solver import SparseBackward, SparseForward
 from dfa.solver.rules import RuleTable
 from dfa.testing.analyses import AnalysisLike, instance_of, is_plain, means
 from dfa.testing.faults import CheckFailed, Fault
-from dfa.testing.search import Report
+from dfa.testing.report import Report
 from dfa.text import parse
 from dfa.verifier import verify
 
@@ -191,6 +192,7 @@ def check_rules(
         solved, constants = _solved(made, lines)
         known = [solved[op.result] for op in constants] + (given if width == 4 else [])
         pools[width] = _joins(made.lattice, [*known, made.lattice.top])
+    ran: Counter[str] = Counter()
     checked = 0
     for text in _built_in_ops() if ops is None else ops:
         solved, (op,) = _solved(made, [text])
@@ -202,9 +204,11 @@ def check_rules(
                 )
             elif rule.match.function is not None:
                 checked += rule.check_backward(given)
+            if rule.match.function is not None:
+                ran[rule.match.function.__name__] += 1
         except Fault as fault:
             message = f"the rule of {name} for `{text}` is refuted: {fault.message} (seed {seed})"
             raise CheckFailed(message) from fault.__cause__
     if not checked:
         raise CheckFailed(f"{name} could not be checked: it has no rule for any of the ops")
-    return Report(checked)
+    return Report(checked, rules=ran)

@@ -5,21 +5,28 @@ from __future__ import annotations
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from hashlib import sha256
+from time import monotonic
 from typing import TypedDict
 
 import attrs
 
 from dfa.errors import UsageError
-from dfa.testing.faults import CheckFailed, Claim, Discard, Fault
-from dfa.testing.generator import Statement, generate
+from dfa.interpreter.stops import OutOfTime, time_left, time_limit
+from dfa.testing.faults import CheckFailed, Claim, Discard, Fault, Verdict, judge
+from dfa.testing.generator import Draw, Generator, Statement
 from dfa.testing.program import Program
+from dfa.testing.report import Report, counted
 from dfa.testing.shrinking import shrink
+from dfa.testing.steering import Aim, Steering
+from dfa.testing.workers import Workers
 
 DEFAULT_EXAMPLES = 300
-_GROWTH = 60
-"""Programs grow over this many examples, and then start small again."""
+_MOST_AHEAD = 32
+_HANG = 10
+"""Seconds. A generated program that has taken so long when the time is up is a failure."""
+OVERLAP_ADVICE = "If they never do, mark them `llvm.noalias`, or check with --no-alias."
 
 
 class Options(TypedDict, total=False):
@@ -28,6 +35,10 @@ class Options(TypedDict, total=False):
     - `examples`: how many programs to generate. `seed` picks them.
     - `features` and `ops`: as for `programs`.
     - `programs`: texts or `Program`s to try before those, such as saved counterexamples.
+    - `no_alias`: no arguments overlap. `tolerance`: how far floats may differ, as for `difference`.
+    - `time`: the seconds after which the check stops, and reports how far it came.
+    - `jobs`: how many processes to fork. The default is none.
+    - `allow_vacuous`: pass even if nothing was exercised.
     - `directory`: where to save a counterexample, instead of in a new temporary directory.
     - `progress(text, done, total)` is told how far the check is.
     """
@@ -35,61 +46,156 @@ class Options(TypedDict, total=False):
     examples: int
     seed: int
     features: Collection[str] | None
-    ops: Sequence[Statement]
+    ops: Sequence[Statement | str]
     programs: Sequence[str | Program]
+    no_alias: bool
+    tolerance: float
+    time: float | None
+    jobs: int
+    allow_vacuous: bool
     directory: str | os.PathLike[str] | None
     progress: Callable[[str, int, int], object]
 
 
-@attrs.frozen
-class Report:
-    """What a check that passed has covered."""
+@attrs.define
+class Tally:
+    """The verdicts so far. Of what the claim counted, `totals` has the sums, and `programs` the
+    number of programs that had any."""
 
-    checked: int
-    discarded: int = 0
+    checked: int = 0
+    reasons: Counter[str] = attrs.Factory(Counter)
+    totals: Counter[str] = attrs.Factory(Counter)
+    programs: Counter[str] = attrs.Factory(Counter)
+    stopped: str = ""
+
+    @property
+    def tried(self) -> int:
+        return self.checked + self.reasons.total()
+
+    def add(self, verdict: Counter[str] | Discard) -> None:
+        if isinstance(verdict, Discard):
+            self.reasons[str(verdict)] += 1
+        else:
+            self.checked += 1
+            self.totals += verdict
+            self.programs.update(list(+verdict))
+
+    def report(self) -> Report:
+        reason = self.reasons.most_common(1)[0][0] if self.reasons else ""
+        return Report(self.checked, self.reasons.total(), reason, stopped=self.stopped)
 
 
-def _examples(options: Options) -> Iterator[Program]:
-    seed = options.get("seed", 0)
-    for given in options.get("programs", ()):
-        yield Program.read(given, seed) if isinstance(given, str) else given
-    total = options.get("examples", DEFAULT_EXAMPLES)
-    for number in range(total):
-        size = (number % _GROWTH + 1) / min(total, _GROWTH)
-        yield generate(seed << 32 | number, size, options.get("features"), options.get("ops", ()))
+def restricted(program: Program, options: Options) -> Program:
+    """With only such inputs as the options ask for."""
+    inputs = [each.separated() if options.get("no_alias") else each for each in program.inputs]
+    return Program(program.module, [x.tamed() if options.get("tolerance") else x for x in inputs])
 
 
-def search(subject: str, claim: Claim, options: Options) -> Report:
-    """Raises `CheckFailed` if a program refutes the claim, or if most say nothing about it."""
+def validate(options: Options) -> None:
     for name in sorted(options.keys() - Options.__annotations__.keys()):
         raise UsageError(f"a check has no option '{name}'")
-    total = len(options.get("programs", ())) + options.get("examples", DEFAULT_EXAMPLES)
-    if total <= 0:
-        raise UsageError("a check needs at least one example")
-    progress = options.get("progress", lambda *_: None)
-    reasons: Counter[str] = Counter()
-    for number, program in enumerate(_examples(options), 1):
-        progress(f"checking {subject}", number, total)
-        try:
-            claim(program)
-        except Discard as discard:
-            reasons[str(discard)] += 1
-        except Fault as first:
-            small, fault = shrink(
-                program, claim, first, lambda size: progress(f"shrinking: {size} ops", 0, 0)
-            )
-            raise failure(subject, small, fault, number, options) from fault.__cause__
-    if reasons.total() * 2 > total:
+    if not 0 <= options.get("tolerance", 0) < 1:
+        raise UsageError("a tolerance must be at least 0, and below 1")
+
+
+def search(subject: str, claim: Claim, options: Options, aims: Sequence[Aim] = ()) -> Tally:
+    """Raises `CheckFailed` if a program refutes the claim, or if most say nothing about it."""
+    validate(options)
+    with time_limit(options.get("time")):
+        tally = _Search(subject, claim, options, aims).run()
+    if not tally.tried:
+        raise CheckFailed(f"{subject} could not be checked: {tally.stopped}")
+    if tally.reasons.total() > tally.checked:
         raise CheckFailed(
-            f"{subject} could not be checked: {reasons.total()} of {total} examples were discarded,"
-            f" most often because {reasons.most_common(1)[0][0]}",
-            examples=total,
+            f"{subject} could not be checked: {tally.reasons.total()} of {tally.tried} examples"
+            f" were discarded, most often because {tally.report().reason}",
+            examples=tally.tried,
         )
-    return Report(total - reasons.total(), reasons.total())
+    return tally
+
+
+def unless_vacuous(subject: str, report: Report, lack: str, options: Options) -> Report:
+    """Gives the report, unless the check has a `lack`: something that it never exercised."""
+    if not lack or options.get("allow_vacuous"):
+        return report
+    advice = "Give it programs that do, or more examples. --allow-vacuous accepts such a check."
+    lines = [f"{subject} was not exercised: {lack}", *report.exercised, advice]
+    raise CheckFailed("\n".join(lines), examples=report.checked + report.discarded)
+
+
+class _Search:
+    def __init__(self, subject: str, claim: Claim, options: Options, aims: Sequence[Aim]) -> None:
+        self.subject, self.claim, self.options = subject, claim, options
+        seed, examples = options.get("seed", 0), options.get("examples", DEFAULT_EXAMPLES)
+        given = options.get("programs", ())
+        self.given = [Program.read(each, seed) if isinstance(each, str) else each for each in given]
+        self.total = len(given) + examples
+        if self.total <= 0:
+            raise UsageError("a check needs at least one example")
+        self.generator = Generator(options.get("features"), options.get("ops", ()))
+        self.steering = Steering(self.generator, aims, seed, examples)
+        self.progress = options.get("progress", lambda *_: None)
+
+    def program(self, task: int | Draw) -> Program:
+        whole = self.given[task] if isinstance(task, int) else self.generator.program(task)
+        return restricted(whole, self.options)
+
+    def verdict(self, task: int | Draw) -> Verdict:
+        return judge(self.claim, self.program(task))
+
+    def run(self) -> Tally:
+        tally, tasks = Tally(), list[int | Draw]()
+        verdict: Verdict = Counter()
+        with Workers(self.verdict, self.options.get("jobs", 0)) as workers:
+            for number in range(self.total):
+                # Steering lags by the same amount however many workers there are.
+                while len(tasks) < min(number + 2 + min(number // 3, _MOST_AHEAD), self.total):
+                    at = len(tasks) - len(self.given)
+                    tasks.append(len(tasks) if at < 0 else self.steering.draw(at))
+                    workers.submit(tasks[-1])
+                self.progress(f"checking {self.subject}", number + 1, self.total)
+                task, started = tasks[number], monotonic()
+                try:
+                    verdict = workers.take()
+                except OutOfTime:
+                    self.stop(tally, task, monotonic() - started)
+                    break
+                if isinstance(verdict, Fault):
+                    break
+                tally.add(verdict)
+                if isinstance(task, Draw):
+                    self.steering.learn(task, +verdict if isinstance(verdict, Counter) else ())
+        if isinstance(verdict, Fault):
+            raise self.refutation(self.program(task), verdict, number + 1)
+        return tally
+
+    def stop(self, tally: Tally, task: int | Draw, waited: float) -> None:
+        tally.stopped = f"the time ran out after {tally.tried} of {counted(self.total, 'example')}"
+        if isinstance(task, Draw) and waited > _HANG:
+            fault = Fault("hang", f"it had not finished with this program after {waited:.0f} s")
+            raise failure(self.subject, self.program(task), fault, tally.tried + 1, self.options)
+
+    def refutation(self, program: Program, first: Fault, number: int) -> CheckFailed:
+        small, fault = shrink(
+            program, self.claim, first, lambda size: self.progress(f"shrinking: {size} ops", 0, 0)
+        )
+        notes = []
+        if time_left() <= 0:
+            notes.append("The time ran out before the program was fully shrunk.")
+        elif fault.input is not None and fault.input.overlaps:
+            notes.append(f"It fails here only because arguments overlap. {OVERLAP_ADVICE}")
+        error = failure(self.subject, small, fault, number, self.options, notes)
+        error.__cause__ = fault.__cause__
+        return error
 
 
 def failure(
-    subject: str, program: Program, fault: Fault, number: int, options: Options
+    subject: str,
+    program: Program,
+    fault: Fault,
+    number: int,
+    options: Options,
+    notes: Sequence[str] = (),
 ) -> CheckFailed:
     """Saves the program, and describes the fault."""
     headline = f"{subject} is refuted: {fault.message}"
@@ -104,5 +210,5 @@ def failure(
     except OSError as error:
         saved = f"Cannot save it as {path}: {error.strerror}"
     origin = f"Found with seed {options.get('seed', 0)}, at example {number}. {saved}"
-    parts = [headline, program.text.rstrip(), fault.evidence.rstrip(), origin]
+    parts = [headline, program.text.rstrip(), fault.evidence.rstrip(), *notes, origin]
     return CheckFailed("\n\n".join(filter(None, parts)), program, path, number)

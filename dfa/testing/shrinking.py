@@ -14,6 +14,7 @@ from typing import Any
 from dfa.errors import DfaError
 from dfa.interfaces import Constant, behavior
 from dfa.interpreter import Frame, Interpreter, Observer
+from dfa.interpreter.stops import OutOfTime, check_time
 from dfa.ir import Value
 from dfa.testing.faults import Claim, Fault
 from dfa.testing.program import Program
@@ -67,8 +68,13 @@ class _Shrinker:
         self.claim = claim
         self.progress = progress
         self.deadline = monotonic() + PATIENCE
-        self._adopt(program, fault)
-        self.offer(Program(program.module, [fault.input or program.inputs[0]]))
+        self.program, self.fault, self.weight = program, fault, _weight(program)
+        self.samples = _Samples()
+
+    def start(self) -> None:
+        program = self.program
+        self._adopt(program, self.fault)
+        self.offer(Program(program.module, [self.fault.input or program.inputs[0]]))
 
     def _adopt(self, program: Program, fault: Fault) -> None:
         self.program, self.fault, self.weight = program, fault, _weight(program)
@@ -77,6 +83,7 @@ class _Shrinker:
         self.progress(program.size)
 
     def refuted(self, program: Program) -> Fault | None:
+        check_time()
         try:
             self.claim(program)
         except Fault as fault:
@@ -161,6 +168,15 @@ def shrink(
 ) -> tuple[Program, Fault]:
     """A small program with a fault of the same kind. `progress` is told each new size."""
     shrinker = _Shrinker(program, claim, fault, progress)
+    try:
+        return _shrunk(shrinker)
+    except OutOfTime:
+        inputs = [shrinker.fault.input] if shrinker.fault.input else shrinker.program.inputs
+        return Program(shrinker.program.module, inputs), shrinker.fault
+
+
+def _shrunk(shrinker: _Shrinker) -> tuple[Program, Fault]:
+    shrinker.start()
     shrinker.separate_arguments()
     shrinker.erase_runs()
     weight = None

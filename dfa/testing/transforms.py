@@ -2,63 +2,112 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shlex
 import signal
 import subprocess
+from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from random import Random
 from typing import Unpack
 
+import attrs
+
+from dfa.arithmetic import UndefinedBehavior
+from dfa.arithmetic.affine import affine_function
 from dfa.children import command_words, run_tool
-from dfa.errors import DfaError, UsageError
-from dfa.interpreter import Interpreter, Outcome, Status, difference
-from dfa.ir import Module, Operation
+from dfa.errors import DfaError
+from dfa.interpreter import Outcome
+from dfa.interpreter.stops import check_time, time_left
+from dfa.ir import Attribute, Module, Operation, Shape
+from dfa.ir.affine import AffineAttr
 from dfa.passes import Pass, pass_names, run_passes
-from dfa.testing.arguments import entries, random_inputs
-from dfa.testing.faults import CheckFailed, Discard, Fault, defined_runs
-from dfa.testing.generator import FEATURES
+from dfa.testing.comparison import Comparison
+from dfa.testing.faults import Fault, defined_runs
+from dfa.testing.generator import MLIR_FEATURES
 from dfa.testing.inputs import Input
 from dfa.testing.program import Program
-from dfa.testing.search import Options, Report, failure, search
+from dfa.testing.report import Report
+from dfa.testing.search import Options, search, unless_vacuous
+from dfa.testing.steering import Aim
 from dfa.text import parse, to_text
 from dfa.verifier import verify
 
 Transform = str | Sequence[str | Pass] | Pass | Callable[[Module], object]
-EQUIVALENCE_FUEL = 2_000_000
-_SLOWDOWN = 20
-"""A transformed program that takes this many times the steps is taken not to end."""
 _MOST_ERROR_LINES = 6
+_CHANGED = Aim("changed", share=0.6)
 
 
-def _compare(runs: Sequence[tuple[Input, Outcome]], after: Operation) -> None:
-    interpreter, public = Interpreter(after), dict(entries(after))
-    for input, old in runs:
-        try:
-            if input.entry not in public:
-                raise UsageError(f"there is no public function @{input.entry}")
-            new = input.run(interpreter, _SLOWDOWN * old.steps + 1000)
-        except UsageError as error:
-            raise Fault("interface", f"in the output, {error.message}", input) from None
-        if new.status is Status.UNSUPPORTED:
-            raise Discard(f"in the output, {new.message}")
-        found = difference(new, old)
-        if found is not None:
-            raise Fault("behaviour", f"on {input}, {found}", input)
+Key = Callable[[Shape], object]
 
 
-def _check_output(runs: Sequence[tuple[Input, Outcome]], text: str) -> None:
+def _samples(attribute: Attribute) -> object:
+    """What an affine map or set gives at a few points. Any other attribute stays as it is."""
+    if not isinstance(attribute, AffineAttr):
+        return attribute
+    random, count = Random(0), attribute.dims + attribute.symbols
+    points = [[random.randint(1, 200) for _ in range(count)] for _ in range(8)]
+    with suppress(UndefinedBehavior):
+        return list(map(affine_function(attribute), points))
+    return attribute
+
+
+def _as_mlir_reads(shape: Shape) -> object:
+    """MLIR simplifies affine expressions as it parses them, which is no work of a pass."""
+    properties = {name: _samples(each) for name, each in shape.properties.items()}
+    return shape.name, shape.attributes, properties
+
+
+def _structure(module: Operation, key: Key = lambda shape: shape) -> list[object]:
+    """What two modules share if they differ only in their names and their locations."""
+    ops = module.walk()
+    blocks = [block for op in ops for region in op.regions for block in region.blocks]
+    values = [x for op in ops for x in op.results] + [x for each in blocks for x in each.arguments]
+    number = {each: at for at, each in enumerate([*blocks, *values])}
+    wiring = [
+        [number.get(each) for each in (op.parent, *op.operands, *op.successors)] for op in ops
+    ]
+    return [[key(op.shape) for op in ops], wiring, [value.type for value in values]]
+
+
+def _check_output(
+    program: Program,
+    runs: Sequence[tuple[Input, Outcome]],
+    text: str,
+    options: Options,
+    key: Key | None,
+) -> Counter[str]:
     try:
         try:
             after = parse(text, "<output>")
             verify(after)
         except DfaError as error:
             raise Fault("invalid", f"the output is invalid: {error}") from None
-        _compare(runs, after)
+        if _structure(after) == _structure(program.module):
+            return Counter()
+        comparison = Comparison(program.module, after, options.get("tolerance", 0))
+        for input, old in runs:
+            comparison.check(input, old)
     except Fault as fault:
         fault.evidence = f"// The output:\n{text}"
         raise
+    alike = key is not None and _structure(after, key) == _structure(program.module, key)
+    return Counter([] if alike else [_CHANGED.name])
+
+
+def _check(
+    subject: str, transformed: Callable[[Program], str], options: Options, key: Key | None = None
+) -> Report:
+    def claim(program: Program) -> Counter[str]:
+        runs = defined_runs(program, inexact=bool(options.get("tolerance")))
+        return _check_output(program, runs, transformed(program), options, key)
+
+    tally = search(subject, claim, options, [_CHANGED])
+    report = attrs.evolve(tally.report(), changed=tally.programs[_CHANGED.name])
+    return unless_vacuous(
+        subject, report, "" if report.changed else "it changed no program", options
+    )
 
 
 def _as_function(transform: Transform) -> tuple[str, Callable[[Module], object]]:
@@ -75,12 +124,12 @@ def check_transform(transform: Transform, **options: Unpack[Options]) -> Report:
     """Checks that the output verifies, prints, reads back and refines the input.
 
     `transform` is a pass, its name, a pipeline, a list of names, or a function that edits the
-    module that it is given or returns another. Raises `CheckFailed`.
+    module that it is given or returns another. Raises `CheckFailed`, also if it changes nothing.
     """
     name, function = _as_function(transform)
 
-    def claim(program: Program) -> None:
-        runs, module = defined_runs(program), program.copy()
+    def transformed(program: Program) -> str:
+        module = program.copy()
         try:
             returned = function(module)
         except Exception as error:
@@ -90,9 +139,9 @@ def check_transform(transform: Transform, **options: Unpack[Options]) -> Report:
             verify(after)
         except DfaError as error:
             raise Fault("invalid", f"the output is invalid: {error.message}") from None
-        _check_output(runs, to_text(after))
+        return to_text(after)
 
-    return search(name, claim, options)
+    return _check(name, transformed, options)
 
 
 def random_pipeline(seed: int) -> list[str]:
@@ -103,8 +152,9 @@ def random_pipeline(seed: int) -> list[str]:
 
 def _run_tool(words: Sequence[str], text: str, timeout: float) -> str:
     try:
-        process = run_tool(words, text.encode(), timeout)
+        process = run_tool(words, text.encode(), max(min(timeout, time_left()), 0))
     except subprocess.TimeoutExpired:
+        check_time()
         raise Fault("hang", f"it did not finish in {timeout:g} s") from None
     if process.returncode == 0:
         return process.stdout.decode(errors="replace")
@@ -128,57 +178,9 @@ def check_external(
     """
     words = command_words(command)
     if options.get("features") is None:
-        # MLIR's own folders take an index for 64 bits, whatever the module says.
-        options["features"] = FEATURES - {"targets"}
+        options["features"] = MLIR_FEATURES
 
-    def claim(program: Program) -> None:
-        runs = defined_runs(program)
-        _check_output(runs, _run_tool(words, to_text(program.module), timeout))
+    def transformed(program: Program) -> str:
+        return _run_tool(words, to_text(program.module), timeout)
 
-    return search(f"'{shlex.join(words)}'", claim, options)
-
-
-def check_equivalent(
-    before: str | Module | Program,
-    after: str | Module,
-    *,
-    examples: int = 100,
-    seed: int = 0,
-    fuel: int = EQUIVALENCE_FUEL,
-    directory: str | os.PathLike[str] | None = None,
-    progress: Callable[[str, int, int], object] = lambda *_: None,
-) -> Report:
-    """Checks that `after` refines `before`, on up to `examples` calls of each public function.
-
-    Calls on which `before` is undefined, or takes more than `fuel` steps, are discarded. A function
-    for which all are discarded fails the check.
-    """
-    old = Program.read(before, count=0) if isinstance(before, str) else before
-    old = old if isinstance(old, Program) else Program(old, [])
-    new = Program.read(after, count=0).module if isinstance(after, str) else after
-    inputs = [*old.inputs, *random_inputs(old.module, seed, examples)]
-    types = {name: [x.type for x in op.regions[0].entry.arguments] for name, op in entries(new)}
-    unchecked = {name: "its arguments cannot be made up" for name, _ in entries(old.module)}
-    if not unchecked:
-        raise CheckFailed("there is no public function with a body to compare")
-    for name, wanted in entries(old.module):
-        if types.get(name) != [x.type for x in wanted.regions[0].entry.arguments]:
-            raise CheckFailed(f"the second program has no public @{name} with the same arguments")
-    checked = 0
-    for number, input in enumerate(inputs, 1):
-        progress(f"comparing @{input.entry}", number, len(inputs))
-        program = Program(old.module, [input])
-        try:
-            _compare(defined_runs(program, fuel), new)
-        except Discard as discard:
-            if input.entry in unchecked:
-                unchecked[input.entry] = str(discard)
-        except Fault as fault:
-            options = Options(seed=seed, directory=directory)
-            raise failure("the equivalence", program, fault, number, options) from None
-        else:
-            checked += 1
-            unchecked.pop(input.entry, None)
-    for name, reason in unchecked.items():
-        raise CheckFailed(f"@{name} could not be compared on any input: {reason}")
-    return Report(checked, len(inputs) - checked)
+    return _check(f"'{shlex.join(words)}'", transformed, options, _as_mlir_reads)

@@ -58,7 +58,11 @@ def test_analyses_follow_its_routes():
 def test_its_declaration_and_all_facts_hold_when_it_runs():
     assert check_op("my.loop", programs=[PROGRAM], examples=0).checked
     for analysis in BUILT_IN:
-        assert check_analysis(analysis, programs=[PROGRAM], examples=0).checked
+        # The program has no branch, so `conditions` has nothing to say of it.
+        silent = analysis == "conditions"
+        assert check_analysis(
+            analysis, programs=[PROGRAM], examples=0, allow_vacuous=silent
+        ).checked
 
 
 @pytest.mark.parametrize("passes", [["mem2reg", "remove-dead-successor-inputs"], []])

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from dfa.errors import UsageError
@@ -37,7 +39,7 @@ def test_a_mistake_of_the_caller_is_not_a_counterexample():
 
 
 def test_mlir_opt_without_passes_is_sound(tool):
-    assert check_external([tool("mlir-opt")], examples=15).checked >= 13
+    assert check_external([tool("mlir-opt")], examples=15, allow_vacuous=True).checked >= 13
 
 
 @pytest.mark.parametrize(
@@ -70,7 +72,9 @@ def test_a_function_that_is_never_defined_cannot_be_compared():
 @pytest.mark.parametrize("subject", ["--pass=cse", "--pass=random", "--analysis=ranges"])
 def test_the_command_says_how_much_it_checked(subject, dfa_cli):
     done = dfa_cli("check", subject, "--examples", 5)
-    assert (done.returncode, done.stdout) == (0, "no counterexample in 5 examples\n")
+    first, second, *_ = done.stdout.splitlines()
+    assert (done.returncode, first) == (0, "no counterexample in 5 examples")
+    assert re.fullmatch(r"changed [1-5] of 5 programs|\d+ of \d+ facts said more than top", second)
 
 
 def test_the_command_saves_a_counterexample_that_it_can_check_again(dfa_cli, tmp_path):

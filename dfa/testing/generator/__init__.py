@@ -9,8 +9,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from functools import cache
 from random import Random
 from typing import TYPE_CHECKING
+
+import attrs
 
 from dfa.errors import UsageError
 from dfa.testing.generator import (
@@ -27,6 +30,7 @@ from dfa.testing.generator import (
 )
 from dfa.testing.generator.calls import function
 from dfa.testing.generator.code import RECIPES, REGISTERED, Callee, Code, Recipe, Statement
+from dfa.testing.generator.declared import statement_for, statements
 from dfa.testing.generator.memory import memref_type
 from dfa.testing.generator.targets import choose_target
 from dfa.testing.program import Program
@@ -34,7 +38,16 @@ from dfa.testing.program import Program
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-__all__ = ["FEATURES", "Code", "Statement", "generate", "programs"]
+__all__ = [
+    "FEATURES",
+    "MLIR_FEATURES",
+    "Code",
+    "Draw",
+    "Generator",
+    "Statement",
+    "generate",
+    "programs",
+]
 # Importing a module registers its features and statements.
 _MODULES = (
     branches,
@@ -74,9 +87,16 @@ _ODDS = {
 _TARGET_ODDS = 0.35
 FEATURES = frozenset([*_ODDS, *REGISTERED, "targets"])
 """All that `features=` can name. Integer arithmetic, comparisons and selects are always there."""
+MLIR_FEATURES = FEATURES - {"targets", *[name for name, x in REGISTERED.items() if not x.odds]}
+"""What MLIR's own tools can take. Their folders take an index for 64 bits, whatever the target."""
 MAX_STATEMENTS = 15
 MAX_NESTED = 8
 _OWN_OP_WEIGHT = 8
+_WANTED_OP_WEIGHT = 40
+_EVERYTHING = "everything"
+"""The theme of a program that mixes nearly all the basic features."""
+Plan = Sequence[tuple[int, int]]
+"""For each statement of `@main`, how many may nest in it, and its own seed."""
 
 
 def _types(random: Random, features: Collection[str]) -> list[str]:
@@ -103,17 +123,17 @@ def _allowed(features: Collection[str] | None) -> frozenset[str]:
     return names
 
 
-def _kernel(random: Random, allowed: frozenset[str]) -> list[str]:
-    """The feature that writes all of this program, if any. In a short list, that is likely."""
+def _kernel(random: Random, allowed: frozenset[str]) -> str:
+    """In a short list of features, a kernel is likely."""
     kernels = [name for name in sorted(allowed & REGISTERED.keys()) if REGISTERED[name].write]
     mixed = len(allowed - set(kernels)) / len(FEATURES)
     # A kernel without odds is in a dialect that mlir-opt lacks, so it must be asked for.
     asked = 0.1 * (mixed < 0.5)
     weights = [max(mixed**3, 1e-9), *[REGISTERED[name].odds or asked for name in kernels]]
-    return random.choices([[], *[[name] for name in kernels]], weights)[0]
+    return random.choices(["", *kernels], weights)[0]
 
 
-def _main(code: Code, seed: int, plan: Sequence[tuple[int, int]]) -> None:
+def _main(code: Code, seed: int, plan: Plan) -> None:
     random, results = code.random, list(dict.fromkeys(code.types))
     inputs = code.types + ["i1"] * random.randint(0, 2)
     if "buffers" in code.features:
@@ -126,75 +146,121 @@ def _main(code: Code, seed: int, plan: Sequence[tuple[int, int]]) -> None:
         random.seed(seed)
 
 
-def _write(
-    seed: int, plan: Sequence[tuple[int, int]], allowed: frozenset[str], ops: Sequence[Statement]
-) -> Program:
-    """`plan` has, for each statement of `@main`, how many may nest in it, and its own seed."""
-    random = Random(seed)
-    # Of a short list, the caller wants to see every feature often.
-    floor = 1 - len(allowed & _ODDS.keys()) / len(_ODDS)
-    features = frozenset(
-        name
-        for name, odds in _ODDS.items()
-        if random.random() < max(odds, floor) and name in allowed
-    )
-    # The target has a source of its own, so that a seed's other choices do not depend on it.
-    machine = Random(f"target {seed}")
-    if "targets" in allowed and machine.random() < max(_TARGET_ODDS, floor):
-        features |= {"targets"}
-    sources = {name: Random(f"{name} {seed}") for name in sorted(allowed & REGISTERED.keys())}
-    extra = [
-        name
-        for name, source in sources.items()
-        if not REGISTERED[name].write and source.random() < max(REGISTERED[name].odds, floor)
+@attrs.frozen
+class Draw:
+    """Which program to write. `size` runs from 0, a few ops, to 1, a hundred or so.
+
+    It surely uses the feature `theme`, and is likely to have the op called `op`. A `variation` has
+    the same features and types, and some other statements.
+    """
+
+    seed: int
+    size: float = 1.0
+    theme: str = ""
+    op: str = ""
+    variation: int = 0
+
+
+class Generator:
+    """Writes programs that use only these features, and also these ops."""
+
+    def __init__(self, features: Collection[str] | None, ops: Sequence[Statement | str]) -> None:
+        self._allowed, self._ops = _allowed(features), statements(ops)
+        self.writer_of = cache(statement_for)
+        added = sorted(self._allowed & REGISTERED.keys())
+        self.themes = [_EVERYTHING, *added]
+
+    def kernel_of(self, draw: Draw) -> str:
+        """The feature that writes all of this program, if any."""
+        if draw.theme:
+            return draw.theme if draw.theme in REGISTERED and REGISTERED[draw.theme].write else ""
+        if self._ops and draw.seed % 8:
+            # The caller's ops appear only among statements.
+            return ""
+        return _kernel(Random(f"kernel {draw.seed}"), self._allowed)
+
+    def program(self, draw: Draw, plan: Plan | None = None) -> Program:
+        return Program.read(self.text(draw, plan), draw.seed + draw.variation)
+
+    def _features(self, draw: Draw, random: Random, machine: Random) -> set[str]:
+        allowed = self._allowed
+        # Of a short list, the caller wants to see every feature often.
+        floor = 1 - len(allowed & _ODDS.keys()) / len(_ODDS)
+        least = max(floor, 0.8 * (draw.theme == _EVERYTHING))
+        chosen = {name for name, odds in _ODDS.items() if random.random() < max(odds, least)}
+        if machine.random() < max(_TARGET_ODDS, floor):
+            chosen.add("targets")
+        for name, added in REGISTERED.items():
+            if not added.write and Random(f"{name} {draw.seed}").random() < max(added.odds, floor):
+                chosen.add(name)
+        return {*chosen, draw.theme, self.kernel_of(draw)} & allowed
+
+    def text(self, draw: Draw, plan: Plan | None = None) -> str:
+        seed, plan = draw.seed, plan or _plan(draw)
+        # These have sources of their own, so that a seed's other choices do not depend on them.
+        random, machine = Random(seed), Random(f"target {seed}")
+        features = frozenset(self._features(draw, random, machine))
+        types = _types(random, features)
+        for name in sorted(features & REGISTERED.keys()):
+            if pick := REGISTERED[name].types:
+                types += pick(Random(f"{name} types {seed}"))
+        recipes = [recipe for recipe in RECIPES if recipe.needs <= features]
+        recipes += [recipe for recipe in recipes if draw.theme in recipe.needs] * 3
+        recipes += [Recipe(write, _OWN_OP_WEIGHT, nests=True) for write in self._ops]
+        if wanted := draw.op and self.writer_of(draw.op):
+            recipes.append(Recipe(wanted, _WANTED_OP_WEIGHT))
+        code = Code(random, features, types, recipes)
+        code.size = len(plan) / MAX_STATEMENTS
+        attributes = choose_target(code, machine) if "targets" in features else ""
+        kernel = self.kernel_of(draw)
+        if kernel and (write := REGISTERED[kernel].write):
+            if draw.variation:
+                code.random = Random(f"{seed} {draw.variation}")
+            write(code)
+        else:
+            _main(code, seed, plan)
+        text = re.sub("`[^`]*`", "", "\n".join(code.symbols.values())) + "\n"
+        return f"module attributes {{{attributes}}} {{\n{text}}}\n" if attributes else text
+
+
+def _plan(draw: Draw) -> Plan:
+    random, size = Random(draw.seed), draw.size
+    plan = [
+        (random.randint(0, 2 + round(size * (MAX_NESTED - 2))), random.getrandbits(32))
+        for _ in range(random.randint(2, 3 + round(size * (MAX_STATEMENTS - 3))))
     ]
-    chosen = _kernel(Random(f"kernel {seed}"), allowed)
-    features |= {*extra, *chosen}
-    types = _types(random, features)
-    for name in extra:
-        if pick := REGISTERED[name].types:
-            types += pick(sources[name])
-    recipes = [recipe for recipe in RECIPES if recipe.needs <= features]
-    recipes += [Recipe(write, _OWN_OP_WEIGHT, nests=True) for write in ops]
-    code = Code(random, features, types, recipes)
-    code.size = len(plan) / MAX_STATEMENTS
-    attributes = choose_target(code, machine) if "targets" in features else ""
-    if chosen and (write := REGISTERED[chosen[0]].write):
-        write(code)
-    else:
-        _main(code, seed, plan)
-    text = re.sub("`[^`]*`", "", "\n".join(code.symbols.values())) + "\n"
-    return Program.read(
-        f"module attributes {{{attributes}}} {{\n{text}}}\n" if attributes else text, seed
-    )
+    if draw.variation:
+        random.seed(draw.variation)
+        new = [(random.randint(0, MAX_NESTED), random.getrandbits(32)) for _ in range(3)]
+        # What comes before a statement changes its operands, and what comes after it, its uses.
+        for step in new:
+            plan.insert(random.randint(0, len(plan)), step)
+        del plan[random.randrange(len(plan))]
+    return plan
 
 
 def generate(
     seed: int,
     size: float = 1.0,
     features: Collection[str] | None = None,
-    ops: Sequence[Statement] = (),
+    ops: Sequence[Statement | str] = (),
 ) -> Program:
     """The program of this seed. `size` runs from 0, a few ops, to 1, a hundred or so."""
-    random = Random(seed)
-    plan = [
-        (random.randint(0, 2 + round(size * (MAX_NESTED - 2))), random.getrandbits(32))
-        for _ in range(random.randint(2, 3 + round(size * (MAX_STATEMENTS - 3))))
-    ]
-    return _write(seed, plan, _allowed(features), ops)
+    return Generator(features, ops).program(Draw(seed, size))
 
 
 def programs(
-    features: Collection[str] | None = None, ops: Sequence[Statement] = ()
+    features: Collection[str] | None = None, ops: Sequence[Statement | str] = ()
 ) -> SearchStrategy[Program]:
     """A Hypothesis strategy for valid programs and their inputs.
 
     `features` is a part of `FEATURES`. Each of `ops` is a function that writes one of your own ops
-    to the `Code` that it is given. A program shrinks by losing statements, and what nests in them.
+    to the `Code` that it is given, or the name of an op or a dialect to write from its declaration.
+    A program shrinks by losing statements, and what nests in them.
     """
     from hypothesis import strategies
 
-    allowed, seeds = _allowed(features), strategies.integers(0, 2**32 - 1)
+    generator, seeds = Generator(features, ops), strategies.integers(0, 2**32 - 1)
     steps = strategies.tuples(strategies.integers(0, MAX_NESTED), seeds)
     plans = strategies.lists(steps, min_size=1, max_size=MAX_STATEMENTS)
-    return strategies.builds(lambda seed, plan: _write(seed, plan, allowed, ops), seeds, plans)
+    return strategies.builds(lambda seed, plan: generator.program(Draw(seed), plan), seeds, plans)

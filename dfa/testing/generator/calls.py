@@ -12,6 +12,7 @@ from dfa.testing.generator.code import (
     arrow,
     commas,
     declared,
+    feature,
     statement,
     typed,
 )
@@ -143,6 +144,15 @@ def call(code: Code) -> None:
         if callee.recursive:
             arguments[0] = masked(code, DEPTH, 3) if code.chance(0.5) else code.constant(DEPTH, 2)
         (_indirect_call if code.chance(0.15) else _direct_call)(code, callee, arguments)
+
+
+feature("uncalled", 0.1)
+
+
+@statement(1, "uncalled", nests=True)
+def uncalled_function(code: Code) -> None:
+    """Only a later statement may call it, and most never do."""
+    _new_function(code)
 
 
 @statement(1.5, "externals")

@@ -154,7 +154,7 @@ class Code:
     def __init__(
         self, random: Random, features: frozenset[str], types: list[str], recipes: list[Recipe]
     ) -> None:
-        self.random = random
+        self.random = self._settled = random
         self.features = features
         self.types = types
         self.index_width = 64
@@ -170,6 +170,13 @@ class Code:
         self.size = 1.0
         self._count = 0
         self._recipes = recipes
+
+    @contextmanager
+    def settled(self) -> Iterator[None]:
+        """A kernel makes its first choices in here, if its variations should share them."""
+        varying, self.random = self.random, self._settled
+        yield
+        self.random = varying
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability

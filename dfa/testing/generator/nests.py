@@ -47,6 +47,8 @@ class _Kernel:
         self.size = Variable("%n", 0, 7, symbol=True)
         most = _MOST_TRIPS[self.depth]
         self.usual = [plain_bounds(code, self.size, most) for _ in range(self.depth)]
+        self.shape = code.pick(_SHAPES[: 2 if self.depth == 1 else None])
+        self.promised = code.pick([0, 0, 0.5, 1, 1, 1])
         self.counters: list[Variable] = []
         self.below_size: set[Variable] = set()
         self.arrays: list[_Array] = []
@@ -57,14 +59,12 @@ class _Kernel:
         return f"memref<{''.join(f'{size}x' for size in sizes)}{self.element}{layout}>"
 
     def write(self) -> None:
-        code = self.code
-        shape = code.pick(_SHAPES[: 2 if self.depth == 1 else None])
-        promised = code.pick([0, 0, 0.5, 1, 1, 1])
+        code, shape = self.code, self.shape
         arguments = []
         for at in range(code.random.randint(2, 4)):
             sizes = shape if code.chance(0.75) else code.pick([*_SHAPES, ()])
             self.arrays.append(_Array(f"%{'ABCD'[at]}", sizes, self._type(sizes)))
-            promise = " {llvm.noalias}" * code.chance(promised)
+            promise = " {llvm.noalias}" * code.chance(self.promised)
             arguments.append(f"{self.arrays[-1].name}: {self.arrays[-1].type}{promise}")
         arguments += ["%count: index", f"%alpha: {self.element}"]
         code.emit(f"%n = arith.andi %count, {Form(7).computed(code)} : index")
@@ -314,4 +314,6 @@ class _Kernel:
 
 @kernel("nests", 0.08)
 def nests(code: Code) -> None:
-    _Kernel(code).write()
+    with code.settled():
+        made = _Kernel(code)
+    made.write()

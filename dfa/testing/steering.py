@@ -1,0 +1,113 @@
+"""Chooses the next program to generate, by what the earlier ones have exercised.
+
+A check has aims: that the transform changes a program, or that a rule runs. An aim that is met too
+seldom gets variations of the programs that met it. One that never was gets programs that have a
+fitting op, or else each kind of program in turn. The other programs are left to chance.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from random import Random
+
+import attrs
+
+from dfa.testing.generator import Draw, Generator
+
+_GROWTH = 60
+"""Programs grow over this many examples, and then start small again."""
+_OP_NAME = re.compile(r"(?<![\w%#!@.])[a-z_]\w*\.[\w.]+")
+_CANDIDATES = 48
+"""The texts that one hunt looks through. Writing one costs a tenth of checking it."""
+_HUNTS = 2
+_PATIENCE = 8
+"""The steered programs that an aim gets, and gets again each time that it is met."""
+
+
+@attrs.frozen
+class Aim:
+    """What a claim counts under `name`, and the `share` of programs in which it should.
+
+    `fits(name)` says whether an op could meet it, if that is known. `ops` are some that could, to
+    write from their declarations if no program has any. An `urgent` aim is pursued from the start.
+    """
+
+    name: str
+    share: float
+    fits: Callable[[str], bool] | None = None
+    ops: Callable[[], Sequence[str]] = tuple
+    urgent: bool = False
+
+
+class Steering:
+    """The same seed and the same calls give the same programs."""
+
+    def __init__(self, generator: Generator, aims: Sequence[Aim], seed: int, total: int) -> None:
+        self._generator, self._aims, self._seed, self._total = generator, aims, seed, total
+        self._random = Random(f"steering {seed}")
+        self._learned = 0
+        self._met: Counter[str] = Counter()
+        self._tried: Counter[str] = Counter()
+        self._failed: Counter[str] = Counter()
+        self._parents: dict[str, list[Draw]] = {}
+        self._seen: dict[str, set[str]] = {theme: set() for theme in generator.themes}
+        """The op names that each theme is known to write."""
+
+    def learn(self, draw: Draw, met: Collection[str]) -> None:
+        self._learned += 1
+        self._met.update(name for name in met)
+        for name in () if draw.variation else met:
+            self._parents.setdefault(name, []).append(draw)
+
+    def draw(self, number: int) -> Draw:
+        plain = Draw(self._seed << 32 | number, (number % _GROWTH + 1) / min(self._total, _GROWTH))
+        needy = [aim for aim in self._aims if self._is_needy(aim, number)]
+        if not needy:
+            return plain
+        aim = min(needy, key=lambda aim: self._tried[aim.name])
+        self._tried[aim.name] += 1
+        parents, themes = self._parents.get(aim.name), self._generator.themes
+        if parents:
+            parent = self._random.choice(parents[-_PATIENCE * 2 :])
+            if number % 4 == 3 and (kernel := self._generator.kernel_of(parent)):
+                return attrs.evolve(plain, theme=kernel)
+            return attrs.evolve(parent, variation=number)
+        roomy = attrs.evolve(plain, size=max(plain.size, 0.5))
+        if aim.fits is not None:
+            return self._hunt(aim, aim.fits, roomy)
+        return attrs.evolve(roomy, theme=themes[self._tried[aim.name] % len(themes)])
+
+    def _is_needy(self, aim: Aim, number: int) -> bool:
+        met = self._met[aim.name]
+        if met >= max(aim.share * self._learned, 1) or (self._learned < 4 and not aim.urgent):
+            return False
+        if aim.fits is None:
+            return bool(number % 4 if met else number % 2)
+        hopeful = self._tried[aim.name] < _PATIENCE * (met + 1) and self._failed[aim.name] < _HUNTS
+        return hopeful and bool(number % 2)
+
+    def _hunt(self, aim: Aim, fits: Callable[[str], bool], draw: Draw) -> Draw:
+        """A program that has a fitting op, if one turns up."""
+        themes, ops = self._generator.themes, aim.ops()
+        dialects = {name.partition(".")[0] for name in ops}
+        for _ in range(_CANDIDATES * (1 + aim.urgent)):
+            unseen = [theme for theme in themes if not self._seen[theme]]
+            sure = [theme for theme in themes if any(map(fits, self._seen[theme]))]
+            near = [
+                theme
+                for theme in themes
+                if any(name.partition(".")[0] in dialects for name in self._seen[theme])
+            ]
+            theme = self._random.choice(sure or unseen or near or themes)
+            candidate = attrs.evolve(draw, seed=self._random.getrandbits(48), theme=theme)
+            names = set(_OP_NAME.findall(self._generator.text(candidate)))
+            self._seen[theme] |= names
+            if any(map(fits, sorted(names))):
+                return candidate
+        writable = [name for name in ops if self._generator.writer_of(name)]
+        if writable:
+            return attrs.evolve(draw, theme=themes[0], op=self._random.choice(writable))
+        self._failed[aim.name] += 1
+        return draw

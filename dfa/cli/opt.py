@@ -17,9 +17,10 @@ from dfa.errors import Source, UsageError
 from dfa.inputs import parse_source
 from dfa.ir import Module, Operation, Rewriter
 from dfa.ir.definition import has_users_rules
-from dfa.passes import Instrument, Invocation, Nest, Step, pass_names, run_passes
+from dfa.passes import Instrument, Invocation, Nest, Step, find_pass, pass_names, run_passes
 from dfa.passes.instruments import Diffs, Dumps, Statistics, Timing
 from dfa.passes.local import first_shared, is_ours, members
+from dfa.passes.registry import through_mlir_opt
 from dfa.passes.runner import resolve, verify_result
 from dfa.suggestions import did_you_mean
 from dfa.text.printer import Printer
@@ -30,6 +31,8 @@ _FLAGS: Final = {
     "--verify-each": "verify after every pass, not only the input and the output",
     "--diff": "show what each pass changed",
     "--remarks": "say what was rewritten, and why something was not",
+    "--mlir-print-local-scope": "write aliases out where they are used",
+    "--mlir-print-ir-before-all": "show the IR before each pass",
     "--mlir-print-ir-after-all": "show the IR after each pass",
     "--mlir-pass-statistics": "count each pass's rewrites",
     "--mlir-timing": "time each stage",
@@ -61,17 +64,42 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="run a pipeline such as 'builtin.module(func.func(cse))'",
     )
     add("--max-rewrites", type=count, metavar="N", help="stop rewriting after N rewrites")
+    for when in ("before", "after"):
+        add(
+            f"--mlir-print-ir-{when}",
+            action="extend",
+            type=_pass_list,
+            default=[],
+            metavar="PASS,...",
+            help=f"show the IR {when} these passes",
+        )
+    add(
+        "--mlir-elide-elementsattrs-if-larger",
+        type=count,
+        metavar="N",
+        help="leave out the contents of constants with more than N elements",
+    )
     add_splitting(parser)
     add_verification(parser)
     for flag, explanation in _FLAGS.items():
         add(flag, action="store_true", help=explanation)
 
 
+def _pass_list(text: str) -> list[str]:
+    return [find_pass(name).name for name in text.split(",")]
+
+
+def _dumped(arguments: Namespace) -> list[list[str] | None]:
+    """The passes before which the IR is shown, and those after which. None stands for all."""
+    before = None if arguments.mlir_print_ir_before_all else arguments.mlir_print_ir_before
+    return [before, None if arguments.mlir_print_ir_after_all else arguments.mlir_print_ir_after]
+
+
 def execute(arguments: Namespace) -> int:
     steps = [step for kind, text in arguments.steps for step in _steps(kind, text, arguments)]
     marker = arguments.split_input_file
     cases = read_cases(arguments)
-    talkative = arguments.remarks or arguments.diff or arguments.mlir_print_ir_after_all
+    talkative = arguments.remarks or arguments.diff or _dumped(arguments) != [[], []]
     with Progress(enabled=not talkative) as progress:
         job = _Job(arguments, steps, progress)
         texts = [job.process(case) for case in cases]
@@ -90,7 +118,8 @@ def _steps(kind: str, text: str, arguments: Namespace) -> list[Step]:
         if name not in pass_names():
             known = [*arguments.option_names, *("--" + each for each in pass_names())]
             hint = did_you_mean("--" + name, known) or " (see 'dfa opt --help')"
-            raise UsageError(f"there is no pass or option '--{name}'{hint}")
+            pipe = "" if name.startswith("mlir-") else through_mlir_opt(name)
+            raise UsageError(f"there is no pass or option '--{name}'{hint}{pipe}")
         if not options:
             return [Invocation(name)]
     from dfa.passes.grammar import parse_options, parse_pipeline
@@ -121,7 +150,7 @@ class _Job(Instrument):
         wanted = [
             (self, sys.stderr.isatty()),
             (Diffs(self._print, sys.stderr), arguments.diff),
-            (Dumps(self._print, sys.stderr), arguments.mlir_print_ir_after_all),
+            (Dumps(self._print, sys.stderr, *_dumped(arguments)), _dumped(arguments) != [[], []]),
             (self.statistics, arguments.mlir_pass_statistics),
             (self.timing, arguments.mlir_timing),
         ]
@@ -192,7 +221,10 @@ class _Job(Instrument):
 
     def _printer(self, op: Operation) -> Printer:
         arguments = self._arguments
-        return Printer(op, arguments.mlir_print_op_generic, arguments.mlir_print_debuginfo)
+        printer = Printer(op, arguments.mlir_print_op_generic, arguments.mlir_print_debuginfo)
+        printer.speller.inlines = arguments.mlir_print_local_scope
+        printer.speller.most_elements = arguments.mlir_elide_elementsattrs_if_larger
+        return printer
 
     def _stage(self, name: str) -> None:
         self._progress.show(name)

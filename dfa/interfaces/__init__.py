@@ -19,6 +19,7 @@ from dfa.interfaces.conditions import (
     NoTrips,
     Trips,
     Unless,
+    case_values,
 )
 from dfa.interfaces.control import (
     ARGUMENTS,
@@ -69,7 +70,7 @@ from dfa.interfaces.elements import (
     loop_size,
 )
 from dfa.interfaces.layout import Aggregate, PointerLike
-from dfa.interfaces.linkage import Promises, distinct_arguments
+from dfa.interfaces.linkage import Promises, distinct_arguments, is_private
 from dfa.interfaces.materialize import (
     build_constant,
     build_primitive,
@@ -366,6 +367,7 @@ __all__ = [
     "behavior",
     "build_constant",
     "build_primitive",
+    "case_values",
     "conceal_operands",
     "conceals",
     "constant_attribute",
@@ -379,6 +381,7 @@ __all__ = [
     "indexing_maps",
     "integer_of",
     "is_input",
+    "is_private",
     "is_width_independent",
     "iterator_kinds",
     "loop_size",

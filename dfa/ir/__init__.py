@@ -43,7 +43,7 @@ from dfa.ir.rewriter import Rewriter
 from dfa.ir.rules import is_valid
 from dfa.ir.shape import Shape
 from dfa.ir.snapshot import Snapshot
-from dfa.ir.symbols import SymbolTables, symbol_name, symbols_in
+from dfa.ir.symbols import Mentions, SymbolTables, symbol_name, symbols_in
 from dfa.ir.terms import Attribute, Type
 from dfa.ir.types import (
     BF16,
@@ -129,6 +129,7 @@ __all__ = [
     "IntegerType",
     "LocationAttr",
     "MemRefType",
+    "Mentions",
     "Module",
     "OpDefinition",
     "OpaqueAttr",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from time import perf_counter
 from typing import Final, TextIO
 
@@ -68,14 +68,29 @@ class Statistics(Instrument):
 
 
 class Dumps(Instrument):
-    """Writes the IR after each pass."""
+    """Writes the IR before and after the passes with these names. None stands for every pass."""
 
-    def __init__(self, show: Callable[[Operation], str], stream: TextIO) -> None:
+    def __init__(
+        self,
+        show: Callable[[Operation], str],
+        stream: TextIO,
+        before: Collection[str] | None = (),
+        after: Collection[str] | None = None,
+    ) -> None:
         self._show = show
         self._stream = stream
+        self._wanted = {"Before": before, "After": after}
+
+    def before(self, name: str, op: Operation) -> None:
+        self._dump("Before", name, op)
 
     def after(self, name: str, op: Operation) -> None:
-        self._stream.write(f"// -----// IR Dump After {name} //----- //\n{self._show(op)}\n")
+        self._dump("After", name, op)
+
+    def _dump(self, when: str, name: str, op: Operation) -> None:
+        wanted = self._wanted[when]
+        if wanted is None or name in wanted:
+            self._stream.write(f"// -----// IR Dump {when} {name} //----- //\n{self._show(op)}\n")
 
 
 class Diffs(Instrument):

@@ -17,6 +17,7 @@ _BUILT_IN: Final = (
     "affine-simplify-structures",
     "canonicalize",
     "combine",
+    "convert-scf-to-cf",
     "cse",
     "dce",
     "int-range-optimizations",
@@ -32,6 +33,8 @@ _BUILT_IN: Final = (
     "sccp",
     "simplify-branches",
     "sroa",
+    "strip-debuginfo",
+    "symbol-dce",
 )
 """Each is defined in the module of dfa.transforms that has its name."""
 
@@ -87,8 +90,17 @@ def find_pass(name: str) -> Pass:
     if name in _BUILT_IN:
         import_module(_home(name))
     elif name not in pass_names():
-        raise UsageError(f"there is no pass '{name}'{did_you_mean(name, pass_names())}")
+        hint = did_you_mean(name, pass_names())
+        raise UsageError(f"there is no pass '{name}'{hint}{through_mlir_opt(name)}")
     return _passes[name]
+
+
+def through_mlir_opt(name: str) -> str:
+    """The end of the error for a pass that dfa lacks."""
+    return (
+        "\ndfa has only some of MLIR's passes. If this is another, pipe through mlir-opt:"
+        f"\n  dfa opt FILE ... | mlir-opt --{name} | dfa opt - ..."
+    )
 
 
 def summaries() -> dict[str, str]:

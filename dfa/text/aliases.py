@@ -7,7 +7,7 @@ from typing import Final
 from dfa.ir.affine import AffineAttr
 from dfa.ir.attributes import DenseAttr, DictAttr, LocationAttr, OpaqueAttr
 from dfa.ir.terms import Alias, Attribute, Speller, Term
-from dfa.ir.types import OpaqueType
+from dfa.ir.types import OpaqueType, ShapedType
 
 _LIGHT: Final = 200
 """A builtin type or attribute that is shorter than this is written out, as `mlir-opt` does."""
@@ -39,23 +39,49 @@ class AliasSpeller(Speller):
         self._literals: list[str] = []
         self.defers = True
         """Whether all that it spells will pass through its own `name_marked`."""
+        self.inlines = False
+        """Whether aliases are written out. One with over a hundred parts stays a name."""
+        self.most_elements: int | None = None
+        """The contents of a constant with more elements are left out, unless it is a splat."""
 
     def text(self, term: Term) -> str:
         if isinstance(term, Alias):
+            if self.inlines and self._is_light(term):
+                inner = self.text(term.target)
+                return inner[4:-1] if isinstance(term.target, LocationAttr) else inner
             if term not in self._used:
                 self._used.add(term)
                 self._undefined.append(term)
             return term.name
         spelling = self._spellings.get(term)
         if spelling is None:
-            alias = self._by_target.get(term)
+            inlined = self.inlines and self._is_light(term)
+            alias = None if inlined or self._elides(term) else self._by_target.get(term)
             spelling = self._spell(term) if alias is None else self.text(alias)
-            if alias is None and self._invents and isinstance(term, AffineAttr):
+            if alias is None and self._invents and not inlined and isinstance(term, AffineAttr):
                 spelling = _MARK + spelling + _MARK
             self._spellings[term] = spelling
         return spelling
 
+    def _is_light(self, term: Term) -> bool:
+        """Aliases of aliases can double a text at each level."""
+        pending, room = [term], _HEAVY
+        while pending and room > 0:
+            inner = pending.pop()
+            parts = (inner.target,) if isinstance(inner, Alias) else inner.parts
+            pending += [part for part in parts if not isinstance(part, str)]
+            room -= 32
+        return room > 0
+
+    def _elides(self, term: Term) -> bool:
+        if self.most_elements is None or not isinstance(term, DenseAttr):
+            return False
+        count = term.type.count if isinstance(term.type, ShapedType) else None
+        return term.literal[:1] in ("[", '"') and (count or 0) > self.most_elements
+
     def _spell(self, term: Term) -> str:
+        if isinstance(term, DenseAttr) and self._elides(term):
+            return f"dense_resource<__elided__> : {self.text(term.type)}"
         if term.weight < _HEAVY or not self.defers or not isinstance(term, DenseAttr):
             return term.spell(self)
         self._literals.append(term.literal)

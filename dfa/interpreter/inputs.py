@@ -71,6 +71,12 @@ def concrete(value: object, type: Type, target: Target = UNSTATED) -> object:
         return value
     if isinstance(value, int) and width:
         return target.wrapped(value % (1 << width), type)
+    if isinstance(value, float) and isinstance(type, FloatType) and type.width <= 8:
+        from dfa.interpreter.conversions import small_floats
+
+        return small_floats(repr(value), type)[0]
+    if isinstance(value, int) and pointee_of(type) is not None:
+        return value % (1 << target.pointer_width)
     if isinstance(value, int) and not value and str(type).endswith(".token"):
         return ZERO
     if isinstance(value, float) and isinstance(type, FloatType) and type.fraction:

@@ -106,6 +106,10 @@ def show(value: object, type: Type) -> str:
         number = float_value(value, type)
         rounded = (float(f"{number:.{digits}g}") for digits in range(1, 18))
         return repr(next((each for each in rounded if float_bits(each, type) == value), number))
+    if isinstance(type, FloatType) and type.width <= 8:
+        from dfa.interpreter.conversions import floats
+
+        return repr(float(floats(Tensor.of([value], (), type))))
     width = integer_width(type)
     if not 0 < width <= WIDEST_DECIMAL:
         return hex(value)

@@ -44,7 +44,7 @@ def matrix_product(
     else:
         made = Tensor.from_numpy(total != 0 if kind(element) == "b" else total, element)
     return made.poisoned(
-        None if left.poison is None else left.poison.any(-1, keepdims=True),
-        None if right.poison is None else right.poison.any(-2, keepdims=True),
+        None if left.poison is None else np.asarray(left.poison.any(-1, keepdims=True)),
+        None if right.poison is None else np.asarray(right.poison.any(-2, keepdims=True)),
         None if start is None else start.poison,
     )

@@ -225,7 +225,22 @@ def structured():
     yield check("model", functions, x, w, tolerance=256)
 
 
+def polymorphic():
+    def function(x):
+        rows = x.shape[0]
+        top = lax.top_k(x.T, rows - 1)[1]
+        return [lax.cumsum(x), top, x[1:].ravel() + jnp.arange(3 * rows - 3), x[::-1].mean(0)]
+
+    x = random.integers(-9, 9, (4, 3)).astype("float32")
+    shape = jax.ShapeDtypeStruct(jax.export.symbolic_shape("b + 2, 3"), x.dtype)
+    text = jax.export.export(jax.jit(function))(shape).mlir_module()
+    expected = list(map(np.asarray, jax.jit(function)(x)))
+    yield compare("polymorphic", parse(text), [x], expected)
+    yield compare("polymorphic after -O", optimized(text), [x], expected)
+
+
 def exported():
+    yield from polymorphic()
     yield from elementwise()
     yield from structured()
 

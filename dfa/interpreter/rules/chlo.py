@@ -20,15 +20,15 @@ from dfa.interpreter.rules.stablehlo.elementwise import (
     apply,
     elementwise,
     on_numbers,
-    ordinals,
     scalar_op,
 )
 from dfa.interpreter.rules.stablehlo.movement import joined, numbers_of, padded, placed, require
+from dfa.interpreter.rules.stablehlo.reductions import top_k
 from dfa.interpreter.statics import attribute_constant
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.tensors import Array, Tensor
 from dfa.ir.nodes import Operation
-from dfa.ir.types import F64, I1, I32, bit_width, scalar_of
+from dfa.ir.types import F64, I1, bit_width, scalar_of
 
 
 def _of_math(name: str, frame: Frame, op: Operation, x: Tensor) -> Tensor:
@@ -110,13 +110,7 @@ def _constant_like(frame: Frame, op: Operation, x: Tensor) -> Tensor:
 
 @tensor_rule("chlo.top_k")
 def _top_k(frame: Frame, op: Operation, x: Tensor) -> list[Tensor]:
-    """Of equal elements, the first comes first."""
-    count = integer(op, "k")
-    require(x.sizes and 0 <= count <= x.sizes[-1], f"there are not {count} elements")
-    require(not x.has_poison, "a comparison is poison")
-    places = np.argsort(~ordinals(x), kind="stable")[..., :count]
-    values = x.moved(lambda array: np.take_along_axis(array, places, -1))
-    return [values, Tensor.from_numpy(places, I32)]
+    return top_k(x, integer(op, "k"))
 
 
 def _cut(x: Tensor, axis: int, key: int | slice | None) -> Tensor:

@@ -228,7 +228,12 @@ class _Program(Tensors):
 
         def body(counter: str, *values: str) -> list[str]:
             self.fill(code.random.randint(0, 3))
-            updates = [self.binary, self.binary, str, lambda each: self.value(self.types[each])]
+            updates: list[Callable[[str], str]] = [
+                self.binary,
+                self.binary,
+                str,
+                lambda each: self.value(self.types[each]),
+            ]
             following = [code.pick(updates)(each) for each in values]
             return [self.op("add", [counter, self.constant(_INDEX, step)], _INDEX), *following]
 

@@ -149,7 +149,7 @@ def _batch_norm(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
         else:
             mean = x.sum(others) / count
             small = [] if len(rest) > 1 else [mean, ((x - mean) ** 2).sum(others) / count]
-            offset, mean, variance = *rest, *small
+            offset, mean, variance = rest + small
             large = scale * (x - mean) / np.sqrt(variance + epsilon) + offset
     poison = np.array(any(each.has_poison for each in operands))
     results = [np.moveaxis(large, -1, integer(op, "feature_index")), *small]

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from dfa.interfaces import ZERO
-from dfa.interpreter.code import Code, Step, rule, translates
+from dfa.interpreter.code import Code, Step, exit_step, rule, translates
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.properties import integer, word
 from dfa.interpreter.rules.check import EXPECTATIONS, expect
 from dfa.interpreter.rules.stablehlo.movement import numbers_of, require
+from dfa.interpreter.rules.stablehlo.reductions import dynamic_reduce_window, dynamic_top_k
 from dfa.interpreter.stops import Aborted, Unsupported
 from dfa.interpreter.tensors import Tensor, as_tensor, from_tensor
 from dfa.ir.nodes import Operation
@@ -18,6 +19,8 @@ from dfa.ir.types import scalar_of
 
 TOKEN = ZERO
 """A token only orders effects, so all are alike."""
+
+translates("stablehlo.return")(exit_step)
 
 
 def _number(value: object) -> int:
@@ -91,6 +94,11 @@ def _composite(frame: Frame, op: Operation, *operands: object) -> list[object]:
     return list(call(operands))
 
 
+_DYNAMIC: dict[str, Callable[..., list[Tensor]]] = {
+    "stablehlo.dynamic_reduce_window": dynamic_reduce_window,
+    "stablehlo.dynamic_top_k": dynamic_top_k,
+}
+"""What JAX writes where a window or a count depends on a dynamic size."""
 _ANNOTATIONS = ("Sharding", "LayoutConstraint", "annotate_device_placement")
 
 
@@ -101,13 +109,15 @@ def _custom_call(frame: Frame, op: Operation, *operands: object) -> list[object]
     if name in machine.externals:
         return list(machine.call_external(name, operands, inputs, results))
     if name in EXPECTATIONS and len(operands) == 2 and not results:
-        expect(name, *map(as_tensor, operands, inputs))
+        expect(name, as_tensor(operands[0], inputs[0]), as_tensor(operands[1], inputs[1]))
     elif name == "shape_assertion" and operands and not results:
         if not _number(operands[0]):
             message = word(op, "error_message")
             for at, each in enumerate(operands[1:]):
                 message = message.replace(f"{{{at}}}", str(_number(each)))
             raise Aborted(f"assertion failed: {message}")
+    elif name in _DYNAMIC and all(isinstance(each, Tensor) for each in operands):
+        return _results(op, _DYNAMIC[name](frame, op, *operands))
     elif name in _ANNOTATIONS and inputs == results:
         return list(operands)
     else:

@@ -88,7 +88,7 @@ def _sign(a: Array) -> Array:
 
 
 def _logistic(a: Array) -> Array:
-    return 1 / (1 + np.exp(-a))
+    return np.asarray(1 / (1 + np.exp(-a)))
 
 
 _ON_NUMBERS: dict[str, Callable[..., Array]] = {
@@ -245,7 +245,7 @@ def _bitcast(frame: Frame, op: Operation, x: Tensor) -> Tensor:
         poison = None if poison is None else poison[..., None]
     elif x.sizes[-1:] == shifts.shape:
         bits = (bits << shifts).sum(-1)
-        poison = None if poison is None else poison.any(-1)
+        poison = None if poison is None else np.asarray(poison.any(-1))
     else:
         raise UndefinedBehavior("the operand and the result differ in their bits")
     return Tensor(element, np.asarray(bits, storage(element))).poisoned(poison)

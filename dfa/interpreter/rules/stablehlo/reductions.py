@@ -11,15 +11,20 @@ from math import prod
 
 import numpy as np
 
+from dfa.arithmetic import UndefinedBehavior
+from dfa.interpreter.elementwise import map_elements
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import Payload, tensor_rule
 from dfa.interpreter.properties import integer, integers
+from dfa.interpreter.rules.stablehlo.elementwise import ordinals
 from dfa.interpreter.rules.stablehlo.indexing import promoted, scattered, without
-from dfa.interpreter.rules.stablehlo.movement import require
+from dfa.interpreter.rules.stablehlo.movement import numbers_of, require
 from dfa.interpreter.rules.stablehlo.windows import Window, padding_of
-from dfa.interpreter.tensors import Array, Tensor
+from dfa.interpreter.tensors import Array, Tensor, as_tensor
 from dfa.ir.nodes import Operation
-from dfa.ir.types import I64
+from dfa.ir.types import I32, I64
+
+_MALFORMED = "the operands do not fit the custom call"
 
 
 def _same_sizes(tensors: Sequence[Tensor]) -> tuple[int, ...]:
@@ -67,6 +72,32 @@ def _reduce_window(frame: Frame, op: Operation, *operands: Tensor) -> list[Tenso
     return totals
 
 
+def dynamic_reduce_window(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
+    """The last five operands are the window, and the reducer is a function."""
+    machine, count = frame.code.machine, len(op.results)
+    called = getattr(op.attr("called_computations"), "items", ())
+    function = machine.symbols.resolve(op, called[0]) if called else None
+    if function is None or not count or len(operands) != 2 * count + 5:
+        raise UndefinedBehavior(_MALFORMED)
+    inputs, initial = operands[:count], operands[count : 2 * count]
+    rank, (*lists, padding) = len(_same_sizes(inputs)), map(numbers_of, operands[-5:])
+    positive = all(len(each) == rank and min(each, default=1) > 0 for each in lists)
+    require(positive and len(padding) == 2 * rank and not _same_sizes(initial), _MALFORMED)
+    window, types = Window(lists[0], lists[1], padding, *lists[2:]), [t.type for t in initial]
+    call = machine.caller_of(function, types * 2, types)
+
+    def combine(*items: object) -> object:
+        results = call(list(map(as_tensor, items, types * 2)))
+        elements = [as_tensor(*each).at() for each in zip(results, types, strict=True)]
+        return elements if count > 1 else elements[0]
+
+    views = list(map(window.over, inputs, initial))
+    totals = [each.broadcast(views[0].sizes[:rank]) for each in initial]
+    for items in _members(views, window):
+        totals = map_elements(combine, totals + items, [each.element for each in initial])
+    return totals
+
+
 def _holds(frame: Frame, comparator: Payload, arguments: Sequence[Tensor]) -> Array:
     (answers,) = comparator.map(frame, arguments)
     require(not answers.has_poison, "a comparison is poison")
@@ -96,6 +127,20 @@ def _select_and_scatter(
 def _map(frame: Frame, op: Operation, *inputs: Tensor) -> list[Tensor]:
     _same_sizes(inputs)
     return Payload.of(frame, op.regions[0]).map(frame, inputs)
+
+
+def top_k(x: Tensor, count: int) -> list[Tensor]:
+    """Of equal elements, the first comes first."""
+    require(x.sizes and 0 <= count <= x.sizes[-1], f"there are not {count} elements")
+    require(not x.has_poison, "a comparison is poison")
+    places = np.argsort(~ordinals(x), kind="stable")[..., :count]
+    values = x.moved(lambda array: np.take_along_axis(array, places, -1))
+    return [values, Tensor.from_numpy(places, I32)]
+
+
+def dynamic_top_k(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
+    require([t.sizes for t in operands[1:]] == [()] and len(op.results) == 2, _MALFORMED)
+    return top_k(operands[0], numbers_of(operands[1])[0])
 
 
 def _network(length: int) -> Iterator[tuple[Array, Array]]:

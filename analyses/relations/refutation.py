@@ -17,6 +17,8 @@ MOST_SYMBOLS: Final = 64
 _MOST_SPLITS: Final = 6
 """Choices within one another."""
 _MOST_CASES: Final = 64
+_EFFORT: Final = 200
+"""Coefficients that elimination may compute for each row. A refutation seldom takes more."""
 
 
 class Premise:
@@ -111,7 +113,8 @@ class System:
             self._rows[1].append(Row({self._columns[term]: -1}, term.high))
 
     def is_infeasible(self) -> bool:
-        return is_infeasible(self._rows[0], self._rows[1])
+        budget = _EFFORT * (len(self._rows[0]) + len(self._rows[1]))
+        return is_infeasible(self._rows[0], self._rows[1], budget)
 
 
 class Refutation:

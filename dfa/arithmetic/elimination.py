@@ -38,9 +38,9 @@ class Row:
         return Row(coefficients, self.constant // divisor)
 
 
-def is_infeasible(equalities: list[Row], inequalities: list[Row]) -> bool:
+def is_infeasible(equalities: list[Row], inequalities: list[Row], budget: int = _BUDGET) -> bool:
     """Whether it is certain that the first rows cannot all be 0 while the others are at least 0."""
-    equalities, inequalities, budget = list(equalities), list(inequalities), _BUDGET
+    equalities, inequalities = list(equalities), list(inequalities)
     while equalities and budget > 0:
         row = equalities.pop()
         common = gcd(*row.coefficients.values())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from dfa.errors import (
     AnalysisError,
@@ -21,6 +22,7 @@ from dfa.ir import Diagnostic, Module
 from dfa.plugins import load_plugins
 from dfa.text import to_text
 from dfa.verifier import verify
+from dfa.views import VIEWS
 
 __all__ = [
     "AnalysisError",
@@ -80,3 +82,18 @@ def optimize(module: Module, *passes: str) -> Module:
             warn(str(diagnostic), stacklevel=2)
     verify(module)
     return module
+
+
+def _facts_text(facts: Any) -> str:
+    from dfa.report import text_view
+
+    return text_view(facts)
+
+
+def _facts_html(facts: Any) -> str:
+    from dfa.report import notebook_view
+
+    return notebook_view(facts)
+
+
+VIEWS.op_text, VIEWS.facts_text, VIEWS.facts_html = to_text, _facts_text, _facts_html

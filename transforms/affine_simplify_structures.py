@@ -12,8 +12,8 @@ from typing import Final
 
 from dfa.arithmetic.counting import Span, constant_reader
 from dfa.arithmetic.linear import (
-    Constraint,
     Linear,
+    LinearConstraint,
     flatten,
     implies,
     is_empty,
@@ -118,7 +118,7 @@ def _extremes(forms: list[Linear], sign: int) -> list[Linear]:
     return list(best.values())
 
 
-def _essential(constraints: list[Constraint]) -> list[Constraint]:
+def _essential(constraints: list[LinearConstraint]) -> list[LinearConstraint]:
     """An equal set. The empty one is `1 == 0`, and the whole space is `0 == 0`."""
     if is_empty(constraints):
         return [(number(1), True)]

@@ -63,15 +63,15 @@ class _Elimination:
 
     def run(self) -> None:
         nodes = self._graph.nodes
-        zone: Region | None = None
+        root: Region | None = None
         computed: dict[object, tuple[Operation, int]] = {}
         contents: dict[object, _Content] = {}
         for index in self._dominators.preorder:
             node = nodes[index]
-            if node.zone is not zone:
-                zone = node.zone
+            if node.sequential_root is not root:
+                root = node.sequential_root
                 computed = self._computed.setdefault(node.border, {})
-                contents = self._contents.setdefault(node.zone, {})
+                contents = self._contents.setdefault(node.sequential_root, {})
             op = node.first
             while op is not None:
                 known = behavior(op)
@@ -240,7 +240,9 @@ def _same_thread(graph: FlowGraph) -> dict[Operation, Operation]:
             start = starts[op] = start or op
             if behavior(op).suspends:
                 start, suspends = None, True
-    several = suspends or any(node.zone is not graph.nodes[0].zone for node in graph.nodes)
+    several = suspends or any(
+        node.sequential_root is not graph.nodes[0].sequential_root for node in graph.nodes
+    )
     return starts if several else {}
 
 

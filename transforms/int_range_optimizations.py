@@ -231,10 +231,10 @@ class _Plan:
         replaced: dict[Value, Value] = {}
         for node, op, at, shape in self._operands:
             if rewriter.allow(op, "made an operand constant"):
-                op.set_operand(at, pool.of_shape(node.zone, shape, op))
+                op.set_operand(at, pool.of_shape(node.sequential_root, shape, op))
         for node, op, value, shape in self._constants:
             if rewriter.allow(op, "made a value constant"):
-                replaced[value] = pool.of_shape(node.zone, shape, op)
+                replaced[value] = pool.of_shape(node.sequential_root, shape, op)
                 value.replace_with(replaced[value])
                 is_last = value.op is op and value is op.results[-1]
                 if is_last and behavior(op).disposable and not op.is_used:

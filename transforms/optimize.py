@@ -20,7 +20,7 @@ _BRANCHES: Final = ("simplify-branches", "combine", "cse", "canonicalize")
 _MOST_ROUNDS: Final = 3
 
 
-class _Step:
+class _LazyPass:
     """Runs a pass only on what has changed since it last ran there."""
 
     def __init__(self, name: str, options: dict[str, str]) -> None:
@@ -41,17 +41,17 @@ class _Pipeline:
     def __init__(self, root: Operation, context: PassContext) -> None:
         self._root = root
         self._context = context
-        self._steps: dict[str, _Step] = {}
+        self._steps: dict[str, _LazyPass] = {}
 
     def configure(self, name: str, **options: str) -> None:
-        self._steps[name] = _Step(name, options)
+        self._steps[name] = _LazyPass(name, options)
 
     def repeat(self, names: tuple[str, ...], rounds: int = _MOST_ROUNDS) -> None:
         for _ in range(rounds):
             before = self._context.rewriter.count
             for name in names:
                 if name not in self._steps:
-                    self._steps[name] = _Step(name, {})
+                    self._steps[name] = _LazyPass(name, {})
                 self._steps[name].lazy.run(self._root, self._context)
             if self._context.rewriter.count == before:
                 return

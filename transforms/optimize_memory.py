@@ -53,7 +53,9 @@ def _forward_past_other_cells(memory: FunctionMemory, rewriter: Rewriter) -> Non
             known = behavior(op)
             if known.kind not in (LOAD, STORE) or known.effects & ANYWHERE:
                 continue
-            stack = earlier.setdefault((node.zone, memory.extent(op, known.address).key), [])
+            stack = earlier.setdefault(
+                (node.sequential_root, memory.extent(op, known.address).key), []
+            )
             while stack and not dominators.dominates(stack[-1][0], node.index):
                 stack.pop()
             if stack and known.kind == LOAD and known.removable and _sees(op, stack[-1][1]):

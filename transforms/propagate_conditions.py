@@ -114,7 +114,7 @@ class _Decisions:
             shape = constant_shape(latest.op.shape.definition.dialect, bits, value.type)
             if shape is not None:
                 self.arms.pop(use, None)
-                self.constants[use] = (node.zone, shape)
+                self.constants[use] = (node.sequential_root, shape)
 
     def _arm(self, value: Value) -> Value:
         """What is left of a chain of selects, once those that are decided are passed."""
@@ -179,9 +179,9 @@ def propagate_conditions(scope: Operation, context: PassContext) -> None:
         if rewriter.allow(use.op, "took the arm of a select that a branch decides"):
             use.op.set_operand(use.index, arm)
     pool = ConstantPool()
-    for use, (zone, shape) in decisions.constants.items():
+    for use, (root, shape) in decisions.constants.items():
         if rewriter.allow(use.op, "used the constant that a branch implies"):
-            use.op.set_operand(use.index, pool.of_shape(zone, shape, use.op))
+            use.op.set_operand(use.index, pool.of_shape(root, shape, use.op))
     for op, condition, inside in sets:
         if rewriter.allow(op, "decided an integer set"):
             _make_trivial(op, condition, inside)

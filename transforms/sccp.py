@@ -35,7 +35,7 @@ def replace_known(
     pool = ConstantPool()
     for value, shape, node, near in found:
         if rewriter.allow(near, "replaced a value by its constant"):
-            value.replace_with(pool.of_shape(node.zone, shape, near))
+            value.replace_with(pool.of_shape(node.sequential_root, shape, near))
             op = value.op
             if op is not None and behavior(op).disposable and not op.is_used:
                 op.erase()

@@ -46,7 +46,10 @@ class Conditions(DenseForward[EdgeList]):
     def along(self, edge: Edge, fact: EdgeList) -> EdgeList:
         condition = edge.condition
         if edge.foreign:
-            if edge.source.zone is not edge.target.zone and edge.target.after is None:
+            if (
+                edge.source.sequential_root is not edge.target.sequential_root
+                and edge.target.after is None
+            ):
                 return fact if edge.source.border is edge.target.border else EMPTY
             # The edge that passes the regions by already says what holds in and after them.
             return fact if edge.op is edge.target.after else UNREACHABLE

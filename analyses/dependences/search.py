@@ -12,11 +12,11 @@ from dfa.analyses.dependences.places import Place, identity
 from dfa.analyses.dependences.references import Reference
 from dfa.analyses.memory import Extent, ExtentIndex, is_allocated
 from dfa.analyses.relations import Prover
-from dfa.arithmetic.linear import Constraint, Linear
+from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.errors import UsageError
 from dfa.ir import Value
 
-Ordering = Callable[[list[Linear], list[Linear]], Sequence[Constraint]]
+Ordering = Callable[[list[Linear], list[Linear]], Sequence[LinearConstraint]]
 """Constraints on the counters of the first access and those of the second, from some depth on."""
 Group = list[Reference]
 
@@ -28,7 +28,7 @@ def directions(pattern: str) -> Ordering:
         if sign not in ("<", "<=", "=", ">=", ">", "*"):
             raise UsageError(f"'{sign}' is not a direction: use <, <=, =, >=, > or *")
 
-    def constraints(first: list[Linear], second: list[Linear]) -> list[Constraint]:
+    def constraints(first: list[Linear], second: list[Linear]) -> list[LinearConstraint]:
         found = []
         for at, sign in enumerate(signs):
             gap = second[at] - first[at] if "<" in sign else first[at] - second[at]

@@ -8,7 +8,7 @@ from typing import Final
 from dfa.analyses.dependences.references import Reference
 from dfa.analyses.dependences.search import Search, directions
 from dfa.analyses.relations import Prover
-from dfa.arithmetic.linear import Constraint, Linear
+from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.ir import Value
 
 _FARTHEST: Final = 1 << 16
@@ -117,7 +117,7 @@ def _distance(search: Search, found: Dependence, at: int) -> Distance:
     """At the level `at` places inside the one that carries the dependence."""
 
     def allows(sign: int, most: int, least: int | None = None) -> bool:
-        def ordering(first: list[Linear], second: list[Linear]) -> list[Constraint]:
+        def ordering(first: list[Linear], second: list[Linear]) -> list[LinearConstraint]:
             gap = (second[at] - first[at]).scaled(sign)
             return [first[0] < second[0], gap <= most if least is None else gap >= least]
 

@@ -118,7 +118,7 @@ class PointsTo:
         self.graph = graph
         self.calls = calls
         self.target = target or Target.of(graph.scope)
-        self._nested = len({node.zone for node in graph.nodes}) > 1
+        self._nested = len({node.sequential_root for node in graph.nodes}) > 1
         self._places: dict[Value, Extent] = {}
         self._addresses: dict[Shape, Extent] = {}
         self._objects: dict[object, MemoryObject] = {}
@@ -341,7 +341,9 @@ class PointsTo:
         node = self.graph.node_of(op)
         if node.border is not home.border:
             found.blame(LEAKS, op, "it is used in a region of which it is not known when it runs")
-        elif node.zone is not home.zone and (merged or known.call or use.index in known.writes):
+        elif node.sequential_root is not home.sequential_root and (
+            merged or known.call or use.index in known.writes
+        ):
             found.blame(CONCURRENT, op, "it is written in a parallel region")
 
     def _follow(self, use: Use, known: Behavior, found: Uses) -> None:

@@ -12,7 +12,7 @@ from typing import Final
 
 from dfa.analyses.relations.paths import Paths, entering
 from dfa.analyses.relations.symbols import Choice, Symbol, forms_in, roots_of
-from dfa.arithmetic.linear import Constraint, Linear
+from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.graph import Node
 from dfa.ir import Operation
 
@@ -32,7 +32,7 @@ class Guard:
 
     __slots__ = ("op", "part", "roots")
 
-    def __init__(self, op: Operation, part: Constraint | Choice) -> None:
+    def __init__(self, op: Operation, part: LinearConstraint | Choice) -> None:
         self.op = op
         self.part = part
         self.roots = roots_of(forms_in([part]))

@@ -13,7 +13,7 @@ from typing import Final
 from dfa.analyses.relations.loops import Induction, Loop
 from dfa.analyses.relations.paths import Paths
 from dfa.analyses.relations.symbols import Formula, either, forms_in, not_all, roots_of
-from dfa.arithmetic.linear import Constraint, Linear
+from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.graph import Edge, relations
 from dfa.ir import Value
 
@@ -83,7 +83,7 @@ class Order(Invariant):
         self._later = later
         self._state()
 
-    def _claim(self, edge: Edge | None) -> Constraint:
+    def _claim(self, edge: Edge | None) -> LinearConstraint:
         other = self._other
         bound = other if isinstance(other, Linear) else self._read(other, edge)
         return (bound - self._read(self.value, edge)) * self._sign >= self._gaps[0]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dfa.analyses.relations.knowledge import At
 from dfa.analyses.relations.refutation import Knowledge, Premise, Refutation
 from dfa.analyses.relations.symbols import Choice, Formula, Symbol, roots_of, substituted
-from dfa.arithmetic.linear import Constraint, Linear
+from dfa.arithmetic.linear import Linear, LinearConstraint
 
 
 class Pair(Knowledge):
@@ -29,7 +29,7 @@ class Pair(Knowledge):
     def second(self, form: Linear) -> Linear:
         return substituted(form, self._copy)
 
-    def is_possible(self, constraints: Sequence[Constraint | Choice]) -> bool:
+    def is_possible(self, constraints: Sequence[LinearConstraint | Choice]) -> bool:
         """False only if no two executions meet all the constraints."""
         return not Refutation(list(constraints), self).found
 

@@ -8,7 +8,7 @@ from dfa.analyses.relations.forms import Forms
 from dfa.analyses.relations.loops import Loops
 from dfa.analyses.relations.symbols import Formula, Symbol, Symbols, either, is_false, not_all
 from dfa.arithmetic.counting import set_constraints
-from dfa.arithmetic.linear import Constraint, Linear, number
+from dfa.arithmetic.linear import Linear, LinearConstraint, number
 from dfa.graph import NEGATED, Edge, FlowGraph, Node
 from dfa.interfaces import (
     And,
@@ -114,7 +114,7 @@ class Paths(Forms):
             self._on_edge[edge] = self._condition(edge) + self.loops.on_edge(edge)
         return self._on_edge[edge]
 
-    def in_set(self, op: Operation, condition: InSet) -> list[Constraint] | None:
+    def in_set(self, op: Operation, condition: InSet) -> list[LinearConstraint] | None:
         if not self.understands(op):
             return None
         known = all(self.width(op.operands[at]) for at in condition.operands)

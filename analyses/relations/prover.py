@@ -21,7 +21,7 @@ from dfa.analyses.relations.symbols import (
     substituted,
 )
 from dfa.analyses.relations.trips import complete
-from dfa.arithmetic.linear import Constraint, Linear, number
+from dfa.arithmetic.linear import Linear, LinearConstraint, number
 from dfa.errors import StaleResultError, UsageError
 from dfa.graph import NEGATED, FlowGraph, Node
 from dfa.interfaces import Compare, InSet, Target, behavior
@@ -84,16 +84,16 @@ class Prover:
         """A new number of which nothing is known, and which changes each time that a node runs."""
         return self._symbols.some(node.index)
 
-    def holds(self, claim: Constraint, at: Point) -> bool:
+    def holds(self, claim: LinearConstraint, at: Point) -> bool:
         """Whether a relation, such as `form(i) + 1 < form(n)`, is true whenever control is here."""
         return not self.is_possible(not_all([claim]), at)
 
-    def is_possible(self, constraints: Sequence[Constraint | Choice], at: Point) -> bool:
+    def is_possible(self, constraints: Sequence[LinearConstraint | Choice], at: Point) -> bool:
         """False only if the constraints never all hold here."""
         node = self.node_of(at)
         return not self.theory(node).refutes(list(constraints), node)
 
-    def constraints(self, forms: Sequence[Linear], at: Point) -> list[Constraint]:
+    def constraints(self, forms: Sequence[Linear], at: Point) -> list[LinearConstraint]:
         """The constraints that hold here and bear on these forms. Each term has its bounds too."""
         system = System(self._at(at))
         system.assume([form >= 0 for form in forms])

@@ -17,7 +17,7 @@ from dfa.analyses.relations.symbols import (
     forms_in,
     symbols_in,
 )
-from dfa.arithmetic.linear import Constraint, Linear, Term
+from dfa.arithmetic.linear import Linear, LinearConstraint, Term
 from dfa.ir import NUMBER, AffineExpr, Value, integer_width, signed
 
 Namer = Callable[[Value], str]
@@ -67,7 +67,7 @@ def _identity(value: Value) -> str:
     return str(id(value))
 
 
-def _is_readable(part: Constraint | Choice) -> bool:
+def _is_readable(part: LinearConstraint | Choice) -> bool:
     return all(symbol.role != SOME for form in forms_in([part]) for symbol in symbols_in(form))
 
 
@@ -101,7 +101,7 @@ def _grouped(form: Linear, name: Namer) -> str:
     return spelled(form, name) if form.sole or not form.terms else f"({spelled(form, name)})"
 
 
-def _spelled_part(part: Constraint | Choice, name: Namer) -> str:
+def _spelled_part(part: LinearConstraint | Choice, name: Namer) -> str:
     if isinstance(part, Choice):
         cases = [" and ".join([_spelled_part(each, name) for each in case]) for case in part.cases]
         return "(" + " or ".join(cases) + ")"
@@ -150,7 +150,7 @@ def _evaluated_term(term: Term, concrete: Concrete) -> int | None:
     return signed(held, integer_width(term.value.type))
 
 
-def _is_met(part: Constraint | Choice, concrete: Concrete) -> bool:
+def _is_met(part: LinearConstraint | Choice, concrete: Concrete) -> bool:
     if isinstance(part, Choice):
         return any(all(_is_met(each, concrete) for each in case) for case in part.cases)
     found = evaluated(part[0], concrete)

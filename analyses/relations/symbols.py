@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from dfa.arithmetic.linear import VARIABLE, Constraint, Linear, Term, number, violations
+from dfa.arithmetic.linear import VARIABLE, Linear, LinearConstraint, Term, number, violations
 from dfa.ir import Value
 
 ENDLESS: Final = 1 << 200
@@ -38,7 +38,7 @@ class Choice:
         return Choice, (self.cases,)
 
 
-Formula = list[Constraint | Choice]
+Formula = list[LinearConstraint | Choice]
 """All of its parts hold."""
 
 
@@ -103,7 +103,7 @@ def home_of(form: Linear) -> int:
     return max([symbol.home for symbol in symbols_in(form)], default=-1)
 
 
-def forms_in(formula: Sequence[Constraint | Choice]) -> list[Linear]:
+def forms_in(formula: Sequence[LinearConstraint | Choice]) -> list[Linear]:
     forms: list[Linear] = []
     for part in formula:
         if isinstance(part, Choice):
@@ -130,7 +130,7 @@ def either(cases: Sequence[Formula]) -> Formula:
     return [Choice(possible)] if all(possible) else []
 
 
-def not_all(constraints: Sequence[Constraint]) -> Formula:
+def not_all(constraints: Sequence[LinearConstraint]) -> Formula:
     return either([[each] for constraint in constraints for each in violations(constraint)])
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from dfa.arithmetic.linear import Constraint, Linear, flatten, number, variable
+from dfa.arithmetic.linear import Linear, LinearConstraint, flatten, number, variable
 from dfa.interfaces.conditions import Bound, Counter, InSet
 from dfa.interfaces.target import Target
 from dfa.ir.affine import DIM, SYMBOL
@@ -38,15 +38,15 @@ class Span:
         whole = counter.unsigned and width == integer_width(type)
         self.limit = (1 << width if whole else 1 << width >> 1) - 1
 
-    def around(self, variable: Linear) -> list[Constraint]:
+    def around(self, variable: Linear) -> list[LinearConstraint]:
         """What holds of the variable in the body."""
         return [variable >= low for low in self.lower] + [variable < high for high in self.upper]
 
-    def entered(self) -> list[Constraint]:
+    def entered(self) -> list[LinearConstraint]:
         """These all hold if the body runs. Of bounds with many results, the first few are used."""
         return [low < high for low in self.lower[:_MOST] for high in self.upper[:_MOST]]
 
-    def skipped(self) -> list[Constraint] | None:
+    def skipped(self) -> list[LinearConstraint] | None:
         """One of these holds if the body never runs. None if there would be too many."""
         if max(len(self.lower), len(self.upper)) > _MOST:
             return None
@@ -119,7 +119,7 @@ def constant_reader(op: Operation, constant: Callable[[Value], object]) -> Reade
     return read
 
 
-def may_hold(constraints: list[Constraint], all_of_them: bool) -> bool:
+def may_hold(constraints: list[LinearConstraint], all_of_them: bool) -> bool:
     """Whether the bounds of the forms allow all the constraints to hold, or else one to fail."""
     sides = [(form.bounds(), equal) for form, equal in constraints]
     if all_of_them:
@@ -127,7 +127,7 @@ def may_hold(constraints: list[Constraint], all_of_them: bool) -> bool:
     return any(low < 0 or (equal and high > 0) for (low, high), equal in sides)
 
 
-def set_constraints(op: Operation, condition: InSet, read: Reader) -> list[Constraint]:
+def set_constraints(op: Operation, condition: InSet, read: Reader) -> list[LinearConstraint]:
     """What holds of an op's operands if they are inside the set."""
     forms = flatten(condition.set, [read(op.operands[at], False) for at in condition.operands])
     return list(zip(forms, condition.set.equalities, strict=True))

@@ -16,8 +16,8 @@ from dfa.arithmetic.values import (
     UndefinedBehavior,
     arbitrary_bits,
     member_count,
-    members,
     scalar_width,
+    unpacked,
 )
 from dfa.interfaces.layout import Aggregate
 from dfa.interfaces.primitives import POISON, UNDEF, ZERO
@@ -166,7 +166,9 @@ def _on_special_values(plain: Kernel, widths: list[int], divides: bool, results:
 def _elementwise(scalar: Kernel, types: Sequence[Type], lanes: int, results: int) -> Kernel:
     def evaluate(*operands: object) -> object:
         columns = [
-            members(operand, types[at]) if isinstance(types[at], ShapedType) else (operand,) * lanes
+            unpacked(operand, types[at])
+            if isinstance(types[at], ShapedType)
+            else (operand,) * lanes
             for at, operand in enumerate(operands)
         ]
         rows = tuple(map(scalar, *columns))

@@ -56,7 +56,7 @@ class Linear:
     """`constant` plus each term times its coefficient, which is never 0. Immutable.
 
     Forms and numbers can be added, subtracted and multiplied. Comparing them with `<`, `<=`, `>`,
-    `>=` or `equals` gives a `Constraint`, and not a truth.
+    `>=` or `equals` gives a `LinearConstraint`, and not a truth.
     """
 
     __slots__ = ("constant", "terms")
@@ -148,7 +148,7 @@ class Linear:
         return f"<linear {self.key}>"
 
 
-Constraint = tuple[Linear, bool]
+LinearConstraint = tuple[Linear, bool]
 """The form is `== 0` if the flag is set, and `>= 0` if not."""
 
 
@@ -347,14 +347,14 @@ def terms_in(forms: Sequence[Linear]) -> list[Term]:
     return list(found)
 
 
-def definition(term: Term) -> list[Constraint]:
+def definition(term: Term) -> list[LinearConstraint]:
     """Linear constraints that hold of a term.
 
     A divisor that is not constant gives none. They would imply that it is positive, and so would
     do away with the very constraint that guards it.
     """
     own = Linear({term: 1})
-    facts: list[Constraint] = []
+    facts: list[LinearConstraint] = []
     if not term.sides:
         facts += [(own.shifted(-term.low), False)] if term.low > LEAST else []
         facts += [(number(term.high).plus(own, -1), False)] if term.high < GREATEST else []
@@ -371,7 +371,7 @@ def definition(term: Term) -> list[Constraint]:
     return [*facts, (remainder, False), (number(size - 1).plus(remainder, -1), False)]
 
 
-def is_empty(constraints: Sequence[Constraint]) -> bool:
+def is_empty(constraints: Sequence[LinearConstraint]) -> bool:
     """Whether no integers meet all the constraints. False also means that it could not tell."""
     everything = list(constraints)
     for term in terms_in([form for form, _ in constraints]):
@@ -385,12 +385,12 @@ def is_empty(constraints: Sequence[Constraint]) -> bool:
     return is_infeasible(equalities, inequalities)
 
 
-def violations(constraint: Constraint) -> list[Constraint]:
+def violations(constraint: LinearConstraint) -> list[LinearConstraint]:
     """The ways in which a constraint can fail: one for an inequality, and two for an equality."""
     form, equal = constraint
     return [form < 0, form > 0] if equal else [form < 0]
 
 
-def implies(facts: Sequence[Constraint], claim: Constraint) -> bool:
+def implies(facts: Sequence[LinearConstraint], claim: LinearConstraint) -> bool:
     """Whether the claim surely holds wherever all the facts do."""
     return all(is_empty([*facts, each]) for each in violations(claim))

@@ -11,7 +11,7 @@ from dfa.arithmetic.values import (
     member,
     member_count,
     member_type,
-    members,
+    unpacked,
 )
 from dfa.interfaces.primitives import POISON, UNDEF, ZERO
 from dfa.interfaces.target import Target
@@ -64,7 +64,7 @@ def _selection(condition: Type, type: Type) -> Kernel | None:
     if not _is_small(type):
         return None
     return lambda mask, a, b: tuple(
-        map(_select, members(mask, condition), members(a, type), members(b, type))
+        map(_select, unpacked(mask, condition), unpacked(a, type), unpacked(b, type))
     )
 
 
@@ -72,7 +72,7 @@ def _freeze(value: object, type: Type, target: Target) -> object:
     if value is ZERO or member_count(type) is None:
         undefined = value is POISON or value is UNDEF
         return target.wrapped(arbitrary_bits(target.width(type)), type) if undefined else value
-    parts = members(value, type)
+    parts = unpacked(value, type)
     return tuple([_freeze(part, member_type(type, at), target) for at, part in enumerate(parts)])
 
 
@@ -85,7 +85,7 @@ def _extract(value: object, type: Type, path: Sequence[int]) -> object:
 def _insert(whole: object, type: Type, path: Sequence[int], part: object) -> object:
     if not path:
         return part
-    parts, at = list(members(whole, type)), path[0]
+    parts, at = list(unpacked(whole, type)), path[0]
     parts[at] = _insert(parts[at], member_type(type, at), path[1:], part)
     return tuple(parts)
 
@@ -100,7 +100,7 @@ def _bitcast(source: Type, result: Type, target: Target) -> Kernel | None:
     order = -1 if target.big_endian else 1
 
     def cast(value: object) -> object:
-        lanes = members(value, source) if isinstance(source, VectorType) else (value,)
+        lanes = unpacked(value, source) if isinstance(source, VectorType) else (value,)
         lanes = tuple([lane % (1 << old) if isinstance(lane, int) else lane for lane in lanes])
         cut = lanes if old == new else recut(lanes[::order], old, new)[::order]
         return target.wrapped(cut if isinstance(result, VectorType) else cut[0], result)

@@ -57,7 +57,7 @@ def member(value: object, type: Type, index: int) -> object:
     return 0 if value is ZERO and scalar_width(member_type(type, index)) else value
 
 
-def members(value: object, type: Type) -> tuple[object, ...]:
+def unpacked(value: object, type: Type) -> tuple[object, ...]:
     if isinstance(value, tuple):
         return value
     return tuple([member(value, type, at) for at in range(member_count(type) or 0)])

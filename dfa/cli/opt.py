@@ -17,9 +17,9 @@ from dfa.errors import Source, UsageError
 from dfa.inputs import parse_source
 from dfa.ir import Module, Operation, Rewriter
 from dfa.ir.definition import has_users_rules
-from dfa.passes import Instrument, Invocation, Nest, Step, find_pass, pass_names, run_passes
+from dfa.passes import Instrument, Invocation, Nest, PipelineItem, find_pass, pass_names, run_passes
 from dfa.passes.instruments import Diffs, Dumps, Statistics, Timing
-from dfa.passes.local import first_shared, is_ours, members
+from dfa.passes.local import first_shared, is_ours, isolated_ops
 from dfa.passes.registry import through_mlir_opt
 from dfa.passes.runner import resolve, verify_result
 from dfa.suggestions import did_you_mean
@@ -112,7 +112,7 @@ def execute(arguments: Namespace) -> int:
     return int(job.reporter.failed)
 
 
-def _steps(kind: str, text: str, arguments: Namespace) -> list[Step]:
+def _steps(kind: str, text: str, arguments: Namespace) -> list[PipelineItem]:
     name, _, options = text.partition("=")
     if kind == "pass":
         if name not in pass_names():
@@ -136,7 +136,7 @@ def _is_worth_sharing(text: str) -> bool:
 class _Job(Instrument):
     """The work on the cases of one input, which share the limit on rewrites and the reports."""
 
-    def __init__(self, arguments: Namespace, steps: list[Step], progress: Progress) -> None:
+    def __init__(self, arguments: Namespace, steps: list[PipelineItem], progress: Progress) -> None:
         self._arguments = arguments
         self._steps = steps
         self._progress = progress
@@ -176,7 +176,7 @@ class _Job(Instrument):
         watched = any(each is not self for each in self._instruments) or arguments.verify_each
         return bool(watched or self._rewriter.on_remark or arguments.max_rewrites is not None)
 
-    def _by_functions(self, case: Source, steps: list[Step]) -> str | None:
+    def _by_functions(self, case: Source, steps: list[PipelineItem]) -> str | None:
         """The output, with as much as can be done a function at a time. None if that fails."""
         processes = 1 if self._arguments.mlir_disable_threading else processors()
         at = first_shared(steps)
@@ -187,7 +187,7 @@ class _Job(Instrument):
             return text
         module = self._read(case)
         self._run(module, whole)
-        if processes == 1 or not members(module):
+        if processes == 1 or not isolated_ops(module):
             return self._finish(module, shared, True)
         # A failure from here on starts again, and that should not run a user's pass twice.
         if not all(map(is_ours, steps)):
@@ -202,7 +202,7 @@ class _Job(Instrument):
         self._stage("(between passes)")
         return module
 
-    def _run(self, module: Module, steps: list[Step]) -> None:
+    def _run(self, module: Module, steps: list[PipelineItem]) -> None:
         run_passes(
             module,
             [Nest(module.name, steps)],  # They are resolved, and must not lose a second anchor.
@@ -211,7 +211,7 @@ class _Job(Instrument):
             verify_each=self._arguments.verify_each,
         )
 
-    def _finish(self, module: Module, steps: list[Step], changed: bool) -> str:
+    def _finish(self, module: Module, steps: list[PipelineItem], changed: bool) -> str:
         self._run(module, steps)
         if changed:
             self._stage("verify")

@@ -15,8 +15,8 @@ from dfa.errors import DfaError, Source
 from dfa.graph import scopes
 from dfa.ir import SYMBOL_TABLE, Module, Operation, Rewriter
 from dfa.ir.disposal import dispose_of_body
-from dfa.passes import Step
-from dfa.passes.local import anchored, members, run_on_member, stages
+from dfa.passes import PipelineItem
+from dfa.passes.local import anchored, isolated_ops, run_on_member, stages
 from dfa.passes.runner import Runner
 from dfa.text.bodies import OutlineReader
 from dfa.text.files import clean
@@ -41,10 +41,14 @@ class _Work:
     """One process's view of a module. Without a `reader`, all of it has been read and verified."""
 
     def __init__(
-        self, module: Module, steps: Sequence[Step], printer: Printer, reader: OutlineReader | None
+        self,
+        module: Module,
+        steps: Sequence[PipelineItem],
+        printer: Printer,
+        reader: OutlineReader | None,
     ) -> None:
         self._module = module
-        self._members = members(module)
+        self._members = isolated_ops(module)
         self._scopes = scopes(module)
         self._anchored = anchored(module, steps)
         self._stages = stages(steps)
@@ -101,7 +105,10 @@ class _Work:
         return _Part(texts, self._printer.speller.used, read_with, choices)
 
     def _each(
-        self, places: Iterable[int], prepare: Callable[[Operation], None], steps: Sequence[Step]
+        self,
+        places: Iterable[int],
+        prepare: Callable[[Operation], None],
+        steps: Sequence[PipelineItem],
     ) -> Iterable[int]:
         """Yields each member's place as soon as the steps have run on it."""
         for at in places:
@@ -116,7 +123,9 @@ class _Work:
                     self._reader.fill(region)
             verify(op, (), self._symbols)
 
-    def _after_sccp(self, ready: Iterable[int], steps: Sequence[Step], team: Team) -> Iterable[int]:
+    def _after_sccp(
+        self, ready: Iterable[int], steps: Sequence[PipelineItem], team: Team
+    ) -> Iterable[int]:
         from dfa.cli.shared_constants import SharedConstants
 
         constants = SharedConstants(self._rewriter)
@@ -141,7 +150,7 @@ class _Work:
 
 
 def finish_module(
-    module: Module, steps: Sequence[Step], printer_of: PrinterOf, count: int
+    module: Module, steps: Sequence[PipelineItem], printer_of: PrinterOf, count: int
 ) -> str | None:
     """The text of a module after some more steps that can be shared. None if anything is amiss."""
     try:
@@ -151,7 +160,7 @@ def finish_module(
 
 
 def process_text(
-    source: Source, steps: Sequence[Step], printer_of: PrinterOf, count: int
+    source: Source, steps: Sequence[PipelineItem], printer_of: PrinterOf, count: int
 ) -> str | None:
     """The same for a file, whose reading is shared too."""
     try:

@@ -26,7 +26,7 @@ def processors() -> int:
     return min(cores or 1, _MOST_PROCESSES)
 
 
-class _Line:
+class _Channel:
     """One process's ends of the two pipes between it and another."""
 
     def __init__(self, reading: BinaryIO, writing: BinaryIO) -> None:
@@ -69,7 +69,7 @@ class Team:
     def __init__(self, weights: Sequence[int], count: int) -> None:
         self._lots = _runs(weights, _LOTS)
         self._number = 0
-        self._lines: list[_Line] = []
+        self._channels: list[_Channel] = []
         self._queues: list[BinaryIO] = []
         self._to_close = ExitStack()
         count = min(count, 1 + (sum(weights) - max(weights)) // SMALLEST_SHARE)
@@ -91,26 +91,30 @@ class Team:
             self._queues.append(queue)
         for number in range(1, len(self._runs)):
             (from_parent, to_child), (from_child, to_parent) = self._pipe(), self._pipe()
-            self._lines.append(_Line(from_child, to_child))
-            childs_line = _Line(from_parent, to_parent)
+            self._channels.append(_Channel(from_child, to_child))
+            childs_channel = _Channel(from_parent, to_parent)
             lifeline = self._pipe()
             child = os.fork()
             if child == 0:
-                self._serve(number, childs_line, lifeline, work)
+                self._serve(number, childs_channel, lifeline, work)
             self._to_close.callback(_end, child)
-            childs_line.close()
+            childs_channel.close()
 
     def _serve(
-        self, number: int, line: _Line, lifeline: tuple[BinaryIO, BinaryIO], work: Callable[[], Any]
+        self,
+        number: int,
+        channel: _Channel,
+        lifeline: tuple[BinaryIO, BinaryIO],
+        work: Callable[[], Any],
     ) -> None:
         try:
             # In this order, it does not matter whether the parent has ended already.
             tie(lifeline[0].fileno(), os.getpid())
             lifeline[1].close()
-            for inherited in self._lines:
+            for inherited in self._channels:
                 inherited.close()
-            self._number, self._lines = number, [line]
-            line.send(work())
+            self._number, self._channels = number, [channel]
+            channel.send(work())
         finally:
             os._exit(0)
 
@@ -126,16 +130,16 @@ class Team:
     def exchange(self, message: Any) -> list[Any]:
         """Every process gives a message, and gets those of the others."""
         if self._number:
-            self._lines[0].send(message)
-            return list(self._lines[0].receive())
+            self._channels[0].send(message)
+            return list(self._channels[0].receive())
         messages = [*self.results(), message]
-        for at, line in enumerate(self._lines):
-            line.send(messages[:at] + messages[at + 1 :])
+        for at, channel in enumerate(self._channels):
+            channel.send(messages[:at] + messages[at + 1 :])
         return messages[:-1]
 
     def results(self) -> list[Any]:
         """In the first process, what each child's work returned."""
-        return [line.receive() for line in self._lines]
+        return [channel.receive() for channel in self._channels]
 
     def __enter__(self) -> Team:
         return self

@@ -1,4 +1,4 @@
-"""Constants that a pass makes or finds, each kept once at the start of its zone."""
+"""Constants that a pass makes or finds, each kept once at the start of a region."""
 
 from __future__ import annotations
 
@@ -14,41 +14,41 @@ def is_constant(op: Operation) -> bool:
 
 
 class ConstantPool:
-    """A zone is a region that no value may be lifted out of: see `Node.zone`."""
+    """A `root` is a region that no value may be lifted out of: see `Node.sequential_root`."""
 
     def __init__(self) -> None:
-        self._zones: dict[Region, dict[Shape, Operation]] = {}
+        self._roots: dict[Region, dict[Shape, Operation]] = {}
 
-    def _shelf(self, zone: Region) -> dict[Shape, Operation]:
-        shelf = self._zones.get(zone)
+    def _shelf(self, root: Region) -> dict[Shape, Operation]:
+        shelf = self._roots.get(root)
         if shelf is None:
-            shelf = self._zones[zone] = {}
-            op = zone.entry.first
+            shelf = self._roots[root] = {}
+            op = root.entry.first
             while op is not None and is_constant(op):
                 shelf.setdefault(op.shape, op)
                 op = op.next
         return shelf
 
-    def find(self, zone: Region, shape: Shape) -> Operation | None:
-        op = self._shelf(zone).get(shape)
+    def find(self, root: Region, shape: Shape) -> Operation | None:
+        op = self._shelf(root).get(shape)
         return op if op is not None and op.parent is not None else None
 
-    def add(self, zone: Region, op: Operation) -> None:
-        """Moves a constant op to the start of a zone that does not have it yet."""
-        self._shelf(zone)[op.shape] = op
-        zone.entry.insert(op, zone.entry.first)
+    def add(self, root: Region, op: Operation) -> None:
+        """Moves a constant op to the start of a root that does not have it yet."""
+        self._shelf(root)[op.shape] = op
+        root.entry.insert(op, root.entry.first)
 
-    def of_shape(self, zone: Region, shape: Shape, origin: Operation | None = None) -> Value:
+    def of_shape(self, root: Region, shape: Shape, origin: Operation | None = None) -> Value:
         """A new constant takes the location of `origin`."""
-        op = self.find(zone, shape)
+        op = self.find(root, shape)
         if op is None:
             op = Operation(shape, [])
             if origin is not None:
                 op.inherit_location(origin)
-            self.add(zone, op)
+            self.add(root, op)
         return op.results[0]
 
     def get(self, node: Node, dialect: Dialect, value: object, type: Type) -> Value | None:
         """A constant that can be used in a node, or None if the dialect cannot make it."""
         shape = constant_shape(dialect, value, type)
-        return None if shape is None else self.of_shape(node.zone, shape)
+        return None if shape is None else self.of_shape(node.sequential_root, shape)

@@ -67,7 +67,7 @@ class ElementRegion:
         assert isinstance(declared, PassesElements)
         return None if declared.without is None else declared.without(self._shape, numbers)
 
-    def members(self, route: ElementRoute) -> list[Value]:
+    def values_fed(self, route: ElementRoute) -> list[Value]:
         """The arguments and the result that a route feeds."""
         arguments = self.op.regions[0].entry.arguments
         results = [] if route.result < 0 else [self.op.results[route.result]]

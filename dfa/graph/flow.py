@@ -24,10 +24,10 @@ class Node:
     A block is split after each op whose regions are in the graph. `after` is that op, for the part
     that follows it. `inputs` are what the incoming edges feed: the block's arguments, or the
     results of a sequential `after`. If `steers`, the node's `last` op is such a sequential op.
-    An op that passes elements to its region counts as one here, but its region is a zone.
+    An op that passes elements to its region counts as one here, but its region is a root.
 
-    `zone` is the nearest region around it that is not run by a sequential op, and `border` the
-    nearest that is not run by a parallel one either. Nothing may be carried across a border.
+    `sequential_root` is the nearest region around it that is not run by a sequential op, and
+    `border` the nearest that is not run by a parallel one either. Nothing may cross a border.
     """
 
     __slots__ = (
@@ -41,17 +41,17 @@ class Node:
         "inputs",
         "last",
         "outgoing",
+        "sequential_root",
         "steers",
-        "zone",
     )
 
     def __init__(
-        self, graph: FlowGraph, block: Block, after: Operation | None, zone: Region, border: Region
+        self, graph: FlowGraph, block: Block, after: Operation | None, root: Region, border: Region
     ) -> None:
         self.graph = graph
         self.block = block
         self.after = after
-        self.zone = zone
+        self.sequential_root = root
         self.border = border
         self.index = 0
         self.first: Operation | None = block.first if after is None else after.next
@@ -187,8 +187,8 @@ class FlowGraph:
         self._regions: list[tuple[Node, Node, Operation, list[RegionLink] | None]] = []
         pending = [(region, region, region) for region in reversed(scope.regions)]
         while pending:
-            region, zone, border = pending.pop()
-            self._add_region(region, zone, border, pending)
+            region, root, border = pending.pop()
+            self._add_region(region, root, border, pending)
         for before, after, op, links in self._regions:
             if op in self.element_regions:
                 self._connect_elements(before, after, self.element_regions[op])
@@ -222,14 +222,14 @@ class FlowGraph:
     def _add_region(
         self,
         region: Region,
-        zone: Region,
+        root: Region,
         border: Region,
         pending: list[tuple[Region, Region, Region]],
     ) -> None:
         """Adds a region's nodes and the edges between its blocks, and queues the regions in it."""
         starts, tails = [], []
         for block in region.blocks:
-            node = self._starts[block] = Node(self, block, None, zone, border)
+            node = self._starts[block] = Node(self, block, None, root, border)
             starts.append(node)
             self.nodes.append(node)
             if block.nested:
@@ -247,7 +247,7 @@ class FlowGraph:
     def _split_after(
         self, node: Node, op: Operation, pending: list[tuple[Region, Region, Region]]
     ) -> Node:
-        following = Node(self, node.block, op, node.zone, node.border)
+        following = Node(self, node.block, op, node.sequential_root, node.border)
         node.last = op
         self.nodes.append(following)
         self._parts.setdefault(node.block, [node]).append(following)
@@ -266,8 +266,8 @@ class FlowGraph:
         for region in reversed(op.regions):
             if declared is not None and declared.masks:
                 self.masked.update([each for block in region.blocks for each in block.ops])
-            zone = region if links is None else node.zone
-            pending.append((region, zone, node.border if shared else region))
+            root = region if links is None else node.sequential_root
+            pending.append((region, root, node.border if shared else region))
         return following
 
     def _connect(self, source: Node, target: Node, op: Operation, link: Link) -> Edge:

@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from dfa.interpreter.machine import Machine
 
 Values = list[Any]
-Step = Callable[[Values], Any]
+StepFunction = Callable[[Values], Any]
 """Runs an op. A terminator gives the position of a successor, or `EXIT`, and the values passed."""
 Runner = Callable[[Values, Sequence[Any]], Sequence[Any]]
-Translation = Callable[[Operation, "Code"], Step]
+Translation = Callable[[Operation, "Code"], StepFunction]
 F = TypeVar("F", bound=Callable[..., Any])
 
 EXIT = -1
@@ -96,7 +96,7 @@ def rule(*names: str) -> Callable[[F], F]:
     return register
 
 
-def _rule_step(function: Callable[..., Any], op: Operation, code: Code) -> Step:
+def _rule_step(function: Callable[..., Any], op: Operation, code: Code) -> StepFunction:
     machine, operands, results = code.machine, code.reader(op.operands), code.span(op.results)
 
     def checked(given: Any, wanted: Sequence[Value]) -> list[object]:
@@ -124,7 +124,7 @@ def _rule_step(function: Callable[..., Any], op: Operation, code: Code) -> Step:
     return step
 
 
-def exit_step(op: Operation, code: Code) -> Step:
+def exit_step(op: Operation, code: Code) -> StepFunction:
     """Leaves the region with all the operands."""
     operands = code.reader(op.operands)
     return lambda v: (EXIT, operands(v))
@@ -145,7 +145,7 @@ class _Body:
         self.arguments = arguments
         self.ops = block.ops
         self.cost = len(self.ops) or 1
-        self.steps: list[Step] | None = None
+        self.steps: list[StepFunction] | None = None
         self.successors: list[_Body] = []
 
 
@@ -226,7 +226,7 @@ class Code:
             self._bodies[block] = _Body(block, self.span(block.arguments))
         return self._bodies[block]
 
-    def _translate(self, body: _Body) -> list[Step]:
+    def _translate(self, body: _Body) -> list[StepFunction]:
         steps = [self._step(op) for op in body.ops]
         if self.observed:
             steps = [self._observed_entry(body), *map(self._observed_step, body.ops, steps)]
@@ -235,7 +235,7 @@ class Code:
         body.steps = steps or [lambda v: None]
         return body.steps
 
-    def _step(self, op: Operation) -> Step:
+    def _step(self, op: Operation) -> StepFunction:
         translation, around = translation_of(op.name), op.parent_op
         if translation is None and behavior(op).primitive is not None:
             translation = _TRANSLATIONS[ANY_PRIMITIVE]
@@ -257,7 +257,7 @@ class Code:
 
         return refuse
 
-    def _observed_entry(self, body: _Body) -> Step:
+    def _observed_entry(self, body: _Body) -> StepFunction:
         machine, block = self.machine, body.block
 
         def enter(v: Values) -> None:
@@ -269,7 +269,7 @@ class Code:
 
         return enter
 
-    def _observed_step(self, op: Operation, step: Step) -> Step:
+    def _observed_step(self, op: Operation, step: StepFunction) -> StepFunction:
         machine = self.machine
         results = [(value, self.slots[value]) for value in op.results]
 

@@ -13,8 +13,8 @@ from dfa.arithmetic.evaluation import element_evaluator
 from dfa.arithmetic.values import arbitrary_bits
 from dfa.interfaces import INEXACT, POISON, UNDEF, shape_behavior
 from dfa.interpreter.code import Code
+from dfa.interpreter.computations import Computation, computation, has_computed_nan
 from dfa.interpreter.kernels import running_sum, shortcut
-from dfa.interpreter.rules.primitives import Computation, computation, has_computed_nan
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.tensors import (
     ELEMENTS_PER_STEP,

@@ -22,8 +22,8 @@ from dfa.arithmetic.values import (
     MAX_MEMBERS,
     member_count,
     member_type,
-    members,
     scalar_width,
+    unpacked,
 )
 from dfa.interfaces import POISON, UNDEF, ZERO, Aggregate, PointerLike, Special, Target
 from dfa.interpreter.stops import Unsupported, defined
@@ -162,7 +162,7 @@ class Encoding:
             self.arbitrary |= 0 < value.count(UNDEF) < len(value)
             return list(recut(value[:: self._order], lane, 8)[:: self._order])
         data: list[object] = [UNDEF] * size
-        for at, part in enumerate(members(value, type)):
+        for at, part in enumerate(unpacked(value, type)):
             data[self._span(type, at)] = self.encode(part, member_type(type, at))
         return data
 
@@ -170,7 +170,7 @@ class Encoding:
         rows, row = _rows(type)
         if rows:
             starts, size = range(0, len(data), len(data) // rows), self.size(row)
-            parts = [members(self.decode(data[at : at + size], row), row) for at in starts]
+            parts = [unpacked(self.decode(data[at : at + size], row), row) for at in starts]
             return tuple([lane for part in parts for lane in part])
         count = member_count(type)
         if count is not None and (lane := self._packed_lane(type)):

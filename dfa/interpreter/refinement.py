@@ -11,7 +11,7 @@ from itertools import product
 from math import isfinite
 
 from dfa.arithmetic.floats import is_computed_nan, is_nan
-from dfa.arithmetic.values import contains, member_type, members
+from dfa.arithmetic.values import contains, member_type, unpacked
 from dfa.interfaces import POISON, UNDEF, ZERO, Special
 from dfa.interpreter.memory import Allocation, Fragment, MemRef, Pointer
 from dfa.interpreter.outcomes import Event, Outcome, Status, show
@@ -160,7 +160,7 @@ class _Matching:
 
     def _members(self, after: object, before: object, type: Type | None) -> bool:
         if type is not None:
-            new, old = members(after, type), members(before, type)
+            new, old = unpacked(after, type), unpacked(before, type)
             return self.values(new, old, [member_type(type, at) for at in range(len(old))])
         count = max(len(each) for each in (after, before) if isinstance(each, tuple))
         new, old = (

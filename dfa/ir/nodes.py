@@ -6,7 +6,7 @@ operand segments and versions in step, and refuse an edit before it would do dam
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Final
 
 from dfa.errors import EditError, Position, Source, VerifyError, expect_instance
@@ -14,6 +14,7 @@ from dfa.ir.definition import ISOLATED, expect_group
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute, Type
 from dfa.limits import MAX_REGION_DEPTH
+from dfa.views import VIEWS
 
 
 class Use:
@@ -390,7 +391,7 @@ class Operation:
         self.erase()
 
     def __str__(self) -> str:
-        return show(self)
+        return VIEWS.op_text(self).rstrip("\n")
 
     def __repr__(self) -> str:
         return f"<{self.name} at {self.position}>" if self.source else f"<{self.name}>"
@@ -432,14 +433,6 @@ def nesting(op: Operation) -> int:
     if depth > 2 * MAX_REGION_DEPTH:
         raise VerifyError(f"regions nest at most {MAX_REGION_DEPTH} deep", op.position)
     return depth
-
-
-def show(op: Operation) -> str:
-    """The op as text. The printer sits above the IR, so it is found by name."""
-    from importlib import import_module
-
-    to_text: Callable[[Operation], str] = import_module("dfa.text").to_text
-    return to_text(op).rstrip("\n")
 
 
 def _place(op: Operation | None) -> Position | None:

@@ -1,7 +1,7 @@
 """Defining passes, finding them by name, and running pipelines of them."""
 
 from dfa.passes.definition import Pass, PassContext
-from dfa.passes.pipeline import Invocation, Nest, Step
+from dfa.passes.pipeline import Invocation, Nest, PipelineItem
 from dfa.passes.registry import find_pass, module_pass, pass_names, scope_pass, summaries
 from dfa.passes.runner import Instrument, run_passes
 
@@ -11,7 +11,7 @@ __all__ = [
     "Nest",
     "Pass",
     "PassContext",
-    "Step",
+    "PipelineItem",
     "find_pass",
     "module_pass",
     "pass_names",

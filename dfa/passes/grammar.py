@@ -8,7 +8,7 @@ from typing import Any, Final
 from lark import Lark, Tree, UnexpectedInput, UnexpectedToken
 
 from dfa.errors import Position, Source, UsageError
-from dfa.passes.pipeline import Invocation, Nest, Step
+from dfa.passes.pipeline import Invocation, Nest, PipelineItem
 
 _GRAMMAR: Final = r"""
     steps: (_step ("," _step)*)?
@@ -25,7 +25,7 @@ _GRAMMAR: Final = r"""
 _MAX_NESTING: Final = 100
 
 
-def parse_pipeline(text: str) -> list[Step]:
+def parse_pipeline(text: str) -> list[PipelineItem]:
     return _steps(_parse(text, "steps"), 0)
 
 
@@ -49,10 +49,10 @@ def _parse(text: str, start: str) -> Tree[Any]:
         raise UsageError(message, Position(Source("<pipeline>", text), offset)) from None
 
 
-def _steps(tree: Tree[Any], depth: int) -> list[Step]:
+def _steps(tree: Tree[Any], depth: int) -> list[PipelineItem]:
     if depth > _MAX_NESTING:
         raise UsageError(f"a pipeline nests at most {_MAX_NESTING} deep")
-    steps: list[Step] = []
+    steps: list[PipelineItem] = []
     for step in tree.children:
         name, *rest = step.children
         if step.data == "nest":

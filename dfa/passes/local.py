@@ -10,12 +10,12 @@ from collections.abc import Sequence
 
 from dfa.interfaces import Effects, RegionBranch
 from dfa.ir import Module, Operation
-from dfa.passes.pipeline import ANY_OP, Nest, Step
+from dfa.passes.pipeline import ANY_OP, Nest, PipelineItem
 from dfa.passes.registry import is_built_in
 from dfa.passes.runner import Runner, anchors
 
 
-def members(module: Module) -> list[Operation]:
+def isolated_ops(module: Module) -> list[Operation]:
     """A module's isolated ops, or none if a pass has other work in it. It need not be valid."""
     found = []
     for op in [op for block in module.regions[0].blocks for op in block.ops]:
@@ -36,16 +36,16 @@ def _is_inert(op: Operation) -> bool:
     return not (op.results or op.operands or op.successors or known)
 
 
-def is_ours(step: Step) -> bool:
+def is_ours(step: PipelineItem) -> bool:
     """A user's pass may keep state or print, so it is never reordered."""
     return all(map(is_ours, step.steps)) if isinstance(step, Nest) else is_built_in(step.name)
 
 
-def _is_local(step: Step) -> bool:
+def _is_local(step: PipelineItem) -> bool:
     return isinstance(step, Nest) or step.definition.per_scope
 
 
-def first_shared(steps: Sequence[Step]) -> int:
+def first_shared(steps: Sequence[PipelineItem]) -> int:
     """Where the run of steps starts, at the end of a pipeline, that processes can share."""
     at = len(steps)
     for step in reversed(steps):
@@ -55,13 +55,13 @@ def first_shared(steps: Sequence[Step]) -> int:
     return at
 
 
-def _is_sccp(step: Step) -> bool:
+def _is_sccp(step: PipelineItem) -> bool:
     return not isinstance(step, Nest) and step.name == "sccp"
 
 
-def stages(steps: Sequence[Step]) -> list[list[Step]]:
+def stages(steps: Sequence[PipelineItem]) -> list[list[PipelineItem]]:
     """The local steps before, between and after the runs of `sccp` on the whole module."""
-    found: list[list[Step]] = [[]]
+    found: list[list[PipelineItem]] = [[]]
     for step in steps:
         if _is_sccp(step):
             found.append([])
@@ -70,13 +70,13 @@ def stages(steps: Sequence[Step]) -> list[list[Step]]:
     return found
 
 
-def anchored(module: Module, steps: Sequence[Step]) -> list[Operation]:
+def anchored(module: Module, steps: Sequence[PipelineItem]) -> list[Operation]:
     """The ops on which the nested pipelines among these steps run."""
     return [op for step in steps if isinstance(step, Nest) for op in anchors(module, step.anchor)]
 
 
-def run_on_member(steps: Sequence[Step], op: Operation, runner: Runner) -> None:
-    own: list[Step] = []
+def run_on_member(steps: Sequence[PipelineItem], op: Operation, runner: Runner) -> None:
+    own: list[PipelineItem] = []
     for step in steps:
         if not isinstance(step, Nest):
             own.append(step)

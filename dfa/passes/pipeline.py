@@ -44,9 +44,9 @@ class Invocation:
 class Nest:
     """Steps to run on each op named `anchor` that lies directly inside the current one."""
 
-    def __init__(self, anchor: str, steps: Sequence[Step]) -> None:
+    def __init__(self, anchor: str, steps: Sequence[PipelineItem]) -> None:
         self.anchor = anchor
         self.steps = steps
 
 
-Step = Invocation | Nest
+PipelineItem = Invocation | Nest

@@ -11,7 +11,7 @@ from dfa.ir.diagnostics import failure
 from dfa.ir.nodes import nesting
 from dfa.limits import in_bulk
 from dfa.passes.definition import Pass, PassContext
-from dfa.passes.pipeline import ANY_OP, Invocation, Nest, Step
+from dfa.passes.pipeline import ANY_OP, Invocation, Nest, PipelineItem
 from dfa.plugins import blame
 from dfa.suggestions import did_you_mean
 from dfa.verifier import verify
@@ -33,7 +33,7 @@ class Instrument:
 
 def run_passes(
     root: Operation,
-    passes: str | Sequence[str | Pass | Step],
+    passes: str | Sequence[str | Pass | PipelineItem],
     *,
     rewriter: Rewriter | None = None,
     instruments: Sequence[Instrument] = (),
@@ -55,11 +55,15 @@ def run_passes(
     return rewriter
 
 
-def resolve(passes: str | Sequence[str | Pass | Step], root: Operation) -> list[Step]:
+def resolve(
+    passes: str | Sequence[str | Pass | PipelineItem], root: Operation
+) -> list[PipelineItem]:
     return [step for each in _listed(passes) for step in _resolve(each, root)]
 
 
-def _listed(passes: str | Sequence[str | Pass | Step]) -> Sequence[str | Pass | Step]:
+def _listed(
+    passes: str | Sequence[str | Pass | PipelineItem],
+) -> Sequence[str | Pass | PipelineItem]:
     if not isinstance(passes, str):
         return passes
     if passes.replace("-", "_").isidentifier():
@@ -69,7 +73,7 @@ def _listed(passes: str | Sequence[str | Pass | Step]) -> Sequence[str | Pass | 
     return parse_pipeline(passes)
 
 
-def _resolve(step: str | Pass | Step, root: Operation) -> Sequence[Step]:
+def _resolve(step: str | Pass | PipelineItem, root: Operation) -> Sequence[PipelineItem]:
     """An outermost anchor may name the root itself, as it must in MLIR."""
     if isinstance(step, Nest):
         _check_anchors(step)
@@ -122,7 +126,7 @@ class Runner:
         self._verify_each = verify_each
         self._analyses: AnalysisCache | None = None
 
-    def run(self, steps: Sequence[Step], root: Operation) -> None:
+    def run(self, steps: Sequence[PipelineItem], root: Operation) -> None:
         errors = len(self._rewriter.errors)
         for step in steps:
             if len(self._rewriter.errors) > errors:
@@ -133,7 +137,7 @@ class Runner:
             else:
                 self._invoke(step, root)
 
-    def run_and_release(self, steps: Sequence[Step], op: Operation) -> None:
+    def run_and_release(self, steps: Sequence[PipelineItem], op: Operation) -> None:
         """For one of many functions, whose analyses nothing needs afterwards."""
         self.run(steps, op)
         if self._analyses is not None:

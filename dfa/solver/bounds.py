@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.arithmetic.counting import Span, constant_reader, set_constraints
-from dfa.arithmetic.linear import Constraint, Linear
+from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.graph.flow import Edge
 from dfa.graph.implied import SWAPPED, Relation
 from dfa.interfaces.conditions import InSet, Trips
@@ -20,7 +20,7 @@ _MOST: Final = 16
 def bounding_relations(edge: Edge) -> list[Relation]:
     """What holds on an edge whose condition is `InSet` or `Trips`, as far as relations can say."""
     condition, op = edge.condition, edge.op
-    constraints: list[Constraint] = []
+    constraints: list[LinearConstraint] = []
     found: list[Relation] = []
     read = constant_reader(op, constant_of)
     if isinstance(condition, InSet):

@@ -12,7 +12,7 @@ from dfa.ir.nodes import Operation, nesting
 from dfa.ir.snapshot import Snapshot
 from dfa.ir.symbols import SymbolTables
 from dfa.limits import in_bulk
-from dfa.solver.program import Program, context_limit
+from dfa.solver.program import ProgramPart, context_limit
 from dfa.solver.registry import find_analysis
 from dfa.verifier.redeclared import verify_if_redeclared
 
@@ -31,10 +31,10 @@ class AnalysisCache:
 
     def __init__(self) -> None:
         self._graphs: dict[Operation, FlowGraph] = {}
-        self._alone: dict[Operation, Program] = {}
-        self._joint: dict[tuple[Operation, bool], dict[object, Program]] = {}
+        self._alone: dict[Operation, ProgramPart] = {}
+        self._joint: dict[tuple[Operation, bool], dict[object, ProgramPart]] = {}
         self._calls: dict[Operation, tuple[Snapshot, CallGraph]] = {}
-        self._retired: list[FlowGraph | Program] = []
+        self._retired: list[FlowGraph | ProgramPart] = []
         self.symbols = SymbolTables()
 
     def graph(self, scope: Operation) -> FlowGraph:
@@ -108,13 +108,13 @@ class AnalysisCache:
         analysis: type[Analysis[Any, Facts[Any]]] = find_analysis(name)
         return self.get(analysis, root)
 
-    def _program(self, scope: Operation) -> Program:
+    def _program(self, scope: Operation) -> ProgramPart:
         graph = self.graph(scope)
         if scope not in self._alone:
-            self._alone[scope] = Program([Procedure(graph)], self.symbols)
+            self._alone[scope] = ProgramPart([Procedure(graph)], self.symbols)
         return self._alone[scope]
 
-    def _programs(self, root: Operation, as_one: bool) -> list[Program]:
+    def _programs(self, root: Operation, as_one: bool) -> list[ProgramPart]:
         """One for each component of the call graph. It is kept if nothing in it has changed.
 
         With contexts there is one for all, since an indirect call may lead to any function.
@@ -127,7 +127,9 @@ class AnalysisCache:
                 if as_one
                 else frozenset([(p.graph, p.closed, len(p.calls)) for p in component])
             )
-            new[key] = old.get(key) or Program(component, self.symbols, calls if as_one else None)
+            new[key] = old.get(key) or ProgramPart(
+                component, self.symbols, calls if as_one else None
+            )
         self._joint[root, as_one] = new
         return list(new.values())
 

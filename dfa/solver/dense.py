@@ -15,7 +15,7 @@ from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation
 from dfa.solver.calls import Context, Site
 from dfa.solver.engine import WIDENING_DELAY
-from dfa.solver.program import Program, Solver, Step
+from dfa.solver.program import ProgramPart, Solver, Step
 
 
 def _backward_order(graph: FlowGraph) -> WeakOrder:
@@ -27,7 +27,7 @@ def _backward_order(graph: FlowGraph) -> WeakOrder:
 
 
 class DenseSolver(Solver):
-    def __init__(self, analysis: Any, program: Program, forward: bool) -> None:
+    def __init__(self, analysis: Any, program: ProgramPart, forward: bool) -> None:
         self.forward = forward
         self._nodes = program.nodes
         self._places = list(range(len(program.nodes)))
@@ -265,10 +265,10 @@ class DenseSolver(Solver):
 
 
 class DenseForwardSolver(DenseSolver):
-    def __init__(self, analysis: Any, program: Program) -> None:
+    def __init__(self, analysis: Any, program: ProgramPart) -> None:
         super().__init__(analysis, program, True)
 
 
 class DenseBackwardSolver(DenseSolver):
-    def __init__(self, analysis: Any, program: Program) -> None:
+    def __init__(self, analysis: Any, program: ProgramPart) -> None:
         super().__init__(analysis, program, False)

@@ -8,7 +8,7 @@ from dfa.graph.flow import Edge
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import Context, Site
-from dfa.solver.program import Cause, Program
+from dfa.solver.program import Cause, ProgramPart
 from dfa.solver.refinement import Assumption, Refinements
 from dfa.solver.sparse_forward import SparseForwardSolver
 
@@ -16,7 +16,7 @@ from dfa.solver.sparse_forward import SparseForwardSolver
 class ExplainingForwardSolver(SparseForwardSolver):
     """It records nothing while solving, so an explanation costs only when it is asked for."""
 
-    def __init__(self, analysis: Any, program: Program) -> None:
+    def __init__(self, analysis: Any, program: ProgramPart) -> None:
         super().__init__(analysis, program)
         self._assumptions: dict[Value, Assumption] = {}
 

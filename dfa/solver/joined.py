@@ -11,7 +11,7 @@ from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import Context
 from dfa.solver.contexts import LONGEST_CHAIN, ContextCalls, ContextTable
-from dfa.solver.program import Cause, Program, Solver, Step
+from dfa.solver.program import Cause, ProgramPart, Solver, Step
 from dfa.solver.refinement import Refinements
 
 _MOST_OTHERS: Final = 8
@@ -23,7 +23,7 @@ class Joined(Solver):
     `leader`, it answers for the context that goes with the one in which that analysis is working.
     """
 
-    def __init__(self, analysis: Any, program: Program, limit: int) -> None:
+    def __init__(self, analysis: Any, program: ProgramPart, limit: int) -> None:
         super().__init__(analysis, program, [])
         self.limit = limit
         self.table: ContextTable | None = None

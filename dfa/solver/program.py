@@ -22,7 +22,7 @@ _LONGEST_CHAIN: Final = 64
 """Of analyses that are being solved, each for the one before."""
 
 
-class Program:
+class ProgramPart:
     """Scopes that calls connect, callees first, or one scope whose calls are not followed.
 
     It numbers their nodes in one sequence, and keeps each analysis that was solved on it.
@@ -53,12 +53,12 @@ class Program:
         self._solving = 0
         self._calls = calls
         self._callees: Callees | None = None
-        self._alone: dict[FlowGraph, Program] = {}
+        self._alone: dict[FlowGraph, ProgramPart] = {}
 
-    def alone(self, graph: FlowGraph) -> Program:
+    def alone(self, graph: FlowGraph) -> ProgramPart:
         """One of its scopes, without the calls."""
         if graph not in self._alone:
-            self._alone[graph] = Program([Procedure(graph)], self.symbols)
+            self._alone[graph] = ProgramPart([Procedure(graph)], self.symbols)
         return self._alone[graph]
 
     def callees(self) -> Callees | None:
@@ -204,7 +204,7 @@ class Cause:
 class Solver(Engine):
     """An engine for one analysis on one program. `op` is the op that it is working on."""
 
-    def __init__(self, analysis: Any, program: Program, ends: list[int]) -> None:
+    def __init__(self, analysis: Any, program: ProgramPart, ends: list[int]) -> None:
         super().__init__(name_of(analysis), analysis.lattice, ends)
         self.analysis = analysis
         self.program = program

@@ -11,6 +11,7 @@ from dfa.ir.nodes import Block, Operation, Value
 from dfa.ir.snapshot import Snapshot
 from dfa.solver.calls import NO_SITES, Context
 from dfa.solver.program import Solver, Step
+from dfa.views import VIEWS
 
 F = TypeVar("F")
 
@@ -130,10 +131,10 @@ class Facts(Generic[F]):
         return cast(Self, view)
 
     def __repr__(self) -> str:
-        return cast(str, _view("text_view")(self))
+        return VIEWS.facts_text(self)
 
     def _repr_html_(self) -> str:
-        return cast(str, _view("notebook_view")(self))
+        return VIEWS.facts_html(self)
 
 
 def _context(facts: Facts[Any], function: Operation, number: int) -> Facts[Any]:
@@ -142,13 +143,6 @@ def _context(facts: Facts[Any], function: Operation, number: int) -> Facts[Any]:
 
 def _inside(facts: Facts[Any], call: Operation) -> Facts[Any]:
     return facts.inside(call)
-
-
-def _view(name: str) -> Any:
-    """The views sit above the solver, so they are found by name."""
-    from importlib import import_module
-
-    return getattr(import_module("dfa.report"), name)
 
 
 class SparseFacts(Facts[F]):

@@ -15,7 +15,7 @@ from dfa.graph.flow import FlowGraph
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.symbols import symbol_name
-from dfa.solver.program import Program
+from dfa.solver.program import ProgramPart
 from dfa.solver.sparse_forward import DONE, SparseForwardSolver, stand_in_results
 
 Exchange = Callable[[Any], list[Any]]
@@ -41,7 +41,7 @@ class SharedForwardSolver(SparseForwardSolver):
         own = {graph.scope for graph in graphs}
         others = [op for op in everywhere if op not in own and behavior(op).function is not None]
         calls = CallGraph(graphs, others)
-        super().__init__(analysis, Program(calls.order))
+        super().__init__(analysis, ProgramPart(calls.order))
         self._exchange = exchange
         self._procedures = {
             at: calls.scopes[op] for at, op in enumerate(everywhere) if op in calls.scopes
@@ -87,11 +87,13 @@ class SharedForwardSolver(SparseForwardSolver):
     def resume(self) -> None:
         while not self._heap:
             news = self._news()
-            heard = [item for each in self._exchange(news) for item in each]
-            if not news and not heard:
+            received = [item for each in self._exchange(news) for item in each]
+            if not news and not received:
                 return
-            for number, entered, plain in heard:
-                self._hear(self._procedures.get(number), entered, list(map(self._unpacked, plain)))
+            for number, entered, plain in received:
+                self._receive(
+                    self._procedures.get(number), entered, list(map(self._unpacked, plain))
+                )
 
     def _packed(self, fact: object) -> object:
         return _TOP if fact is self.top else _BOTTOM if fact is self.bottom else fact
@@ -109,7 +111,7 @@ class SharedForwardSolver(SparseForwardSolver):
         self._changed = {}
         return news
 
-    def _hear(self, procedure: Procedure | None, entered: bool, facts: list[object]) -> None:
+    def _receive(self, procedure: Procedure | None, entered: bool, facts: list[object]) -> None:
         if procedure is None:
             return
         if not entered:

@@ -8,7 +8,7 @@ from typing import Any
 from dfa.graph.flow import Edge, Node
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import Site
-from dfa.solver.program import Cause, Program, Solver, Step
+from dfa.solver.program import Cause, ProgramPart, Solver, Step
 from dfa.solver.rules import Match
 
 
@@ -39,7 +39,7 @@ class _Path:
 
 
 class SparseSolver(Solver):
-    def __init__(self, analysis: Any, program: Program, ends: list[int]) -> None:
+    def __init__(self, analysis: Any, program: ProgramPart, ends: list[int]) -> None:
         super().__init__(analysis, program, ends)
         self.facts: dict[Value, object] = {}
         self.readers: dict[Value, dict[Operation, None]] = {}

@@ -13,14 +13,14 @@ from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import NO_SITES, Context, Site
 from dfa.solver.engine import WIDENING_DELAY
-from dfa.solver.program import Cause, Program, copied_arguments
+from dfa.solver.program import Cause, ProgramPart, copied_arguments
 from dfa.solver.sparse import Agenda, SparseSolver
 
 
 class SparseBackwardSolver(SparseSolver):
     """Positions count down the program's nodes, so callers come before their callees."""
 
-    def __init__(self, analysis: Any, program: Program) -> None:
+    def __init__(self, analysis: Any, program: ProgramPart) -> None:
         last = len(program.nodes) - 1
         super().__init__(analysis, program, [last] * (last + 1))
         self.callers_first = True

@@ -19,7 +19,7 @@ from dfa.ir.types import TensorType
 from dfa.solver.calls import Context, Site
 from dfa.solver.engine import WIDENING_DELAY
 from dfa.solver.far_reads import FarReads
-from dfa.solver.program import Program, copied_arguments
+from dfa.solver.program import ProgramPart, copied_arguments
 from dfa.solver.refinement import Refinements
 from dfa.solver.sparse import Agenda, SparseSolver
 
@@ -30,7 +30,7 @@ DONE: Final = 3
 
 
 class SparseForwardSolver(SparseSolver):
-    def __init__(self, analysis: Any, program: Program) -> None:
+    def __init__(self, analysis: Any, program: ProgramPart) -> None:
         super().__init__(analysis, program, program.ends)
         self._status = [_UNREACHED] * len(program.nodes)
         self._taken: set[Edge] = set()

@@ -26,4 +26,6 @@ def fix_idle_branches(scope: Operation, context: PassContext) -> None:
         shape = constant_shape(edge.op.shape.definition.dialect, 0, value.type)
         assert isinstance(edge.condition, (Equals, Differs))
         if shape is not None and context.rewriter.allow(edge.op, "fixed a branch that is idle"):
-            edge.op.set_operand(edge.condition.operand, pool.of_shape(node.zone, shape, edge.op))
+            edge.op.set_operand(
+                edge.condition.operand, pool.of_shape(node.sequential_root, shape, edge.op)
+            )

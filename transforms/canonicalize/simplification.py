@@ -35,7 +35,7 @@ class Simplification:
         self._combine = combine
         self._layout = Target.of(scope)
         self._pool = ConstantPool()
-        self._zones: dict[Block, Region] = {}
+        self._roots: dict[Block, Region] = {}
         self._pending: list[Operation] = []
         self._harmless: set[Operation] = set()
         """The region ops that only their results keep."""
@@ -49,13 +49,13 @@ class Simplification:
         while pending:
             op = pending.pop()
             block = op.parent
-            if block is not None and block in self._zones:
+            if block is not None and block in self._roots:
                 if not op.regions:
-                    self._simplify(op, self._zones[block])
+                    self._simplify(op, self._roots[block])
                 elif op in self._harmless and not op.is_used:
                     self._erase(op)
 
-    def _sweep(self, region: Region, zone: Region) -> bool:
+    def _sweep(self, region: Region, root: Region) -> bool:
         """Says whether running the region may have a lasting effect, or may never end."""
         blocks = region.blocks
         if len(blocks) > 1:
@@ -65,22 +65,22 @@ class Simplification:
         for block in blocks:
             if cascade is not None and not cascade.enter(block):
                 continue
-            self._zones[block] = zone
+            self._roots[block] = root
             op = block.first
             while op is not None:
                 following = op.next
                 if op.regions and not op.is_isolated:
-                    if self._region_op(op, zone):
+                    if self._region_op(op, root):
                         lasting = True
                     following = self._inlined or following
-                elif not self._simplify(op, zone) and not lasting:
+                elif not self._simplify(op, root) and not lasting:
                     lasting = _lasts(op)
                 op = following
             if cascade is not None:
                 cascade.leave(block)
         return lasting
 
-    def _region_op(self, op: Operation, zone: Region) -> bool:
+    def _region_op(self, op: Operation, root: Region) -> bool:
         """Going outside in moves each inlined op once. Folding inside may then allow more."""
         links = region_links(op)
         if self._inline(op, links):
@@ -88,7 +88,7 @@ class Simplification:
         known = behavior(op)
         lasting = known.effects & LASTING != 0 or (links is None and known.execution != PARALLEL)
         for region in op.regions:
-            if self._sweep(region, region if links is None else zone):
+            if self._sweep(region, region if links is None else root):
                 lasting = True
         links = None if links is None else region_links(op)
         if self._inline(op, links):
@@ -122,7 +122,7 @@ class Simplification:
         self._release(used)
         return True
 
-    def _simplify(self, op: Operation, zone: Region) -> bool:
+    def _simplify(self, op: Operation, root: Region) -> bool:
         """Says whether the op is gone, or is a constant."""
         known = behavior(op)
         if known.disposable and not op.is_used:
@@ -130,7 +130,7 @@ class Simplification:
         if not self._folds:
             return False
         if is_constant(op):
-            self._share(op, zone)
+            self._share(op, root)
             return True
         if known.primitive is not None or known.kind:
             folded = fold_op(op, self._layout)
@@ -152,20 +152,20 @@ class Simplification:
             while use is not None:
                 self._pending.append(use.op)
                 use = use.next
-        op.replace_with([self._make(each, op, zone) for each in folded])
+        op.replace_with([self._make(each, op, root) for each in folded])
         self._release(operands)
         return True
 
-    def _make(self, folded: Folded, op: Operation, zone: Region) -> Value:
+    def _make(self, folded: Folded, op: Operation, root: Region) -> Value:
         if isinstance(folded, Shape):
-            constant = self._pool.of_shape(zone, folded, op)
+            constant = self._pool.of_shape(root, folded, op)
             assert constant.op is not None
             self._pending.append(constant.op)
             return constant
         if not isinstance(folded, Recipe):
             assert folded is not None
             return folded
-        made = Operation(folded.shape, [self._make(each, op, zone) for each in folded.operands])
+        made = Operation(folded.shape, [self._make(each, op, root) for each in folded.operands])
         made.inherit_location(op)
         if folded.named:
             made.results[0].name = op.results[0].name
@@ -174,11 +174,11 @@ class Simplification:
         self._pending.append(made)
         return made.results[0]
 
-    def _share(self, op: Operation, zone: Region) -> None:
-        first = self._pool.find(zone, op.shape)
+    def _share(self, op: Operation, root: Region) -> None:
+        first = self._pool.find(root, op.shape)
         if first is None:
             if self._rewriter.allow(op, "moved a constant to the start"):
-                self._pool.add(zone, op)
+                self._pool.add(root, op)
         elif first is not op:
             self._rewriter.replace(op, first.results, "shared a constant")
 

@@ -282,7 +282,7 @@ class _Promotion:
             return value
         shape = _undefined(slot, slot.type)
         assert shape is not None
-        return self._pool.of_shape(node.zone, shape, slot.op)
+        return self._pool.of_shape(node.sequential_root, shape, slot.op)
 
     def _definition(self, slot: Slot, node: Node) -> _Definition | None:
         latest = self._latest[slot.number]

@@ -18,11 +18,9 @@ from dfa.solver import SparseFacts
 class Tie:
     """Values that can only be erased together, and the operands that feed them."""
 
-    def __init__(
-        self, op: Operation, members: list[Value], feeders: list[Value], what: str
-    ) -> None:
+    def __init__(self, op: Operation, values: list[Value], feeders: list[Value], what: str) -> None:
         self.op = op
-        self.members = members
+        self.values = values
         self.feeders = feeders
         self.what = what
         self.kept = False
@@ -33,13 +31,13 @@ class Tie:
 
 class _InputTie(Tie):
     def __init__(self, bundle: Bundle, from_end: int, op: Operation) -> None:
-        members = [node.inputs[-from_end] for node in bundle.nodes if len(node.inputs) >= from_end]
+        values = [node.inputs[-from_end] for node in bundle.nodes if len(node.inputs) >= from_end]
         feeders = [
             edge.op.operands[edge.start + edge.count - from_end]
             for edge in bundle.feeds
             if edge.count >= from_end
         ]
-        super().__init__(op, members, feeders, "removed a successor input")
+        super().__init__(op, values, feeders, "removed a successor input")
         self.kept = from_end > bundle.erasable
         self._bundle = bundle
         self._from_end = from_end
@@ -52,9 +50,9 @@ class _RouteTie(Tie):
     """One route of an op that passes elements to its region, and those that go with it."""
 
     def __init__(self, region: ElementRegion, numbers: list[int]) -> None:
-        members = [each for at in numbers for each in region.members(region.routes[at])]
+        values = [each for at in numbers for each in region.values_fed(region.routes[at])]
         feeders = [each for at in numbers for each in region.feeders(region.routes[at])]
-        super().__init__(region.op, members, feeders, "removed an unused input or result")
+        super().__init__(region.op, values, feeders, "removed an unused input or result")
         self._region = region
         self.numbers = numbers
 
@@ -77,8 +75,8 @@ class DeadValues:
 
     def add_tie(self, tie: Tie) -> None:
         self._ties.append(tie)
-        for member in tie.members:
-            self._tie_of[member] = tie
+        for value in tie.values:
+            self._tie_of[value] = tie
 
     def add_inputs(self, graph: FlowGraph) -> None:
         """Considers the inputs that are dead, and those that only copy another value."""
@@ -112,7 +110,7 @@ class DeadValues:
         for number, route in enumerate(region.routes):
             groups.setdefault(number if route.goes_with < 0 else route.goes_with, []).append(number)
         ties = [_RouteTie(region, numbers) for numbers in groups.values()]
-        dead = [tie for tie in ties if not any(self.live[m] for m in tie.members)]
+        dead = [tie for tie in ties if not any(self.live[m] for m in tie.values)]
         going = {number for tie in dead for number in tie.numbers}
         if dead and region.without(going) is None:
             going = set()
@@ -145,13 +143,13 @@ class DeadValues:
 
     def decide(self) -> None:
         for tie in self._ties:
-            if tie.kept or any(self.live[m] and m not in self._copies for m in tie.members):
+            if tie.kept or any(self.live[m] and m not in self._copies for m in tie.values):
                 self._keep(tie)
         for tie in self._ties:
             if not tie.kept and not self._rewriter.allow(tie.op, tie.what):
                 self._keep(tie)
         self._find_users(
-            [m for t in self._ties if not t.kept for m in t.members if not self.live[m]]
+            [m for t in self._ties if not t.kept for m in t.values if not self.live[m]]
         )
 
     def _find_users(self, erased: list[Value]) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from dfa.arithmetic import UndefinedBehavior
 from dfa.arithmetic.affine import affine_function
 from dfa.interfaces import POISON, UNDEF, Target
-from dfa.interpreter.code import Code, Step, Values, exit_step, translates
+from dfa.interpreter.code import Code, StepFunction, Values, exit_step, translates
 from dfa.interpreter.inputs import concrete, filled, row_major
 from dfa.interpreter.rules.memref import KINDS, access_step, combiner
 from dfa.interpreter.rules.scf import INDEX_MASK, indices, points, trips
@@ -44,7 +44,7 @@ def _applied(
 
 
 @translates("affine.for")
-def _for(op: Operation, code: Code) -> Step:
+def _for(op: Operation, code: Code) -> StepFunction:
     lower, upper = (
         _applied(
             op.shape.expect(f"{end}Map", AffineMap), op.group(f"{end}Operands"), code, "a bound"
@@ -64,7 +64,7 @@ def _for(op: Operation, code: Code) -> Step:
 
 
 @translates("affine.if")
-def _if(op: Operation, code: Code) -> Step:
+def _if(op: Operation, code: Code) -> StepFunction:
     condition, results = op.shape.expect("condition", IntegerSet), code.span(op.results)
     sides = _applied(condition, op.operands, code, "the condition")
     then, otherwise = map(code.region, op.regions)
@@ -82,7 +82,7 @@ def _integers(op: Operation, name: str) -> list[int]:
     return [item.value for item in items if isinstance(item, IntegerAttr)]
 
 
-def _grouped(op: Operation, end: str, operands: Sequence[Value], code: Code) -> Step:
+def _grouped(op: Operation, end: str, operands: Sequence[Value], code: Code) -> StepFunction:
     """Gives one bound for each dimension: the largest lower one, or the least upper one."""
     bounds = _applied(op.shape.expect(f"{end}BoundsMap", AffineMap), operands, code, "a bound")
     sizes = op.shape.expect(f"{end}BoundsGroups", DenseAttr).values() or ()
@@ -109,7 +109,7 @@ def _identity(kind: str, type: Type, target: Target) -> object:
 
 
 @translates("affine.parallel")
-def _parallel(op: Operation, code: Code) -> Step:
+def _parallel(op: Operation, code: Code) -> StepFunction:
     first = op.shape.expect("lowerBoundsMap", AffineMap)
     lower = _grouped(op, "lower", op.operands[: first.dims + first.symbols], code)
     upper = _grouped(op, "upper", op.operands[first.dims + first.symbols :], code)
@@ -130,7 +130,7 @@ def _parallel(op: Operation, code: Code) -> Step:
 
 
 @translates("affine.load", "affine.store")
-def _access(op: Operation, code: Code) -> Step:
+def _access(op: Operation, code: Code) -> StepFunction:
     map, operands = op.shape.expect("map", AffineMap), op.operands[1 if op.results else 2 :]
     if any(expression.kind != DIM for expression in map.expressions):
         return access_step(op, code, _applied(map, operands, code, "an index"))
@@ -138,7 +138,7 @@ def _access(op: Operation, code: Code) -> Step:
 
 
 @translates("affine.delinearize_index", "affine.linearize_index")
-def _mixed_radix(op: Operation, code: Code) -> Step:
+def _mixed_radix(op: Operation, code: Code) -> StepFunction:
     static, results = op.shape.expect("static_basis", DenseArrayAttr).values, code.span(op.results)
     (inputs, dynamic), splits = code.segments(op), op.name == "affine.delinearize_index"
     rank = len(op.results) if splits else len(op.shape.segments[0])

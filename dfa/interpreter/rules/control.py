@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.interpreter.code import Code, Step, Values, exit_step, translates
+from dfa.interpreter.code import Code, StepFunction, Values, exit_step, translates
 from dfa.interpreter.memory import Pointer
 from dfa.interpreter.rules.primitives import pure_step
 from dfa.interpreter.stops import Aborted, defined
@@ -14,19 +14,19 @@ translates("func.return", "llvm.return")(exit_step)
 
 
 @translates("cf.br", "llvm.br")
-def _branch(op: Operation, code: Code) -> Step:
+def _branch(op: Operation, code: Code) -> StepFunction:
     operands = code.reader(op.operands)
     return lambda v: (0, operands(v))
 
 
 @translates("cf.cond_br", "llvm.cond_br")
-def _conditional_branch(op: Operation, code: Code) -> Step:
+def _conditional_branch(op: Operation, code: Code) -> StepFunction:
     condition, (_, if_true, if_false) = code.slot(op.operands[0]), code.segments(op)
     return lambda v: (0, if_true(v)) if defined(v[condition], "the condition") else (1, if_false(v))
 
 
 @translates("cf.switch", "llvm.switch")
-def _switch(op: Operation, code: Code) -> Step:
+def _switch(op: Operation, code: Code) -> StepFunction:
     selector, edges = code.slot(op.operands[0]), code.segments(op)[1:]
     listed, count = op.attr("case_values"), len(op.successors) - 1
     values = (listed.values() if isinstance(listed, DenseAttr) else None) or ()
@@ -41,7 +41,7 @@ def _switch(op: Operation, code: Code) -> Step:
 
 
 @translates("func.call", "func.call_indirect", "llvm.call", "llvm.invoke")
-def call_step(op: Operation, code: Code) -> Step:
+def call_step(op: Operation, code: Code) -> StepFunction:
     machine, results = code.machine, code.span(op.results)
     direct = op.attr("callee") is not None
     end = op.shape.segments[0].stop if op.name.startswith("llvm.") else len(op.operands)
@@ -61,14 +61,14 @@ def call_step(op: Operation, code: Code) -> Step:
 
 
 @translates("func.constant", "llvm.mlir.addressof")
-def _address_of(op: Operation, code: Code) -> Step:
+def _address_of(op: Operation, code: Code) -> StepFunction:
     statics = code.machine.statics
     symbol = statics.resolve(op, "value" if op.name == "func.constant" else "global_name")
     return pure_step(op, code, lambda: Pointer(statics.object(symbol)))
 
 
 @translates("cf.assert", "llvm.intr.assume")
-def _assertion(op: Operation, code: Code) -> Step:
+def _assertion(op: Operation, code: Code) -> StepFunction:
     condition, message = code.slot(op.operands[0]), op.attr("msg")
 
     def step(v: Values) -> None:
@@ -82,7 +82,7 @@ def _assertion(op: Operation, code: Code) -> Step:
 
 
 @translates("ub.unreachable", "llvm.unreachable", "llvm.intr.trap", "llvm.intr.ubsantrap")
-def _halt(op: Operation, code: Code) -> Step:
+def _halt(op: Operation, code: Code) -> StepFunction:
     def step(v: Values) -> None:
         if op.name.endswith("trap"):
             raise Aborted("the program traps")
@@ -102,5 +102,5 @@ def _halt(op: Operation, code: Code) -> Step:
     "llvm.fence",
     "memref.prefetch",
 )
-def _hint(op: Operation, code: Code) -> Step:
+def _hint(op: Operation, code: Code) -> StepFunction:
     return lambda v: None

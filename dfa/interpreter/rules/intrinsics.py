@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import reduce
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.arithmetic.values import MAX_MEMBERS, member_count, members
+from dfa.arithmetic.values import MAX_MEMBERS, member_count, unpacked
 from dfa.interfaces import POISON, UNDEF, constant_of
-from dfa.interpreter.code import Code, Step, translates
-from dfa.interpreter.rules.primitives import Computation, binary, computation, pure_step
+from dfa.interpreter.code import Code, StepFunction, translates
+from dfa.interpreter.computations import Computation, computation
+from dfa.interpreter.rules.primitives import binary, pure_step
 from dfa.interpreter.stops import Unsupported, defined
 from dfa.ir.attributes import IntegerAttr
 from dfa.ir.nodes import Operation
@@ -37,14 +38,14 @@ def _number(op: Operation, name: str) -> int:
     return op.shape.expect(name, IntegerAttr).value
 
 
-def _on_lanes(op: Operation, code: Code, function: Computation) -> Step:
+def _on_lanes(op: Operation, code: Code, function: Computation) -> StepFunction:
     """Like `pure_step`, but each vector operand comes as a tuple of its lanes."""
     types = op.shape.operand_types
     whole = [type is scalar_of(type) or not _count(type) for type in types]
 
     def spread(*operands: object) -> object:
         return function(
-            *[x if whole[at] else members(x, types[at]) for at, x in enumerate(operands)]
+            *[x if whole[at] else unpacked(x, types[at]) for at, x in enumerate(operands)]
         )
 
     return pure_step(op, code, spread)
@@ -59,7 +60,7 @@ def _scalar_op(op: Operation, code: Code, inputs: Sequence[Type]) -> Computation
 
 
 @translates(*_named("vector.reduce.", _REDUCTIONS))
-def _reduction(op: Operation, code: Code) -> Step:
+def _reduction(op: Operation, code: Code) -> StepFunction:
     combine = _scalar_op(op, code, [op.result.type] * 2)
     return _on_lanes(op, code, lambda lanes: reduce(combine, lanes))
 
@@ -76,7 +77,7 @@ def _enabled(mask: _Lanes, length: object) -> list[object]:
     *_named("vp.", f"{_REDUCTIONS} sub shl ashr lshr sdiv srem udiv urem sext zext trunc"),
     *_named("vp.", "ptrtoint inttoptr fptosi fptoui sitofp uitofp"),
 )
-def _predicated(op: Operation, code: Code) -> Step:
+def _predicated(op: Operation, code: Code) -> StepFunction:
     compute = _scalar_op(op, code, op.shape.operand_types[:-2])
 
     def predicated(*operands: _Lanes) -> object:
@@ -88,7 +89,7 @@ def _predicated(op: Operation, code: Code) -> Step:
 
 
 @translates(*_named("vp.reduce.", _REDUCTIONS))
-def _predicated_reduction(op: Operation, code: Code) -> Step:
+def _predicated_reduction(op: Operation, code: Code) -> StepFunction:
     combine = _scalar_op(op, code, [op.result.type] * 2)
 
     def reduction(start: object, lanes: _Lanes, mask: _Lanes, length: object) -> object:
@@ -99,7 +100,7 @@ def _predicated_reduction(op: Operation, code: Code) -> Step:
 
 
 @translates(*_named("vp.", "merge select"))
-def _predicated_choice(op: Operation, code: Code) -> Step:
+def _predicated_choice(op: Operation, code: Code) -> StepFunction:
     """Past the length, a merge takes the second vector and a select has no value."""
     lane, merges = scalar_of(op.result.type), op.name.endswith("merge")
     select = computation(Shape.get("llvm.select", [I1, lane, lane], [lane]), code)
@@ -113,14 +114,14 @@ def _predicated_choice(op: Operation, code: Code) -> Step:
 
 
 @translates("llvm.intr.stepvector")
-def _steps(op: Operation, code: Code) -> Step:
+def _steps(op: Operation, code: Code) -> StepFunction:
     limit = 1 << bit_width(scalar_of(op.result.type))
     steps = tuple([at % limit for at in range(_count(op.result.type))])
     return pure_step(op, code, lambda: steps)
 
 
 @translates("llvm.intr.get.active.lane.mask")
-def _lane_mask(op: Operation, code: Code) -> Step:
+def _lane_mask(op: Operation, code: Code) -> StepFunction:
     count = _count(op.result.type)
 
     def mask(base: object, limit: object) -> object:
@@ -132,7 +133,7 @@ def _lane_mask(op: Operation, code: Code) -> Step:
 
 
 @translates(*_named("vector.", "extract insert"))
-def _subvector(op: Operation, code: Code) -> Step:
+def _subvector(op: Operation, code: Code) -> StepFunction:
     start = _number(op, "pos")
     end = start + _count(op.operands[1].type if len(op.operands) > 1 else op.result.type)
 
@@ -145,24 +146,24 @@ def _subvector(op: Operation, code: Code) -> Step:
 
 
 @translates("llvm.intr.vector.interleave2")
-def _interleave(op: Operation, code: Code) -> Step:
+def _interleave(op: Operation, code: Code) -> StepFunction:
     return _on_lanes(op, code, lambda *two: tuple([x for xs in zip(*two, strict=True) for x in xs]))
 
 
 @translates("llvm.intr.vector.deinterleave2")
-def _deinterleave(op: Operation, code: Code) -> Step:
+def _deinterleave(op: Operation, code: Code) -> StepFunction:
     return _on_lanes(op, code, lambda lanes: (lanes[::2], lanes[1::2]))
 
 
 @translates("llvm.intr.matrix.transpose")
-def _transpose(op: Operation, code: Code) -> Step:
+def _transpose(op: Operation, code: Code) -> StepFunction:
     """A matrix is stored column by column."""
     rows = min(_number(op, "rows"), _count(op.result.type))
     return _on_lanes(op, code, lambda m: tuple([x for row in range(rows) for x in m[row::rows]]))
 
 
 @translates("llvm.intr.matrix.multiply")
-def _product(op: Operation, code: Code) -> Step:
+def _product(op: Operation, code: Code) -> StepFunction:
     rows, inner, columns = [
         _number(op, name) for name in ("lhs_rows", "lhs_columns", "rhs_columns")
     ]
@@ -187,12 +188,12 @@ def _product(op: Operation, code: Code) -> Step:
 
 
 @translates(*_named("", "annotation ptr.annotation"))
-def _annotation(op: Operation, code: Code) -> Step:
+def _annotation(op: Operation, code: Code) -> StepFunction:
     return pure_step(op, code, lambda value, *_: value)
 
 
 @translates("llvm.intr.is.constant")
-def _is_constant(op: Operation, code: Code) -> Step:
+def _is_constant(op: Operation, code: Code) -> StepFunction:
     """An optimiser may find any other value to be a constant too, so false is a choice."""
     manifest = constant_of(op.operands[0]) is not None
 

@@ -7,11 +7,12 @@ from typing import Any
 from dfa.arithmetic import UndefinedBehavior
 from dfa.arithmetic.values import member_type
 from dfa.interfaces import POISON, UNDEF, Aggregate
-from dfa.interpreter.code import Code, Step, Values, translates
+from dfa.interpreter.code import Code, StepFunction, Values, translates
+from dfa.interpreter.computations import Computation
 from dfa.interpreter.machine import BYTES_PER_STEP
 from dfa.interpreter.memory import Pointer
 from dfa.interpreter.outcomes import Event
-from dfa.interpreter.rules.primitives import Computation, binary, pure_step
+from dfa.interpreter.rules.primitives import binary, pure_step
 from dfa.interpreter.stops import Unsupported, defined
 from dfa.ir.attributes import TRUE, DenseArrayAttr, IntegerAttr, TypeAttr
 from dfa.ir.nodes import Operation
@@ -28,7 +29,7 @@ _UPDATES = {
 """By the number of an `atomicrmw` operation, the arith op that does the same."""
 
 
-def _traced(op: Operation, code: Code, step: Step, **accesses: list[int]) -> Step:
+def _traced(op: Operation, code: Code, step: StepFunction, **accesses: list[int]) -> StepFunction:
     """Adds events to a volatile op's step. `accesses` has the operand positions of each kind."""
     if op.attr("volatile_") is None and op.attr("isVolatile") is not TRUE:
         return step
@@ -44,7 +45,7 @@ def _traced(op: Operation, code: Code, step: Step, **accesses: list[int]) -> Ste
 
 
 @translates("llvm.alloca")
-def _alloca(op: Operation, code: Code) -> Step:
+def _alloca(op: Operation, code: Code) -> StepFunction:
     element = op.shape.expect("elem_type", TypeAttr).value
     allocate = code.machine.allocate
     return pure_step(
@@ -53,7 +54,7 @@ def _alloca(op: Operation, code: Code) -> Step:
 
 
 @translates("llvm.load")
-def _load(op: Operation, code: Code) -> Step:
+def _load(op: Operation, code: Code) -> StepFunction:
     machine, type = code.machine, op.result.type
     address, result = code.slot(op.operands[0]), code.slot(op.result)
 
@@ -65,7 +66,7 @@ def _load(op: Operation, code: Code) -> Step:
 
 
 @translates("llvm.store")
-def _store(op: Operation, code: Code) -> Step:
+def _store(op: Operation, code: Code) -> StepFunction:
     machine, type = code.machine, op.operands[0].type
     value, address = map(code.slot, op.operands)
 
@@ -97,7 +98,7 @@ def _offset_terms(op: Operation, code: Code) -> tuple[int, list[tuple[int, int, 
 
 
 @translates("llvm.getelementptr")
-def _element_pointer(op: Operation, code: Code) -> Step:
+def _element_pointer(op: Operation, code: Code) -> StepFunction:
     if isinstance(op.result.type, VectorType):
         raise Unsupported("cannot compute a vector of addresses")
     machine, (constant, terms) = code.machine, _offset_terms(op, code)
@@ -138,7 +139,7 @@ def _element_pointer(op: Operation, code: Code) -> Step:
     "llvm.intr.memcpy.inline",
     "llvm.intr.memmove",
 )
-def _bulk(op: Operation, code: Code) -> Step:
+def _bulk(op: Operation, code: Code) -> StepFunction:
     machine, operands, fixed = code.machine, code.reader(op.operands), op.attr("len")
     fills, may_overlap = "memset" in op.name, "memmove" in op.name
 
@@ -164,7 +165,7 @@ def _bulk(op: Operation, code: Code) -> Step:
 
 
 @translates("llvm.intr.lifetime.start", "llvm.intr.lifetime.end")
-def _lifetime(op: Operation, code: Code) -> Step:
+def _lifetime(op: Operation, code: Code) -> StepFunction:
     address = code.slot(op.operands[-1])
 
     def step(v: Values) -> None:
@@ -177,12 +178,12 @@ def _lifetime(op: Operation, code: Code) -> Step:
 
 
 @translates("llvm.intr.stacksave")
-def _stack_save(op: Operation, code: Code) -> Step:
+def _stack_save(op: Operation, code: Code) -> StepFunction:
     return pure_step(op, code, lambda: len(code.machine.frame.stack) + 1)
 
 
 @translates("llvm.intr.stackrestore")
-def _stack_restore(op: Operation, code: Code) -> Step:
+def _stack_restore(op: Operation, code: Code) -> StepFunction:
     saved = code.slot(op.operands[0])
     return lambda v: code.machine.unwind(max(defined(v[saved], "the saved stack") - 1, 0))
 
@@ -210,7 +211,7 @@ def _update(number: int, type: Type, code: Code) -> Computation:
 
 
 @translates("llvm.atomicrmw")
-def _atomic_update(op: Operation, code: Code) -> Step:
+def _atomic_update(op: Operation, code: Code) -> StepFunction:
     machine, type = code.machine, op.result.type
     update = _update(op.shape.expect("bin_op", IntegerAttr).value, type, code)
 
@@ -224,7 +225,7 @@ def _atomic_update(op: Operation, code: Code) -> Step:
 
 
 @translates("llvm.cmpxchg")
-def _compare_and_exchange(op: Operation, code: Code) -> Step:
+def _compare_and_exchange(op: Operation, code: Code) -> StepFunction:
     machine, type = code.machine, op.operands[1].type
 
     def exchange(address: object, expected: object, new: object) -> object:

@@ -10,11 +10,12 @@ from attrs import evolve
 
 from dfa.arithmetic import UndefinedBehavior
 from dfa.interfaces import POISON
-from dfa.interpreter.code import Code, Step, Values, exit_step, translates
+from dfa.interpreter.code import Code, StepFunction, Values, exit_step, translates
+from dfa.interpreter.computations import Computation
 from dfa.interpreter.inputs import filled, new_memref, row_major
 from dfa.interpreter.machine import Machine
 from dfa.interpreter.memory import MemRef, Pointer
-from dfa.interpreter.rules.primitives import Computation, binary, pure_step
+from dfa.interpreter.rules.primitives import binary, pure_step
 from dfa.interpreter.rules.scf import INDEX_MASK, indices
 from dfa.interpreter.stops import Unsupported, defined_index
 from dfa.ir.affine import AffineMap
@@ -49,7 +50,9 @@ def memref_type(value: Value) -> MemRefType:
     return value.type
 
 
-def access_step(op: Operation, code: Code, subscripts: Callable[[Values], Sequence[Any]]) -> Step:
+def access_step(
+    op: Operation, code: Code, subscripts: Callable[[Values], Sequence[Any]]
+) -> StepFunction:
     """A load, whose first operand is the memref, or a store, whose second is."""
     read, write = code.machine.read, code.machine.write
     memref = code.slot(op.operands[0 if op.results else 1])
@@ -81,7 +84,7 @@ def access_step(op: Operation, code: Code, subscripts: Callable[[Values], Sequen
 
 
 @translates("memref.load", "memref.store")
-def _access(op: Operation, code: Code) -> Step:
+def _access(op: Operation, code: Code) -> StepFunction:
     return access_step(op, code, code.reader(op.operands[1 if op.results else 2 :]))
 
 
@@ -94,7 +97,7 @@ def _allocate(op: Operation, machine: Machine, dynamic: Sequence[object]) -> Mem
 
 
 @translates("memref.alloc", "memref.alloca")
-def _alloc(op: Operation, code: Code) -> Step:
+def _alloc(op: Operation, code: Code) -> StepFunction:
     count = len(op.shape.segments[0])
     return pure_step(op, code, lambda *operands: _allocate(op, code.machine, operands[:count]))
 
@@ -107,7 +110,7 @@ def deallocate(view: MemRef, machine: Machine) -> None:
 
 
 @translates("memref.dealloc")
-def _dealloc(op: Operation, code: Code) -> Step:
+def _dealloc(op: Operation, code: Code) -> StepFunction:
     memref = code.slot(op.operands[0])
     return lambda v: deallocate(view_of(v[memref]), code.machine)
 
@@ -122,14 +125,14 @@ def _copy(source: MemRef, target: MemRef, element: Type, machine: Machine) -> No
 
 
 @translates("memref.copy")
-def _copy_op(op: Operation, code: Code) -> Step:
+def _copy_op(op: Operation, code: Code) -> StepFunction:
     source, target = map(code.slot, op.operands)
     element = memref_type(op.operands[0]).element
     return lambda v: _copy(view_of(v[source]), view_of(v[target]), element, code.machine)
 
 
 @translates("memref.realloc")
-def _realloc(op: Operation, code: Code) -> Step:
+def _realloc(op: Operation, code: Code) -> StepFunction:
     def realloc(source: object, *size: object) -> MemRef:
         old, new = view_of(source), _allocate(op, code.machine, size)
         kept = min(old.sizes, new.sizes)
@@ -142,7 +145,7 @@ def _realloc(op: Operation, code: Code) -> Step:
 
 
 @translates("memref.alloca_scope")
-def _alloca_scope(op: Operation, code: Code) -> Step:
+def _alloca_scope(op: Operation, code: Code) -> StepFunction:
     machine, body, results = code.machine, code.region(op.regions[0]), code.span(op.results)
 
     def step(v: Values) -> None:
@@ -154,7 +157,7 @@ def _alloca_scope(op: Operation, code: Code) -> Step:
 
 
 @translates("memref.get_global")
-def _get_global(op: Operation, code: Code) -> Step:
+def _get_global(op: Operation, code: Code) -> StepFunction:
     statics, type = code.machine.statics, memref_type(op.result)
     symbol = statics.resolve(op, "name")
     return pure_step(
@@ -163,7 +166,7 @@ def _get_global(op: Operation, code: Code) -> Step:
 
 
 @translates("memref.atomic_rmw", "memref.generic_atomic_rmw")
-def _atomic(op: Operation, code: Code) -> Step:
+def _atomic(op: Operation, code: Code) -> StepFunction:
     machine, type, result = code.machine, op.result.type, code.slot(op.result)
     operands = code.reader(op.operands[0 if op.regions else 1 :])
     body, first = code.region(op.regions[0]) if op.regions else None, code.slot(op.operands[0])
@@ -188,7 +191,7 @@ def _derives(
     """Registers a pure op of a memref and some indices, which is poison if one of those is."""
 
     def register(derive: Callable[[Operation, Machine, MemRef, list[int]], object]) -> object:
-        def translate(op: Operation, code: Code) -> Step:
+        def translate(op: Operation, code: Code) -> StepFunction:
             memref_type(op.operands[0])
 
             def derived(view: object, *rest: Any) -> object:
@@ -332,7 +335,7 @@ def _collapse(op: Operation, machine: Machine, view: MemRef, operands: list[int]
 
 
 @translates("memref.reshape")
-def _reshape(op: Operation, code: Code) -> Step:
+def _reshape(op: Operation, code: Code) -> StepFunction:
     def reshape(source: object, shape: object) -> object:
         listed, type = view_of(shape), scalar_of(op.operands[1].type)
         read = [code.machine.read(listed.target, offset, type) for offset in listed.offsets()]
@@ -343,7 +346,7 @@ def _reshape(op: Operation, code: Code) -> Step:
 
 
 @translates("memref.extract_strided_metadata")
-def _metadata(op: Operation, code: Code) -> Step:
+def _metadata(op: Operation, code: Code) -> StepFunction:
     source, results = code.slot(op.operands[0]), code.span(op.results)
 
     def step(v: Values) -> None:

@@ -2,15 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
-
-from dfa.arithmetic import evaluator, kernel
-from dfa.arithmetic.evaluation import depends_on_denormals
-from dfa.arithmetic.floats import is_computed_nan
-from dfa.arithmetic.folding import CARRIERS
+from dfa.arithmetic import kernel
 from dfa.arithmetic.structure import structural_evaluator
-from dfa.arithmetic.values import MAX_MEMBERS, contains, member_count, members
+from dfa.arithmetic.values import MAX_MEMBERS, member_count, unpacked
 from dfa.interfaces import (
     INEXACT,
     POISON,
@@ -20,12 +14,10 @@ from dfa.interfaces import (
     Target,
     behavior,
     constant_of,
-    shape_behavior,
 )
-from dfa.interpreter.code import ANY_PRIMITIVE, Code, Step, Values, translates
+from dfa.interpreter.code import ANY_PRIMITIVE, Code, StepFunction, Values, translates
+from dfa.interpreter.computations import Computation, computation, primitive_name, tells_nans_apart
 from dfa.interpreter.inputs import concrete
-from dfa.interpreter.machine import Machine
-from dfa.interpreter.memory import Pointer, targets
 from dfa.interpreter.statics import attribute_constant, dense_tensor
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.tensors import as_tensor
@@ -33,16 +25,14 @@ from dfa.ir.attributes import DenseArrayAttr, DenseAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
-from dfa.ir.types import FloatType, ShapedType, TensorType, VectorType, scalar_of
-
-Computation = Callable[..., Any]
+from dfa.ir.types import ShapedType, TensorType, VectorType
 
 _LONG_VECTOR = 128
 """From this many lanes on, it pays to take a vector through NumPy."""
 
 
 @translates(ANY_PRIMITIVE)
-def _primitive(op: Operation, code: Code) -> Step:
+def _primitive(op: Operation, code: Code) -> StepFunction:
     declared, result = behavior(op), code.slot(op.results[0])
     if declared.primitive is Constant:
         return _constant(op, result)
@@ -62,7 +52,7 @@ def _primitive(op: Operation, code: Code) -> Step:
         plain is None
         or declared.flags & INEXACT
         or len(slots) not in (1, 2)
-        or _reads_nan(op.shape)
+        or tells_nans_apart(op.shape)
         or not code.target.keeps_denormals(op.operands[0].type)
         or not code.target.keeps_denormals(op.result.type)
     ):
@@ -84,7 +74,7 @@ def _primitive(op: Operation, code: Code) -> Step:
 
 def _any_computation(shape: Shape, code: Code) -> Computation:
     first = shape.operand_types[0] if shape.operand_types else None
-    if _name(shape) == "select" and not isinstance(first, ShapedType):
+    if primitive_name(shape) == "select" and not isinstance(first, ShapedType):
         return computation(shape, code, structural_evaluator("select", shape, code.target))
     long = isinstance(first, VectorType) and (first.count or 0) >= _LONG_VECTOR
     if isinstance(first, TensorType) or (long and shape.name.startswith("arith.")):
@@ -106,7 +96,7 @@ def constant(op: Operation) -> object:
     return as_tensor(value, type) if sized else value
 
 
-def _constant(op: Operation, result: int) -> Step:
+def _constant(op: Operation, result: int) -> StepFunction:
     value = constant(op)
 
     def step(v: Values) -> None:
@@ -115,93 +105,12 @@ def _constant(op: Operation, result: int) -> Step:
     return step
 
 
-def _name(shape: Shape) -> str:
-    primitive = shape_behavior(shape).primitive
-    return "" if primitive is None else primitive.name
-
-
-def _reads_nan(shape: Shape) -> bool:
-    """Whether the op can tell one NaN from another."""
-    return _name(shape) in ("bitcast", "copysign")
-
-
-def _lanewise(function: Callable[[Any], object], value: object) -> object:
-    return tuple(map(function, value)) if isinstance(value, tuple) else function(value)
-
-
-def computation(shape: Shape, code: Code, evaluate: Computation | None = None) -> Computation:
-    """The shape's evaluator, which also takes pointers, and notes when its result is a choice."""
-    machine, target = code.machine, code.target
-    evaluate, name = evaluate or evaluator(shape, target), _name(shape)
-    if evaluate is None:
-        raise Unsupported(f"cannot compute '{shape.name}' on these types")
-    if name in CARRIERS:
-        return evaluate
-    inexact, reads_nan = shape_behavior(shape).flags & INEXACT, _reads_nan(shape)
-    used = 1 if name == "select" else len(shape.operand_types)
-
-    def compute(*operands: object) -> object:
-        encoding = machine.encoding
-        for operand in operands[:used]:
-            if type(operand) is not int and (
-                contains(operand, UNDEF) or (name == "freeze" and contains(operand, POISON))
-            ):
-                encoding.arbitrary = True
-        encoding.inexact |= bool(inexact)
-        if reads_nan and has_computed_nan(operands[-1], shape.operand_types[-1]):
-            encoding.arbitrary = True
-        if target.states_denormals and depends_on_denormals(shape, operands, target):
-            encoding.arbitrary = True
-        return evaluate(*operands)
-
-    if name == "inttoptr":
-        return lambda a: _lanewise(
-            lambda lane: machine.encoding.pointer_at(lane) if type(lane) is int else lane,
-            compute(a),
-        )
-    if name in ("compare", "ptrtoint"):
-        return _on_addresses(compute, shape_behavior(shape).predicate, machine)
-    return compute
-
-
-def has_computed_nan(value: object, type: Type) -> bool:
-    element, lanes = scalar_of(type), value if isinstance(value, tuple) else (value,)
-    return isinstance(element, FloatType) and any(
-        isinstance(lane, int) and is_computed_nan(lane, element) for lane in lanes
-    )
-
-
-def _on_addresses(compute: Computation, predicate: str, machine: Machine) -> Computation:
-    def address(lane: object) -> object:
-        return machine.encoding.address(lane) if isinstance(lane, Pointer) else lane
-
-    def on_addresses(*operands: object) -> object:
-        if targets(operands) and not (predicate and _placement_is_moot(operands, predicate)):
-            machine.encoding.arbitrary = True
-        return compute(*[_lanewise(address, operand) for operand in operands])
-
-    return on_addresses
-
-
-def _placement_is_moot(operands: Sequence[object], predicate: str) -> bool:
-    """Whether two pointers compare the same wherever their objects lie."""
-    left, right = operands
-    if isinstance(left, Pointer) and isinstance(right, Pointer) and left.target is right.target:
-        return True
-    return predicate in ("eq", "ne") and all(
-        each.target.alive and 0 <= each.offset < max(each.target.size, 1)
-        if isinstance(each, Pointer)
-        else each == 0
-        for each in operands
-    )
-
-
 def binary(name: str, type: Type, code: Code) -> Computation:
     """What the op of this name computes from two values of one type."""
     return computation(Shape.get(name, [type, type], [type]), code)
 
 
-def pure_step(op: Operation, code: Code, function: Computation) -> Step:
+def pure_step(op: Operation, code: Code, function: Computation) -> StepFunction:
     """Sets the op's one result to `function(*operands)`."""
     operands, result = code.reader(op.operands), code.slot(op.result)
 
@@ -212,7 +121,7 @@ def pure_step(op: Operation, code: Code, function: Computation) -> Step:
 
 
 @translates("builtin.unrealized_conversion_cast")
-def _conversion(op: Operation, code: Code) -> Step:
+def _conversion(op: Operation, code: Code) -> StepFunction:
     if len(op.operands) == len(op.results) == 1:
         source, target = op.operands[0].type, op.result.type
         if source is target:
@@ -223,7 +132,7 @@ def _conversion(op: Operation, code: Code) -> Step:
 
 
 @translates("index.sizeof")
-def _index_width(op: Operation, code: Code) -> Step:
+def _index_width(op: Operation, code: Code) -> StepFunction:
     return pure_step(op, code, lambda: code.target.index_width)
 
 
@@ -236,7 +145,7 @@ def _index_width(op: Operation, code: Code) -> Step:
     "llvm.intr.threadlocal.address",
     "memref.distinct_objects",
 )
-def _unchanged(op: Operation, code: Code) -> Step:
+def _unchanged(op: Operation, code: Code) -> StepFunction:
     operands, results = code.reader(op.operands), code.span(op.results)
 
     def step(v: Values) -> None:
@@ -254,7 +163,7 @@ def _vector(op: Operation) -> tuple[Type, int]:
 
 
 @translates("llvm.extractelement", "llvm.insertelement")
-def _element(op: Operation, code: Code) -> Step:
+def _element(op: Operation, code: Code) -> StepFunction:
     type, count = _vector(op)
 
     def element(vector: object, *rest: object) -> object:
@@ -262,18 +171,18 @@ def _element(op: Operation, code: Code) -> Step:
         if not isinstance(at, int) or at >= count:
             code.machine.encoding.arbitrary |= at is UNDEF
             return POISON
-        lanes = members(vector, type)
+        lanes = unpacked(vector, type)
         return (*lanes[:at], *inserted, *lanes[at + 1 :]) if inserted else lanes[at]
 
     return pure_step(op, code, element)
 
 
 @translates("llvm.shufflevector")
-def _shuffle(op: Operation, code: Code) -> Step:
+def _shuffle(op: Operation, code: Code) -> StepFunction:
     type, mask = _vector(op)[0], op.shape.expect("mask", DenseArrayAttr).values
 
     def shuffle(first: object, second: object) -> object:
-        lanes = members(first, type) + members(second, type)
+        lanes = unpacked(first, type) + unpacked(second, type)
         return tuple([lanes[at] if 0 <= at < len(lanes) else POISON for at in mask])
 
     return pure_step(op, code, shuffle)

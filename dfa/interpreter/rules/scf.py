@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.interpreter.code import EXIT, Code, Step, Values, exit_step, translates
+from dfa.interpreter.code import EXIT, Code, StepFunction, Values, exit_step, translates
 from dfa.interpreter.inputs import filled
 from dfa.interpreter.machine import Machine
 from dfa.interpreter.stops import defined, defined_index
@@ -49,7 +49,7 @@ def points(ranges: Sequence[range]) -> Iterator[list[int]]:
 
 
 @translates("scf.if")
-def _if(op: Operation, code: Code) -> Step:
+def _if(op: Operation, code: Code) -> StepFunction:
     condition, results = code.slot(op.operands[0]), code.span(op.results)
     then, otherwise = map(code.region, op.regions)
 
@@ -60,7 +60,7 @@ def _if(op: Operation, code: Code) -> Step:
 
 
 @translates("scf.execute_region")
-def _execute_region(op: Operation, code: Code) -> Step:
+def _execute_region(op: Operation, code: Code) -> StepFunction:
     body, results = code.region(op.regions[0]), code.span(op.results)
 
     def step(v: Values) -> None:
@@ -70,7 +70,7 @@ def _execute_region(op: Operation, code: Code) -> Step:
 
 
 @translates("scf.index_switch")
-def _index_switch(op: Operation, code: Code) -> Step:
+def _index_switch(op: Operation, code: Code) -> StepFunction:
     selector, results = code.slot(op.operands[0]), code.span(op.results)
     default, *regions = map(code.region, op.regions)
     cases = dict(zip(op.shape.expect("cases", DenseArrayAttr).values, regions, strict=True))
@@ -82,7 +82,7 @@ def _index_switch(op: Operation, code: Code) -> Step:
 
 
 @translates("scf.for")
-def _for(op: Operation, code: Code) -> Step:
+def _for(op: Operation, code: Code) -> StepFunction:
     bounds, inits = code.reader(op.operands[:3]), code.reader(op.operands[3:])
     body, results = code.region(op.regions[0]), code.span(op.results)
     type, wrapped = op.operands[0].type, code.target.wrapped
@@ -103,7 +103,7 @@ def _for(op: Operation, code: Code) -> Step:
 
 
 @translates("scf.while")
-def _while(op: Operation, code: Code) -> Step:
+def _while(op: Operation, code: Code) -> StepFunction:
     inits, results = code.reader(op.operands), code.span(op.results)
     before, after = map(code.region, op.regions)
 
@@ -117,7 +117,7 @@ def _while(op: Operation, code: Code) -> Step:
 
 
 @translates("scf.condition")
-def _condition(op: Operation, code: Code) -> Step:
+def _condition(op: Operation, code: Code) -> StepFunction:
     operands = code.reader(op.operands)
 
     def step(v: Values) -> object:
@@ -133,7 +133,7 @@ def indices(values: Sequence[object], role: str) -> list[int]:
 
 
 @translates("scf.parallel", "scf.forall")
-def _parallel(op: Operation, code: Code) -> Step:
+def _parallel(op: Operation, code: Code) -> StepFunction:
     *bounds, inits = code.segments(op)
     body, results = code.region(op.regions[0]), code.span(op.results)
     statics, shares = [], op.name == "scf.forall"
@@ -154,7 +154,7 @@ def _parallel(op: Operation, code: Code) -> Step:
 
 
 @translates("scf.reduce")
-def _reduce(op: Operation, code: Code) -> Step:
+def _reduce(op: Operation, code: Code) -> StepFunction:
     assert op.parent_op is not None
     parts = [
         (code.slot(total), code.slot(operand), code.region(region))
@@ -172,7 +172,7 @@ def _reduce(op: Operation, code: Code) -> Step:
 
 
 @translates("scf.forall.in_parallel")
-def _in_parallel(op: Operation, code: Code) -> Step:
+def _in_parallel(op: Operation, code: Code) -> StepFunction:
     if not any(block.first for block in op.regions[0].blocks):
         return exit_step(op, code)
     updates = code.region(op.regions[0])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from dfa.interfaces import ZERO
-from dfa.interpreter.code import Code, Step, exit_step, rule, translates
+from dfa.interpreter.code import Code, StepFunction, exit_step, rule, translates
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.properties import integer, word
@@ -126,7 +126,7 @@ def _custom_call(frame: Frame, op: Operation, *operands: object) -> list[object]
 
 
 def _refuse(names: str, what: str) -> None:
-    def refuse(op: Operation, code: Code) -> Step:
+    def refuse(op: Operation, code: Code) -> StepFunction:
         raise Unsupported(f"the interpreter has no {what}, which '{op.name}' needs")
 
     translates(*["stablehlo." + name for name in names.split()])(refuse)

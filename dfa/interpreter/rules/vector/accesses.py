@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.arithmetic.values import members
+from dfa.arithmetic.values import unpacked
 from dfa.interfaces import POISON
 from dfa.interpreter.code import rule
 from dfa.interpreter.frames import Frame
@@ -76,7 +76,7 @@ class _Access:
         lanes = other.broadcast(self.sizes).updated(self.active, found)
         if not isinstance(self.element, VectorType):
             return lanes
-        return tuple([each for lane in lanes.elements() for each in members(lane, self.element)])
+        return tuple([each for lane in lanes.elements() for each in unpacked(lane, self.element)])
 
     def write(self) -> Tensor | None:
         lanes = self.operand("valueToStore")

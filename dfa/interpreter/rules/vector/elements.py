@@ -8,7 +8,7 @@ from math import prod
 import numpy as np
 
 from dfa.arithmetic.structure import recut
-from dfa.arithmetic.values import members
+from dfa.arithmetic.values import unpacked
 from dfa.interfaces import POISON
 from dfa.interpreter.code import rule
 from dfa.interpreter.elementwise import reinterpreted
@@ -83,7 +83,7 @@ def _from_elements(frame: Frame, op: Operation, *elements: object) -> object:
 
 @rule("vector.to_elements")
 def _to_elements(frame: Frame, op: Operation, source: object) -> list[object]:
-    return list(members(source, op.operands[0].type))
+    return list(unpacked(source, op.operands[0].type))
 
 
 @tensor_rule("vector.shuffle")

@@ -244,3 +244,20 @@ func.func @loads_of_constant_globals_are_constants() -> (i8, i16, i32, i16, i16,
   %changing = llvm.load %mutable : !llvm.ptr -> i16
   return %b, %last, %corner, %astride, %beyond, %wider, %weak, %changing : i8, i16, i32, i16, i16, i16, i16, i16
 }
+
+// CHECK-LABEL: @an_extension_that_starts_its_own_loop_moves_too
+// CHECK: arith.extsi
+// CHECK-NOT: arith.extsi
+// CHECK: return
+func.func @an_extension_that_starts_its_own_loop_moves_too(%c: i1, %a: i8, %b: i8) {
+  cf.cond_br %c, ^enter, ^exit
+^loop(%x: i32):
+  %next = arith.extsi %b : i8 to i32
+  func.call @see(%x) : (i32) -> ()
+  cf.cond_br %c, ^loop(%next : i32), ^exit
+^enter:
+  %start = arith.extsi %a : i8 to i32
+  cf.br ^loop(%start : i32)
+^exit:
+  return
+}

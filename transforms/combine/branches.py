@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from dfa.graph import branch_links
 from dfa.interfaces import Differs, Equals, behavior
 from dfa.ir import I1, Block, Builder, Operation, Rewriter, Shape, Value
@@ -17,7 +19,7 @@ from dfa.transforms.canonicalize.recipes import Folded, Recipe, has_one_use
 from dfa.transforms.combine.comparisons import arc_of, conjunction
 from dfa.transforms.combine.terms import width_of
 
-_WIDEST_CASE = 64
+_WIDEST_CASE: Final = 64
 
 
 class _Cases:

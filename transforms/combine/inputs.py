@@ -66,7 +66,8 @@ def _sink(block: Block, edges: list[Edge], rewriter: Rewriter) -> None:
         edge[0].edit_operands(gone, {link.segment: [ops[number].operands[0] for _, ops in found]})
     added = block.add_arguments([ops[0].operands[0].type for _, ops in found])
     for at, (argument, ops) in enumerate(found):
-        block.insert(ops[0], first)
+        ops[0].detach()
+        block.insert(ops[0], block.first)
         ops[0].set_operand(0, added[at])
         argument.replace_with(ops[0].results[0])
     block.erase_arguments({argument.index for argument, _ in found})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -19,10 +20,12 @@ from dfa.ir.attributes import (
     DenseAttr,
     FloatAttr,
     IntegerAttr,
+    OpaqueAttr,
     StringAttr,
     SymbolRefAttr,
     TypeAttr,
 )
+from dfa.ir.module import Module
 from dfa.ir.nodes import Operation
 from dfa.ir.symbols import symbol_name, symbols_in
 from dfa.ir.terms import Attribute, Type, encode
@@ -85,7 +88,7 @@ class Statics:
             raise Unsupported(f"cannot take the address of '{symbol.name}'")
         shaped = symbol.name == "memref.global"
         type = symbol.shape.expect("type" if shaped else "global_type", TypeAttr).value
-        value = symbol.attr("initial_value" if shaped else "value")
+        value = with_resource(symbol, "initial_value" if shaped else "value")
         element, count = _as_array(type)
         initial: Special | Callable[[int], object]
         if symbol.regions and symbol.regions[0].blocks:
@@ -149,6 +152,26 @@ def _elements(attribute: DenseAttr | StringAttr) -> Sequence[int]:
         assert isinstance(attribute, DenseAttr)
         raise Unsupported(f"cannot compute with elements of type {scalar_of(attribute.type)}")
     return items
+
+
+def with_resource(op: Operation, name: str) -> Attribute | None:
+    """An attribute of the op, with the data of a `dense_resource` looked up in its file."""
+    attribute, root = op.attr(name), op
+    head = attribute.parts[0] if isinstance(attribute, OpaqueAttr) else None
+    if attribute is None or not isinstance(head, str) or not head.startswith("dense_resource<"):
+        return attribute
+    while root.parent_op is not None:
+        root = root.parent_op
+    key, type = re.escape(head[len("dense_resource<") : -1].strip('"')), attribute.parts[-1]
+    # The data follows four bytes of alignment.
+    entry = re.compile(rf'[{{,]\s*"?{key}"?\s*:\s*"0x\w{{8}}(\w*)"')
+    sections = root.metadata if isinstance(root, Module) else []
+    blobs = [blob for section in sections for blob in entry.findall(section)]
+    if len(blobs) == 1 and isinstance(type, ShapedType):
+        width = scalar_width(type.element)
+        if not width % 8 and 4 * len(blobs[0]) == (type.count or 0) * width:
+            return DenseAttr.verbatim(f'"0x{blobs[0]}"', type)
+    raise Unsupported(f"the file has no data that fits {attribute}")
 
 
 def dense_tensor(attribute: DenseAttr, target: Target) -> Tensor:

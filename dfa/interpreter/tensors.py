@@ -10,7 +10,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.arithmetic.values import member_count, scalar_width
+from dfa.arithmetic.values import scalar_width
 from dfa.caches import cached
 from dfa.interfaces import POISON, ZERO, PointerLike, Special
 from dfa.interpreter.stops import Unsupported
@@ -213,14 +213,18 @@ class Tensor:
         return f"{show(self, self.type)} : {self.type}"
 
 
+def _refuse_scalable(type: Type) -> None:
+    if isinstance(type, VectorType) and type.scalable:
+        raise Unsupported("cannot compute with scalable vectors")
+
+
 def as_tensor(value: object, type: Type) -> Tensor:
     """Any concrete value as a tensor. A vector keeps its sizes, and a scalar has rank 0."""
     if isinstance(value, Tensor):
         return value
     if not isinstance(type, (TensorType, VectorType)):
         return Tensor.of([value], (), type)
-    if isinstance(type, VectorType) and member_count(type) is None:
-        raise Unsupported("cannot compute with scalable vectors")
+    _refuse_scalable(type)
     if type.shape is None or type.count is None:
         raise UndefinedBehavior(f"the sizes of a tensor are {value}")
     if isinstance(value, tuple) and len(value) == type.count:
@@ -236,6 +240,7 @@ def from_tensor(tensor: Tensor, type: Type) -> object:
     if not isinstance(type, ShapedType):
         return tensor.at()
     if isinstance(type, VectorType):
+        _refuse_scalable(type)
         return tuple(tensor.elements())
     same = tensor.element is type.element
     return tensor if same else Tensor(type.element, tensor.bits, tensor.poison)

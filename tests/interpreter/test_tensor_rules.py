@@ -198,3 +198,22 @@ def test_every_op_of_these_dialects_has_a_rule_unless_it_is_scalable():
     names = {op.name for dialect in dialects for op in dialect.ops.values()}
     missing = {name for name in names if translation_of(name) is None and "yield" not in name}
     assert missing == {"vector.vscale", "vector.scalable.extract", "vector.scalable.insert"}
+
+
+def test_weights_come_from_the_resources_of_the_file():
+    text = """
+    memref.global constant @g : memref<2xi16> = dense_resource<w>
+    func.func @main() -> (tensor<2xi16>, tensor<2xi16>) {
+      %a = arith.constant dense_resource<ww> : tensor<2xi16>
+      %m = memref.get_global @g : memref<2xi16>
+      %b = bufferization.to_tensor %m : memref<2xi16> to tensor<2xi16>
+      return %a, %b : tensor<2xi16>, tensor<2xi16>
+    }
+    {-# dialect_resources: {builtin: {ww: "0x020000000100FFFF", w: "0x0200000000010300"}} #-}"""
+    assert str(run(parse(text))) == "returned ([1, -1], [256, 3])"
+    assert run(parse(text.replace("FFFF", ""))).status is Status.UNSUPPORTED
+
+
+def test_a_scalable_vector_is_not_taken_for_a_fixed_one():
+    module = parse("func.func @main() { vector.step : vector<[4]xindex> return }")
+    assert run(module).status is Status.UNSUPPORTED

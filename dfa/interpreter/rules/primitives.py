@@ -18,7 +18,7 @@ from dfa.interfaces import (
 from dfa.interpreter.code import ANY_PRIMITIVE, Code, StepFunction, Values, translates
 from dfa.interpreter.computations import Computation, computation, primitive_name, tells_nans_apart
 from dfa.interpreter.inputs import concrete
-from dfa.interpreter.statics import attribute_constant, dense_tensor
+from dfa.interpreter.statics import attribute_constant, dense_tensor, with_resource
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.tensors import as_tensor
 from dfa.ir.attributes import DenseArrayAttr, DenseAttr
@@ -86,7 +86,7 @@ def _any_computation(shape: Shape, code: Code) -> Computation:
 
 def constant(op: Operation) -> object:
     """The concrete value of an op whose primitive is `Constant`."""
-    type, attribute = op.result.type, op.attr("value")
+    type, attribute = op.result.type, with_resource(op, "value")
     if isinstance(type, TensorType) and isinstance(attribute, DenseAttr):
         return dense_tensor(attribute, Target.of(op).assumed())
     value = constant_of(op.result)

@@ -8,7 +8,6 @@ from math import prod
 import numpy as np
 
 from dfa.arithmetic.structure import recut
-from dfa.arithmetic.values import unpacked
 from dfa.interfaces import POISON
 from dfa.interpreter.code import rule
 from dfa.interpreter.elementwise import reinterpreted
@@ -81,9 +80,9 @@ def _from_elements(frame: Frame, op: Operation, *elements: object) -> object:
     return elements
 
 
-@rule("vector.to_elements")
-def _to_elements(frame: Frame, op: Operation, source: object) -> list[object]:
-    return list(unpacked(source, op.operands[0].type))
+@tensor_rule("vector.to_elements")
+def _to_elements(frame: Frame, op: Operation, source: Tensor) -> list[object]:
+    return source.elements()
 
 
 @tensor_rule("vector.shuffle")

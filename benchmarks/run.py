@@ -31,6 +31,7 @@ def check(setup):
     table("Programs checked a second", "Check", "Compiled", "Plain", f"At least {CHECKS_A_SECOND}")
     for subject in ("--pass mem2reg", "--pass optimize", "--analysis ranges"):
         words = ["check", *subject.split(), "--examples", str(examples), "--seed", "1"]
+        words += ["--jobs", "0", "--time", "86400"]
         commands = [[build / "dfa", *words] for build in setup.builds]
         timings = [median(each) for each in alternate(commands, setup.runs or 1, setup.timeout)]
         rates = [f"{'under ' * each.capped}{examples / each.seconds:.0f}" for each in timings]

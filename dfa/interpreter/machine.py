@@ -57,7 +57,7 @@ class Machine:
         externals: Externals,
         on_event: Callable[[Event], None] | None,
     ) -> None:
-        self.fuel, self.reserve = 0, fuel
+        self.fuel, self.reserve, self.bulk = 0, fuel, 0
         self.observed = observer is not None
         self.observer = Observer() if observer is None else observer
         self.externals = externals
@@ -78,6 +78,7 @@ class Machine:
 
     def spend(self, steps: int) -> None:
         self.fuel -= steps
+        self.bulk += steps
         if self.fuel < 0:
             self.refuel()
 
@@ -231,6 +232,8 @@ class Machine:
 
     def read(self, target: Allocation, offset: int, type: Type) -> object:
         value = target.cells.get(offset) if target.cell_type is type else None
+        if value is None and target.cell_type is type:
+            value = target.unwritten.get(offset)
         if value is None:
             value = target.read(offset, type)
         if self.observed:

@@ -58,7 +58,8 @@ class Outcome:
       undef, a frozen poison, an address or a fast-math result. Other outcomes are then as right.
     - `only_inexact`: its only such choices were fast-math results.
     - `message`, `op` and `position` say why and where it stopped, unless it returned.
-    - `steps` is the fuel that it used, and `arguments` are the concrete values that it was given.
+    - `steps` is the fuel that it used, `bulk_steps` of it on elements and bytes rather than ops.
+    - `arguments` are the concrete values that it was given.
     """
 
     status: Status
@@ -70,6 +71,7 @@ class Outcome:
     message: str = ""
     op: Operation | None = attrs.field(default=None, eq=False, repr=False)
     steps: int = attrs.field(default=0, eq=False)
+    bulk_steps: int = attrs.field(default=0, eq=False, repr=False)
     only_inexact: bool = attrs.field(default=False, eq=False)
     arguments: tuple[object, ...] = attrs.field(default=(), eq=False, repr=False)
 

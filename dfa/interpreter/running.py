@@ -89,6 +89,7 @@ class Interpreter:
             outcome,
             result_types=type.results,
             arguments=tuple(arguments),
+            bulk_steps=machine.bulk,
             trace=tuple(machine.trace),
             arbitrary=machine.encoding.arbitrary or machine.encoding.inexact,
             only_inexact=machine.encoding.inexact and not machine.encoding.arbitrary,

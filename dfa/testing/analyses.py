@@ -133,6 +133,7 @@ class _Audit:
         self.module = program.module
         self.interpreter = Interpreter(program.module)
         self.ran: dict[Operation, None] = {}
+        self.sources: set[Value] = set()
         self.tested: dict[object, bool] = {}
         """For each fact that a run has been held against, whether it says more than top."""
         try:
@@ -218,6 +219,7 @@ class _Audit:
             return _flipped(concrete, 1) if source else concrete
 
         first, second = self._run(input, lambda _, same: same)[0], self._run(input, change)[0]
+        self.sources.update(second.changed)
         for (value, edge, old), (twin, other_edge, new) in zip(first.log, second.log, strict=False):
             if value is not twin or edge != other_edge:
                 break
@@ -323,6 +325,7 @@ def check_analysis(analysis: AnalysisLike, **options: Unpack[Options]) -> Report
         for input, outcome in runs:
             audit.check(input, outcome)
         tested = Counter(facts=len(audit.tested), informative=sum(audit.tested.values()))
+        tested["sources"] = len(audit.sources)
         return tested + coverage.counts(audit.ran, audit.facts)
 
     tally = search(name, claim, options, [*coverage.aims(), Aim("informative", share=0.1)])
@@ -334,5 +337,9 @@ def check_analysis(analysis: AnalysisLike, **options: Unpack[Options]) -> Report
         idle=coverage.idle(tally.programs),
     )
     lack = "" if report.informative else "no fact said more than top"
+    if not (
+        tally.totals["sources"] or any(hasattr(made, x) for x in meanings if x != "holds_between")
+    ):
+        lack = "`is_source` picked no value, so the two runs never differed"
     lack = "none of its rules ran" if report.idle and not report.rules else lack
     return unless_vacuous(name, report, lack, options)

@@ -105,8 +105,8 @@ class Comparison:
             return None
         return f"@{entry} has the type {new}, which cannot stand for {old}"
 
-    def check(self, input: Input, old: Outcome) -> int:
-        """Raises `Fault` unless the run on this input refines `old`. Gives its steps."""
+    def check(self, input: Input, old: Outcome) -> Outcome:
+        """Raises `Fault` unless the run on this input refines `old`. Gives that run."""
         mismatch = self.mismatch(input.entry)
         if mismatch is not None:
             raise Fault("interface", f"in the output, {mismatch}", input)
@@ -120,7 +120,7 @@ class Comparison:
             raise Discard(f"in the output, {new.message}")
         found = difference(new, old, self._tolerance)
         if found is None:
-            return new.steps
+            return new
         enough = [each for each in _HINTED_TOLERANCES if each > self._tolerance]
         if enough and difference(new, old, enough[-1]) is None:
             least = next(each for each in enough if difference(new, old, each) is None)

@@ -298,5 +298,5 @@ def check_op(*names: str, **options: Unpack[Options]) -> Report:
     for name in names:
         if not tally.programs[name]:
             raise CheckFailed(f"'{name}' could not be checked: no program ran it; add it to `ops`")
-    ops = {name: tally.programs[name] for name in names or sorted(tally.programs)}
-    return attrs.evolve(tally.report(), ops=ops)
+    ran = {name: tally.programs[name] for name in names or sorted(tally.programs)}
+    return attrs.evolve(tally.report(), ops=ran)

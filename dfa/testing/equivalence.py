@@ -29,9 +29,9 @@ _PROBES = 3
 """The first inputs of a function: ordinary numbers, the same with overlap, and small numbers."""
 _EFFORT = 10_000_000
 """The scalar steps after which a function gets no more inputs, unless their number was given."""
-_ARRAY_STEP = 20
-"""About how many scalar steps take as long as one of a program on whole arrays."""
-_ELEMENT = 10
+_ARRAY_STEP = 50
+"""About how many scalar steps take as long as an op of a program on whole arrays."""
+_ELEMENT = 5
 """The same for making up one element of a tensor."""
 _AHEAD = 16
 _OUT_OF_FUEL = "ran out of fuel"
@@ -99,8 +99,8 @@ class _Equivalence:
     def _verdict(self, task: tuple[Input, int]) -> Verdict:
         def claim(program: Program) -> Counter[str]:
             ((input, old),) = defined_runs(program, task[1], bool(self.options["tolerance"]))
-            steps = self.comparison.check(input, old)
-            effort = old.steps * self.weights[0] + steps * self.weights[1]
+            runs = zip([old, self.comparison.check(input, old)], self.weights, strict=True)
+            effort = sum(x.bulk_steps + max(x.steps - x.bulk_steps, 0) * by for x, by in runs)
             effort += _ELEMENT * sum(x.bits.size for x in old.arguments if isinstance(x, Tensor))
             return Counter(effort=effort, overlapping=bool(input.overlaps))
 

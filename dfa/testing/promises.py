@@ -68,7 +68,7 @@ def _numbers(entries: Mapping[str, Attribute], *names: str) -> list[int]:
         if isinstance(attribute, IntegerAttr):
             found.append(attribute.value)
         elif isinstance(attribute, DenseAttr):
-            found += [each for each in attribute.values() or () if isinstance(each, int)]
+            found += attribute.values() or ()
     return [number for number in found if number > 0]
 
 

@@ -78,6 +78,24 @@ def test_an_analysis_that_only_says_top_fails():
         check_analysis(Silent, examples=5)
 
 
+def test_two_runs_that_never_differ_test_nothing():
+    class Blind(SparseForward):
+        lattice = FlatLattice()
+
+        @rule(Constant)
+        def constant(self, op, bits):
+            return "public"
+
+        def is_source(self, value):
+            return False
+
+        def holds_between(self, fact, value, other):
+            return value == other
+
+    with pytest.raises(CheckFailed, match="picked no value"):
+        check_analysis(Blind, examples=3)
+
+
 @pytest.mark.parametrize(
     "name", ["tensor.pad", "stablehlo.transpose", "memref.realloc", "math.tanh", "simple.double"]
 )

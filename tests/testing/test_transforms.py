@@ -89,3 +89,22 @@ def test_the_command_saves_a_counterexample_that_it_can_check_again(dfa_cli, tmp
 def test_the_command_needs_exactly_one_subject(dfa_cli):
     assert dfa_cli("check").returncode == 2
     assert dfa_cli("check", "--pass=cse", "--analysis=ranges").returncode == 2
+
+
+def test_the_command_writes_the_ops_of_a_dialect_that_it_loads(dfa_cli, tmp_path):
+    (tmp_path / "own.py").write_text("""
+from dfa.interfaces import Computes, Pure, Sub
+from dfa.ir import I32, Dialect
+
+own = Dialect.get("own")
+own.op("minus", Pure, Computes(Sub), operands={"a": I32, "b": I32}, results={"c": I32})
+""")
+    tool = "--external", "sed s/own.minus/arith.addi/", "--save", tmp_path
+    done = dfa_cli("check", "--load", tmp_path / "own.py", *tool, "--features", "externals")
+    assert done.returncode == 1 and "is refuted" in done.stderr and "own.minus" in done.stderr
+
+
+@pytest.mark.parametrize("option", ["--time=0", "--tolerance=nan", "--tolerance=-1", "--jobs=-1"])
+def test_the_command_refuses_a_bad_number(option, dfa_cli):
+    done = dfa_cli("check", "--pass=cse", option)
+    assert done.returncode == 2 and "expected" in done.stderr

@@ -60,7 +60,7 @@ def _forms(definition: OpDefinition) -> list[Signature]:
         for element in _ELEMENTS:
             whole = container.format(element)
             others = [container.format(each) for each in ("i1", "i1", *_ELEMENTS[:5])] + [element]
-            guesses = {}
+            guesses: dict[Signature, None] = {}
             for guess in range(_GUESSES * (2 if definition.required else 1)):
                 types = [whole] * total
                 if total and guess % 4:

@@ -104,7 +104,7 @@ class _Perturbation(Observer):
 
     def __init__(self, change: Change) -> None:
         self.change = change
-        self.log: list[tuple[object, int | None, object]] = []
+        self.log: list[tuple[object, object, object]] = []
         self.changed: dict[Value, tuple[object, object]] = {}
 
     def define(self, frame: Frame, value: Value, concrete: object) -> object:
@@ -123,6 +123,12 @@ class _Perturbation(Observer):
         successor: int | None,
     ) -> None:
         self.log.append((block, successor, None))
+
+    def before_op(self, frame: Frame, op: Operation) -> None:
+        """The sizes of its operands decide how often an op runs its region, as a branch would."""
+        if op.regions:
+            sizes = [getattr(frame[operand], "sizes", None) for operand in op.operands]
+            self.log.append((op, sizes, None))
 
 
 class _Audit:

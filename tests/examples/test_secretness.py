@@ -100,3 +100,18 @@ def test_a_planted_fault_is_found_and_shrunk(planted, fault, tmp_path):
     with pytest.raises(CheckFailed, match="is refuted") as failure:
         check_analysis(analysis, features=KERNELS, directory=tmp_path)
     assert failure.value.program.size <= 10
+
+
+def test_a_secret_size_is_a_branch_and_so_does_not_refute_it(example):
+    text = """// input: @main(2)
+    func.func @main(%n: index) {
+      %rows = memref.alloc(%n) : memref<2x?xindex>
+      linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>],
+          iterator_types = ["parallel", "parallel"]} outs(%rows : memref<2x?xindex>) {
+      ^bb0(%old: index):
+        %i = linalg.index 0 : index
+        linalg.yield %i : index
+      }
+      return
+    }"""
+    assert check_analysis(example("secretness")["Secretness"], examples=0, programs=[text]).checked

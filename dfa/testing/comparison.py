@@ -140,7 +140,7 @@ class Comparison:
         for at, type in zip(gone, after.inputs[len(before.inputs) :], strict=False):
             assert isinstance(type, MemRefType)
             outputs.append(_output(old.results[at] if old.results else None, type))
-        call = Input(entry, [*input.arguments, *outputs])
+        call = Input(entry, [*input.arguments, *outputs], input.launch)
         new = call.run(self._interpreter, fuel, readonly=readonly)
         if len(new.trace) == len(old.trace):
             pairs = [_comparable_events(*pair) for pair in zip(new.trace, old.trace, strict=True)]

@@ -42,6 +42,7 @@ from dfa.interpreter import (
     show,
 )
 from dfa.interpreter.inputs import concrete
+from dfa.interpreter.memory import targets
 from dfa.ir import AffineMap, Block, Operation, Region, lookup, signed
 from dfa.suggestions import did_you_mean
 from dfa.testing.coverage import op_aim
@@ -245,7 +246,9 @@ class _Watcher(Observer):
     ) -> None:
         started = self.started.get((frame, op))
         if started is not None and not behavior(op).effects & ANYWHERE:
-            declared = [_target(started.operands[at]) for at in positions]
+            # A block pointer keeps its pointer in `base`.
+            operands = [started.operands[at] for at in positions]
+            declared = targets([*operands, *[getattr(each, "base", None) for each in operands]])
             own = target.op is op and target.kind in ("stack", "heap")
             message = f"{verb} memory that it does not declare"
             self.require(own or target in declared, op, verb, message)

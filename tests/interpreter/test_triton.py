@@ -9,7 +9,7 @@ import pytest
 from dfa.errors import UsageError
 from dfa.interfaces import POISON
 from dfa.interpreter import Launch, Status, Tensor, run
-from dfa.testing import Program, check_transform, generate
+from dfa.testing import Program, check_op, check_transform, generate
 from dfa.text import parse
 
 ALIASES = """
@@ -159,4 +159,17 @@ def test_generated_kernels_are_defined_and_keep_their_launches_when_saved():
 
 
 def test_the_ops_do_what_they_declare_and_survive_optimizing():
+    check_op(features=["triton"], examples=25)
     check_transform("optimize", features=["triton"], examples=25)
+
+
+def test_a_check_finds_a_fault_that_only_later_programs_have(tmp_path):
+    def checked(after):
+        (tmp_path / "before.mlir").write_text(kernel(COPY))
+        (tmp_path / "after.mlir").write_text(after)
+        command = [sys.executable, "-P", "-m", "dfa", "check", "before.mlir", "after.mlir"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    assert checked(kernel(COPY).replace("muli %id, %four", "muli %four, %id")).returncode == 0
+    refuted = checked(kernel(COPY).replace("muli %id, %four", "muli %id, %id"))
+    assert refuted.returncode == 1 and ") as [" in refuted.stdout + refuted.stderr

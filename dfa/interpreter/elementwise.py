@@ -119,7 +119,7 @@ def summed(
     spoiled = [rows.poison if active is None or rows.poison is None else rows.poison & active]
     spoiled += [] if mask is None else [mask.poison]
     total = Tensor(start.element, bits.reshape(start.sizes), start.poison)
-    return total.poisoned(*[each.any(0) for each in spoiled if each is not None])
+    return total.poisoned(*[np.asarray(each.any(0)) for each in spoiled if each is not None])
 
 
 def _select(code: Code, condition: Tensor, first: Tensor, second: Tensor) -> Tensor:

@@ -29,8 +29,7 @@ Shortcut = Callable[..., Any]
 def _floats(bits: Array, type: FloatType) -> Array:
     if type is BF16:
         bits = bits.astype("uint32") << 16
-        return bits.view("float32")
-    return bits.view(f"float{type.width}")
+    return np.asarray(bits.view(f"float{8 * bits.itemsize}"))
 
 
 def _float_bits(numbers: Array, type: FloatType) -> Array:
@@ -47,7 +46,7 @@ def _float_bits(numbers: Array, type: FloatType) -> Array:
 
 def _signed(bits: Array, width: int) -> Array:
     if width == 8 * bits.itemsize:
-        return bits.view(f"int{width}").astype("int64", copy=False)
+        return np.asarray(bits.view(f"int{width}"), "int64")
     extended: Array = (bits.astype("int64") << 64 - width) >> 64 - width
     return extended
 

@@ -222,7 +222,7 @@ def forall(shapes: Shapes) -> None:
     """Each iteration updates a row of its own."""
     code, start = shapes.code, shapes.any(1)
     counter, shared, (count, *rest) = code.name(), code.name(), start.sizes
-    window = " ".join(map(listed, ([counter] + [0] * len(rest), [1, *rest], [1] * (len(rest) + 1))))
+    window = f"{listed([counter, *[0] * len(rest)])} {listed([1, *rest])} {[1] * len(start.sizes)}"
     with shapes.region([counter], ["index"]) as lines:
         row = shapes.let(
             f"tensor.extract_slice {shared}{window} : {start.type} to {{}}", [1, *rest]

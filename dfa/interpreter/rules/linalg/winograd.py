@@ -23,7 +23,7 @@ from dfa.ir.types import FloatType
 
 def _matrix(divisor: int, rows: str) -> Array:
     numerators = np.array([row.split() for row in rows.split(",")], "float64")
-    return (numerators / divisor).astype("float32")
+    return np.asarray(numerators / divisor, "float32")
 
 
 class _Algorithm(NamedTuple):

@@ -41,7 +41,8 @@ def _float_bits(numbers: Array, type: FloatType) -> Array:
     else:
         bits = numbers.astype(f"float{type.width}", copy=False).view(storage(type))
     nans = np.isnan(numbers)
-    return np.where(nans, bits.dtype.type(float_bits(math.nan, type)), bits) if nans.any() else bits
+    quiet = bits.dtype.type(float_bits(math.nan, type))
+    return np.asarray(np.where(nans, quiet, bits) if nans.any() else bits)
 
 
 def _signed(bits: Array, width: int) -> Array:
@@ -53,7 +54,7 @@ def _signed(bits: Array, width: int) -> Array:
 
 def _wrapped(numbers: Array, type: Type) -> Array:
     bits, width = numbers.astype(storage(type), copy=False), bit_width(type)
-    return bits if width == 8 * bits.itemsize else bits & (1 << width) - 1
+    return np.asarray(bits if width == 8 * bits.itemsize else bits & (1 << width) - 1)
 
 
 def decoded(bits: Array, element: Type) -> Array:

@@ -6,6 +6,7 @@ Set DFA_RUNNER_PROGRAMS for a longer run.
 import os
 import re
 import subprocess
+from itertools import product
 
 import pytest
 
@@ -17,6 +18,8 @@ from dfa.text import parse, to_text
 BATCH = 50
 PROGRAMS = int(os.environ.get("DFA_RUNNER_PROGRAMS", 2 * BATCH))
 LOWERING = (
+    "--expand-realloc",
+    "--expand-strided-metadata",
     "--lower-affine",
     "--convert-scf-to-cf",
     "--convert-arith-to-llvm",
@@ -61,13 +64,16 @@ class Harness:
             return f"0x{float_bits(number, type):0{type.width // 4}X}"
         return str(number)
 
+    def places(self, type):
+        """The subscripts of each element of a memref, in row-major order."""
+        axes = [[self.let(f"arith.constant {at} : index") for at in range(n)] for n in type.shape]
+        return [", ".join(each) for each in product(*axes)]
+
     def constant(self, number, type):
         if not isinstance(type, MemRefType):
             return self.let(f"arith.constant {self.literal(number, type)} : {type}")
         memory = self.let(f"memref.alloca() : {type}")
-        for at, element in enumerate(number):
-            indices = divmod(at, type.shape[1]) if len(type.shape) == 2 else [at] * len(type.shape)
-            place = ", ".join(self.let(f"arith.constant {each} : index") for each in indices)
+        for place, element in zip(self.places(type), number, strict=True):
             stored = self.constant(element, type.element)
             self.lines.append(f"memref.store {stored}, {memory}[{place}] : {type}")
         return memory
@@ -112,12 +118,21 @@ def closed(seed):
     for input in [each for each in program.inputs if each.entry == "main"]:
         given = []
         for argument, each in zip(input.arguments, type.inputs, strict=True):
-            same = isinstance(argument, dict)
-            given.append(given[argument["same"]] if same else harness.constant(argument, each))
+            if isinstance(argument, dict):
+                # Both sides run the closed program, so any contents will do.
+                argument = [(7 * at + len(given)) % 5 for at in range(each.count)]
+            given.append(harness.constant(argument, each))
+        for at, owner in input.overlaps.items():
+            if type.inputs[at] is type.inputs[owner]:
+                given[at] = given[owner]
         results = [f"%r{harness.count}_{at}" for at in range(len(type.results))]
-        harness.lines.append(f"{', '.join(results)} = func.call @main({', '.join(given)}) : {type}")
+        call = f"func.call @main({', '.join(given)}) : {type}"
+        harness.lines.append(f"{', '.join(results)} = {call}" if results else call)
         for result, each in zip(results, type.results, strict=True):
             harness.show(result, each)
+        for memory, each in zip(given, type.inputs, strict=True):
+            for place in harness.places(each) if isinstance(each, MemRefType) else ():
+                harness.show(harness.let(f"memref.load {memory}[{place}] : {each}"), each.element)
     aliases, _, body = to_text(module).rpartition("module {")
     text = aliases + body.rstrip().removesuffix("}") + added + harness.function("@start()")
     return re.sub(r"(@(?!show\b)\w+|#(?:map|set)\d*)", rf"\1_{seed}", text)

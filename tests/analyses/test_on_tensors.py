@@ -24,4 +24,4 @@ def test_the_passes_keep_what_tensor_programs_do():
 
 
 def test_the_ops_do_what_they_declare():
-    assert check_op(examples=50, features=KERNELS[:-1]).checked >= 40
+    assert check_op(examples=50, features=KERNELS).checked >= 40

@@ -33,7 +33,7 @@ HOT = (
     "transforms",
     "verifier",
 )
-SUBCLASSED = ("Analysis", "Lattice")
+SUBCLASSED = ("Analysis", "Inlining", "Lattice")
 """Users subclass these and all that derives from them, which a native class does not allow."""
 
 

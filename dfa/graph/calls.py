@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from dfa.graph.flow import FlowGraph, Node
 from dfa.graph.order import WeakOrder
+from dfa.interfaces.linkage import is_equivalent
 from dfa.interfaces.resolved import behavior, shape_behavior
 from dfa.ir.attributes import SymbolRefAttr
 from dfa.ir.definition import SYMBOL_TABLE
@@ -124,21 +125,23 @@ class CallGraph:
     ) -> Procedure | None:
         known = self._callees.setdefault(table, {})
         if call not in known:
-            known[call] = self._resolve(call, reference, table)
+            known[call] = self._resolve(call, reference, table, False)
         return known[call]
 
     def target(
-        self, call: Operation, reference: SymbolRefAttr, user: Operation
+        self, call: Operation, reference: SymbolRefAttr, user: Operation, equivalent: bool = False
     ) -> Procedure | None:
-        """The function that `user` names, if an indirect call to it can be followed."""
-        return self._resolve(call.shape, reference, nearest_table(user))
+        """The function that `user` names, if a call to it can be followed. With `equivalent`, the
+        linker may put another body in its place, if that comes from the same source."""
+        return self._resolve(call.shape, reference, nearest_table(user), equivalent)
 
     def _resolve(
-        self, call: Shape, reference: SymbolRefAttr, table: Operation | None
+        self, call: Shape, reference: SymbolRefAttr, table: Operation | None, equivalent: bool
     ) -> Procedure | None:
         symbol = self._tables.resolve_in(table, reference)
-        fits = symbol is not None and _fits(call, symbol) and not self._is_interposed(symbol)
-        return self.scopes.get(symbol) if symbol is not None and fits else None
+        if symbol is None or not _fits(call, symbol, equivalent) or self._is_interposed(symbol):
+            return None
+        return self.scopes.get(symbol)
 
     def _is_interposed(self, callee: Operation) -> bool:
         block, function = callee.parent, behavior(callee).function
@@ -220,10 +223,12 @@ def _outline(op: Operation) -> Procedure:
     return procedure
 
 
-def _fits(call: Shape, callee: Operation) -> bool:
+def _fits(call: Shape, callee: Operation, equivalent: bool) -> bool:
     """Whether the body that is here is the one that runs, with the call's own types."""
     function = behavior(callee).function
-    if function is None or not function.exact(callee.shape):
+    if function is None:
+        return False
+    if not (function.exact(callee.shape) or (equivalent and is_equivalent(callee.shape))):
         return False
     signature, positions = function.signature(callee.shape), shape_behavior(call).arguments
     declared = shape_behavior(call).call

@@ -69,6 +69,13 @@ from dfa.interfaces.elements import (
     iterator_kinds,
     loop_size,
 )
+from dfa.interfaces.inlining import (
+    Inlining,
+    attribute_obstacle,
+    declare_inlining,
+    inlining_of,
+    is_always_inlined,
+)
 from dfa.interfaces.layout import Aggregate, PointerLike
 from dfa.interfaces.linkage import Promises, distinct_arguments, is_private
 from dfa.interfaces.materialize import (
@@ -307,6 +314,7 @@ __all__ = [
     "If",
     "InSet",
     "Indexes",
+    "Inlining",
     "Insert",
     "InsertsElement",
     "Inside",
@@ -364,6 +372,7 @@ __all__ = [
     "Xor",
     "Yields",
     "argument_attributes",
+    "attribute_obstacle",
     "behavior",
     "build_constant",
     "build_primitive",
@@ -375,11 +384,14 @@ __all__ = [
     "constant_of",
     "constant_shape",
     "declaration",
+    "declare_inlining",
     "distinct_arguments",
     "fallback_dialect",
     "index_widths",
     "indexing_maps",
+    "inlining_of",
     "integer_of",
+    "is_always_inlined",
     "is_input",
     "is_private",
     "is_width_independent",

@@ -71,6 +71,13 @@ def is_exact(shape: Shape) -> bool:
     return kept and not passes_through(shape, ("naked", "presplitcoroutine"))
 
 
+def is_equivalent(shape: Shape) -> bool:
+    """Every definition comes from the same source. Each may be optimised in its own way, so facts
+    about this body need not hold of the one that runs, but a copy of it will do."""
+    same = stated_linkage(shape) in ("linkonce_odr", "weak_odr", "available_externally")
+    return same and not passes_through(shape, ("naked", "presplitcoroutine"))
+
+
 def is_preemptible(shape: Shape) -> bool:
     visibility = shape.attr("visibility_")
     bound = isinstance(visibility, IntegerAttr) and visibility.value != 0

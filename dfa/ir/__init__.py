@@ -19,7 +19,7 @@ from dfa.ir.attributes import (
     TypeAttr,
     type_of,
 )
-from dfa.ir.builder import Builder, clone
+from dfa.ir.builder import Builder, clone, split_block
 from dfa.ir.constraints import ANY, Constraint, Derived, Property, Same
 from dfa.ir.definition import (
     AFFINE_SCOPE,
@@ -163,6 +163,7 @@ __all__ = [
     "lookup",
     "scalar_of",
     "signed",
+    "split_block",
     "symbol_name",
     "symbols_in",
     "type_of",

@@ -86,6 +86,20 @@ def _flatten(
     return values, segment_sizes(definition, lengths)
 
 
+def split_block(op: Operation) -> Block:
+    """Moves an op and those after it to a new block, at the end of their region."""
+    old = _block_of(op)
+    if old.parent is None:
+        raise EditError("the block is not in a region", op.position)
+    block = old.parent.append(Block())
+    moving: Operation | None = op
+    while moving is not None:
+        following = moving.next
+        block.append(moving)
+        moving = following
+    return block
+
+
 def clone(op: Operation, values: dict[Value, Value] | None = None) -> Operation:
     """A copy that is in no block. `values` substitutes operands, and gains the copied values."""
     values = {} if values is None else values

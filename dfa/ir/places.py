@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from dfa.ir.attributes import LocationAttr
-from dfa.ir.terms import Alias, Term, unquote
+from dfa.ir.terms import Alias, Attribute, Term, unquote
 
 _TOKEN: Final = r'("(?:[^"\\]++|\\.)*+")(?::(\d+)(?::(\d+))?)?|[\[\],]'
 _MOST_PARTS: Final = 100_000
@@ -23,14 +23,14 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}" + ("" if self.column is None else f":{self.column}")
 
 
-def _tokens(location: Term | None) -> Iterator[re.Match[str]]:
+def _texts(location: Term | None) -> Iterator[str]:
     pending: list[object] = [location]
     for _ in range(_MOST_PARTS):
         if not pending:
             return
         part = pending.pop()
         if isinstance(part, str):
-            yield from re.finditer(_TOKEN, part)
+            yield part
         elif isinstance(part, Alias):
             pending.append(part.target)
         elif isinstance(part, LocationAttr):
@@ -44,7 +44,7 @@ def places(location: Term | None) -> Iterator[Place]:
     """
     found, skipping = 0, 0
     fused: list[int] = []
-    for token in _tokens(location):
+    for token in (each for text in _texts(location) for each in re.finditer(_TOKEN, text)):
         if token[0] == "[":
             fused.append(found)
         elif token[0] == "]":
@@ -60,3 +60,32 @@ def places(location: Term | None) -> Iterator[Place]:
 def first_place(location: Term | None) -> Place | None:
     """The first file, line and column in a `loc(...)`."""
     return next(places(location), None)
+
+
+def called_from(inner: Attribute | None, call: Attribute | None) -> Attribute | None:
+    """The location of an op that has been inlined at a call."""
+    if inner is None or next(_texts(inner), "") == "loc(unknown)":
+        return inner if call is None else call
+    outer = ["unknown"] if call is None else _contents(call)
+    parts: list[str | Term] = []
+    for part in ["loc(callsite(", *_contents(inner), " at ", *outer, "))"]:
+        last = parts[-1] if parts else None
+        if isinstance(part, str) and isinstance(last, str):
+            parts[-1] = last + part
+        else:
+            parts.append(part)
+    return LocationAttr.get(*parts)
+
+
+def _contents(location: Attribute) -> list[str | Term]:
+    if not isinstance(location, LocationAttr):
+        return [location]
+    parts = list(location.parts)
+    parts[0] = str(parts[0]).removeprefix("loc(")
+    parts[-1] = str(parts[-1]).removesuffix(")")
+    return parts
+
+
+def has_scope(location: Term | None) -> bool:
+    """Whether a location has metadata, which is how debug information gives it a scope."""
+    return any("fused<" in text for text in _texts(location))

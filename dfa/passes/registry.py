@@ -20,6 +20,7 @@ _BUILT_IN: Final = (
     "convert-scf-to-cf",
     "cse",
     "dce",
+    "inline",
     "int-range-optimizations",
     "lower-affine",
     "mem2reg",

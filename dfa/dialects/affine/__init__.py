@@ -1,5 +1,5 @@
 """The affine dialect."""
 
-from dfa.dialects.affine import accesses, control, indices
+from dfa.dialects.affine import accesses, control, indices, inlining
 
-__all__ = ["accesses", "control", "indices"]
+__all__ = ["accesses", "control", "indices", "inlining"]

@@ -33,13 +33,13 @@ def _may_be_anything(op: Operation) -> bool:
     return not op.shape.definition.known and "." in op.name
 
 
-def _is_top_level(value: Value) -> bool:
+def is_top_level(value: Value) -> bool:
     block = value.block
     owner = None if block is None else block.parent_op
     return owner is not None and owner.shape.traits & AFFINE_SCOPE != 0
 
 
-def _is_loop_variable(value: Value) -> bool:
+def is_loop_variable(value: Value) -> bool:
     loop = None if value.owner is None else value.owner.parent_op
     if loop is None:
         return False
@@ -107,19 +107,19 @@ class _Roles:
         op, block = value.op, value.block
         if value.type is not INDEX:
             return 0, []
-        if _is_top_level(value):
+        if is_top_level(value):
             return _ANY_ROLE | _CERTAIN, []
         region = None if block is None else block.parent
         if region is None or region not in self.depths or self.depths[region][0] <= scope:
             return _ANY_ROLE, []
         if op is None:
-            return (_DIMENSION | _CERTAIN if _is_loop_variable(value) else 0), []
+            return (_DIMENSION | _CERTAIN if is_loop_variable(value) else 0), []
         if _may_be_anything(op):
             return _ANY_ROLE, []
         check_shape(op.shape)
         if op.name in ("memref.dim", "tensor.dim"):
             source = op.operands[0]
-            sizes = [] if _is_top_level(source) else _size_operands(source, _constant(op, 1))
+            sizes = [] if is_top_level(source) else _size_operands(source, _constant(op, 1))
             return (0, []) if sizes is None else (_ANY_ROLE, sizes)
         effects = behavior(op).effects
         if effects & ~(TRAPS | RECURSIVE | THREAD):
@@ -160,7 +160,7 @@ def check_operands(op: Operation, positions: range, dims: int) -> None:
     """The first `dims` of these operands are valid dimensions, and the rest valid symbols."""
     for at in positions:
         value, is_dim = op.operands[at], at - positions.start < dims
-        if (is_dim and _is_loop_variable(value)) or _is_top_level(value):
+        if (is_dim and is_loop_variable(value)) or is_top_level(value):
             continue
         if not _role(op, value) & (_DIMENSION if is_dim else _SYMBOL):
             raise VerifyError(f"cannot use {value!r} as a {'dimension' if is_dim else 'symbol'}")
@@ -169,9 +169,16 @@ def check_operands(op: Operation, positions: range, dims: int) -> None:
 def check_no_dimensions(op: Operation, values: list[Value]) -> None:
     """None of these is a dimension that is no symbol. They need not be either."""
     for value in values:
-        if not _is_top_level(value) and _role(op, value) == _DIMENSION | _CERTAIN:
+        if not is_top_level(value) and _role(op, value) == _DIMENSION | _CERTAIN:
             raise VerifyError(f"cannot use the dimension {value!r} as a symbol")
 
 
 def may_be_only_dimension(op: Operation, value: Value) -> bool:
-    return not _is_top_level(value) and _role(op, value) & _ANY_ROLE == _DIMENSION
+    return not is_top_level(value) and _role(op, value) & _ANY_ROLE == _DIMENSION
+
+
+def is_valid_operand(op: Operation, value: Value, as_symbol: bool) -> bool:
+    """Whether a value is certain to be a dimension, or a symbol, for an affine op beside `op`."""
+    wanted = _CERTAIN | (_SYMBOL if as_symbol else _DIMENSION)
+    known = is_top_level(value) or (not as_symbol and is_loop_variable(value))
+    return known or integer_of(value) is not None or _role(op, value) & wanted == wanted

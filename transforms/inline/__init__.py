@@ -1,0 +1,5 @@
+"""`--inline`."""
+
+from dfa.transforms.inline.order import inline
+
+__all__ = ["inline"]

@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any, Final
 
-from dfa.cli.arguments import count
+from dfa.cli.arguments import add_contexts
 from dfa.cli.diagnostics import Reporter, add_verification
 from dfa.cli.files import add_input, add_output, add_splitting, read_cases
 from dfa.cli.output import is_stream, write_output
@@ -39,12 +39,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_contexts(parser)
     add_splitting(parser)
     add_verification(parser)
-
-
-def add_contexts(parser: ArgumentParser) -> None:
-    """Declares `arguments.contexts`."""
-    explanation = "tell callers apart: solve a function for up to N distinct inputs"
-    parser.add_argument("--contexts", type=count, metavar="N", help=explanation)
 
 
 def execute(arguments: Namespace) -> int:

@@ -107,6 +107,12 @@ class Parser(ArgumentParser):
             self.error(f"{'/'.join(action.option_strings)} cannot be '{value}'{hint}")
 
 
+def add_contexts(parser: ArgumentParser) -> None:
+    """Declares `arguments.contexts`."""
+    explanation = "tell callers apart: solve a function for up to N distinct inputs"
+    parser.add_argument("--contexts", type=count, metavar="N", help=explanation)
+
+
 def count(text: str) -> int:
     """The type of an option that counts something."""
     if not (text.isascii() and text.isdigit()):

@@ -7,7 +7,7 @@ import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from dfa.cli.arguments import count
+from dfa.cli.arguments import add_contexts, count
 from dfa.cli.files import add_via, read_input, read_module
 from dfa.cli.output import write_output
 from dfa.cli.processes import processors
@@ -63,6 +63,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--pass", dest="passes", action="append", metavar="P", help="a pass, a pipeline or 'random'"
     )
     add("--analysis", metavar="A", help="an analysis: NAME or FILE.py:NAME")
+    add_contexts(parser)
     add("--external", metavar="CMD", help="a tool from standard input to standard output")
     add("--shell", action="store_true", help="run CMD in a shell, so that it can have pipes")
     add("--timeout", type=_seconds, default=10, metavar="S", help="when CMD hangs (default: 10)")
@@ -120,6 +121,8 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
     chosen, files = sum(each is not None for each in subjects), arguments.files
     if chosen > 1 or (not chosen and len(files) != 2):
         raise UsageError("give one of --pass, --analysis and --external, or BEFORE and AFTER")
+    if arguments.contexts is not None and arguments.analysis is None:
+        raise UsageError("--contexts goes with --analysis")
     if arguments.examples == 0 and not (chosen and files):
         raise UsageError("--examples must be at least 1")
     jobs = processors() if arguments.jobs is None else arguments.jobs
@@ -154,7 +157,7 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
         progress=progress.show,
     )
     if arguments.analysis is not None:
-        return check_analysis(arguments.analysis, **options)
+        return check_analysis(arguments.analysis, contexts=arguments.contexts, **options)
     if arguments.external is not None:
         command = ["sh", "-c", arguments.external] if arguments.shell else arguments.external
         return check_external(command, timeout=arguments.timeout, **options)

@@ -12,7 +12,7 @@ from dfa.arithmetic.values import contains
 from dfa.errors import UsageError
 from dfa.interfaces import POISON, UNDEF, ZERO, behavior
 from dfa.interpreter import Frame, Interpreter, Observer, Outcome, Status, Tensor, difference, show
-from dfa.interpreter.history import Future, History, Moment, Recording
+from dfa.interpreter.history import Future, History, Moment
 from dfa.ir import Block, Operation, TensorType, Type, Value, bit_width, scalar_of
 from dfa.ir.types import ShapedType
 from dfa.solver import (
@@ -23,6 +23,7 @@ from dfa.solver import (
     SparseForward,
     find_analysis,
 )
+from dfa.testing.contexts import ContextRecording, RunningFacts
 from dfa.testing.coverage import RuleCoverage
 from dfa.testing.faults import Fault, defined_runs
 from dfa.testing.inputs import Input
@@ -102,12 +103,16 @@ def _width(value: Value) -> int:
 class _Perturbation(Observer):
     """Changes values as they are defined. `log` has the path, with the values along it."""
 
-    def __init__(self, change: Change) -> None:
+    def __init__(self, change: Change, running: RunningFacts) -> None:
         self.change = change
+        self.running = running
+        self.facts: dict[int, Any] = {}
+        """For each value in the log, by its place there, the results in its context."""
         self.log: list[tuple[object, object, object]] = []
         self.changed: dict[Value, tuple[object, object]] = {}
 
     def define(self, frame: Frame, value: Value, concrete: object) -> object:
+        self.facts[len(self.log)] = self.running.of(frame)
         other = self.change(value, concrete)
         if other != concrete:
             self.changed.setdefault(value, (concrete, other))
@@ -126,6 +131,7 @@ class _Perturbation(Observer):
 
     def before_op(self, frame: Frame, op: Operation) -> None:
         """The sizes of its operands decide how often an op runs its region, as a branch would."""
+        self.running.of(frame)
         if op.regions:
             sizes = [getattr(frame[operand], "sizes", None) for operand in op.operands]
             self.log.append((op, sizes, None))
@@ -134,7 +140,9 @@ class _Perturbation(Observer):
 class _Audit:
     """The solved facts of one program, to hold against its runs."""
 
-    def __init__(self, analysis: Analysis[Any, Any], program: Program) -> None:
+    def __init__(
+        self, analysis: Analysis[Any, Any], program: Program, contexts: int | None
+    ) -> None:
         self.analysis = analysis
         self.module = program.module
         self.interpreter = Interpreter(program.module)
@@ -143,9 +151,10 @@ class _Audit:
         self.tested: dict[object, bool] = {}
         """For each fact that a run has been held against, whether it says more than top."""
         try:
-            self.facts = analysis.run(program.module)
+            self.facts = analysis.run(program.module, contexts=contexts)
         except Exception as error:
             raise Fault.raised("it", error) from error
+        self.running = RunningFacts(self.facts)
 
     def fault(
         self, input: Input, place: Operation | Block, fact: object, template: str, *values: Value
@@ -167,18 +176,18 @@ class _Audit:
             self.tested[place] = says
 
     def check(self, input: Input, outcome: Outcome) -> None:
-        analysis, recording = self.analysis, Recording()
+        analysis, recording = self.analysis, ContextRecording(self.running)
         input.run(self.interpreter, observer=recording)
         for moment in recording.moments:
-            place = moment.place
-            if isinstance(place, Operation) and not self.facts.reachable(place):
+            place, facts = moment.place, recording.facts[moment.activation]
+            if isinstance(place, Operation) and not facts.reachable(place):
                 raise self.fault(input, place, None, "{place} runs, but is called unreachable")
             if isinstance(place, Operation):
                 self.ran[place] = None
             if isinstance(analysis, SparseForward):
-                self._check_values(input, moment)
+                self._check_values(input, moment, facts)
             elif isinstance(analysis, Dense) and isinstance(place, Operation):
-                self._check_point(input, moment, place)
+                self._check_point(input, moment, place, facts)
         if hasattr(analysis, "holds_between"):
             self._check_pairs(input)
         if hasattr(analysis, "shadow"):
@@ -186,8 +195,8 @@ class _Audit:
         if isinstance(analysis, SparseBackward):
             self._check_demands(input, outcome)
 
-    def _check_point(self, input: Input, moment: Moment, op: Operation) -> None:
-        fact = self.facts.after(op) if moment.after else self.facts.before(op)
+    def _check_point(self, input: Input, moment: Moment, op: Operation, facts: Any) -> None:
+        fact = facts.after(op) if moment.after else facts.before(op)
         self._note((op, moment.after), fact)
         view = History if isinstance(self.analysis, DenseForward) else Future
         analysis = self.facts.analysis_at(op.parent)
@@ -195,8 +204,8 @@ class _Audit:
             side = "after" if moment.after else "before"
             raise self.fault(input, op, fact, f"the fact {side} {{place}} is false: {{fact}}")
 
-    def _check_values(self, input: Input, moment: Moment) -> None:
-        place, facts, where = moment.place, self.facts, ""
+    def _check_values(self, input: Input, moment: Moment, facts: Any) -> None:
+        place, where = moment.place, ""
         if isinstance(place, Block) or moment.after:
             values = place.arguments if isinstance(place, Block) else place.results
             claims = [(value, facts[value]) for value in values]
@@ -216,7 +225,7 @@ class _Audit:
                     raise self.fault(input, place, fact, template, value)
 
     def _run(self, input: Input, change: Change) -> tuple[_Perturbation, Outcome]:
-        perturbation = _Perturbation(change)
+        perturbation = _Perturbation(change, self.running)
         return perturbation, input.run(self.interpreter, observer=perturbation)
 
     def _check_pairs(self, input: Input) -> None:
@@ -226,12 +235,13 @@ class _Audit:
 
         first, second = self._run(input, lambda _, same: same)[0], self._run(input, change)[0]
         self.sources.update(second.changed)
-        for (value, edge, old), (twin, other_edge, new) in zip(first.log, second.log, strict=False):
+        pairs = enumerate(zip(first.log, second.log, strict=False))
+        for at, ((value, edge, old), (twin, other_edge, new)) in pairs:
             if value is not twin or edge != other_edge:
                 break
             comparable = isinstance(old, (int, tuple, Tensor)) and type(old) is type(new)
             if isinstance(value, Value) and value.block is not None and comparable:
-                fact, analysis = self.facts[value], self.facts.analysis_at(value.block)
+                fact, analysis = first.facts[at][value], self.facts.analysis_at(value.block)
                 if not _allows(analysis, "holds_between", fact, value.type, [old, new]):
                     shown = _change(value, old, new)
                     template = f"the sources change {{0}} {shown}, but its fact is {{fact}}"
@@ -241,25 +251,26 @@ class _Audit:
         def shadow(value: Value, inputs: list[Any]) -> Any:
             return self.facts.analysis_at(value.block).shadow(value, inputs)
 
-        shadows = Shadows(shadow, self.facts.graphs)
+        shadows = Shadows(shadow, self.facts.graphs, self.running.of)
         input.run(self.interpreter, observer=shadows)
-        for value, least in shadows.seen:
-            fact = self.facts[value]
+        for value, least, facts in shadows.seen:
+            fact = facts[value]
             if self.analysis.lattice.join(fact, least) != fact and value.block is not None:
                 template = f"{{0}} has the shadow {_literal(str(least))}, but its fact is {{fact}}"
                 raise self.fault(input, value.block, fact, template, value)
 
     def _allowed_changes(self, many_bits: bool) -> Change:
         """Flips one bit, or as many as the value's fact says do not matter."""
-        known: dict[tuple[Value, object], object] = {}
+        known: dict[tuple[Value, object, object], object] = {}
 
         def change(value: Value, concrete: object) -> object:
             if not (
                 _width(value) and isinstance(concrete, (int, tuple, Tensor)) and is_plain(concrete)
             ):
                 return concrete
-            if (value, concrete) not in known:
-                fact, analysis = self.facts[value], self.facts.analysis_at(value.block)
+            facts = self.running.last
+            if (value, concrete, facts) not in known:
+                fact, analysis = facts[value], self.facts.analysis_at(value.block)
                 self._note(value, fact, value)
                 other: object = concrete
                 for bit in range(0 if fact == analysis.unknown(value) else _width(value)):
@@ -268,8 +279,8 @@ class _Audit:
                         other = flipped
                         if not many_bits:
                             break
-                known[value, concrete] = other
-            return known[value, concrete]
+                known[value, concrete, facts] = other
+            return known[value, concrete, facts]
 
         return change
 
@@ -278,7 +289,7 @@ class _Audit:
         op = new.op if new.status is Status.UNDEFINED else None
         if op is not None and behavior(op).disposable:
             bottom = self.analysis.lattice.bottom
-            if all(self.facts[result] == bottom for result in op.results):
+            if all(self.running.last[result] == bottom for result in op.results):
                 return None
         return None if new.arbitrary else difference(new, old)
 
@@ -311,10 +322,13 @@ def _change(value: Value, old: object, new: object) -> str:
     return _literal(f"from {show(old, value.type)} to {show(new, value.type)}")
 
 
-def check_analysis(analysis: AnalysisLike, **options: Unpack[Options]) -> Report:
+def check_analysis(
+    analysis: AnalysisLike, *, contexts: int | None = None, **options: Unpack[Options]
+) -> Report:
     """Checks that every fact holds on every run, and that nothing called unreachable runs.
 
     `analysis` is a class, an instance or a name. Its method `holds` says what a fact means.
+    With `contexts`, a run is held against the facts of the calling context that it is in.
     """
     made = instance_of(analysis)
     name = analysis if isinstance(analysis, str) else type(made).__name__
@@ -327,7 +341,7 @@ def check_analysis(analysis: AnalysisLike, **options: Unpack[Options]) -> Report
     coverage = RuleCoverage(made)
 
     def claim(program: Program) -> Counter[str]:
-        runs, audit = defined_runs(program), _Audit(made, program)
+        runs, audit = defined_runs(program), _Audit(made, program, contexts)
         for input, outcome in runs:
             audit.check(input, outcome)
         tested = Counter(facts=len(audit.tested), informative=sum(audit.tested.values()))

@@ -17,10 +17,16 @@ from dfa.ir import Operation, Value
 
 
 class Shadows(Observer):
-    """Watches one run. `seen` has each value with each shadow that it had, in order of time."""
+    """Watches one run. `seen` has each value with each shadow that it had, and the `context`."""
 
-    def __init__(self, shadow: Callable[[Value, list[Any]], Any], graphs: list[FlowGraph]) -> None:
-        self.seen: list[tuple[Value, Any]] = []
+    def __init__(
+        self,
+        shadow: Callable[[Value, list[Any]], Any],
+        graphs: list[FlowGraph],
+        context: Callable[[Frame], Any],
+    ) -> None:
+        self.seen: list[tuple[Value, Any, Any]] = []
+        self._context = context
         self._shadow = shadow
         self._graphs = {graph.scope: graph for graph in graphs}
         self._current: dict[tuple[Frame, Value], Any] = {}
@@ -28,6 +34,7 @@ class Shadows(Observer):
         """The last op to start, and its operands' shadows before an edge could overwrite them."""
 
     def before_op(self, frame: Frame, op: Operation) -> None:
+        self._context(frame)
         known = [each for each in op.operands if (frame, each) in self._current]
         self._started[frame] = op, {each: self._current[frame, each] for each in known}
 
@@ -53,5 +60,5 @@ class Shadows(Observer):
             if (frame, each) in self._current
         ]
         shadow = self._current[frame, value] = self._shadow(value, inputs)
-        self.seen.append((value, shadow))
+        self.seen.append((value, shadow, self._context(frame)))
         return concrete

@@ -13,6 +13,7 @@ from dfa.ir import Operation
 from dfa.lattices import TOP, MaySet
 from dfa.report import Report, to_comments, to_dot, to_html, to_json
 from dfa.solver import DenseBackward, DenseForward, SparseForward, rule
+from dfa.testing import CheckFailed, Program, check_analysis
 
 SHARED = """
 func.func private @id(%x: i32) -> i32 { return %x : i32 }
@@ -318,3 +319,23 @@ def test_every_report_shows_results_with_contexts(named):
 def test_a_bad_limit_is_refused(named):
     with pytest.raises(dfa.UsageError, match="contexts"):
         Constants().run(named(SHARED).module, contexts=-1)
+
+
+@pytest.mark.parametrize("name", ["constants", "known-bits", "liveness", "ranges"])
+def test_the_facts_of_the_running_context_hold(name):
+    assert check_analysis(name, contexts=2, examples=15).checked >= 12
+
+
+def test_a_check_finds_a_fact_that_is_wrong_only_in_its_context():
+    class Swapped(Constants):
+        """Over all contexts its fact is top, which holds."""
+
+        @rule("arith.addi")
+        def add(self, op, left, right):
+            return 6 - left - right
+
+    text = SHARED.replace("{ return %x", "{ %y = arith.addi %x, %x : i32\n return %x")
+    options = {"examples": 0, "programs": [Program.read(text)]}
+    check_analysis(Swapped, allow_vacuous=True, **options)
+    with pytest.raises(CheckFailed, match="is 2, but its fact is 4"):
+        check_analysis(Swapped, contexts=8, **options)

@@ -11,6 +11,8 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 THREE_TRANSFORMS = ("--mem2reg", "--remove-dead-successor-inputs", "--propagate-conditions")
 CONSTANTS = [f"llvm.mlir.{name}" for name in ("constant", "zero", "undef", "poison", "addressof")]
 UNOPTIMISED = ("-O0", "-Xclang", "-disable-O0-optnone")
+INLINABLE = ("-O1", "-Xclang", "-disable-llvm-passes")
+"""At -O0, clang marks every function `noinline`."""
 SLOTS_THAT_MLIR_LEAVES = 534
 OPS_THAT_LLVM_LEAVES = 45_840
 
@@ -107,3 +109,19 @@ def test_a_program_prints_the_same_when_optimised(name, flags, tool, transform, 
     # LLVM's optimiser acts on the attributes and the flags that a pass has left wrong.
     after = build(transform(before, ["-O"], tmp_path), "-O1", "-lstdc++")
     assert output(after) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [("exceptions.cpp", ("-gdwarf-4",)), ("features.c", ("-g",))],
+    ids=["exceptions", "features"],
+)
+def test_a_program_prints_the_same_when_inlined(name, flags, tool, transform, build, tmp_path):
+    llvm_ir, before = tmp_path / "source.ll", tmp_path / "before.mlir"
+    output(tool("clang"), *INLINABLE, *flags, "-S", "-emit-llvm", PROGRAMS / name, "-o", llvm_ir)
+    output(tool("mlir-translate"), "--import-llvm", "--mlir-print-debuginfo", llvm_ir, "-o", before)
+    expected = output(build(before, "-lstdc++"))
+    for passes, level in [(["--inline"], "-O0"), (["--inline", "-O"], "-O2")]:
+        after = transform(before, passes, tmp_path)
+        assert "callsite" in after.read_text()
+        assert output(build(after, level, "-lstdc++")) == expected

@@ -38,7 +38,8 @@ from dfa.ir.definition import (
 from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.floats import float_bits, float_value
 from dfa.ir.module import Module
-from dfa.ir.nodes import Block, Operation, Region, Use, Value, erase_together
+from dfa.ir.nodes import Block, Operation, Region, Use, Value, erase_together, nesting
+from dfa.ir.places import called_from
 from dfa.ir.rewriter import Rewriter
 from dfa.ir.rules import is_valid
 from dfa.ir.shape import Shape
@@ -154,6 +155,7 @@ __all__ = [
     "Value",
     "VectorType",
     "bit_width",
+    "called_from",
     "clone",
     "erase_together",
     "float_bits",
@@ -161,6 +163,7 @@ __all__ = [
     "integer_width",
     "is_valid",
     "lookup",
+    "nesting",
     "scalar_of",
     "signed",
     "split_block",

@@ -11,8 +11,8 @@ from dfa.ir import (
     Shape,
     SymbolTables,
     is_valid,
+    nesting,
 )
-from dfa.ir.nodes import nesting
 from dfa.limits import MAX_REGION_DEPTH
 from dfa.transforms.inline.body import Body
 

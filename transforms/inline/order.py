@@ -6,8 +6,7 @@ from collections import Counter
 from typing import Final
 
 from dfa.errors import UsageError
-from dfa.graph import CallGraph, Procedure
-from dfa.graph.calls import recursion_groups
+from dfa.graph import CallGraph, Procedure, recursion_groups
 from dfa.interfaces import behavior, is_always_inlined
 from dfa.ir import Block, Operation, Region, Shape
 from dfa.passes import PassContext, module_pass, run_passes

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dfa.graph import branch_links
 from dfa.interfaces import Inlining, behavior, inlining_of
-from dfa.ir import Block, Builder, Operation, SymbolTables, Value, clone, split_block
-from dfa.ir.places import called_from
+from dfa.ir import Block, Builder, Operation, SymbolTables, Value, called_from, clone, split_block
 from dfa.transforms.inline.body import Body
 
 

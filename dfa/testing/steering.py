@@ -22,6 +22,7 @@ _OP_NAME = re.compile(r"(?<![\w%#!@.])[a-z_]\w*\.[\w.]+")
 _CANDIDATES = 48
 """The texts that one hunt looks through. Writing one costs a tenth of checking it."""
 _HUNTS = 2
+_RECENT = 32
 _PATIENCE = 8
 """The steered programs that an aim gets, and gets again each time that it is met."""
 
@@ -57,9 +58,10 @@ class Steering:
 
     def learn(self, draw: Draw, met: Collection[str]) -> None:
         self._learned += 1
-        self._met.update(name for name in met)
-        for name in () if draw.variation else met:
-            self._parents.setdefault(name, []).append(draw)
+        self._met.update(list(met))
+        # A program is listed again for each variation that did as well, and so is picked more.
+        for name in met:
+            self._parents.setdefault(name, []).append(attrs.evolve(draw, variation=0))
 
     def draw(self, number: int) -> Draw:
         plain = Draw(self._seed << 32 | number, (number % _GROWTH + 1) / min(self._total, _GROWTH))
@@ -68,16 +70,17 @@ class Steering:
             return plain
         aim = min(needy, key=lambda aim: self._tried[aim.name])
         self._tried[aim.name] += 1
-        parents, themes = self._parents.get(aim.name), self._generator.themes
+        parents = self._parents.get(aim.name)
         if parents:
-            parent = self._random.choice(parents[-_PATIENCE * 2 :])
-            if number % 4 == 3 and (kernel := self._generator.kernel_of(parent)):
+            parent = self._random.choice(parents[-_RECENT:])
+            if number % 8 == 3 and (kernel := self._generator.kernel_of(parent)):
                 return attrs.evolve(plain, theme=kernel)
             return attrs.evolve(parent, variation=number)
         roomy = attrs.evolve(plain, size=max(plain.size, 0.5))
         if aim.fits is not None:
             return self._hunt(aim, aim.fits, roomy)
-        return attrs.evolve(roomy, theme=themes[self._tried[aim.name] % len(themes)])
+        kinds = self._generator.kinds
+        return attrs.evolve(roomy, theme=kinds[(self._tried[aim.name] - 1) % len(kinds)])
 
     def _is_needy(self, aim: Aim, number: int) -> bool:
         met = self._met[aim.name]

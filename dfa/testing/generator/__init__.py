@@ -169,6 +169,9 @@ class Generator:
         self.writer_of = cache(statement_for)
         added = sorted(self._allowed & REGISTERED.keys())
         self.themes = [_EVERYTHING, *added]
+        kernels = [name for name in added if REGISTERED[name].write]
+        self.kinds = [*sorted(kernels, key=lambda name: -REGISTERED[name].odds), _EVERYTHING]
+        """The themes that make a program of another kind, the most usual first."""
 
     def kernel_of(self, draw: Draw) -> str:
         """The feature that writes all of this program, if any."""

@@ -29,6 +29,15 @@ def tie(lifeline: int, owner: int) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
+def end_child(child: int) -> None:
+    """Kills a forked process unless it has ended, and waits for it."""
+    # A process that was started with SIGCHLD ignored has no children to wait for.
+    with suppress(ChildProcessError, ProcessLookupError):
+        if os.waitpid(child, os.WNOHANG)[0] == 0:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+
+
 def command_words(command: str | Sequence[str]) -> list[str]:
     """A string is split into words as a shell would split it."""
     import shlex

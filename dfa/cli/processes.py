@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import marshal
 import os
-import signal
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Any, BinaryIO, Final
 
-from dfa.children import tie
+from dfa.children import end_child, tie
 
 SMALLEST_SHARE: Final = 200_000
 """Characters of input. Less work than this does not pay for a fork."""
@@ -97,7 +96,7 @@ class Team:
             child = os.fork()
             if child == 0:
                 self._serve(number, childs_channel, lifeline, work)
-            self._to_close.callback(_end, child)
+            self._to_close.callback(end_child, child)
             childs_channel.close()
 
     def _serve(
@@ -146,11 +145,3 @@ class Team:
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         self._to_close.close()
-
-
-def _end(child: int) -> None:
-    # A process that was started with SIGCHLD ignored has no children to wait for.
-    with suppress(ChildProcessError, ProcessLookupError):
-        if os.waitpid(child, os.WNOHANG)[0] == 0:
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -11,7 +10,7 @@ from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import Generic, TypeVar
 
-from dfa.children import tie
+from dfa.children import end_child, tie
 from dfa.interpreter.stops import check_time, time_left
 
 T = TypeVar("T")
@@ -106,7 +105,7 @@ class Workers(Generic[T, R]):
         os.close(lifeline)
         self._to_close.callback(os.close, held)
         self._to_close.callback(ours.close)
-        self._to_close.callback(_end, child)
+        self._to_close.callback(end_child, child)
         return ours
 
     def _serve(self, line: Connection) -> None:
@@ -124,10 +123,3 @@ def _flush() -> None:
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError, OSError, ValueError):
             stream.flush()
-
-
-def _end(child: int) -> None:
-    with suppress(ChildProcessError, ProcessLookupError):
-        if os.waitpid(child, os.WNOHANG)[0] == 0:
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)

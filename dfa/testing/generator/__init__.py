@@ -94,7 +94,7 @@ MAX_NESTED = 8
 _OWN_OP_WEIGHT = 8
 _WANTED_OP_WEIGHT = 40
 _EVERYTHING = "everything"
-"""The theme of a program that mixes nearly all the basic features."""
+"""The theme of a program that mixes nearly all the features that are not kernels."""
 Plan = Sequence[tuple[int, int]]
 """For each statement of `@main`, how many may nest in it, and its own seed."""
 
@@ -170,8 +170,9 @@ class Generator:
         added = sorted(self._allowed & REGISTERED.keys())
         self.themes = [_EVERYTHING, *added]
         kernels = [name for name in added if REGISTERED[name].write]
-        self.kinds = [*sorted(kernels, key=lambda name: -REGISTERED[name].odds), _EVERYTHING]
-        """The themes that make a program of another kind, the most usual first."""
+        kernels.sort(key=lambda name: -REGISTERED[name].odds)
+        self.kinds = [each for name in kernels for each in (name, _EVERYTHING)] or [_EVERYTHING]
+        """Themes to try in turn, where nothing tells which kind of program is wanted."""
 
     def kernel_of(self, draw: Draw) -> str:
         """The feature that writes all of this program, if any."""
@@ -194,7 +195,7 @@ class Generator:
         if machine.random() < max(_TARGET_ODDS, floor):
             chosen.add("targets")
         for name, added in REGISTERED.items():
-            if not added.write and Random(f"{name} {draw.seed}").random() < max(added.odds, floor):
+            if not added.write and Random(f"{name} {draw.seed}").random() < max(added.odds, least):
                 chosen.add(name)
         return {*chosen, draw.theme, self.kernel_of(draw)} & allowed
 

@@ -149,7 +149,7 @@ def call(code: Code) -> None:
 feature("uncalled", 0.1)
 
 
-@statement(1, "uncalled", nests=True)
+@statement(3, "uncalled", nests=True)
 def uncalled_function(code: Code) -> None:
     """Only a later statement may call it, and most never do."""
     _new_function(code)

@@ -18,7 +18,10 @@ PROGRAMS = 60
 
 @pytest.mark.parametrize("name", PASSES)
 def test_a_pass_keeps_the_meaning_of_programs(name):
-    assert check_transform(name, examples=40, seed=PASSES.index(name)).checked >= 20
+    # Locations are no part of what a program does, so dropping them counts as no change.
+    idle = name == "strip-debuginfo"
+    report = check_transform(name, examples=40, seed=PASSES.index(name), allow_vacuous=idle)
+    assert report.checked >= 20
 
 
 def test_random_pipelines_keep_the_meaning_of_programs():

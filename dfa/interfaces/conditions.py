@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from dfa.errors import VerifyError
 from dfa.ir.affine import AffineMap, IntegerSet
 from dfa.ir.attributes import DenseArrayAttr, DenseAttr
+from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
 from dfa.ir.types import ShapedType, integer_width
 
@@ -79,11 +80,24 @@ class Counter:
         self.unsigned = unsigned
 
 
-class Counts:
-    """Declares a loop's induction variables: `counters(shape)` lists them. Such a loop ends."""
+Applied = tuple[AffineMap, list[Value]]
+"""A map and its operands."""
 
-    def __init__(self, counters: Callable[[Shape], list[Counter]]) -> None:
+
+class Counts:
+    """Declares a loop's induction variables: `counters(shape)` lists them. Such a loop ends.
+
+    The loop passes change bounds that are plain operands themselves. A loop whose bounds are affine
+    maps, and whose step is a constant, lets them do so with `assign(op, lower, upper, step)`.
+    """
+
+    def __init__(
+        self,
+        counters: Callable[[Shape], list[Counter]],
+        assign: Callable[[Operation, Applied, Applied, int], None] | None = None,
+    ) -> None:
         self.counters = counters
+        self.assign = assign
 
     @staticmethod
     def between(lower: str, upper: str, step: str) -> Counts:

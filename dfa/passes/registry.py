@@ -13,7 +13,13 @@ from dfa.suggestions import did_you_mean
 
 F = TypeVar("F", bound=PassFunction)
 
+_ON_LOOPS: Final = (
+    "affine-loop-unroll",
+)  # fmt: skip
+"""Each is defined in the module of dfa.transforms.loops that has its name."""
+
 _BUILT_IN: Final = (
+    *_ON_LOOPS,
     "affine-simplify-structures",
     "canonicalize",
     "combine",
@@ -37,7 +43,7 @@ _BUILT_IN: Final = (
     "strip-debuginfo",
     "symbol-dce",
 )
-"""Each is defined in the module of dfa.transforms that has its name."""
+"""Each of the others is defined in the module of dfa.transforms that has its name."""
 
 _passes: Final[dict[str, Pass]] = {}
 
@@ -75,7 +81,7 @@ def _registrar(
 
 
 def _home(name: str) -> str:
-    return "dfa.transforms." + name.replace("-", "_")
+    return "dfa.transforms." + ("loops." if name in _ON_LOOPS else "") + name.replace("-", "_")
 
 
 def is_built_in(name: str) -> bool:

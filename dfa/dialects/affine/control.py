@@ -47,6 +47,7 @@ from dfa.interfaces import (
     Yields,
     conceals,
 )
+from dfa.interfaces.conditions import Applied
 from dfa.ir import (
     I32,
     INDEX,
@@ -208,6 +209,13 @@ def _for_counters(shape: Shape) -> list[Counter]:
     return [Counter(0, _for_bound(shape, "lower"), _for_bound(shape, "upper"), step)]
 
 
+def _assign_bounds(op: Operation, lower: Applied, upper: Applied, step: int) -> None:
+    for side, (map, operands) in (("lower", lower), ("upper", upper)):
+        op.set_group(side + "BoundOperands", operands)
+        op.set_attrs({side + "BoundMap": map})
+    op.set_attrs({"step": IntegerAttr.get(step, INDEX)})
+
+
 affine.op(
     "for",
     RegionBranch(
@@ -217,7 +225,7 @@ affine.op(
         Route("region", OP),
         terminator=_YIELD,
     ),
-    Counts(_for_counters),
+    Counts(_for_counters, _assign_bounds),
     operands={"lowerBoundOperands*": INDEX, "upperBoundOperands*": INDEX, "inits*": ANY},
     results="results*",
     regions="region",

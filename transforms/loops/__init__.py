@@ -1,0 +1,10 @@
+"""The loop passes, one in each module, and the edits that they share.
+
+- `counted` describes a loop, and gives it other bounds or more carried values.
+- `indices` has the forms that bounds are written in, and builds the ops that compute them.
+- `copies` copies bodies, and splits off the iterations that do not fill a group.
+- `nests` is one analysis of a function, on which a pass plans all its edits.
+- `options` reads a pass's options.
+
+A module with the name of a pass defines it, and `dfa.passes.registry` lists that name.
+"""

@@ -1,0 +1,149 @@
+"""One analysis of a function's loops. A pass plans all its edits on it, and then applies them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+
+from dfa.analyses.dependences import FunctionDependences, Ordering, Reference
+from dfa.analyses.memory import Calls, FunctionMemory
+from dfa.analyses.relations import Prover
+from dfa.arithmetic.linear import Linear
+from dfa.graph import is_in_order
+from dfa.interfaces import PARALLEL, SEQUENTIAL, behavior
+from dfa.ir import Operation, Value
+from dfa.passes import PassContext
+from dfa.transforms.loops.counted import CountedLoop, counted_loop
+from dfa.transforms.loops.indices import is_writable, translated
+
+
+class Nests:
+    """`loops` are the counted loops that can run, each before those inside it.
+
+    After `apply` has edited anything, no more may be asked. So an edit must not ask either, and
+    should read values from its loop only when it runs, since earlier edits may replace them.
+    """
+
+    def __init__(self, scope: Operation, context: PassContext, loops: list[CountedLoop]) -> None:
+        graph = context.analyses.graph(scope)
+        self.rewriter = context.rewriter
+        self.memory = FunctionMemory(graph, Calls(context.analyses.symbols))
+        self.prover = Prover(graph)
+        self.dependences = FunctionDependences(self.memory, self.prover)
+        self.loops = [loop for loop in loops if self._can_run(loop)]
+        self._of_op = {loop.op: loop for loop in self.loops}
+        self._edits: list[tuple[Operation, str, Callable[[], object]]] = []
+
+    def _can_run(self, loop: CountedLoop) -> bool:
+        if not self.memory.graph.contains(loop.op):
+            return False
+        levels = self.dependences.levels(loop.op)
+        return len(levels) == 1 and levels[0].variable is loop.variable
+
+    def loop(self, op: Operation | None) -> CountedLoop | None:
+        return None if op is None else self._of_op.get(op)
+
+    def inside(self, loop: CountedLoop) -> list[CountedLoop]:
+        """The loops in a loop, at any depth."""
+        return [self._of_op[op] for op in loop.op.walk()[1:] if op in self._of_op]
+
+    def around(self, op: Operation) -> CountedLoop | None:
+        outer = op.parent_op
+        while outer is not None and outer not in self._of_op:
+            outer = outer.parent_op
+        return self.loop(outer)
+
+    def depth(self, loop: CountedLoop) -> int:
+        """How many levels of any kind are around a loop, as `conflicts` counts them."""
+        return self.dependences.levels(loop.op)[0].depth
+
+    def references(self, ops: Sequence[Operation]) -> list[Reference]:
+        return [each for op in ops for each in self.dependences.references(op)]
+
+    def form(self, form: Linear, at: Operation, unsigned: bool = False) -> Linear:
+        """A form of `dfa.transforms.loops.indices` as one of the prover."""
+        return translated(form, lambda value: self.prover.form(value, at, unsigned))
+
+    def fits(self, form: Linear, loop: CountedLoop, at: Operation | None = None) -> bool:
+        """Whether the loop's variable could hold this number, before the loop or else at an op."""
+        if not is_writable(form):
+            return False
+        place, (least, greatest) = at or loop.op, loop.limits
+        exact = self.form(form, place, loop.unsigned)
+        low, high = exact.bounds()
+        return (low >= least or self.prover.holds(exact >= least, place)) and (
+            high <= greatest or self.prover.holds(exact <= greatest, place)
+        )
+
+    def is_entered(self, loop: CountedLoop) -> bool:
+        """Whether the body surely runs at least once."""
+        spans = [high - low for low in loop.lower for high in loop.upper]
+        forms = [self.form(span, loop.op, loop.unsigned) for span in spans]
+        return all(self.prover.holds(form > 0, loop.op) for form in forms)
+
+    def obstacle(
+        self,
+        firsts: Sequence[Reference],
+        seconds: Sequence[Reference],
+        depth: int,
+        ordering: Ordering,
+        separate: Collection[Value] = (),
+    ) -> str:
+        """Names a dependence from one of `firsts` to one of `seconds` with this ordering, if any.
+
+        The arguments are those of `FunctionDependences.conflicts`.
+        """
+        for source, sink in self.dependences.conflicts(firsts, seconds, depth, ordering, separate):
+            if self.rewriter.on_remark is None:
+                return "it would reverse a dependence"
+            found = self.dependences.between(source, sink, separate)
+            return f"it would reverse the {found or self.dependences.between(sink, source)!r}"
+        return ""
+
+    def refuse(self, loop: CountedLoop, done: str, why: str) -> bool:
+        """Remarks, for example, "not tiled: " and the reason. False if there is no reason."""
+        if why:
+            self.rewriter.remark(loop.op, f"not {done}: {why}")
+        return bool(why)
+
+    def plan(self, op: Operation, what: str, edit: Callable[[], object]) -> None:
+        """One rewrite. It must be right whether or not the later ones are allowed."""
+        self._edits.append((op, what, edit))
+
+    def apply(self) -> bool:
+        """Makes the edits in the order of their planning, and says whether there were any."""
+        edits, self._edits, changed = self._edits, [], False
+        for op, what, edit in edits:
+            if op.parent is not None and self.rewriter.allow(op, what):
+                edit()
+                changed = True
+        return changed
+
+
+def nests_of(scope: Operation, context: PassContext) -> Nests | None:
+    """None if there is no counted loop, in which case nothing has been analysed."""
+    loops: list[CountedLoop] = []
+    pending = _region_ops(scope)
+    while pending:
+        op = pending.pop()
+        loop = counted_loop(op)
+        if loop is not None:
+            loops.append(loop)
+        if not op.is_isolated:
+            pending += _region_ops(op)
+    return Nests(scope, context, loops) if loops and is_in_order(scope) else None
+
+
+def _region_ops(op: Operation) -> list[Operation]:
+    blocks = [block for region in op.regions for block in region.blocks]
+    return [each for block in blocks for each in block.region_ops][::-1]
+
+
+def unknown_inside(loop: CountedLoop) -> str:
+    """Names an op that keeps the body from being copied or moved, if there is one."""
+    for op in loop.op.walk():
+        known = behavior(op)
+        if op.regions and known.execution not in (SEQUENTIAL, PARALLEL):
+            return f"it is not known how '{op.name}' runs its regions"
+        if known.anchored or op.attr("sym_name") is not None:
+            return f"'{op.name}' must stay where it is"
+    return ""

@@ -4,6 +4,7 @@
 writes. It is a process of its own, because JAX starts threads. The last line is a count.
 """
 
+import os
 import sys
 
 import jax
@@ -21,6 +22,8 @@ from dfa.passes import run_passes
 from dfa.testing.generator import generate
 from dfa.text import parse, to_text
 
+# XLA's folder miscounts the leading zeros of narrow negative integers.
+os.environ["XLA_FLAGS"] = "--xla_disable_hlo_passes=constant_folding"
 jax.config.update("jax_enable_x64", True)
 jax.config.update("jax_disable_most_optimizations", True)
 random = np.random.default_rng(0)

@@ -168,6 +168,8 @@ class Tensors:
         return self.op("select", [test, x, self.value(self.types[x])], self.types[x])
 
     def clamp(self, x: str) -> str:
+        if self.element(x) == "i1":  # XLA cannot compile that.
+            return self.select(x)
         type = tensor(self.code.pick([self.sizes(x), ()]), self.element(x))
         low = self.value(type)
         high = self.op("maximum", [low, self.value(type)], type)

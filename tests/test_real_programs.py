@@ -14,7 +14,7 @@ UNOPTIMISED = ("-O0", "-Xclang", "-disable-O0-optnone")
 INLINABLE = ("-O1", "-Xclang", "-disable-llvm-passes")
 """At -O0, clang marks every function `noinline`."""
 SLOTS_THAT_MLIR_LEAVES = 534
-OPS_THAT_LLVM_LEAVES = 45_840
+OPS_THAT_LLVM_LEAVES = 43_637
 
 
 def output(*command):

@@ -18,6 +18,8 @@ _CLEAN: Final = (
 )
 _BRANCHES: Final = ("simplify-branches", "combine", "cse", "canonicalize")
 _MOST_ROUNDS: Final = 3
+_WORTH_A_THIRD_ROUND: Final = 0.01
+"""The second round's rewrites, as a share of the first's. A round solves the whole module again."""
 
 
 class _LazyPass:
@@ -46,14 +48,18 @@ class _Pipeline:
     def configure(self, name: str, **options: str) -> None:
         self._steps[name] = _LazyPass(name, options)
 
-    def repeat(self, names: tuple[str, ...], rounds: int = _MOST_ROUNDS) -> None:
-        for _ in range(rounds):
-            before = self._context.rewriter.count
-            for name in names:
-                if name not in self._steps:
-                    self._steps[name] = _LazyPass(name, {})
-                self._steps[name].lazy.run(self._root, self._context)
-            if self._context.rewriter.count == before:
+    def run(self, names: tuple[str, ...]) -> int:
+        """Gives the number of rewrites."""
+        before = self._context.rewriter.count
+        for name in names:
+            if name not in self._steps:
+                self._steps[name] = _LazyPass(name, {})
+            self._steps[name].lazy.run(self._root, self._context)
+        return self._context.rewriter.count - before
+
+    def repeat(self, names: tuple[str, ...]) -> None:
+        for _ in range(_MOST_ROUNDS):
+            if not self.run(names):
                 return
 
 
@@ -62,8 +68,9 @@ def optimize(root: Operation, context: PassContext) -> None:
     pipeline = _Pipeline(root, context)
     # Proofs cost most, so they wait until a first round has removed what is easier to see.
     pipeline.configure("int-range-optimizations", relations="false")
-    pipeline.repeat(_LOCAL + _GLOBAL + _CLEAN, 1)
+    first = pipeline.run(_LOCAL + _GLOBAL + _CLEAN)
     pipeline.configure("int-range-optimizations")
-    pipeline.repeat(_LOCAL + _GLOBAL + _CLEAN, _MOST_ROUNDS - 1)
+    if pipeline.run(_LOCAL + _GLOBAL + _CLEAN) > first * _WORTH_A_THIRD_ROUND:
+        pipeline.run(_LOCAL + _GLOBAL + _CLEAN)
     find_pass("optimize-memory").run(root, context)
     pipeline.repeat(_BRANCHES)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 from dfa.dialects.builtin import VISIBILITY
 from dfa.errors import require
+from dfa.interfaces.calls import plain_signature
 from dfa.ir import ArrayAttr, DictAttr, FunctionType, Property, Shape, StringAttr, Type, TypeAttr
 from dfa.text import SYMBOL_NAME, Argument, Draft, Inexpressible, Reader, Syntax, Writer
 
@@ -207,8 +208,7 @@ def function_syntax(
 
 def verify_signature(shape: Shape) -> None:
     """The `verify` of an op whose `function_type` is a builtin function type."""
-    type = shape.expect("function_type", TypeAttr).value
-    assert isinstance(type, FunctionType)
+    type = plain_signature(shape)
     check_signature_attributes(shape, len(type.inputs), len(type.results))
 
 

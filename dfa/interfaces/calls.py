@@ -14,7 +14,7 @@ from dfa.ir.types import FunctionType
 Finder = Callable[[SymbolRefAttr], Operation | None]
 
 
-def _plain_signature(shape: Shape) -> FunctionType:
+def plain_signature(shape: Shape) -> FunctionType:
     type = shape.expect("function_type", TypeAttr).value
     assert isinstance(type, FunctionType)
     return type
@@ -42,7 +42,7 @@ class Function:
 
     def __init__(
         self,
-        signature: Callable[[Shape], FunctionType] = _plain_signature,
+        signature: Callable[[Shape], FunctionType] = plain_signature,
         with_signature: Callable[
             [Shape, Sequence[Type], Sequence[Type]], Shape
         ] = _with_plain_signature,

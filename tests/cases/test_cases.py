@@ -48,7 +48,11 @@ def test_a_trap_keeps_its_value_and_its_volatile_accesses_under_every_pass(path)
     for each in pass_names():
         after = transformed(path, each)
         assert outcome(after) == expected, f"after {each}"
-        assert VOLATILE.findall(after) == volatile, f"after {each}"
+        # Each call that is inlined brings one more copy of its callee's accesses.
+        copies = (
+            1 + path.read_text().count("call @") - after.count("call @") if each == "inline" else 1
+        )
+        assert VOLATILE.findall(after) == volatile * copies, f"after {each}"
 
 
 @each_file("traps", "loop-traps", "precision")

@@ -1,5 +1,8 @@
 """Secretness and multiplicative depth, through linalg and `stablehlo.while`."""
 
+import importlib.util
+import subprocess
+import sys
 from math import inf
 
 import pytest
@@ -115,3 +118,22 @@ def test_a_secret_size_is_a_branch_and_so_does_not_refute_it(example):
       return
     }"""
     assert check_analysis(example("secretness")["Secretness"], examples=0, programs=[text]).checked
+
+
+EXPORT = """
+import jax
+both = jax.jit(lambda secret, public: (jax.nn.relu(secret), jax.nn.relu(public)))
+shape = jax.ShapeDtypeStruct((2, 3), "float32")
+print(jax.export.export(both)(shape, shape).mlir_module())
+"""
+
+
+def test_with_contexts_a_function_that_jax_shares_keeps_public_data_public(example, missing):
+    if importlib.util.find_spec("jax") is None:
+        missing("jax")
+    text = subprocess.check_output([sys.executable, "-c", EXPORT], text=True)
+    module = dfa.parse(text.replace('loc("public"))', '{secret.public} loc("public"))'))
+    secret, public = module["main"].regions[0].entry.last.operands
+    analysis = example("secretness")["Secretness"]()
+    facts = analysis.run(module, contexts=8)
+    assert (facts[secret], facts[public], analysis.run(module)[public]) == (inf, PUBLIC, inf)

@@ -9,11 +9,14 @@ from dfa.analyses.constants import Constants
 from dfa.analyses.live_values import LiveValues
 from dfa.analyses.liveness import Liveness
 from dfa.analyses.ranges import Ranges
+from dfa.interfaces import behavior
+from dfa.interpreter import Interpreter, Observer
 from dfa.ir import Operation
 from dfa.lattices import TOP, MaySet
 from dfa.report import Report, to_comments, to_dot, to_html, to_json
 from dfa.solver import DenseBackward, DenseForward, SparseForward, rule
-from dfa.testing import CheckFailed, Program, check_analysis
+from dfa.testing import CheckFailed, Program, check_analysis, generate
+from dfa.testing.contexts import RunningFacts
 
 SHARED = """
 func.func private @id(%x: i32) -> i32 { return %x : i32 }
@@ -339,3 +342,43 @@ def test_a_check_finds_a_fact_that_is_wrong_only_in_its_context():
     check_analysis(Swapped, allow_vacuous=True, **options)
     with pytest.raises(CheckFailed, match="is 2, but its fact is 4"):
         check_analysis(Swapped, contexts=8, **options)
+
+
+class Behind(DenseForward):
+    lattice = MaySet()
+    boundary = Ahead.boundary
+
+    @rule(Operation)
+    def step(self, op, seen):
+        return None if behavior(op).call else seen | {op}
+
+
+class Coming(DenseBackward):
+    lattice, boundary, step = Behind.lattice, Behind.boundary, Behind.step
+
+
+class Trace(Observer):
+    def __init__(self, facts):
+        self.running, self.steps = RunningFacts(facts), []
+
+    def before_op(self, frame, op):
+        facts = self.running.of(frame)
+        if not (op.regions or op.successors or behavior(op).call or op is op.parent.last):
+            self.steps.append((op, facts))
+
+
+@pytest.mark.parametrize("analysis", [Behind, Coming])
+def test_dense_facts_in_a_context_cover_the_ops_that_run_before_or_after(analysis):
+    covered = 0
+    for seed in range(20):
+        program = generate(seed, 1.0, features="calls,cfg,recursion,scf")
+        for input in program.inputs[:2]:
+            trace = Trace(analysis().run(program.module, contexts=1 + seed % 3))
+            input.run(Interpreter(program.module), observer=trace)
+            seen = set()
+            for op, facts in trace.steps[:: 1 if analysis is Behind else -1]:
+                seen.add(op)
+                fact = facts.after(op) if analysis is Behind else facts.before(op)
+                assert all(each in fact for each in seen), (seed, op)
+                covered += facts.context is not None and not facts.context.is_open
+    assert covered > 50

@@ -11,7 +11,7 @@ from dfa.analyses.memory import Memory, memory_of
 from dfa.analyses.relations import Loop, Relations
 from dfa.graph import Edge, FlowGraph, Node
 from dfa.interfaces import FREES, OBSERVABLE, READS, WRITES, behavior
-from dfa.ir import Operation, Value, integer_width, signed
+from dfa.ir import Block, Operation, Value, integer_width, signed
 from dfa.lattices import FlatLattice
 from dfa.solver import DenseForward, Facts, Namer, Step, rule
 
@@ -22,7 +22,7 @@ _EFFECTS: Final = READS | WRITES | FREES | OBSERVABLE
 
 
 class Dependences(DenseForward[Any]):
-    """A fact is the latest access in a loop, or else the node, and stands for all known of that.
+    """A fact is a loop's first block or its latest access, and stands for all known of that.
 
     If an access touches a byte that an earlier one in the same nest touched, and either writes,
     then a dependence between them has a vector that the two iterations fit.
@@ -46,11 +46,12 @@ class Dependences(DenseForward[Any]):
             self._functions[graph] = FunctionDependences(memory, prover)
         return self._functions[graph]
 
-    def boundary(self, graph: FlowGraph) -> Node:
-        return graph.entries[0]
+    def boundary(self, graph: FlowGraph) -> str:
+        return ""
 
-    def along(self, edge: Edge, fact: object) -> Node:
-        return edge.target
+    def along(self, edge: Edge, fact: object) -> Block | str:
+        head = edge.target
+        return head.block if head.after is None and head.graph.ends[head.index] >= 0 else ""
 
     def relevant(self, node: Node) -> list[Operation]:
         ops = [op for op in node.ops if behavior(op).effects & _EFFECTS and not op.regions]
@@ -72,12 +73,12 @@ class Dependences(DenseForward[Any]):
         return self._incoming[op]
 
     def _loop(self, fact: object) -> tuple[FunctionDependences, Loop] | None:
-        """The loop that starts at a node."""
-        if not isinstance(fact, Node) or fact.first is None or fact.graph.ends[fact.index] < 0:
+        """The loop that starts with a block."""
+        if not isinstance(fact, Block) or fact.first is None:
             return None
         function = self.function(fact.first)
-        loop = function.prover.loop_around(fact)
-        return (function, loop) if loop is not None and loop.head is fact else None
+        loop = function.prover.loop_around(fact.first)
+        return (function, loop) if loop is not None and loop.head.block is fact else None
 
     def to_json(self, fact: Any, name: Namer) -> object:
         if isinstance(fact, Operation):

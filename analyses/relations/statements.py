@@ -133,9 +133,8 @@ def _evaluated_term(term: Term, concrete: Concrete) -> int | None:
         left, right = evaluated(term.sides[0], concrete), evaluated(term.sides[1], concrete)
         if left is None or right is None or (term.kind != "*" and right <= 0):
             return None
-        return (
-            AffineExpr(NUMBER, left).combine(term.kind, AffineExpr(NUMBER, right)).evaluate([], [])
-        )
+        combined = AffineExpr(NUMBER, left).combine(term.kind, AffineExpr(NUMBER, right))
+        return int(combined.evaluate([], []))
     if term.operand is not None:
         inner = evaluated(term.operand, concrete)
         if inner is None or term.role == QUOTIENT:

@@ -49,8 +49,11 @@ class AffineExpr:
             return AffineExpr(NUMBER, -self.value)
         return self.combine("*", AffineExpr(NUMBER, -1))
 
-    def evaluate(self, dims: Sequence[int], symbols: Sequence[int]) -> int:
-        """The exact value. Raises ZeroDivisionError for a divisor that is not positive."""
+    def evaluate(self, dims: Sequence[Any], symbols: Sequence[int]) -> Any:
+        """The exact value. Raises ZeroDivisionError for a divisor that is not positive.
+
+        The dimensions are integers, or NumPy arrays of them for many points at once.
+        """
         if not self.sides:
             if self.kind == NUMBER:
                 return self.value
@@ -100,7 +103,7 @@ def _from_prefix(items: list[tuple[str, int, int]]) -> AffineExpr:
     return stack[0]
 
 
-def apply_operator(operator: str, left: int, right: int) -> int:
+def apply_operator(operator: str, left: Any, right: Any) -> Any:
     if operator == "+":
         return left + right
     if operator == "*":

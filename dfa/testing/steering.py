@@ -72,7 +72,9 @@ class Steering:
         self._tried[aim.name] += 1
         parents = self._parents.get(aim.name)
         if parents:
-            parent = self._random.choice(parents[-_RECENT:])
+            # The successful ones must not crowd out programs that are changed in another way.
+            recent = parents[-_RECENT:] if number % 2 else list(dict.fromkeys(parents))[-_RECENT:]
+            parent = self._random.choice(recent)
             if number % 8 == 3 and (kernel := self._generator.kernel_of(parent)):
                 return attrs.evolve(plain, theme=kernel)
             return attrs.evolve(parent, variation=number)

@@ -240,6 +240,9 @@ def _plan(draw: Draw) -> Plan:
         for step in new:
             plan.insert(random.randint(0, len(plan)), step)
         del plan[random.randrange(len(plan))]
+        if draw.variation % 4 == 2:
+            # Or else a statement that is changed harmlessly would only ever come back the same.
+            plan = [(nested, random.getrandbits(32)) for nested, _ in plan]
     return plan
 
 

@@ -198,8 +198,11 @@ class _Kernel:
             self._statement()
 
     def _following(self, current: str, carried: Sequence[str]) -> str:
-        """Mostly a reduction. Else a recurrence, a rotation, or the last trip's value."""
+        """Mostly a reduction. Else an invariant, a rotation, or the last trip's value."""
         kind = self.code.random.random()
+        if 0.7 < kind < 0.8:
+            # It is the result only if the loop runs at all.
+            return "%alpha"
         if kind < 0.8:
             return self._combine(current, self._expression(1), "add" if kind < 0.55 else "")
         return self.code.pick(carried) if kind < 0.88 else self._expression(1)

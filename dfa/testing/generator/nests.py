@@ -171,6 +171,9 @@ class _Kernel:
         if code.chance(self.oddness * 1.5):
             bounds = odd_bounds(code, bounds, self.size, self.counters)
         carries = code.chance(0.25 if depth == 1 else 0.05)
+        if carries and code.chance(0.2):
+            # What a loop carries is most often mishandled when it has no trips.
+            bounds = Bounds([Form(code.pick([2, 4]))], [Form.of(self.size)])
         inits = [self._expression(0) for _ in range(code.pick([1, 1, 2]) * carries)]
         results = code.names(inits)
         with self._loop(bounds, inits, results) as carried:

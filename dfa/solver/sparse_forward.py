@@ -402,6 +402,8 @@ class SparseForwardSolver(SparseSolver):
         return True
 
     def _outputs(self, sites: list[Site]) -> list[object] | None:
+        if len(sites) == 1:
+            return self.calls.outputs(sites[0])
         joined: list[object] | None = None
         for site in sites:
             outputs = self.calls.outputs(site)
@@ -414,8 +416,9 @@ class SparseForwardSolver(SparseSolver):
             return
         entry = context.graph.entries[0] if context.graph.entries else None
         if entry is not None:
-            for at, fact in enumerate(inputs):
-                self._deliver(entry, entry.inputs[at], fact, context.delay)
+            for input in entry.inputs:
+                if self.facts.get(input) is not self.top:
+                    self._deliver(entry, input, inputs[input.index], context.delay)
             self._reach(self.program.position(entry))
 
     def reenter(self, context: Context) -> None:

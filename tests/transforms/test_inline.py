@@ -77,6 +77,13 @@ REFUSED = {
     "dynamic": func("%s = memref.alloca(%i) : memref<?xi8>", FOR),
     "would share": func("%s = memref.alloca() : memref<i8>", "scf.forall (%i) in (%n)"),
     "frame would grow": func("%s = memref.alloca() : memref<99999xi8>", FOR),
+    "sealed": """func.func private @f() { return }
+        func.func @main(%n: index) {
+          gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n)
+              threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n) {
+            func.call @f() : () -> ()
+            gpu.terminator }
+          return }""",
     "not understood": """func.func private @f() { return }
         func.func @main() {
           "other.region"() ({ func.call @f() : () -> ()

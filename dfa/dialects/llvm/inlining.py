@@ -10,7 +10,7 @@ import re
 
 from dfa.dialects.llvm.control import JUMP
 from dfa.dialects.llvm.types import PointerType, llvm
-from dfa.interfaces import MARK, Target, argument_attributes, behavior
+from dfa.interfaces import Target, argument_attributes, behavior
 from dfa.interfaces.inlining import Inlining, declare_inlining, stated_attributes
 from dfa.ir import (
     FALSE,
@@ -58,7 +58,7 @@ def _number(at: Builder, number: int, type: Type) -> Value:
 
 
 def _is_marked(address: Value) -> bool:
-    return any(behavior(use.op).kind == MARK for use in address.uses)
+    return any(use.op.name.startswith("llvm.intr.lifetime.") for use in address.uses)
 
 
 class _Rules(Inlining):

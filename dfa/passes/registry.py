@@ -14,7 +14,13 @@ from dfa.suggestions import did_you_mean
 F = TypeVar("F", bound=PassFunction)
 
 _ON_LOOPS: Final = (
+    "affine-loop-distribute",
+    "affine-loop-interchange",
+    "affine-loop-tile",
     "affine-loop-unroll",
+    "affine-loop-unroll-jam",
+    "affine-scalrep",
+    "optimize-loops",
 )  # fmt: skip
 """Each is defined in the module of dfa.transforms.loops that has its name."""
 

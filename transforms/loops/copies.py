@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from dfa.arithmetic.linear import Linear, number
-from dfa.interfaces import Add, And, DivU, MaxS, MaxU, Mul, Select, Sub
+from dfa.interfaces import TRAPS, Add, And, DivU, Freeze, MaxS, MaxU, Mul, Select, Sub, behavior
 from dfa.ir import Block, Builder, Operation, Region, Value, clone
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import divided, form_of, operands_in
@@ -16,6 +16,40 @@ BY_FORMS: Final = "forms"
 """The last group's end is a form of the bounds, which is proved to fit."""
 BY_OPS: Final = "ops"
 """It is computed by unsigned ops before the loop, which are right for any bounds."""
+
+
+def is_formula(op: Operation) -> bool:
+    """Whether a copy of the op, with the same operands, gives the same results. It may trap."""
+    known = behavior(op)
+    plain = known.disposable and not known.effects & ~TRAPS
+    return plain and known.primitive is not Freeze
+
+
+def formulas_of(loop: CountedLoop, values: Sequence[Value]) -> list[Operation] | None:
+    """The ops of the body that compute some values from the variable and from what is outside.
+
+    They are in order. None if the values depend on anything else.
+    """
+    found: set[Operation] = set()
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        op = value.op
+        if value is loop.variable or op in found or loop.is_outside(value):
+            continue
+        if op is None or op.parent is not loop.body or not is_formula(op):
+            return None
+        found.add(op)
+        pending += op.operands
+    loop.body.number()
+    return sorted(found, key=lambda op: op.order)
+
+
+def guard(loop: CountedLoop) -> Operation:
+    """Puts the loop in a conditional that runs it only if it has iterations."""
+    conditional = branch(Builder.after(loop.op), entered(loop), [loop.op], [])
+    give_results(conditional, loop.op.results, loop.inits)
+    return conditional
 
 
 def copy_ops(ops: Sequence[Operation], builder: Builder, values: dict[Value, Value]) -> None:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from dfa.analyses.dependences import FunctionDependences, Ordering, Reference
 from dfa.analyses.memory import Calls, FunctionMemory
-from dfa.analyses.relations import Prover
-from dfa.arithmetic.linear import Linear
+from dfa.analyses.relations import Prover, Symbol
+from dfa.analyses.relations.symbols import VALUE
+from dfa.arithmetic.linear import Linear, number
 from dfa.graph import is_in_order
 from dfa.interfaces import PARALLEL, SEQUENTIAL, behavior
 from dfa.ir import Operation, Value
 from dfa.passes import PassContext
 from dfa.transforms.loops.counted import CountedLoop, counted_loop
-from dfa.transforms.loops.indices import is_writable, translated
+from dfa.transforms.loops.indices import form_of, is_writable, translated
 
 
 class Nests:
@@ -30,6 +31,8 @@ class Nests:
         self.prover = Prover(graph)
         self.dependences = FunctionDependences(self.memory, self.prover)
         self.loops = [loop for loop in loops if self._can_run(loop)]
+        self.separations: dict[Operation, list[Value]] = {}
+        """Inside each of these ops, its bases are taken not to overlap. A pass must test that."""
         self._of_op = {loop.op: loop for loop in self.loops}
         self._edits: list[tuple[Operation, str, Callable[[], object]]] = []
 
@@ -45,6 +48,10 @@ class Nests:
     def inside(self, loop: CountedLoop) -> list[CountedLoop]:
         """The loops in a loop, at any depth."""
         return [self._of_op[op] for op in loop.op.walk()[1:] if op in self._of_op]
+
+    def innermost(self) -> list[CountedLoop]:
+        outer = {self.around(loop.op) for loop in self.loops}
+        return [loop for loop in self.loops if loop not in outer]
 
     def around(self, op: Operation) -> CountedLoop | None:
         outer = op.parent_op
@@ -63,6 +70,19 @@ class Nests:
         """A form of `dfa.transforms.loops.indices` as one of the prover."""
         return translated(form, lambda value: self.prover.form(value, at, unsigned))
 
+    def exact(self, form: Linear, loop: CountedLoop) -> Linear:
+        """A bound of the loop, over the values that the ops before it add up to compute it."""
+        if loop.is_affine or loop.unsigned:
+            return form
+        proved = self.form(form, loop.op)
+        total = number(proved.constant)
+        for term, n in proved.terms.items():
+            value = term.value if isinstance(term, Symbol) and term.role == VALUE else None
+            if value is None or value.type is not loop.variable.type:
+                return form
+            total = total.plus(form_of(value), n)
+        return total
+
     def fits(self, form: Linear, loop: CountedLoop, at: Operation | None = None) -> bool:
         """Whether the loop's variable could hold this number, before the loop or else at an op."""
         if not is_writable(form):
@@ -80,6 +100,26 @@ class Nests:
         forms = [self.form(span, loop.op, loop.unsigned) for span in spans]
         return all(self.prover.holds(form > 0, loop.op) for form in forms)
 
+    def separation(self, op: Operation) -> list[Value]:
+        outer = op.parent_op if self.separations else None
+        while outer is not None and outer not in self.separations:
+            outer = outer.parent_op
+        return [] if outer is None else self.separations[outer]
+
+    def conflicts(
+        self,
+        firsts: Sequence[Reference],
+        seconds: Sequence[Reference],
+        depth: int,
+        ordering: Ordering,
+        separate: Collection[Value] = (),
+    ) -> Iterator[tuple[Reference, Reference]]:
+        """As in `FunctionDependences`, but with the separation that holds around the accesses."""
+        if not firsts or not seconds:
+            return iter(())
+        bases = separate or self.separation(firsts[0].op)
+        return self.dependences.conflicts(firsts, seconds, depth, ordering, bases)
+
     def obstacle(
         self,
         firsts: Sequence[Reference],
@@ -92,7 +132,7 @@ class Nests:
 
         The arguments are those of `FunctionDependences.conflicts`.
         """
-        for source, sink in self.dependences.conflicts(firsts, seconds, depth, ordering, separate):
+        for source, sink in self.conflicts(firsts, seconds, depth, ordering, separate):
             if self.rewriter.on_remark is None:
                 return "it would reverse a dependence"
             found = self.dependences.between(source, sink, separate)
@@ -108,6 +148,10 @@ class Nests:
     def plan(self, op: Operation, what: str, edit: Callable[[], object]) -> None:
         """One rewrite. It must be right whether or not the later ones are allowed."""
         self._edits.append((op, what, edit))
+
+    @property
+    def planned(self) -> list[Operation]:
+        return [op for op, _, _ in self._edits]
 
     def apply(self) -> bool:
         """Makes the edits in the order of their planning, and says whether there were any."""

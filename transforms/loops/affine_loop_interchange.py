@@ -1,0 +1,142 @@
+"""Interchange: a loop and the only loop in it change places (Allen and Kennedy, chapter 5.2).
+
+Where the inner bounds depend on the outer counter, one step of Fourier-Motzkin elimination gives
+the new bounds.
+"""
+
+from __future__ import annotations
+
+from dfa.analyses.dependences import directions
+from dfa.arithmetic.linear import Linear
+from dfa.interfaces import TRAPS, behavior
+from dfa.ir import Builder, Operation, Value
+from dfa.passes import PassContext, scope_pass
+from dfa.transforms.loops import options
+from dfa.transforms.loops.copies import copy_ops, formulas_of, guard, is_formula
+from dfa.transforms.loops.costs import iteration_cost
+from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.indices import coefficient, form_of, replaced, values_in
+from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
+
+
+@scope_pass(
+    "affine-loop-interchange",
+    "Swap the two innermost loops of each nest",
+    {"only-profitable": "false"},
+)
+def affine_loop_interchange(scope: Operation, context: PassContext) -> None:
+    choosy = options.flag(context, "only-profitable")
+    nests = nests_of(scope, context)
+    if nests is None:
+        return
+    for inner in reversed(nests.innermost()):
+        outer = nests.loop(inner.op.parent_op)
+        if outer is None:
+            continue
+        if choosy and iteration_cost(nests, inner, outer) >= iteration_cost(nests, inner, inner):
+            continue
+        swap = Interchange(nests, outer, inner)
+        if not nests.refuse(outer, "interchanged", imperfection(outer, inner) or swap.obstacle()):
+            swap.plan()
+    nests.apply()
+
+
+def imperfection(outer: CountedLoop, inner: CountedLoop) -> str:
+    """Why the outer loop does more than to compute numbers and then run the inner one."""
+    if inner.op.next is not outer.terminator or not all(map(is_formula, outer.ops[:-1])):
+        return "it holds more than the inner loop"
+    if outer.carried or inner.carried:
+        return f"each iteration needs {(outer.carried or inner.carried)[0]!r} from the one before"
+    return ""
+
+
+def extremes(
+    form: Linear, variable: Value, bounds: list[list[Linear]], is_lower: bool
+) -> list[Linear]:
+    """Limits of a linear form, while a variable is within a loop's lower and upper bounds."""
+    slope = coefficient(form, variable) or 0
+    ends = bounds[0] if (slope > 0) == is_lower else [each - 1 for each in bounds[1]]
+    return [replaced(form, {variable: end}) for end in ends] if slope else [form]
+
+
+def _bound_ops(outer: CountedLoop, inner: CountedLoop) -> list[Operation] | None:
+    """The ops that give the inner loop its operands, if they can run before the outer loop."""
+    ops = formulas_of(outer, inner.op.operands)
+    if ops is None or any(outer.variable in op.operands for op in [*ops, inner.op]):
+        return None
+    return ops
+
+
+def _move_out(inner: CountedLoop, ops: list[Operation], builder: Builder) -> None:
+    """Makes the loop take its operands from copies of its `_bound_ops`."""
+    values: dict[Value, Value] = {}
+    copy_ops(ops, builder, values)
+    for at, operand in enumerate(list(inner.op.operands)):
+        inner.op.set_operand(at, values.get(operand, operand))
+
+
+class Interchange:
+    """`obstacle` leaves out what `imperfection` says, since distribution may mend that."""
+
+    def __init__(self, nests: Nests, outer: CountedLoop, inner: CountedLoop) -> None:
+        self._nests = nests
+        self._outer = outer
+        self._inner = inner
+        self._is_entered = False
+        self._bounds: list[list[Linear]] = []
+        """In a triangular nest: the new lower and upper bounds of `inner`, then of `outer`."""
+
+    def obstacle(self) -> str:
+        nests, outer, inner = self._nests, self._outer, self._inner
+        ops = _bound_ops(outer, inner)
+        if ops is None and not self._solve():
+            return "the bounds of the inner loop cannot be solved for the outer counter"
+        constant = not values_in([*inner.lower, *inner.upper, inner.step])
+        safe = constant and not any(behavior(op).effects & TRAPS for op in ops or [])
+        self._is_entered = safe or nests.is_entered(outer)
+        inside = nests.references([inner.op])
+        why = unknown_inside(inner)
+        return why or nests.obstacle(inside, inside, nests.depth(outer), directions("< >"))
+
+    def _solve(self) -> bool:
+        nests, outer, inner = self._nests, self._outer, self._inner
+        if not outer.is_like(inner) or outer.constant_step != 1 or inner.constant_step != 1:
+            return False
+        i, j = outer.variable, form_of(inner.variable)
+        bounds: list[list[Linear]] = [[], [], outer.lower, outer.upper]
+        solved: list[Linear] = []
+        for side, forms in enumerate((inner.lower, inner.upper)):
+            for form in [nests.exact(each, inner) for each in forms]:
+                slope, others = coefficient(form, i), [v for v in values_in([form]) if v is not i]
+                if slope not in (-1, 0, 1) or not all(map(outer.is_outside, others)):
+                    return False
+                bounds[side] += extremes(form, i, [outer.lower, outer.upper], side == 0)
+                if slope:
+                    # `j >= form` or `j + 1 <= form`, with `i` alone on one side.
+                    limit = (j + side - (form - form_of(i) * slope)) * slope
+                    is_upper = (slope > 0) == (side == 0)
+                    solved.append(limit + 1 if is_upper else limit)
+                    bounds[3 if is_upper else 2].append(solved[-1])
+        ends = [bounds[0][0], bounds[1][0] - 1]
+        checked = [replaced(form, {inner.variable: end}) for form in solved for end in ends]
+        self._bounds = bounds
+        return all(nests.fits(each, outer, inner.op) for each in bounds[0] + bounds[1] + checked)
+
+    def plan(self) -> None:
+        """The forms of new bounds name values, so plan the nests of a block last first."""
+        self._nests.plan(self._outer.op, "interchanged two loops", self._apply)
+
+    def _apply(self) -> None:
+        outer, inner, bounds = self._outer, self._inner, self._bounds
+        if not self._is_entered:
+            guard(outer)
+        builder = Builder.before(outer.op)
+        if not bounds:
+            _move_out(inner, _bound_ops(outer, inner) or [], builder)
+        builder.insert(inner.op)
+        for op in inner.ops:
+            outer.body.insert(op, outer.terminator)
+        inner.body.insert(outer.op, inner.terminator)
+        if bounds:
+            inner.set_bounds(bounds[0], bounds[1], inner.step)
+            outer.set_bounds(bounds[2], bounds[3])

@@ -201,9 +201,11 @@ def leaves(node: Node) -> bool:
     if last.regions and node.last is last and not last.is_isolated:
         return False
     known = behavior(last)
+    if last.successors and known.branch is not None:
+        return False
     if node.block.parent_op is not node.graph.scope:
         return known.returns
-    return known.halts is None and (not last.successors or known.branch is None)
+    return known.halts is None
 
 
 def _exits(graph: FlowGraph) -> list[Node]:

@@ -393,13 +393,21 @@ class SparseForwardSolver(SparseSolver):
     def _call(self, op: Operation, sites: list[Site]) -> bool:
         calls = self.calls
         for site in sites:
-            calls.call(site, self._arguments(site))
+            if calls.awaits or self.falling or self._can_rise(site.target.graph.entries[0]):
+                calls.call(site, self._arguments(site))
         if op.results or calls.awaits:
             returned = self._outputs(sites)
             if returned is None or op.successors:
                 return False
             self._set_results(op, returned)
         return True
+
+    def _can_rise(self, entry: Node) -> bool:
+        """Most callees soon have top for every argument, and a call then tells them nothing."""
+        for input in entry.inputs:
+            if self.facts.get(input) is not self.top:
+                return True
+        return not entry.inputs
 
     def _outputs(self, sites: list[Site]) -> list[object] | None:
         if len(sites) == 1:

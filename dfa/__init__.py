@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from dfa.errors import (
@@ -35,6 +36,7 @@ __all__ = [
     "StaleResultError",
     "UsageError",
     "VerifyError",
+    "lint",
     "optimize",
     "parse",
     "read",
@@ -82,6 +84,18 @@ def optimize(module: Module, *passes: str) -> Module:
             warn(str(diagnostic), stacklevel=2)
     verify(module)
     return module
+
+
+def lint(
+    module: Module, checks: Sequence[str] | None = None, *, unproved: bool = False
+) -> list[Diagnostic]:
+    """What the named checks find, or all checks, in the order of the text. The module is unchanged.
+
+    With `unproved`, there is also a warning for each access that could not be proved safe.
+    """
+    from dfa.linting import findings
+
+    return findings(module, checks.split(",") if isinstance(checks, str) else checks, unproved)
 
 
 def _facts_text(facts: Any) -> str:

@@ -16,6 +16,10 @@ def catalogue(command: str) -> str:
         text += table("passes", {dashes + name: line for name, line in passes.summaries().items()})
     if command in ("", "analyze", "check"):
         text += table("analyses", registry.summaries())
+    if command in ("", "lint"):
+        from dfa.analyses.lint.registry import check_names, summary
+
+        text += table("checks", {name: summary(name) for name in check_names()})
     return text
 
 

@@ -23,6 +23,7 @@ from dfa.suggestions import did_you_mean
 COMMANDS: Final = {
     "opt": "Run passes on MLIR and print the result",
     "analyze": "Show the facts that analyses find",
+    "lint": "Report faults such as accesses out of bounds, as text or SARIF",
     "run": "Run a function in the reference interpreter",
     "check": "Look for a program that refutes a pass or an analysis",
     "dialects": "List the loaded dialects, and what is missing of each op",

@@ -1,0 +1,95 @@
+"""What a check is given: each function, with the services that answer questions about it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from dfa.analyses.memory import Calls, FunctionMemory, summarise
+from dfa.analyses.ranges_and_bits import RangesAndBits
+from dfa.analyses.relations import Prover
+from dfa.graph import Procedure
+from dfa.ir import Operation
+from dfa.solver import AnalysisCache, SparseFacts
+
+T = TypeVar("T")
+
+
+class Program:
+    """A module that is being checked. If `unproved`, a check also warns of what it cannot prove."""
+
+    def __init__(self, module: Operation, unproved: bool = False) -> None:
+        self.module = module
+        self.unproved = unproved
+        self.analyses = AnalysisCache()
+        self.call_graph = self.analyses.call_graph(module)
+        self.calls: Calls = summarise(self.call_graph.targets, self.analyses.symbols)
+        self.functions = {op: Function(self, each) for op, each in self.call_graph.scopes.items()}
+        """By their ops. Any other isolated op with a body counts as one."""
+        self._derived: dict[object, object] = {}
+
+    def callee(self, call: Operation) -> Function | None:
+        """The function that an op calls, if its body is here and is the one that runs."""
+        target = self.call_graph.targets.get(call)
+        return self.functions[target.op] if target is not None and target.graph.entries else None
+
+    def derived(self, make: Callable[[Program], T]) -> T:
+        """`make(self)`, which is worked out once for all checks."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(T, self._derived[make])
+
+
+class Function:
+    """Each service is made when it is first asked for."""
+
+    def __init__(self, program: Program, procedure: Procedure) -> None:
+        self.program = program
+        self.op = procedure.op
+        self.graph = procedure.graph
+        self._procedure = procedure
+        self._ranges: SparseFacts[Any] | None = None
+        self._memory: FunctionMemory | None = None
+        self._prover: Prover | None = None
+        self._ops: list[Operation] | None = None
+        self._derived: dict[object, object] = {}
+
+    @property
+    def ranges(self) -> SparseFacts[Any]:
+        if self._ranges is None:
+            self._ranges = self.program.analyses.local(RangesAndBits, self.op)
+        return self._ranges
+
+    @property
+    def memory(self) -> FunctionMemory:
+        if self._memory is None:
+            self._memory = FunctionMemory(self.graph, self.program.calls)
+        return self._memory
+
+    @property
+    def prover(self) -> Prover:
+        if self._prover is None:
+            self._prover = Prover(self.graph, self.ranges)
+        return self._prover
+
+    @property
+    def ops(self) -> list[Operation]:
+        """Those that some path from the entry leads to, in the order of the graph."""
+        if self._ops is None:
+            self._ops = [op for node in self.graph.nodes[: self.graph.reachable] for op in node.ops]
+        return self._ops
+
+    @property
+    def callers(self) -> list[tuple[Operation, Function]]:
+        """The direct calls of it, each with the function that it is in."""
+        return [(call, self.program.functions[each.op]) for call, each in self._procedure.calls]
+
+    def runs(self, op: Operation) -> bool:
+        """False only if the op never runs."""
+        return self.graph.node_of(op).index < self.graph.reachable and self.ranges.reachable(op)
+
+    def derived(self, make: Callable[[Function], T]) -> T:
+        """`make(self)`, which is worked out once for all checks."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(T, self._derived[make])

@@ -1,0 +1,66 @@
+"""`dfa lint`: runs checks on files, and prints their findings."""
+
+from __future__ import annotations
+
+import gc
+from argparse import ArgumentParser, Namespace
+
+import dfa
+from dfa.analyses.lint.registry import check_names, summary
+from dfa.cli.failures import report
+from dfa.cli.files import add_output, add_via, read_module
+from dfa.cli.output import write_output
+from dfa.errors import DfaError, UsageError
+from dfa.ir import Diagnostic
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "dfa lint FILE... [--check NAME,...] [--unproved] [--format FORMAT] [option...]"
+    add = parser.add_argument
+    add("inputs", nargs="*", metavar="FILE", help="the MLIR to check; '-' reads standard input")
+    add(
+        "--check",
+        action="append",
+        metavar="NAME,...",
+        help="names from below, or FILE.py:CLASS; the default is all of them",
+    )
+    add("--unproved", action="store_true", help="also warn of what could not be proved safe")
+    add("--format", choices=["text", "sarif"], default="text", help="the default is text")
+    add_via(parser)
+    add_output(parser)
+
+
+def execute(arguments: Namespace) -> int:
+    listed = [name.strip() for names in arguments.check or () for name in names.split(",")]
+    names = [name for name in listed if name] if arguments.check else check_names()
+    if not names:
+        raise UsageError(f"--check needs a name; choose from {', '.join(check_names())}")
+    if not arguments.inputs:
+        raise UsageError("a file is needed; '-' reads standard input")
+    summaries = {name.rpartition(":")[2]: summary(name) for name in names}
+    streamed = arguments.format == "text" and arguments.output == "-"
+    findings: list[Diagnostic] = []
+    failures: list[DfaError] = []
+    for number, path in enumerate(dict.fromkeys(arguments.inputs)):
+        if number % 16 == 15:
+            gc.collect()
+        try:
+            found = dfa.lint(read_module(path, arguments.via), names, unproved=arguments.unproved)
+        except DfaError as error:
+            report(error)
+            failures.append(error)
+            continue
+        findings += found
+        if streamed:
+            write_output("-", _text(found))
+    if arguments.format == "sarif":
+        from dfa.report.sarif import to_sarif
+
+        write_output(arguments.output, to_sarif(findings, summaries, failures))
+    elif not streamed:
+        write_output(arguments.output, _text(findings))
+    return int(bool(findings or failures))
+
+
+def _text(findings: list[Diagnostic]) -> str:
+    return "".join([f"{each}\n" for each in findings])

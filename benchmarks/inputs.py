@@ -19,15 +19,36 @@ UNROLLING = (
     "affine-loop-unroll{unroll-factor=-1},affine-loop-tile{tile-size=8},"
     "affine-loop-unroll{unroll-factor=4}"
 )
+CPP = """
+#include <algorithm>
+#include <map>
+#include <regex>
+#include <string>
+#include <vector>
+
+std::vector<std::string> frequent(const std::string &text, const std::string &pattern) {
+  std::map<std::string, int> counts;
+  std::regex word(pattern);
+  for (std::sregex_iterator at(text.begin(), text.end(), word), end; at != end; ++at)
+    ++counts[at->str()];
+  std::vector<std::string> words;
+  for (auto &[each, count] : counts)
+    if (count > 1) words.push_back(each);
+  std::stable_sort(words.begin(), words.end(), [&](auto &a, auto &b) {
+    return counts[a] > counts[b];
+  });
+  return words;
+}
+"""
 
 
 def _output(command, text=""):
     return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def _from_c(source, *flags):
+def _from_c(source, *flags, language="c"):
     clang = ["clang-22", "-w", "-O0", "-Xclang", "-disable-O0-optnone", "-S", "-emit-llvm", *flags]
-    llvm_ir = _output([*clang, "-x", "c", "-", "-o", "-"], source)
+    llvm_ir = _output([*clang, "-x", language, "-", "-o", "-"], source)
     return _output(["mlir-translate-22", "--import-llvm"], llvm_ir)
 
 
@@ -39,6 +60,11 @@ def _stb():
     """The program that is kept aside, to show whether tuning carries over. Never profile on it."""
     include = "#define STB_{}_IMPLEMENTATION\n#include <stb/stb_{}.h>\n"
     return _from_c("".join(include.format(name.upper(), name) for name in STB), "-DSTBI_NO_SIMD")
+
+
+def _cpp():
+    """Thousands of small functions, from the templates of the standard library."""
+    return _from_c(CPP, "-std=c++17", language="c++")
 
 
 def _polybench():
@@ -65,6 +91,7 @@ PROGRAMS = {
     "duktape-generic": lambda: _output([MLIR_OPT, "--mlir-print-op-generic", program("duktape")]),
     "duktape-g": lambda: _duktape("-g"),
     "stb": _stb,
+    "c++": _cpp,
     "polybench": _polybench,
     "small": lambda: SHAPES["slots"][0](1),
 }

@@ -70,16 +70,18 @@ def read(path: str | os.PathLike[str], *, via: Command | None = None) -> Module:
     return parse(source.text, source.name, via=via)
 
 
-def optimize(module: Module, *passes: str) -> Module:
+def optimize(module: Module, *passes: str, processes: int = 1) -> Module:
     """Runs passes on a module, in place, and verifies it. With none named, it runs `-O`.
 
-    Errors that the passes report raise a `PassError`, and their warnings become Python's.
+    Errors that the passes report raise a `PassError`, and their warnings become Python's. With
+    several `processes` it forks workers, and the bodies of the functions are then new objects.
     """
     from warnings import warn
 
     from dfa.passes import run_passes
 
-    for diagnostic in run_passes(module, list(passes) or ["optimize"]).diagnostics:
+    rewriter = run_passes(module, list(passes) or ["optimize"], processes=processes)
+    for diagnostic in rewriter.diagnostics:
         if diagnostic.severity == "warning":
             warn(str(diagnostic), stacklevel=2)
     verify(module)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 from dfa.errors import UsageError
@@ -29,7 +29,31 @@ def tie(lifeline: int, owner: int) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def end_child(child: int) -> None:
+def fork_child(work: Callable[[], object], to_close: ExitStack) -> None:
+    """Forks a process that does `work` and ends. It is killed when `to_close` is closed."""
+    lifeline, held = os.pipe()
+    to_close.callback(os.close, held)
+    with open(lifeline, "rb"):
+        flush_streams()
+        child = os.fork()
+        if child == 0:
+            try:
+                # In this order, it does not matter whether the parent has ended already.
+                tie(lifeline, os.getpid())
+                os.close(held)
+                work()
+            finally:
+                os._exit(0)
+    to_close.callback(_end_child, child)
+
+
+def flush_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(AttributeError, OSError, ValueError):
+            stream.flush()
+
+
+def _end_child(child: int) -> None:
     """Kills a forked process unless it has ended, and waits for it."""
     # A process that was started with SIGCHLD ignored has no children to wait for.
     with suppress(ChildProcessError, ProcessLookupError):

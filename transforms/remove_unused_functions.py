@@ -6,9 +6,11 @@ from dfa.ir import Operation
 from dfa.passes import PassContext, module_pass
 
 
-@module_pass("remove-unused-functions", "Remove the private functions that nothing can reach")
+@module_pass(
+    "remove-unused-functions", "Remove the private functions that nothing can reach", splits=True
+)
 def remove_unused_functions(root: Operation, context: PassContext) -> None:
-    order = context.analyses.call_graph(root).order
+    order = context.call_graph(root).order
     pending = [each for each in order if not each.closed]
     used = set(pending)
     while pending:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from dfa.analyses.constants import Constants
-from dfa.graph import ConstantPool, FlowGraph, Node, is_constant, is_in_order
+from dfa.graph import ConstantPool, FlowGraph, Node, References, is_constant, is_in_order
 from dfa.interfaces import behavior, constant_for
 from dfa.ir import FIXED_REGIONS, Operation, Rewriter, Shape, Value
 from dfa.passes import PassContext, module_pass
@@ -15,21 +13,24 @@ Known = list[tuple[Value, object]]
 Replacement = tuple[Value, Shape, Node, Operation]
 
 
-@module_pass("sccp", "Propagate constants across regions and calls, along the edges that can run")
+def _find_calls(scope: Operation, context: PassContext) -> None:
+    context.analyses.graph(scope).derived(References)
+
+
+@module_pass(
+    "sccp",
+    "Propagate constants across regions and calls, along the edges that can run",
+    splits=True,
+    prepare=_find_calls,
+)
 def sccp(root: Operation, context: PassContext) -> None:
-    replace_constants(context.analyses.get(Constants, root), context.rewriter)
+    replace_constants(context.solve(Constants, root), context.rewriter)
 
 
 def replace_constants(facts: SparseFacts[object], rewriter: Rewriter) -> None:
-    replace_known(facts.graphs, facts.known, rewriter)
-
-
-def replace_known(
-    graphs: list[FlowGraph], known: Callable[[FlowGraph], Known], rewriter: Rewriter
-) -> None:
     found: list[Replacement] = []
-    for graph in graphs:
-        own = _find(graph, known(graph))
+    for graph in facts.graphs:
+        own = _find(graph, facts.known(graph))
         if own and is_in_order(graph.scope):
             found += own
     pool = ConstantPool()

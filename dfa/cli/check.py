@@ -10,11 +10,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dfa.cli.arguments import add_contexts, count
 from dfa.cli.files import add_via, read_input, read_module
 from dfa.cli.output import write_output
-from dfa.cli.processes import processors
 from dfa.cli.progress import Progress
 from dfa.errors import UsageError
 from dfa.interpreter.stops import time_left, time_limit
 from dfa.ir.definition import dialect_names, is_built_in
+from dfa.passes.processes import processors
 from dfa.testing import (
     FEATURES,
     CheckFailed,

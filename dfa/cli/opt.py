@@ -10,8 +10,6 @@ from dfa.cli.arguments import count
 from dfa.cli.diagnostics import Reporter, add_verification
 from dfa.cli.files import add_input, add_output, add_splitting, read_cases
 from dfa.cli.output import is_stream, write_output
-from dfa.cli.parallel import finish_module, process_text
-from dfa.cli.processes import SMALLEST_SHARE, processors
 from dfa.cli.progress import Progress
 from dfa.errors import Source, UsageError
 from dfa.inputs import parse_source
@@ -19,9 +17,9 @@ from dfa.ir import Module, Operation, Rewriter
 from dfa.ir.definition import has_users_rules
 from dfa.passes import Instrument, Invocation, Nest, PipelineItem, find_pass, pass_names, run_passes
 from dfa.passes.instruments import Diffs, Dumps, Statistics, Timing
-from dfa.passes.local import first_shared, is_ours, isolated_ops
+from dfa.passes.processes import SMALLEST_SHARE, processors
 from dfa.passes.registry import through_mlir_opt
-from dfa.passes.runner import resolve, verify_result
+from dfa.passes.runner import Runner, resolve, verify_result
 from dfa.suggestions import did_you_mean
 from dfa.text.printer import Printer
 
@@ -166,34 +164,24 @@ class _Job(Instrument):
     def _transform(self, case: Source) -> str:
         self._stage("read")
         steps = resolve(self._steps, Module())
-        shares = _is_worth_sharing(case.text) and not self._is_watched() and not has_users_rules()
-        text = self._by_functions(case, steps) if shares else None
-        return self._finish(self._read(case), steps, bool(steps)) if text is None else text
+        if _is_worth_sharing(case.text) and not self._is_watched() and not has_users_rules():
+            from dfa.passes.parallel import module_to_text, source_to_text
+
+            count = 1 if self._arguments.mlir_disable_threading else processors()
+            self._stage("work on each function")
+            if self._arguments.via is None:
+                text = source_to_text(case, steps, self._rewriter, self._printer, count)
+                if text is not None:
+                    return text
+            if steps and count > 1:
+                module = self._read(case)
+                runner = Runner(self._rewriter, (), False)
+                return module_to_text(module, steps, runner, self._printer, count)
+        return self._finish(self._read(case), steps, bool(steps))
 
     def _is_watched(self) -> bool:
-        """What watches or counts the passes needs them to run in order, in this process."""
-        arguments = self._arguments
-        watched = any(each is not self for each in self._instruments) or arguments.verify_each
-        return bool(watched or self._rewriter.on_remark or arguments.max_rewrites is not None)
-
-    def _by_functions(self, case: Source, steps: list[PipelineItem]) -> str | None:
-        """The output, with as much as can be done a function at a time. None if that fails."""
-        processes = 1 if self._arguments.mlir_disable_threading else processors()
-        at = first_shared(steps)
-        whole, shared = steps[:at], steps[at:]
-        as_written = not whole and self._arguments.via is None
-        text = process_text(case, shared, self._printer, processes) if as_written else None
-        if text is not None or not steps:
-            return text
-        module = self._read(case)
-        self._run(module, whole)
-        if processes == 1 or not isolated_ops(module):
-            return self._finish(module, shared, True)
-        # A failure from here on starts again, and that should not run a user's pass twice.
-        if not all(map(is_ours, steps)):
-            verify_result(module, "the passes")
-        self._stage("finish each function")
-        return finish_module(module, shared, self._printer, processes)
+        others = [each for each in self._instruments if each is not self]
+        return Runner(self._rewriter, others, self._arguments.verify_each).is_watched
 
     def _read(self, case: Source) -> Module:
         module = parse_source(case, self._arguments.via)

@@ -68,7 +68,8 @@ class Procedure:
 class CallGraph:
     """Of these scopes, the first of which contains the others. `order` has callees first.
 
-    The functions in `elsewhere` can be called, but their graphs have only their arguments.
+    The scopes in `elsewhere` can be called, but their graphs have only their arguments. If there
+    are any, fill in their `callees` and then `sort`.
     """
 
     def __init__(self, graphs: list[FlowGraph], elsewhere: Sequence[Operation] = ()) -> None:
@@ -102,7 +103,9 @@ class CallGraph:
                 owner = scope.op.parent_op
                 scoped = owner is not None and owner.shape.traits & SYMBOL_TABLE != 0
                 scope.closed = scoped and not used and function.private(scope.op.shape)
-        self.order = self._sort()
+        self.order: list[Procedure] = []
+        if not elsewhere:
+            self.sort(list(self.scopes))
 
     def _add_calls(self, caller: Procedure) -> None:
         references = caller.graph.derived(References)
@@ -150,12 +153,13 @@ class CallGraph:
             self._interposing[block] = any(behavior(op).interposes for op in ops)
         return self._interposing[block] and (function is None or function.preemptible(callee.shape))
 
-    def _sort(self) -> list[Procedure]:
-        groups = recursion_groups({scope: scope.callees for scope in self.scopes.values()})
+    def sort(self, ops: list[Operation]) -> None:
+        """Finds the `order`, given all the scopes in the order of the text."""
+        groups = recursion_groups({self.scopes[op]: self.scopes[op].callees for op in ops})
         for number, (scope, group) in enumerate(groups.items()):
             scope.number, scope.recursive = number, group >= 0
             scope.group = group if group >= 0 else number
-        return list(groups)[::-1]
+        self.order = list(groups)[::-1]
 
     def components(self) -> list[list[Procedure]]:
         """The sets of scopes that calls connect, each with its callees first."""
@@ -218,8 +222,7 @@ def _size(graph: FlowGraph) -> int:
 
 def _outline(op: Operation) -> Procedure:
     function = behavior(op).function
-    assert function is not None
-    body = Region([Block(function.signature(op.shape).inputs)])
+    body = Region([Block(() if function is None else function.signature(op.shape).inputs)])
     procedure = Procedure(FlowGraph(Operation(op.shape, [], [], [body])))
     procedure.op = op
     return procedure

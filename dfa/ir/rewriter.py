@@ -58,11 +58,15 @@ class Rewriter:
         pass that reports it."""
         if diagnostic.key not in self._reported:
             self._reported.add(diagnostic.key)
-            self.diagnostics.append(diagnostic)
-            if diagnostic.severity == "error":
-                self.errors.append(diagnostic)
-            if self.on_diagnostic is not None:
-                self.on_diagnostic(diagnostic)
+            self.record(diagnostic)
+
+    def record(self, diagnostic: Diagnostic) -> None:
+        """As `report`, for a finding that is known to be new."""
+        self.diagnostics.append(diagnostic)
+        if diagnostic.severity == "error":
+            self.errors.append(diagnostic)
+        if self.on_diagnostic is not None:
+            self.on_diagnostic(diagnostic)
 
     def replace(self, op: Operation, values: Sequence[Value], what: str = "replaced an op") -> bool:
         """One whole rewrite: replaces an op's results and erases it, if that is allowed."""

@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dfa.ir import Diagnostic, Operation, Rewriter
 
 if TYPE_CHECKING:
-    from dfa.solver import AnalysisCache
+    from dfa.graph import CallGraph
+    from dfa.passes.partition import Partition
+    from dfa.solver import AnalysisCache, SparseFacts
+
+T = TypeVar("T")
 
 
 class PassContext:
-    """The gate for a pass's rewrites, the analyses of the IR, and the pass's own options."""
+    """The gate for a pass's rewrites, the analyses of the IR, and the pass's own options.
+
+    A pass that `splits` reaches the functions only through `scopes`, `gather`, `call_graph` and
+    `solve`, which mean the same in one process as in several.
+    """
 
     def __init__(
         self,
         rewriter: Rewriter | None = None,
         analyses: AnalysisCache | None = None,
         options: Mapping[str, str] | None = None,
+        partition: Partition | None = None,
     ) -> None:
         # A run without passes does not pay for importing the solver.
         from dfa.solver import AnalysisCache
@@ -26,6 +35,52 @@ class PassContext:
         self.rewriter = Rewriter() if rewriter is None else rewriter
         self.analyses = AnalysisCache() if analyses is None else analyses
         self.options = options or {}
+        self.partition = partition
+
+    def scopes(self, root: Operation) -> Iterator[Operation]:
+        """The root, and the scopes inside it whose bodies this process holds."""
+        from dfa.graph import scopes
+
+        for op in scopes(root) if self.partition is None else self.partition.scopes():
+            # The pass may have erased this scope while it worked on an outer one.
+            if op is root or op.parent is not None:
+                yield op
+
+    def gather(
+        self,
+        root: Operation,
+        summarise: Callable[[Operation], T],
+        among: Iterable[Operation] | None = None,
+    ) -> dict[Operation, T]:
+        """A summary of every scope, or of those `among` them, whichever process holds it.
+
+        A summary is pickled. It may mention the root's own ops, but nothing inside them.
+        """
+        from dfa.graph import scopes
+
+        wanted, partition = scopes(root) if among is None else list(among), self.partition
+        if partition is None:
+            return {op: summarise(op) for op in wanted}
+        found = {op: summarise(op) for op in partition.scopes(wanted)}
+        for others in partition.exchange(found):
+            found.update(others)
+        return {op: found[op] for op in wanted}
+
+    def call_graph(self, root: Operation) -> CallGraph:
+        """Each procedure has all its `callees`, but only the `calls` that this process holds."""
+        if self.partition is None:
+            return self.analyses.call_graph(root)
+        return self.partition.call_graph(self.analyses)
+
+    def solve(self, analysis: Any, root: Operation) -> SparseFacts[Any]:
+        """The facts in `scopes`, across calls, of a class of sparse forward analysis.
+
+        It must be monotone, never widen and read no other analysis, so that order does not matter.
+        """
+        if self.partition is None:
+            facts: SparseFacts[Any] = self.analyses.get(analysis, root)
+            return facts
+        return self.partition.solve(analysis, self.analyses)
 
     def report(self, *diagnostics: Diagnostic) -> None:
         """Tells the user of errors, warnings or remarks. See `Rewriter.report`."""
@@ -37,7 +92,10 @@ PassFunction = Callable[[Operation, PassContext], object]
 
 
 class Pass:
-    """A named function on IR. `options` has the default of each option that it takes."""
+    """A named function on IR. `options` has the default of each option that it takes.
+
+    If it `splits`, it may run in several processes. `prepare` runs on each scope before it does.
+    """
 
     def __init__(
         self,
@@ -46,25 +104,31 @@ class Pass:
         function: PassFunction,
         per_scope: bool,
         options: Mapping[str, str],
+        splits: bool = False,
+        prepare: PassFunction | None = None,
     ) -> None:
         self.name = name
         self.summary = summary
         self.function = function
         self.per_scope = per_scope
         self.options = options
+        self.splits = splits
+        self.prepare = (
+            None if prepare is None else Pass(name, summary, prepare, True, options, True)
+        )
 
     def run(self, root: Operation, context: PassContext) -> None:
-        from dfa.graph import scopes
         from dfa.interfaces import conceal_operands
 
+        # In a partition, each function was prepared as it arrived.
+        if self.prepare is not None and context.partition is None:
+            self.prepare.run(root, context)
         before = context.rewriter.count
-        for op in scopes(root) if self.per_scope else [root]:
+        for op in context.scopes(root) if self.per_scope else [root]:
             if context.rewriter.exhausted:
                 break
-            # The pass may have erased this scope while it worked on an outer one.
-            if op is root or op.parent is not None:
-                self.function(op, context)
-                context.analyses.release(op)
+            self.function(op, context)
+            context.analyses.release(op)
         if context.rewriter.count != before:
             conceal_operands(root)
 

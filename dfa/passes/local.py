@@ -10,7 +10,8 @@ from collections.abc import Sequence
 
 from dfa.interfaces import Effects, RegionBranch
 from dfa.ir import Module, Operation
-from dfa.passes.pipeline import ANY_OP, Nest, PipelineItem
+from dfa.passes.definition import Pass
+from dfa.passes.pipeline import ANY_OP, Invocation, Nest, PipelineItem
 from dfa.passes.registry import is_built_in
 from dfa.passes.runner import Runner, anchors
 
@@ -36,38 +37,23 @@ def _is_inert(op: Operation) -> bool:
     return not (op.results or op.operands or op.successors or known)
 
 
-def is_ours(step: PipelineItem) -> bool:
-    """A user's pass may keep state or print, so it is never reordered."""
-    return all(map(is_ours, step.steps)) if isinstance(step, Nest) else is_built_in(step.name)
-
-
-def _is_local(step: PipelineItem) -> bool:
+def is_local(step: PipelineItem) -> bool:
     return isinstance(step, Nest) or step.definition.per_scope
 
 
-def first_shared(steps: Sequence[PipelineItem]) -> int:
+def _splits(step: PipelineItem, nested: bool = False) -> bool:
+    """A user's pass may keep state or print, so it is reordered only if it says that it may be."""
+    if isinstance(step, Nest):
+        return all(_splits(each, True) for each in step.steps)
+    return step.definition.splits or (nested and is_built_in(step.name))
+
+
+def first_shared(steps: Sequence[PipelineItem], only_local: bool = False) -> int:
     """Where the run of steps starts, at the end of a pipeline, that processes can share."""
     at = len(steps)
-    for step in reversed(steps):
-        if not is_ours(step) or not (_is_local(step) or _is_sccp(step)):
-            break
+    while at and _splits(steps[at - 1]) and (is_local(steps[at - 1]) or not only_local):
         at -= 1
     return at
-
-
-def _is_sccp(step: PipelineItem) -> bool:
-    return not isinstance(step, Nest) and step.name == "sccp"
-
-
-def stages(steps: Sequence[PipelineItem]) -> list[list[PipelineItem]]:
-    """The local steps before, between and after the runs of `sccp` on the whole module."""
-    found: list[list[PipelineItem]] = [[]]
-    for step in steps:
-        if _is_sccp(step):
-            found.append([])
-        else:
-            found[-1].append(step)
-    return found
 
 
 def anchored(module: Module, steps: Sequence[PipelineItem]) -> list[Operation]:
@@ -75,11 +61,20 @@ def anchored(module: Module, steps: Sequence[PipelineItem]) -> list[Operation]:
     return [op for step in steps if isinstance(step, Nest) for op in anchors(module, step.anchor)]
 
 
-def run_on_member(steps: Sequence[PipelineItem], op: Operation, runner: Runner) -> None:
-    own: list[PipelineItem] = []
-    for step in steps:
-        if not isinstance(step, Nest):
-            own.append(step)
-        elif step.anchor in (op.name, ANY_OP):
-            own += step.steps
-    runner.run_and_release(own, op)
+def run_on_member(step: PipelineItem, op: Operation, runner: Runner) -> None:
+    """Of a pass on the whole module, this runs only what prepares for it."""
+    if isinstance(step, Nest):
+        runner.run(step.steps if step.anchor in (op.name, ANY_OP) else [], op)
+    elif step.definition.per_scope:
+        runner.invoke(step, op)
+    elif step.definition.prepare is not None:
+        runner.invoke(Invocation(step.definition.prepare, step.options), op)
+
+
+def run_on_outline(step: PipelineItem, module: Operation, runner: Runner) -> None:
+    """The same for the module's own scope, in which a built-in pass has nothing to do."""
+    if not isinstance(step, Nest) and not is_built_in(step.name):
+        local = step.definition if step.definition.per_scope else step.definition.prepare
+        if local is not None:
+            once = Pass(local.name, local.summary, local.function, False, local.options)
+            runner.invoke(Invocation(once, step.options), module)

@@ -55,21 +55,38 @@ _passes: Final[dict[str, Pass]] = {}
 
 
 def scope_pass(
-    name: str, summary: str, options: Mapping[str, str] | None = None
+    name: str, summary: str, options: Mapping[str, str] | None = None, *, splits: bool = False
 ) -> Callable[[F], F]:
-    """Registers `function(scope, context)`, to run on the root and each isolated op under it."""
-    return _registrar(name, summary, True, options or {})
+    """Registers `function(scope, context)`, to run on the root and each isolated op under it.
+
+    With `splits` it keeps no state and reads no other scope's body, so processes may share it.
+    """
+    return _registrar(name, summary, True, options or {}, splits or name in _BUILT_IN, None)
 
 
 def module_pass(
-    name: str, summary: str, options: Mapping[str, str] | None = None
+    name: str,
+    summary: str,
+    options: Mapping[str, str] | None = None,
+    *,
+    splits: bool = False,
+    prepare: PassFunction | None = None,
 ) -> Callable[[F], F]:
-    """Registers `function(root, context)`, to run once on the op that the pipeline is on."""
-    return _registrar(name, summary, False, options or {})
+    """Registers `function(root, context)`, to run once on the op that the pipeline is on.
+
+    With `splits` it may run in each of several processes: see `PassContext`. `prepare(scope,
+    context)` runs on each scope first, while the passes before have it in the processor's cache.
+    """
+    return _registrar(name, summary, False, options or {}, splits, prepare)
 
 
 def _registrar(
-    name: str, summary: str, per_scope: bool, options: Mapping[str, str]
+    name: str,
+    summary: str,
+    per_scope: bool,
+    options: Mapping[str, str],
+    splits: bool,
+    prepare: PassFunction | None,
 ) -> Callable[[F], F]:
     if not name[:1].isalpha() or not name.replace("-", "_").isidentifier():
         raise UsageError(f"'{name}' cannot name a pass: use letters, digits and dashes")
@@ -80,7 +97,7 @@ def _registrar(
             import_module(_home(name))
             if name in _passes:
                 raise UsageError(f"'{name}' is the name of a built-in pass")
-        _passes[name] = Pass(name, summary, function, per_scope, options)
+        _passes[name] = Pass(name, summary, function, per_scope, options, splits, prepare)
         return function
 
     return register

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from dfa.errors import DfaError, PassError, UsageError, VerifyError, describe
@@ -16,8 +16,10 @@ from dfa.plugins import blame
 from dfa.suggestions import did_you_mean
 from dfa.verifier import verify
 from dfa.verifier.redeclared import verify_if_redeclared
+from dfa.verifier.walk import Symbols
 
 if TYPE_CHECKING:
+    from dfa.passes.partition import Partition
     from dfa.solver import AnalysisCache
 
 
@@ -38,20 +40,29 @@ def run_passes(
     rewriter: Rewriter | None = None,
     instruments: Sequence[Instrument] = (),
     verify_each: bool = False,
+    processes: int = 1,
 ) -> Rewriter:
     """Runs passes on an op, in place, and returns the rewriter, which has counted the rewrites.
 
     `passes` is a list of names, or a pipeline as MLIR spells it. Only `verify_each` verifies.
     If a pass reports errors, it raises a `PassError` that has them all.
+
+    With several `processes`, those at the end of the pipeline that split run in forked workers,
+    unless something watches or limits them. The functions' bodies are then new objects.
     """
+    if not isinstance(processes, int) or processes < 1:
+        raise UsageError(f"the number of processes is at least 1, not {processes!r}")
     steps = resolve(passes, root)
     rewriter = Rewriter() if rewriter is None else rewriter
-    before = len(rewriter.errors)
     if steps:
         verify_if_redeclared(root)
-        in_bulk(nesting(root), Runner(rewriter, instruments, verify_each).run, steps, root)
-    if len(rewriter.errors) > before:
-        raise failure(rewriter.errors[before:])
+        runner = Runner(rewriter, instruments, verify_each)
+        if processes > 1 and not runner.is_watched:
+            from dfa.passes.parallel import run_in_processes
+
+            in_bulk(nesting(root), run_in_processes, root, steps, runner, processes)
+        else:
+            in_bulk(nesting(root), runner.run_or_raise, steps, root)
     return rewriter
 
 
@@ -121,30 +132,45 @@ class Runner:
     def __init__(
         self, rewriter: Rewriter, instruments: Sequence[Instrument], verify_each: bool
     ) -> None:
-        self._rewriter = rewriter
+        self.rewriter = rewriter
         self._instruments = instruments
         self._verify_each = verify_each
         self._analyses: AnalysisCache | None = None
 
+    @property
+    def is_watched(self) -> bool:
+        """What watches or limits the passes needs them to run in order, in this process."""
+        limited = self.rewriter.limit is not None or self.rewriter.on_remark is not None
+        return limited or self._verify_each or bool(self._instruments)
+
     def run(self, steps: Sequence[PipelineItem], root: Operation) -> None:
-        errors = len(self._rewriter.errors)
+        errors = len(self.rewriter.errors)
         for step in steps:
-            if len(self._rewriter.errors) > errors:
+            if len(self.rewriter.errors) > errors:
                 break
             if isinstance(step, Nest):
                 for op in anchors(root, step.anchor):
                     self.run_and_release(step.steps, op)
             else:
-                self._invoke(step, root)
+                self.invoke(step, root)
+
+    def run_or_raise(self, steps: Sequence[PipelineItem], root: Operation) -> None:
+        before = len(self.rewriter.errors)
+        self.run(steps, root)
+        if len(self.rewriter.errors) > before:
+            raise failure(self.rewriter.errors[before:])
 
     def run_and_release(self, steps: Sequence[PipelineItem], op: Operation) -> None:
         """For one of many functions, whose analyses nothing needs afterwards."""
         self.run(steps, op)
+        self.release(op)
+
+    def release(self, op: Operation) -> None:
         if self._analyses is not None:
             self._analyses.release(op, everything=True)
 
-    def _invoke(self, step: Invocation, root: Operation) -> None:
-        context = PassContext(self._rewriter, self._analyses, step.options)
+    def invoke(self, step: Invocation, root: Operation, partition: Partition | None = None) -> None:
+        context = PassContext(self.rewriter, self._analyses, step.options, partition)
         self._analyses = context.analyses
         for instrument in self._instruments:
             instrument.before(step.name, root)
@@ -161,9 +187,11 @@ class Runner:
             verify_result(root, f"the pass '{step.name}'")
 
 
-def verify_result(root: Operation, author: str) -> None:
+def verify_result(
+    root: Operation, author: str, skip: Collection[Operation] = (), symbols: Symbols | None = None
+) -> None:
     """Verifies IR that was valid before `author` worked on it."""
     try:
-        verify(root)
+        verify(root, skip, symbols)
     except VerifyError as error:
         raise PassError(f"{author} left invalid IR: {error.message}", error.position) from error

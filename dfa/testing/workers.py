@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import Generic, TypeVar
 
-from dfa.children import end_child, tie
+from dfa.children import flush_streams, fork_child
 from dfa.interpreter.stops import check_time, time_left
 
 T = TypeVar("T")
@@ -90,36 +89,18 @@ class Workers(Generic[T, R]):
     def _fork(self) -> Connection:
         self._count -= 1
         ours, theirs = Pipe()
-        lifeline, held = os.pipe()
-        _flush()
-        child = os.fork()
-        if child == 0:
-            try:
-                tie(lifeline, os.getpid())
-                os.close(held)
-                ours.close()
-                self._serve(theirs)
-            finally:
-                os._exit(0)
-        theirs.close()
-        os.close(lifeline)
-        self._to_close.callback(os.close, held)
         self._to_close.callback(ours.close)
-        self._to_close.callback(end_child, child)
+        with theirs:
+            fork_child(lambda: self._serve(theirs, ours), self._to_close)
         return ours
 
-    def _serve(self, line: Connection) -> None:
+    def _serve(self, line: Connection, parents: Connection) -> None:
+        parents.close()
         while True:
             task = line.recv()
             try:
                 found = [self._work(task)]
             except Exception:
                 found = []
-            _flush()
+            flush_streams()
             line.send(found)
-
-
-def _flush() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(AttributeError, OSError, ValueError):
-            stream.flush()

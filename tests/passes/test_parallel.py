@@ -8,13 +8,14 @@ import signal
 import pytest
 
 import dfa
-from dfa.cli import processes
-from dfa.cli.parallel import finish_module, process_text
 from dfa.errors import Source
-from dfa.ir import Operation
+from dfa.graph import scopes
+from dfa.ir import Diagnostic, Operation, Rewriter, symbol_name
 from dfa.ir.disposal import dispose_of_body
+from dfa.passes import Pass, processes, run_passes
 from dfa.passes.grammar import parse_pipeline
-from dfa.passes.runner import resolve
+from dfa.passes.parallel import module_to_text, source_to_text
+from dfa.passes.runner import Runner, resolve
 from dfa.testing import generate
 from dfa.text.printer import Printer
 
@@ -36,12 +37,12 @@ FUNCTION = """func.func @f{n}(%i: index, %x: i32) -> (index, i32) {{
 def dealt(monkeypatch):
     """However small the functions are, they go to the processes in turn, as cards do."""
 
-    def claims(team):
-        places = [at for lot in team._lots for at in lot]
-        return places[team._number :: len(team._queues)]
+    def claims(group):
+        places = [at for chunk in group._chunks for at in chunk]
+        return places[group.rank :: len(group._queues)]
 
     monkeypatch.setattr(processes, "SMALLEST_SHARE", 1)
-    monkeypatch.setattr(processes.Team, "claims", claims)
+    monkeypatch.setattr(processes.ProcessGroup, "claims", claims)
 
 
 def program(functions=6):
@@ -53,7 +54,14 @@ def program(functions=6):
 
 def shared(text, passes=("mem2reg", "cse"), count=3):
     steps = resolve(list(passes), dfa.parse(""))
-    return process_text(Source("in.mlir", text), steps, Printer, count)
+    return source_to_text(Source("in.mlir", text), steps, Rewriter(), Printer, count)
+
+
+def late(text, passes, count=3):
+    """The processes start once the module has been read."""
+    module = dfa.parse(text)
+    runner = Runner(Rewriter(), (), False)
+    return module_to_text(module, resolve(list(passes), module), runner, Printer, count)
 
 
 def whole(text, passes=("mem2reg", "cse")):
@@ -71,16 +79,14 @@ def test_processes_that_share_the_reading_print_what_one_does(dealt, form, count
 
 
 def test_processes_that_start_after_the_reading_print_what_one_does(dealt):
-    module = dfa.parse(program())
-    text = finish_module(module, resolve(list(PIPELINE), module), Printer, 3)
-    assert text == whole(program(), PIPELINE)
+    assert late(program(), PIPELINE) == whole(program(), PIPELINE)
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_generated_programs_come_out_the_same(dealt, seed):
     text = dfa.to_text(generate(seed).module)
-    passes = (*PIPELINE, "sccp")
-    assert shared(text, passes) == whole(text, passes)
+    for passes in (*PIPELINE, "sccp"), ["optimize"]:
+        assert (shared(text, passes) or late(text, passes)) == whole(text, passes)
 
 
 def calling_program(seed, functions=7):
@@ -135,7 +141,6 @@ def functions(*bodies):
             "  scf.execute_region { scf.yield\n}\n return\n}\n",
         ),
         program().replace("(d0 + 2)>(%i)", "(d0 + 2)>(%undefined)"),
-        program().replace("@f5(%i: index, %x: i32) -> (index, i32)", "@f5(%i: index, %x: i32)"),
         functions('"a.b"() : () -> !late', '"a.b"() : () -> ()') + "!late = i32\n",
         functions('"a.b"() : () -> () loc(#nowhere)', '"a.b"() : () -> ()'),
         functions(
@@ -150,7 +155,6 @@ def functions(*bodies):
         "hidden function",
         "early brace",
         "parse error",
-        "verifier error",
         "alias defined too late",
         "location never defined",
         "one number for two attributes",
@@ -159,7 +163,7 @@ def functions(*bodies):
         "blocks outside the functions",
     ],
 )
-def test_a_misleading_layout_or_a_fault_is_left_to_the_whole_module(dealt, text):
+def test_a_misleading_layout_or_bad_syntax_is_left_to_the_whole_module(dealt, text):
     assert shared(text) is None
 
 
@@ -174,17 +178,19 @@ def test_a_misleading_layout_or_a_fault_is_left_to_the_whole_module(dealt, text)
     ids=["location at the end", "alias between functions", "nested module"],
 )
 def test_what_stands_between_and_after_functions_is_kept(dealt, text):
-    assert shared(text, PIPELINE) == whole(text, PIPELINE)
+    assert shared(text) == whole(text)
+    assert late(text, PIPELINE) == whole(text, PIPELINE)
 
 
 @pytest.mark.parametrize("call", ["fork", "pipe"])
-def test_a_refusal_by_the_system_is_left_to_the_whole_module(dealt, monkeypatch, call):
+def test_if_the_system_refuses_a_worker_the_parent_does_its_work(monkeypatch, call):
     def refuse():
         raise BlockingIOError
 
     before = os.listdir("/dev/fd")
     monkeypatch.setattr(os, call, refuse)
-    assert shared(program()) is None
+    monkeypatch.setattr(processes, "SMALLEST_SHARE", 1)
+    assert shared(program(), PIPELINE) == whole(program(), PIPELINE)
     assert os.listdir("/dev/fd") == before
 
 
@@ -197,17 +203,100 @@ def test_children_need_not_be_waited_for(dealt):
 
 
 def test_each_item_is_claimed_once():
-    with processes.Team([100_000] * 300, 4) as team:
-        team.start(lambda: list(team.claims()))
-        parts = [list(team.claims()), *team.results()]
-    assert len(parts) == 4 and sorted(at for part in parts for at in part) == list(range(300))
+    with processes.ProcessGroup([100_000] * 200, 4) as group:
+        group.start(lambda: bytes(group.claims()))
+        parts = [bytes(group.claims()), *group.results()]
+    assert len(parts) == 4 and sorted(b"".join(parts)) == list(range(200))
 
 
 def test_a_process_that_dies_is_an_error_and_no_wait():
-    with processes.Team([1_000_000] * 3, 3) as team:
-        team.start(lambda: os._exit(1))
-        with pytest.raises(OSError, match="a process has stopped"):
-            team.exchange("anyone there?")
+    with processes.ProcessGroup([1_000_000] * 3, 3) as group:
+        group.start(lambda: os._exit(1))
+        with pytest.raises(dfa.DfaError, match="a worker process ended early"):
+            group.exchange(b"anyone there?")
+
+
+def test_an_invalid_function_is_reported_by_its_worker(dealt):
+    text = program()
+    for n in (2, 4):
+        text = text.replace(
+            f"@f{n}(%i: index, %x: i32) -> (index, i32)", f"@f{n}(%i: index, %x: i32)"
+        )
+    with pytest.raises(dfa.VerifyError) as alone:
+        dfa.parse(text, "in.mlir")
+    with pytest.raises(dfa.VerifyError) as together:
+        shared(text, PIPELINE)
+    assert str(together.value) == str(alone.value)
+
+
+def users_pass(per_scope, act):
+    def on_module(root, context):
+        context.gather(root, lambda scope: act(scope, context))
+
+    return Pass("mine", "", act if per_scope else on_module, per_scope, {}, splits=True)
+
+
+def outcome(passes, count):
+    module, rewriter = dfa.parse(program(), "in.mlir"), Rewriter()
+    try:
+        run_passes(module, passes, rewriter=rewriter, processes=count)
+        result = str(module)
+    except dfa.DfaError as error:
+        result = type(error), str(error)
+    return result, [str(each) for each in rewriter.diagnostics]
+
+
+@pytest.mark.parametrize("per_scope", [True, False])
+@pytest.mark.parametrize("severity", ["warning", "error"])
+@pytest.mark.parametrize("raising", [(), ("f4", "f2")])
+def test_a_users_pass_reports_and_fails_as_in_one_process(dealt, per_scope, severity, raising):
+    def first(scope, context):
+        for op in scope.regions[0].entry.ops[:2]:
+            context.report(Diagnostic(severity, op, "look", [(scope, "in here")]))
+        if symbol_name(scope) in raising:
+            raise ValueError(symbol_name(scope))
+
+    def second(scope, context):
+        context.report(Diagnostic("remark", scope, "later"))
+
+    passes = [users_pass(per_scope, first), "mem2reg", users_pass(True, second)]
+    assert outcome(passes, 3) == outcome(passes, 1)
+
+
+def test_a_users_pass_gathers_from_every_process(dealt):
+    found = {}
+
+    def count(root, context):
+        found.update(context.gather(root, lambda scope: (os.getpid(), len(scope.walk()))))
+
+    module = dfa.parse(program())
+    run_passes(module, ["mem2reg", Pass("count", "", count, False, {}, True)], processes=3)
+    assert list(found) == scopes(module)
+    assert len({process for process, _ in found.values()}) == 3
+    assert [size for _, size in found.values()][1:] == [4] * 6
+
+
+def test_a_pass_that_gathers_in_one_process_only_is_refused(dealt):
+    parent = os.getpid()
+
+    def lopsided(root, context):
+        return os.getpid() == parent and context.gather(root, id)
+
+    with pytest.raises(dfa.UsageError, match="equally often"):
+        run_passes(dfa.parse(program()), [Pass("odd", "", lopsided, False, {}, True)], processes=2)
+
+
+def test_the_library_forks_only_if_asked_and_only_for_a_pass_that_splits(dealt, monkeypatch):
+    monkeypatch.setattr(os, "fork", lambda: pytest.fail("it forked"))
+    dfa.optimize(dfa.parse(program()))
+    run_passes(dfa.parse(program()), [Pass("mine", "", lambda *_: 0, True, {})], processes=3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_library_gets_the_same_module_back_from_its_workers(dealt, seed):
+    for text in program(), calling_program(seed), dfa.to_text(generate(seed).module):
+        alone, together = (dfa.optimize(dfa.parse(text), processes=n) for n in (1, 3))
+        assert dfa.to_text(together, debuginfo=True) == dfa.to_text(alone, debuginfo=True)
 
 
 def test_a_finished_body_is_freed_without_the_collector():
@@ -227,7 +316,7 @@ def test_a_finished_body_is_freed_without_the_collector():
 
 @pytest.mark.parametrize(
     "words",
-    [[], ["--mem2reg"], ["--mem2reg", "--sccp", "--canonicalize"], ["--dce", "--sccp", "--cse"]],
+    [[], ["--mem2reg"], ["--mem2reg", "--sccp", "--canonicalize"], ["--inline", "-O"]],
 )
 def test_a_large_file_gives_the_same_with_and_without_processes(dfa_cli, words):
     text = program(1500)

@@ -50,7 +50,7 @@ def run_passes(
     With several `processes`, those at the end of the pipeline that split run in forked workers,
     unless something watches or limits them. The functions' bodies are then new objects.
     """
-    if not isinstance(processes, int) or processes < 1:
+    if processes < 1:
         raise UsageError(f"the number of processes is at least 1, not {processes!r}")
     steps = resolve(passes, root)
     rewriter = Rewriter() if rewriter is None else rewriter

@@ -6,6 +6,7 @@ from dfa.analyses.dependences.reductions import Reduction
 from dfa.analyses.dependences.references import Level, Reference
 from dfa.analyses.dependences.search import Ordering, directions
 from dfa.analyses.dependences.vectors import Dependence, Distance
+from dfa.analyses.dependences.windows import fits_window, is_consecutive
 
 __all__ = [
     "Dependence",
@@ -18,4 +19,6 @@ __all__ = [
     "Reference",
     "dependences_of",
     "directions",
+    "fits_window",
+    "is_consecutive",
 ]

@@ -58,16 +58,18 @@ class FunctionDependences:
         depth: int,
         ordering: Ordering,
         separate: Collection[Value] = (),
+        settled: Collection[Reference] = (),
     ) -> Iterator[tuple[Reference, Reference]]:
         """The pairs that may touch the same byte, with a write among them, one pair at a time.
 
         Both run in the same iteration of their first `depth` levels, and their further counters
         meet `ordering`. Accesses that differ only in constants are ruled out together, so a search
-        that finds nothing, or is left after the first pair, takes near-linear time.
+        that finds nothing, or is left after the first pair, takes near-linear time. So does one
+        whose caller adds each first access to `settled`, which leaves out its further pairs.
         """
         if len({each.levels[:depth] for each in [*firsts, *seconds]}) > 1:
             raise UsageError(f"these accesses do not all share their first {depth} loops")
-        return Search(self.prover, depth, separate).pairs(firsts, seconds, ordering)
+        return Search(self.prover, depth, separate).pairs(firsts, seconds, ordering, settled)
 
     def carried(self, level: Level, separate: Collection[Value] = ()) -> Dependence | None:
         """A dependence between different iterations of a level, if there is one."""

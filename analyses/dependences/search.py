@@ -60,13 +60,19 @@ class Search:
         return any(one.may_be(each) for one in first.access.extent.objects for each in others)
 
     def pairs(
-        self, firsts: Sequence[Reference], seconds: Sequence[Reference], ordering: Ordering
+        self,
+        firsts: Sequence[Reference],
+        seconds: Sequence[Reference],
+        ordering: Ordering,
+        settled: Collection[Reference] = (),
     ) -> Iterator[tuple[Reference, Reference]]:
         for one, other in self._candidates(_groups(firsts), _groups(seconds)):
             pending = [(one, other)]
             while pending:
                 left, right = pending.pop()
-                if not self.may_meet(left, right, ordering):
+                if settled:
+                    left = [each for each in left if each not in settled]
+                if not left or not self.may_meet(left, right, ordering):
                     continue
                 if len(left) > len(right):
                     pending += [(half, right) for half in _halves(left)]

@@ -15,11 +15,16 @@ F = TypeVar("F", bound=PassFunction)
 
 _ON_LOOPS: Final = (
     "affine-loop-distribute",
+    "affine-loop-fusion",
     "affine-loop-interchange",
+    "affine-loop-invariant-code-motion",
     "affine-loop-tile",
     "affine-loop-unroll",
     "affine-loop-unroll-jam",
+    "affine-parallelize",
     "affine-scalrep",
+    "affine-super-vectorize",
+    "loop-invariant-code-motion",
     "optimize-loops",
 )  # fmt: skip
 """Each is defined in the module of dfa.transforms.loops that has its name."""

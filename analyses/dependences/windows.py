@@ -1,0 +1,55 @@
+"""How an array is swept: along a row by one access, and through a window by all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from dfa.analyses.dependences.places import Place
+from dfa.analyses.dependences.references import Level, Reference
+from dfa.analyses.dependences.search import Search, directions
+from dfa.analyses.relations import Prover
+from dfa.analyses.relations.symbols import home_of
+
+_FAR: Final = 1 << 64
+
+
+def is_consecutive(reference: Reference, level: Level) -> bool:
+    """Whether the last subscript in its own array rises with the counter, and no other changes."""
+    subscripts = reference.access.subscripts
+    if not subscripts or not subscripts[0].first:
+        return False
+    first = subscripts[0].first
+    return all(
+        home_of(form) < level.head.index for form in [*first[:-1], first[-1] - level.counter]
+    )
+
+
+def fits_window(prover: Prover, references: Sequence[Reference], dimension: int, size: int) -> bool:
+    """Whether an array can keep its subscript in one dimension modulo `size`.
+
+    `references` are all the accesses of the array, each of one element and none in a parallel loop.
+    The answer is yes if no access falls `size` or more behind an earlier write that has the same
+    subscripts in the dimensions before. A cell that another has displaced is then never used again.
+    It holds together with the answers for the other dimensions (Lefebvre and Feautrier, "Automatic
+    storage management for parallel programs").
+    """
+    if not all(each.access.subscripts and not each.is_barrier for each in references):
+        return False
+    for write in [_box(each, dimension, 0, 1) for each in references if each.writes]:
+        for ahead in [_box(each, dimension, size, _FAR) for each in references]:
+            count = len(write.common_levels(ahead))
+            for depth in range(count + write.is_before(ahead)):
+                ordering = directions("<" if depth < count else "")
+                if Search(prover, depth, ()).may_meet([write], [ahead], ordering):
+                    return False
+    return True
+
+
+def _box(reference: Reference, dimension: int, ahead: int, length: int) -> Reference:
+    """As if it touched `length` cells in the dimension, from `ahead` cells after its own."""
+    own = reference.access.subscripts[0].first
+    first = [*own[:dimension], own[dimension].shifted(ahead)]
+    box = Reference(reference.access, reference.node, reference.levels, False)
+    box.places = [Place(None, -1, first, [*[1] * dimension, length])]
+    return box

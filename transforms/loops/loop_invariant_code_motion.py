@@ -1,0 +1,146 @@
+"""Hoisting: an op that does the same in every iteration runs once, before the loop."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Final
+
+from dfa.analyses.dependences import Reference, directions
+from dfa.arithmetic.linear import terms_in
+from dfa.interfaces import (
+    READS,
+    RECURSIVE,
+    STORE,
+    TRAPS,
+    WRITES,
+    AddressOf,
+    AffineApply,
+    AffineMax,
+    AffineMin,
+    CeilDivS,
+    CeilDivU,
+    DivS,
+    DivU,
+    FloorDivS,
+    RemS,
+    RemU,
+    behavior,
+    integer_of,
+)
+from dfa.ir import AffineMap, Builder, Operation
+from dfa.passes import PassContext, scope_pass
+from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.indices import applied
+from dfa.transforms.loops.motion import effects_of, inputs_of, interruption
+from dfa.transforms.loops.nests import Nests, nests_of
+
+_DIVISIONS: Final = (DivS, DivU, CeilDivS, CeilDivU, FloorDivS, RemS, RemU)
+_MAPS: Final = (AffineApply, AffineMin, AffineMax)
+
+
+@scope_pass("loop-invariant-code-motion", "Hoist the ops that touch no memory out of loops")
+def loop_invariant_code_motion(scope: Operation, context: PassContext) -> None:
+    hoist_invariants(scope, context, False)
+
+
+def hoist_invariants(scope: Operation, context: PassContext, accesses: bool) -> None:
+    """Inner loops come first, so that what leaves one may go on to leave the next."""
+    nests = nests_of(scope, context)
+    if nests is None:
+        return
+    before: dict[Operation, list[Operation]] = {}
+    for loop in reversed(nests.loops):
+        ops = [each for op in loop.ops for each in [*before.get(op, []), op]]
+        leaving = _invariants(nests, loop, ops, accesses, {})
+        obstacles = _obstacles(nests, loop, leaving) if accesses else {}
+        if obstacles:
+            leaving = _invariants(nests, loop, ops, accesses, obstacles)
+        if leaving:
+            before[loop.op] = leaving
+            nests.plan(loop.op, "hoisted ops out of a loop", partial(_hoist, loop, leaving))
+    nests.apply()
+
+
+def _hoist(loop: CountedLoop, ops: list[Operation]) -> None:
+    block = Builder.before(loop.op).block
+    for op in ops:
+        block.insert(op, loop.op)
+
+
+def _invariants(
+    nests: Nests,
+    loop: CountedLoop,
+    ops: list[Operation],
+    accesses: bool,
+    obstacles: dict[Operation, str],
+) -> list[Operation]:
+    """Those of the body's `ops` that may leave, if no dependence but `obstacles` is in the way."""
+    varying = set(loop.body.arguments)
+    suspends = any(behavior(op).suspends for op in loop.op.walk())
+    leaving: list[Operation] = []
+    entered: bool | None = None
+    interrupted = ""
+    for op in ops:
+        leaves = _is_movable(op, accesses, suspends) and varying.isdisjoint(inputs_of(op))
+        if leaves and _may_trap(op):
+            entered = nests.is_entered(loop) if entered is None else entered
+            why = obstacles.get(op, "") or interrupted
+            why = why or ("" if entered else "it may trap, and the loop may not run")
+            if why:
+                nests.rewriter.remark(op, f"not hoisted: {why}")
+                leaves = False
+        if leaves:
+            leaving.append(op)
+        else:
+            varying.update(op.results)
+        interrupted = interrupted or interruption(nests, op)
+    return leaving
+
+
+def _is_movable(op: Operation, accesses: bool, suspends: bool) -> bool:
+    """An op that allocates, is convergent or depends on its thread has effects beyond these."""
+    allowed = TRAPS | RECURSIVE
+    if accesses:
+        allowed |= WRITES if behavior(op).kind == STORE else READS
+    if effects_of(op) & ~allowed:
+        return False
+    for each in op.walk():
+        # A global may be thread-local, and another thread may go on after a suspension.
+        if behavior(each).anchored or (suspends and behavior(each).primitive is AddressOf):
+            return False
+    return True
+
+
+def _may_trap(op: Operation) -> bool:
+    """An op with regions may, since it is undefined behaviour to branch on poison."""
+    known = behavior(op)
+    if known.primitive in _DIVISIONS:
+        divisor = integer_of(op.operands[1])
+        return divisor is None or not 0 < divisor < 1 << 31
+    if known.primitive in _MAPS:
+        terms = terms_in(applied(op.shape.expect("map", AffineMap), op.operands))
+        divisors = [term.sides[1] for term in terms if term.sides and term.kind != "*"]
+        return any(each.terms or each.constant <= 0 for each in divisors)
+    return bool(op.regions) or known.effects & TRAPS != 0
+
+
+def _obstacles(nests: Nests, loop: CountedLoop, ops: list[Operation]) -> dict[Operation, str]:
+    """The dependence that keeps an op in the loop, for each of these that has one."""
+    # An access that will leave an inner loop is still inside it, and so has several owners.
+    owners: dict[Reference, list[Operation]] = {}
+    for op in ops:
+        for each in nests.references([op]):
+            owners.setdefault(each, []).append(op)
+    found: dict[Operation, str] = {}
+    if not owners:
+        return found
+    settled: set[Reference] = set()
+    every, depth = nests.references([loop.op]), nests.depth(loop)
+    pairs = nests.dependences.conflicts(list(owners), every, depth, directions(""), (), settled)
+    for own, other in pairs:
+        # A store may leave ahead of the reads that follow it in the body.
+        if own is not other and (other.writes or not own.is_before(other)):
+            settled.add(own)
+            why = nests.obstacle([other], [own], depth, directions(""))
+            found.update(dict.fromkeys(owners[own], why or "it would reverse a dependence"))
+    return found

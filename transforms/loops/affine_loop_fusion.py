@@ -23,7 +23,7 @@ from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import form_of, operands_in
 from dfa.transforms.loops.motion import effects_of, inputs_of, interruption
 from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
-from dfa.transforms.loops.temporaries import plan_contraction
+from dfa.transforms.loops.temporaries import contract
 
 _ROUNDS: Final = 8
 _MOST_SHIFT: Final = 8
@@ -48,28 +48,27 @@ def affine_loop_fusion(scope: Operation, context: PassContext) -> None:
     if mode not in _MODES:
         raise UsageError(f"the option 'mode' is greedy, producer or sibling, not '{mode}'")
     maximal = options.flag(context, "maximal") and mode == "greedy"
-    fuse_loops(scope, context, "maximal" if maximal else mode)
+    contract(scope, context, fuse_loops(scope, context, "maximal" if maximal else mode))
 
 
-def fuse_loops(scope: Operation, context: PassContext, mode: str) -> None:
-    """`mode` may also be "maximal", for any two loops, or "temporary", for those that pass values
-    through a local array."""
+def fuse_loops(scope: Operation, context: PassContext, mode: str) -> list[Value]:
+    """Gives the local arrays through which the fused loops pass values.
+
+    `mode` may also be "maximal", for any two loops, or "temporary", for those that sweep such an
+    array once each.
+    """
     peeled: set[Operation] = set()
     arrays: dict[Value, None] = {}
-    nests = nests_of(scope, context)
     for _ in range(_ROUNDS):
+        nests = nests_of(scope, context)
         if nests is None:
-            return
+            break
         for fusion in _Round(nests, mode, peeled).fusions():
             arrays.update(dict.fromkeys(fusion.temporaries))
             nests.plan(fusion.second.op, "fused a loop into an earlier one", fusion.apply)
         if not nests.apply():
             break
-        nests = nests_of(scope, context)
-    if nests is not None:
-        for array in arrays:
-            plan_contraction(nests, array)
-        nests.apply()
+    return list(arrays)
 
 
 class _Fusion:
@@ -178,7 +177,10 @@ class _Round:
         bases = [each.access.extent.base for each in produced]
         fusion.temporaries = [base for base in bases if base is not None and is_allocated(base)]
         if self._mode == "temporary":
-            return any(not self._nests.memory.escapes(base) for base in fusion.temporaries)
+            depth, local = self._nests.depth(fusion.first), set(fusion.temporaries)
+            uses = [each for each in [*firsts, *seconds] if each.access.extent.base in local]
+            kept = any(self._nests.memory.escapes(base) for base in local)
+            return bool(uses) and not kept and all(_sweeps(each, depth) for each in uses)
         if self._mode == "producer":
             return bool(produced)
         if self._mode == "sibling":
@@ -292,6 +294,12 @@ class _Round:
             return "it needs a value that is known only after the loop before it"
         passed = [each for op in below for each in self._of(op)]
         return nests.obstacle(passed, self._of(second.op), depth, anyhow)
+
+
+def _sweeps(reference: Reference, depth: int) -> bool:
+    """Whether it has a subscript for each loop around it, from this depth on."""
+    subscripts = reference.access.subscripts
+    return bool(subscripts) and len(reference.levels) - depth <= len(subscripts[0].first)
 
 
 def _overtaken(offset: int) -> Ordering:

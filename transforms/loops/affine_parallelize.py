@@ -51,19 +51,12 @@ _COMBINERS: Final = {
     "mul": "muli",
     "and": "andi",
     "or": "ori",
-    "xor": "xori",
-    "mins": "mins",
-    "minu": "minu",
-    "maxs": "maxs",
-    "maxu": "maxu",
     "fadd": "addf",
     "fmul": "mulf",
     "maximum": "maximumf",
     "minimum": "minimumf",
-    "maxnum": "maxnumf",
-    "minnum": "minnumf",
 }
-"""What `affine.parallel` calls each primitive."""
+"""What `affine.parallel` calls each primitive by which MLIR lets it reduce signless numbers."""
 
 
 @scope_pass("affine-parallelize", "Make loops parallel where no dependence forbids it", _OPTIONS)
@@ -108,10 +101,13 @@ def _obstacle(nests: Nests, loop: CountedLoop, reduces: bool, context: PassConte
         return "its counter may not fit in an index"
     if loop.carried and not reduces:
         return "it has a reduction, and 'parallel-reductions' is not set"
-    scalars = all(isinstance(each.type, (IntegerType, FloatType)) for each in loop.carried)
-    if len(reductions_of(nests, loop)) < len(loop.carried) or (loop.is_affine and not scalars):
-        return "a parallel loop cannot have a reduction of this type"
-    return ""
+    able = [each for each in reductions_of(nests, loop) if not loop.is_affine or _is_named(each)]
+    return "" if len(able) == len(loop.carried) else "a parallel loop cannot have its reduction"
+
+
+def _is_named(reduction: Reduction) -> bool:
+    is_scalar = isinstance(reduction.value.type, (IntegerType, FloatType))
+    return is_scalar and reduction.primitive.name in _COMBINERS
 
 
 def _parallelize(loop: CountedLoop, reductions: list[Reduction]) -> None:

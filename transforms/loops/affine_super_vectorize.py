@@ -35,6 +35,7 @@ from dfa.ir import (
     scalar_of,
 )
 from dfa.passes import PassContext, scope_pass
+from dfa.text.declared import DeclaredProperty
 from dfa.transforms.loops import options
 from dfa.transforms.loops.affine_loop_unroll import MOST_OPS
 from dfa.transforms.loops.copies import group, grouping
@@ -165,10 +166,11 @@ def _vectorize(
     for op in reversed(wide.ops):
         if behavior(op).disposable and not op.is_used:
             op.erase()
-    kinds, results = lookup("vector.reduction").properties["kind"].choices, []
+    kinds, results = lookup("vector.reduction").properties["kind"], []
+    assert isinstance(kinds, DeclaredProperty)
     for (reduction, init), vector in zip(pairs, wide.op.results, strict=True):
         name = reduction.primitive.name
-        kind = {"kind": kinds[_KINDS.get(name, name)]}
+        kind = {"kind": kinds.definition.get(value=_KINDS.get(name, name))}
         results.append(before.create("vector.reduction", [vector, init], [init.type], kind).result)
     loop.op.replace_with(results)
 

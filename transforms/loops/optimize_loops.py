@@ -16,6 +16,7 @@ from dfa.ir import Block, Builder, Operation, Region, Rewriter, Value, clone, er
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops import costs
 from dfa.transforms.loops.affine_loop_distribute import Statements
+from dfa.transforms.loops.affine_loop_fusion import fuse_loops
 from dfa.transforms.loops.affine_loop_interchange import Interchange, imperfection
 from dfa.transforms.loops.affine_loop_unroll_jam import Jam
 from dfa.transforms.loops.affine_scalrep import forward, promote
@@ -24,6 +25,7 @@ from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import form_of
 from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
 from dfa.transforms.loops.overlap import are_apart, doubtful_pairs
+from dfa.transforms.loops.temporaries import contract
 
 _MOST_MOVES: Final = 8
 """Distributions and interchanges, one after the other, in one nest."""
@@ -34,6 +36,13 @@ _LAGS: Final = (1, 2)
 
 @scope_pass("optimize-loops", "Distribute, interchange, jam and promote, where the cost model says")
 def optimize_loops(scope: Operation, context: PassContext) -> None:
+    temporaries = fuse_loops(scope, context, "temporary")
+    _schedule_nests(scope, context)
+    # By now scalar replacement has had the subscripts in their plain form.
+    contract(scope, context, temporaries)
+
+
+def _schedule_nests(scope: Operation, context: PassContext) -> None:
     nests = nests_of(scope, context)
     if nests is None or context.rewriter.exhausted:
         return

@@ -19,15 +19,25 @@ from dfa.ir import (
     Value,
     clone,
 )
+from dfa.passes import PassContext
 from dfa.transforms.loops.indices import Indices
-from dfa.transforms.loops.nests import Nests
+from dfa.transforms.loops.nests import Nests, nests_of
 
 _SIZES: Final = (1, 2, 4, 8, 16)
 _MOST_ACCESSES: Final = 32
 """Each write is compared with each access, so an array with more keeps its size."""
 
 
-def plan_contraction(nests: Nests, array: Value) -> None:
+def contract(scope: Operation, context: PassContext, arrays: list[Value]) -> None:
+    """Shrinks or removes those of these arrays that allow it."""
+    nests = nests_of(scope, context) if arrays else None
+    if nests is not None:
+        for array in arrays:
+            _plan(nests, array)
+        nests.apply()
+
+
+def _plan(nests: Nests, array: Value) -> None:
     maker, type = array.op, array.type
     accesses = _accesses(nests, array)
     if maker is None or not accesses or not isinstance(type, MemRefType) or not type.shape:

@@ -163,7 +163,8 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
         return check_external(command, timeout=arguments.timeout, **options)
     if arguments.passes == ["random"]:
         return _random_pipelines(options)
-    return check_transform(",".join(name.lstrip("-") for name in arguments.passes), **options)
+    names = ["optimize" if name == "-O" else name.lstrip("-") for name in arguments.passes]
+    return check_transform(",".join(names), **options)
 
 
 def execute(arguments: Namespace) -> int:

@@ -37,7 +37,6 @@ from dfa.ir import (
     ISOLATED,
     SINGLE_BLOCK,
     ComplexType,
-    DenseArrayAttr,
     Derived,
     Dialect,
     Property,
@@ -217,14 +216,11 @@ def _read_scan_types(reader: Reader, draft: Draft) -> None:
     distribute(reader, draft, draft.definition.operands, inputs)
     outputs = max(len(results) - len(draft.operands["inits"]), 0)
     draft.types.update(outputs=results[:outputs], carries=results[outputs:])
-    sizes = [outputs, len(results) - outputs]
-    draft.attributes[RESULT_SEGMENT_SIZES] = DenseArrayAttr.get(sizes, I32)
 
 
 def _write_scan_types(out: Writer) -> None:
     if len(out.types_of("carries")) != len(out.types_of("inits")):
         raise Inexpressible
-    out.take(RESULT_SEGMENT_SIZES)
     out.space()
     out.signature(out.shape.operand_types, out.shape.result_types)
 

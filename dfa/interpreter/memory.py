@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from itertools import groupby, product
 from typing import Any, NamedTuple
 
 import attrs
@@ -34,6 +34,7 @@ from dfa.ir.types import I8, FloatType, VectorType, signed
 
 _OPAQUE_SIZE = 8
 _PAGE = 4096
+_MANY_OBJECTS = 256
 
 
 @attrs.frozen(repr=False)
@@ -105,8 +106,9 @@ class Encoding:
         self.arbitrary = False
         self.inexact = False
         self._order = -1 if target.big_endian else 1
-        self._addresses: dict[Allocation, int] = {}
         self._placed: list[Allocation] = []
+        """The objects that have an address, in its order."""
+        self._merge_at = _MANY_OBJECTS
         # Few addresses must go further, so objects are then packed tightly.
         self._page = _PAGE if target.pointer_width >= 32 else 16
         self._free_address = 1 << 28 if target.pointer_width >= 32 else self._page
@@ -125,19 +127,34 @@ class Encoding:
 
     def address(self, pointer: Pointer) -> int:
         target = pointer.target
-        if target not in self._addresses:
-            self._addresses[target] = self._free_address
+        if not target.address:
+            if len(self._placed) > self._merge_at:
+                self._merge_dead()
+            target.address = self._free_address
             self._placed.append(target)
             self._free_address += (target.size // self._page + 2) * self._page
-        return (self._addresses[target] + pointer.offset) % (1 << self.target.pointer_width)
+        return (target.address + pointer.offset) % (1 << self.target.pointer_width)
+
+    def _merge_dead(self) -> None:
+        """Lets go of the dead objects. One stands for each run of them, and cannot be accessed."""
+        placed: list[Allocation] = []
+        for alive, group in groupby(self._placed, lambda each: each.alive):
+            run = list(group)
+            if not alive:
+                first, last = run[0], run[-1]
+                size = last.address + last.size - first.address
+                run = [Allocation(self, first.name, first.kind, I8, size, POISON)]
+                run[0].address, run[0].alive = first.address, False
+            placed += run
+        self._placed, self._merge_at = placed, 2 * len(placed) + _MANY_OBJECTS
 
     def pointer_at(self, address: int) -> Pointer | int:
         """The pointer with this address, if an object whose address was taken lies there."""
-        at = bisect_right(self._placed, address, key=self._addresses.__getitem__)
+        at = bisect_right(self._placed, address, key=lambda each: each.address)
         if at:
             target = self._placed[at - 1]
-            if address - self._addresses[target] <= target.size:
-                return Pointer(target, address - self._addresses[target])
+            if address - target.address <= target.size:
+                return Pointer(target, address - target.address)
         return address
 
     def encode(self, value: object, type: Type) -> list[object]:
@@ -233,6 +250,7 @@ class Allocation:
     """
 
     __slots__ = (
+        "address",
         "alive",
         "cell_type",
         "cells",
@@ -268,6 +286,8 @@ class Allocation:
         self.size = count * encoding.stride(element)
         self.initial = initial
         self.op = op
+        self.address = 0
+        """Zero until the program has taken it."""
         self.alive = True
         self.writable = True
         self.cells: dict[int, object] = {}

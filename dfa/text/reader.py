@@ -9,7 +9,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from dfa.errors import Source, VerifyError
-from dfa.ir.attributes import DictAttr
+from dfa.ir.attributes import DenseArrayAttr, DictAttr
 from dfa.ir.definition import (
     SEGMENT_SIZES,
     TERMINATOR,
@@ -18,9 +18,10 @@ from dfa.ir.definition import (
 )
 from dfa.ir.module import Module
 from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, Block, Operation, Region, Value
-from dfa.ir.rules import infer_types
+from dfa.ir.rules import RESULT_SEGMENT_SIZES, infer_types
 from dfa.ir.shape import Shape, segment_sizes
 from dfa.ir.terms import Alias, Attribute, Type
+from dfa.ir.types import I32
 from dfa.limits import MAX_REGION_DEPTH, SHALLOW, make_room
 from dfa.text.draft import Argument, Draft
 from dfa.text.implied import Template, Templates
@@ -477,6 +478,9 @@ def _assemble(draft: Draft) -> _Parsed:
     for group in definition.regions:
         regions += draft.regions.get(group.name) or ([Region()] if group.single else [])
     draft.attributes.update(segment_sizes(definition, lengths))
+    if RESULT_SEGMENT_SIZES in definition.properties:
+        sizes = [len(draft.types.get(group.name, [])) for group in definition.results]
+        draft.attributes.setdefault(RESULT_SEGMENT_SIZES, DenseArrayAttr.get(sizes, I32))
     shape = Shape.get(
         definition, operand_types, result_types, draft.attributes, len(successors), len(regions)
     )

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from dfa.ir.attributes import UNIT, DictAttr
+from dfa.ir.attributes import UNIT, DenseArrayAttr, DictAttr
 from dfa.ir.constraints import Property, Same
 from dfa.ir.definition import SINGLE_BLOCK, Group
+from dfa.ir.rules import RESULT_SEGMENT_SIZES
 from dfa.ir.shape import even_sizes
 from dfa.ir.terms import Type
 from dfa.text.declared import OfDeclaredClass, TermDefinition
@@ -78,6 +79,9 @@ def distribute(reader: Reader, draft: Draft, groups: list[Group], types: list[Ty
     """Shares types out among groups. Operands that were read take as many as they are."""
     sizes = [len(draft.operands[g.name]) if g.name in draft.operands else -1 for g in groups]
     sizes = [1 if size < 0 and groups[at].single else size for at, size in enumerate(sizes)]
+    stated = draft.attributes.get(RESULT_SEGMENT_SIZES)
+    if groups is draft.definition.results and isinstance(stated, DenseArrayAttr):
+        sizes = list(stated.values) if len(stated.values) == len(groups) else sizes
     fixed, open_ended = sum([size for size in sizes if size > 0]), sizes.count(-1)
     share = (len(types) - fixed) // open_ended if open_ended else 0
     if share < 0 or fixed + share * open_ended != len(types):
@@ -132,6 +136,7 @@ class Types(Element):
         return types
 
     def of(self, out: Writer) -> list[Type]:
+        out.lumps_results |= self.every and self.groups is out.shape.definition.results
         return [type for group in self.groups for type in out.types_of(group.name)]
 
     def write(self, out: Writer) -> None:

@@ -7,7 +7,7 @@ from typing import Final
 
 from dfa.ir.definition import SEGMENT_SIZES
 from dfa.ir.nodes import Operation
-from dfa.ir.rules import Types, group_types
+from dfa.ir.rules import RESULT_SEGMENT_SIZES, Types, group_types
 from dfa.ir.terms import Attribute, Term, Type, quote, quote_if_needed, separated
 from dfa.ir.types import result_list
 from dfa.text.aliases import AliasSpeller
@@ -85,6 +85,8 @@ class Writer:
         self._pieces: list[str | Hole] = [start]
         self._taken: set[str] = set()
         self._implied: set[int] = set()
+        self.lumps_results = False
+        """The results' types were written as one list, so the sizes of their groups must show."""
         self._types: Types = {}
         self._spaced = True
         self._after_punctuation = False
@@ -230,11 +232,14 @@ class Writer:
         shape, definition = self.shape, self.shape.definition
         hidden = self._taken | {group.sizes for group in definition.operands}
         left = {name: value for name, value in shape.attributes.items() if name not in hidden}
+        hidden.add(SEGMENT_SIZES)
+        if not self.lumps_results:
+            hidden.add(RESULT_SEGMENT_SIZES)
         for name, value in shape.properties.items():
             kind = definition.properties.get(name)
             if kind is None:
                 raise Inexpressible
-            if name not in hidden and name != SEGMENT_SIZES and value is not kind.default:
+            if name not in hidden and value is not kind.default:
                 left[name] = value
         return left
 

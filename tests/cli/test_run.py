@@ -70,16 +70,53 @@ func.func @main(%n: index) {
 """
 
 
-@pytest.mark.parametrize("words", [[], ["--trace"]])
-def test_a_longer_run_holds_no_more_memory(words, dfa_cli, tmp_path):
+ADDRESSES = """
+func.func @main(%n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.for %i = %c0 to %n step %c1 {
+    %m = memref.alloc() : memref<i32>
+    %a = memref.extract_aligned_pointer_as_index %m : memref<i32> -> index
+    memref.dealloc %m : memref<i32>
+  }
+  return
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("program", "words"),
+    [(LOOP, []), (LOOP, ["--trace"]), (ADDRESSES, [])],
+    ids=["calls", "trace", "ptrtoint"],
+)
+def test_a_longer_run_holds_no_more_memory(program, words, dfa_cli, tmp_path):
     (tmp_path / "peak.py").write_text(
         "import atexit, sys, tracemalloc\ntracemalloc.start()\n"
         "atexit.register(lambda: print(tracemalloc.get_traced_memory()[1], file=sys.stderr))"
     )
     command = ["run", "--load", tmp_path / "peak.py", *words, "--args"]
-    short, long = (dfa_cli(*command, count, stdin=LOOP) for count in (10, 8000))
+    short, long = (dfa_cli(*command, count, stdin=program) for count in (10, 8000))
     assert long.stdout.count("call @log") == 8000 * len(words)
     assert int(long.stderr) < int(short.stderr) + 500_000
+
+
+def test_the_address_of_an_object_that_died_long_ago_cannot_be_read(dfa_cli):
+    program = """
+    func.func @address() -> i64 {
+      %one = llvm.mlir.constant(1 : i64) : i64
+      %p = llvm.alloca %one x i32 : (i64) -> !llvm.ptr
+      %a = llvm.ptrtoint %p : !llvm.ptr to i64
+      return %a : i64
+    }
+    func.func @main() -> i32 {
+      %first = call @address() : () -> i64
+      %second = call @address() : () -> i64
+      affine.for %i = 0 to 1000 { %later = func.call @address() : () -> i64 }
+      %p = llvm.inttoptr %second : i64 to !llvm.ptr
+      %r = llvm.load %p : !llvm.ptr -> i32
+      return %r : i32
+    }"""
+    assert "memory whose lifetime has ended" in dfa_cli("run", stdin=program).stderr
 
 
 TENSORS = """func.func @main(%t: tensor<?x2xi8>, %m: memref<2xf32>, %s: tensor<i1>)

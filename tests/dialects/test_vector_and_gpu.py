@@ -266,3 +266,26 @@ def test_repeated_masks_read_as_they_do_with_the_line_cache_defeated():
     wrong = head + "\n" + "\n".join([*lines[:2], lines[2].replace("%w", "%x"), *lines[3:]])
     with pytest.raises(DfaError, match="%x"):
         parse(HOST.format(device="", host=wrong))
+
+
+LANE_OF_A_GROUP = """
+%ids:2 = "my.ids"() : () -> (index, index)
+%id = "my.id"() : () -> index
+gpu.warp_execute_on_lane_0(%id)[32] {}
+"gpu.warp_execute_on_lane_0"(%ids#1) <{warp_size = 32}> ({ gpu.yield }) : (index) -> ()
+"""
+SURPLUS_TYPE = """
+#all = affine_map<(i) -> (i)>
+func.func @dot(%a: vector<4xf32>, %sum: f32) {
+  %0 = vector.contract
+      {indexing_maps = [#all, #all, affine_map<(i) -> ()>], iterator_types = ["reduction"]}
+      %a, %a, %sum : vector<4xf32>, vector<4xf32>, f32 into f32
+  return
+}
+"""
+
+
+@pytest.mark.parametrize("text", [LANE_OF_A_GROUP, SURPLUS_TYPE], ids=["lane", "surplus"])
+def test_the_quirks_of_mlirs_parsers_are_followed(text, mlir_each):
+    wanted, seen = mlir_each([text, to_text(checked(text))], GENERIC)
+    assert wanted and seen == wanted

@@ -69,7 +69,9 @@ def test_a_function_that_is_never_defined_cannot_be_compared():
         check_equivalent(UNDEFINED, UNDEFINED)
 
 
-@pytest.mark.parametrize("subject", ["--pass=cse", "--pass=random", "--analysis=ranges"])
+@pytest.mark.parametrize(
+    "subject", ["--pass=cse", "--pass=-O", "--pass=random", "--analysis=ranges"]
+)
 def test_the_command_says_how_much_it_checked(subject, dfa_cli):
     done = dfa_cli("check", subject, "--examples", 5)
     first, second, *_ = done.stdout.splitlines()

@@ -10,10 +10,10 @@ from collections.abc import Mapping
 from dfa.dialects.gpu.host import SIGNALS, WAITS, after_tokens
 from dfa.dialects.gpu.terms import enumeration, gpu, plain_type
 from dfa.dialects.memref.layouts import RANKED
-from dfa.ir import I32, INDEX, DenseArrayAttr, Property
+from dfa.ir import I32, INDEX, Property
 from dfa.ir.constraints import TypeRule
 from dfa.ir.rules import RESULT_SEGMENT_SIZES
-from dfa.text import TYPE, Draft, Integers, Reader, Syntax
+from dfa.text import TYPE, Integers
 
 DENSE = plain_type("sparse.dntensor_handle")
 SPARSE = plain_type("sparse.spmat_handle")
@@ -108,20 +108,12 @@ _define(
 )
 
 
-def _count_results(_: Reader, draft: Draft) -> None:
-    counts = [len(draft.types[group.name]) for group in draft.definition.results]
-    draft.attributes[RESULT_SEGMENT_SIZES] = DenseArrayAttr.get(counts, I32)
-
-
 gpu.op(
     "spmm_buffer_size",
     operands={**WAITS, **_SPMM},
     results={"bufferSzs*": INDEX, **SIGNALS},
     properties={**_TWO_MODES, RESULT_SEGMENT_SIZES: Integers(I32)},
-    format=after_tokens(
-        _FACTORS.format(*_SPMM) + " attr-dict `:` type($bufferSzs) custom<Counts>" + _INTO,
-        Counts=Syntax(_count_results, lambda out: out.take(RESULT_SEGMENT_SIZES)),
-    ),
+    format=after_tokens(_FACTORS.format(*_SPMM) + " attr-dict `:` type($bufferSzs)" + _INTO),
 )
 
 _SPGEMM = _each("spmatA spmatB spmatC", SPARSE)

@@ -36,7 +36,7 @@ from dfa.ir import (
     VectorType,
     bit_width,
 )
-from dfa.text import FLAG, STRING, DeclaredAttr, Format, Integer, Syntax
+from dfa.text import FLAG, STRING, DeclaredAttr, Format, Inexpressible, Integer, Syntax, Writer
 
 CONVERGENT = Effects(observable=True)
 
@@ -271,6 +271,14 @@ def _verify_warp(op: Operation) -> None:
         _check_distributed(whole.type, part.type, lanes)
 
 
+def _write_warp_results(out: Writer) -> None:
+    """MLIR's parser refuses a lane such as `%ids#0`, which the generic form allows."""
+    source = out.op.operands[0].op
+    if source is not None and len(source.results) > 1:
+        raise Inexpressible
+    write_arrow(out)
+
+
 gpu.op(
     "warp_execute_on_lane_0",
     RegionBranch(kind=PARALLEL, sealed=True),
@@ -286,7 +294,8 @@ gpu.op(
         "`(` $laneid `)` `` `[` $warp_size `]` (`args` `(` $args^ `:` type($args) `)`)?"
         " custom<Results> $warpRegion attr-dict",
         Results=Syntax(
-            lambda reader, draft: draft.types.update(results=read_arrow(reader)), write_arrow
+            lambda reader, draft: draft.types.update(results=read_arrow(reader)),
+            _write_warp_results,
         ),
     ),
     verify_op=_verify_warp,

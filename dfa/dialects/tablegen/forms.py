@@ -15,13 +15,11 @@ from dfa.dialects.tablegen.inference import Inference
 from dfa.dialects.tablegen.properties import NativeFlag, Unspellable
 from dfa.errors import VerifyError
 from dfa.ir import (
-    I32,
     UNIT,
-    DenseArrayAttr,
     OpDefinition,
     Property,
 )
-from dfa.ir.rules import RESULT_SEGMENT_SIZES, group_types
+from dfa.ir.rules import group_types
 from dfa.text import FLAG, Draft, Format, Inexpressible, Integers, Keywords, Reader, Syntax, Writer
 from dfa.text.elements import AnyOrder, Choice, Directive, Element, Sequence
 from dfa.text.variables import PropDict, PropertyValue, Signature, Types
@@ -100,10 +98,6 @@ class Form(Element):
         self._trusted = any(isinstance(each, Syntax) for each in elements)
         self._has_prop_dict = any(isinstance(each, PropDict) for each in elements)
         self._values = [each for each in elements if isinstance(each, PropertyValue)]
-        self._lumps_results = any(
-            isinstance(each, Types) and each.every and each.groups is definition.results
-            for each in elements
-        )
         self._unreadable = False
         assert isinstance(root, Sequence)
         self._settle(root, None)
@@ -161,9 +155,6 @@ class Form(Element):
                 f"infers the type of '{name}' in C++; read the file with --via, or supply a "
                 "rule with amend(...)"
             )
-        if RESULT_SEGMENT_SIZES in definition.properties:
-            sizes = [len(draft.types[group.name]) for group in definition.results]
-            draft.attributes.setdefault(RESULT_SEGMENT_SIZES, DenseArrayAttr.get(sizes, I32))
 
     def _add_absent(self, types: dict[str, Any]) -> None:
         """Results whose types stand in an optional group that was left out."""
@@ -179,8 +170,6 @@ class Form(Element):
             self._check_types(out, [element for element, reached in steps if reached])
         if is_ambiguous(steps, out) or changes_a_region(out, self._adds_terminator):
             raise Inexpressible
-        if not self._lumps_results:
-            out.take(RESULT_SEGMENT_SIZES)
         self._root.write(out)
 
     def _check_types(self, out: Writer, written: list[Element]) -> None:

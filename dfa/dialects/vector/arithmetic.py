@@ -180,6 +180,12 @@ vector.op(
 )
 
 
+def _skip_surplus_types(reader: Reader, _: Draft) -> None:
+    """MLIR ignores any type after those of the factors, and people write the accumulator's."""
+    while reader.take(","):
+        reader.type()
+
+
 def _read_trait(reader: Reader, draft: Draft) -> None:
     """The dictionary before the operands, in which the iterator types are strings."""
     start, trait = reader.position, reader.attribute()
@@ -278,8 +284,9 @@ vector.op(
     },
     format=Format(
         "custom<Trait> $lhs `,` $rhs `,` $acc attr-dict"
-        " `:` type($lhs) `,` type($rhs) `into` type($result)",
+        " `:` type($lhs) `,` type($rhs) custom<Surplus> `into` type($result)",
         Trait=Syntax(_read_trait, _write_trait),
+        Surplus=Syntax(_skip_surplus_types, lambda _: None),
     ),
     verify=_verify_contract,
 )

@@ -90,7 +90,7 @@ def _solve(
     progress.show("read")
     module = parse_source(case, arguments.via)
     reporter.verify(module)
-    cache, results = AnalysisCache(), {}
+    cache, results, findings = AnalysisCache(), {}, []
     for done, (title, analysis) in enumerate(analyses.items()):
         progress.show(title, done, len(analyses))
         results[title] = cache.get(
@@ -101,4 +101,5 @@ def _solve(
         )
         for diagnostic in results[title].diagnostics():
             reporter.report(diagnostic)
-    return Report(results, arguments.function, arguments.why)
+            findings.append(diagnostic)
+    return Report(results, arguments.function, arguments.why, findings)

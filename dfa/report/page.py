@@ -1,41 +1,61 @@
-"""One HTML page that needs nothing else. It holds data, and page.js draws a function at a time."""
+"""One HTML page that needs nothing else. It holds data, which its script draws."""
 
 from __future__ import annotations
 
 import json
+import re
 from importlib.resources import files
 from typing import Final
 
-from dfa.analyses.constants import Constants
-from dfa.analyses.liveness import Liveness
 from dfa.interfaces import behavior
 from dfa.ir import Operation, Value
+from dfa.ir.diagnostics import Diagnostic
+from dfa.ir.nodes import nesting
 from dfa.ir.symbols import symbol_name
-from dfa.report.causes import Causes
+from dfa.limits import BulkWork
+from dfa.report.causes import NO_ENTRY, Causes
+from dfa.report.greyed import greyed_lines
 from dfa.report.notes import Notes, one_line, values_of
 from dfa.report.outline import title_of
+from dfa.report.own_steps import OwnSteps
 from dfa.report.remarks import remarks, unreachable_lines
 from dfa.report.report import Report
-from dfa.solver import AnalysisCache
+from dfa.report.text import callers_of
+from dfa.report.why import origin
+from dfa.solver import DenseFacts, SparseFacts
 
-_DEAD: Final = 1
-_UNREACHABLE: Final = 2
+_SCRIPTS: Final = ("data", "address", "listing", "header", "marks", "panel", "sidebar", "input")
+_ESCAPES: Final = re.compile(r"\\\\|(?:\\[89A-F][0-9A-F])+")
 
 
 def to_html(*reports: Report) -> str:
     """Several reports make several parts of the list of functions."""
-    data = json.dumps([_Part(report).data() for report in reports], separators=(",", ":"))
-    assets = files("dfa.report")
-    page, style, script = [
-        assets.joinpath("page." + kind).read_text("utf-8") for kind in ("html", "css", "js")
-    ]
-    page = page.replace("/*STYLE*/", style).replace("/*SCRIPT*/", script)
+    parts: list[dict[str, object]] = []
+    for report in reports:
+        with BulkWork(nesting(report.root)):
+            parts.append(_Part(report).data())
+    data = json.dumps(parts, separators=(",", ":"))
+    script = "\n".join(['"use strict";', *[_asset(f"{name}.js") for name in _SCRIPTS]])
+    page = _asset("page.html").replace("/*STYLE*/", _asset("page.css"))
     # Without a `<`, no text can end the element that holds the data.
-    return page.replace("/*DATA*/", data.replace("<", "\\u003c"))
+    return page.replace("/*SCRIPT*/", script).replace("/*DATA*/", data.replace("<", "\\u003c"))
+
+
+def _asset(name: str) -> str:
+    return files("dfa.report").joinpath("assets", name).read_text("utf-8")
+
+
+def _letters(escapes: re.Match[str]) -> str:
+    """MLIR prints each byte outside ASCII as an escape. Those that spell no text are kept."""
+    try:
+        text = bytes.fromhex(escapes[0].replace("\\", "")).decode()
+    except UnicodeDecodeError:
+        return escapes[0]
+    return text if text and text.isprintable() else escapes[0]
 
 
 class _Part:
-    """A report's data. Texts are numbers in `strings`, and the top of page.js lists the fields."""
+    """A report's data. Texts are numbers in `strings`, and the top of data.js lists the fields."""
 
     def __init__(self, report: Report) -> None:
         self._report = report
@@ -43,6 +63,8 @@ class _Part:
         self._strings: dict[str, int] = {}
         self._values: dict[Value, int] = {}
         self._mentions: dict[int, list[int]] = {}
+        self._shown = set(report.shown_lines)
+        self._elsewhere: dict[int, int] = {}
 
     def _string(self, text: str) -> int:
         return self._strings.setdefault(text, len(self._strings))
@@ -52,8 +74,11 @@ class _Part:
         for notes in report.notes.values():
             self._add_values(notes[0])
         analyses = [self._analysis(title) for title in report.results]
-        position, greyed = report.root.position, self._greyed()
-        wanted = {*report.shown_lines, *self._mentions}
+        findings = [each for each in report.findings if outline.line_of(each.op) in self._shown]
+        paths = [self._finding(each) for each in findings]
+        position, greyed = report.root.position, greyed_lines(report)
+        wanted = {*self._shown, *self._mentions, *self._elsewhere}
+        aliases = outline.aliases_for([outline.lines[line] for line in wanted])
         return {
             "file": one_line(position.source.name) if position else "",
             "functions": self._functions(),
@@ -62,9 +87,15 @@ class _Part:
                 for line in range(len(outline.lines))
             ],
             "values": [[self._string(outline.name(v)), outline.line_of(v)] for v in self._values],
-            "analyses": analyses,
+            "aliases": [[each.partition(" ")[0], self._string(each)] for each in aliases],
+            "findings": paths,
+            "elsewhere": self._elsewhere,
             "asked": [self._values[value] for value in report.questions],
-            "strings": list(self._strings),
+            "analyses": analyses,
+            "strings": [
+                one_line(_ESCAPES.sub(_letters, text) if "\\" in text else text)
+                for text in self._strings
+            ],
         }
 
     def _add_values(self, notes: Notes) -> None:
@@ -84,16 +115,19 @@ class _Part:
     def _cite(self, op: Operation) -> int:
         """An op's line, which is kept even if its function is not shown."""
         line = self._outline.line_of(op)
-        self._mentions.setdefault(line, [])
+        if line not in self._shown:
+            while symbol_name(op) is None and op.parent_op is not None:
+                op = op.parent_op
+            self._elsewhere[line] = self._string(title_of(op))
         return line
 
     def _line(self, line: int, greyed: int) -> list[int]:
         owner, text = self._outline.owners.get(line), self._outline.lines[line]
         position = owner.position if isinstance(owner, Operation) else None
-        source = position.line if position else 0
-        return [self._string(one_line(text)), source, greyed, *self._mentions.get(line, [])]
+        place = (position.line, position.column) if position else (0, 0)
+        return [self._string(text), *place, greyed, *self._mentions.get(line, [])]
 
-    def _functions(self) -> list[tuple[str, list[list[int]]]]:
+    def _functions(self) -> list[tuple[str, bool, list[list[int]]]]:
         """Each line goes to the innermost named scope that has it."""
         report, outline = self._report, self._outline
         named = [scope for scope in report.notes if symbol_name(scope) is not None]
@@ -106,36 +140,57 @@ class _Part:
                 own[-1][1] += 1
             else:
                 own.append([line, line + 1])
-        return [(one_line(title_of(scope)), own) for scope, own in runs.items()]
+        return [
+            (one_line(title_of(scope)), behavior(scope).function is not None, own)
+            for scope, own in runs.items()
+        ]
+
+    def _finding(self, finding: Diagnostic) -> dict[str, object]:
+        path = [
+            [self._string(each.message), self._cite(each.op), one_line(origin(each.op) or "")]
+            for each in [finding, *finding.notes]
+        ]
+        return {"severity": finding.severity, "check": one_line(finding.check), "path": path}
 
     def _analysis(self, title: str) -> dict[str, object]:
-        causes, said = Causes(self._string, self._cite), []
-        own = [
-            each for notes in self._report.notes.values() for each in notes if each.title == title
-        ]
-        for notes in own:
-            for each in remarks(notes, self._outline, len(self._outline.lines)):
-                entry = causes.number_of(each, notes)
-                said += [each.line, self._string(each.text), entry, int(each.above)]
-            causes.add(notes)
-        sparse = own and not own[0].is_dense
+        report, outline = self._report, self._outline
+        causes = Causes(self._string, self._cite)
+        said: list[int] = []
+        contexts: list[list[object]] = []
+        for notes in [each for own in report.notes.values() for each in own if each.title == title]:
+            said += self._remarks(notes, causes, 0)
+            views = notes.contexts()
+            never = unreachable_lines([notes], outline) if len(views) > 1 else set()
+            for view in views if len(views) > 1 else []:
+                assert view.facts.context is not None
+                calls = [self._cite(op) for op in view.facts.context.callers]
+                lines = sorted(unreachable_lines([view], outline) - never)
+                top = outline.starts[notes.graph.scope]
+                contexts.append([top, self._string(callers_of(view)), calls, lines])
+                said += self._remarks(view, causes, len(contexts))
+                for line in lines:
+                    said += [line, self._string("unreachable"), NO_ENTRY, 0, len(contexts)]
+        for value in report.questions:
+            self._answer(title, value, causes)
         return {
             "title": one_line(title),
             "remarks": said,
-            "entryOf": [causes.number(value) for value in self._values] if sparse else None,
+            "contexts": contexts,
+            "entryOf": [causes.of_value.get(value, NO_ENTRY) for value in self._values],
             "entries": causes.entries,
         }
 
-    def _greyed(self) -> dict[int, int]:
-        """Whichever analyses were asked for, the page knows what is dead or never runs."""
-        cache, outline, greyed = AnalysisCache(), self._outline, {}
-        for scope, notes in self._report.notes.items():
-            live, graph = cache.local(Liveness, scope), cache.graph(scope)
-            for op in [op for node in graph.nodes for op in node.ops if op.results]:
-                if not any(live[result] for result in op.results) and behavior(op).removable:
-                    greyed[outline.line_of(op)] = 0 if op.regions else _DEAD
-            constants = Notes("", cache.local(Constants, scope), graph, outline.name)
-            greyed.update(
-                dict.fromkeys(unreachable_lines([*notes, constants], outline), _UNREACHABLE)
-            )
-        return greyed
+    def _remarks(self, notes: Notes, causes: Causes, context: int) -> list[int]:
+        found = list(remarks(notes, self._outline, len(self._outline.lines)))
+        said: list[int] = []
+        for each, entry in zip(found, causes.add(notes, found), strict=True):
+            said += [each.line, self._string(each.text), entry, int(each.above), context]
+        return said
+
+    def _answer(self, title: str, value: Value, causes: Causes) -> None:
+        """What was asked is answered in full, and with contexts, along matching calls."""
+        facts = self._report.results[title]
+        assert isinstance(facts, (SparseFacts, DenseFacts))
+        notes = self._report.notes_on(title, facts.graph_of(value.block))
+        if (OwnSteps(notes).exist or notes.contexts()) and (steps := facts.why(value)):
+            causes.of_value[value] = causes.add_steps(notes, steps)

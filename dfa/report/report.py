@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from dfa.errors import DfaError
 from dfa.graph import FlowGraph
 from dfa.ir import Operation, Value
+from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.symbols import symbol_name
 from dfa.report.notes import Notes, values_of
 from dfa.report.outline import Outline
@@ -17,12 +18,18 @@ from dfa.suggestions import did_you_mean
 
 class Report:
     """`results` are of the same op, by the titles to show. `function` keeps only the functions of
-    that name, and `why` names a value whose facts are to be explained."""
+    that name, and `why` names a value whose facts are to be explained. The HTML page also shows
+    `findings`."""
 
     def __init__(
-        self, results: Mapping[str, Facts[Any]], function: str | None = None, why: str | None = None
+        self,
+        results: Mapping[str, Facts[Any]],
+        function: str | None = None,
+        why: str | None = None,
+        findings: Iterable[Diagnostic] = (),
     ) -> None:
         self.results = dict(results)
+        self.findings = list(findings)
         self.root = next(iter(results.values())).root
         self.outline = Outline(self.root)
         self.functions = [self.root] if function is None else self._functions(function)

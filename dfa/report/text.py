@@ -48,7 +48,7 @@ def commented(report: Report, wanted: list[int]) -> list[str]:
             contexts = notes.contexts()
             for own in contexts if len(contexts) > 1 else []:
                 title = one_line(own.title)
-                above.setdefault(outline.starts[scope], []).append(f"{title}: {_callers(own)}")
+                above.setdefault(outline.starts[scope], []).append(f"{title}: {callers_of(own)}")
                 texts = _comments(own, outline, stop, above)
                 texts |= dict.fromkeys(unreachable_lines([own], outline) - never, "unreachable")
                 for line, text in texts.items():
@@ -79,7 +79,7 @@ def _comments(
     return {line: ", ".join(parts) for line, parts in texts.items()}
 
 
-def _callers(notes: Notes) -> str:
+def callers_of(notes: Notes) -> str:
     context = notes.facts.context
     assert context is not None
     calls = context.callers

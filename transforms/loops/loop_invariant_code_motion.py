@@ -7,9 +7,13 @@ from typing import Final
 
 from dfa.analyses.dependences import Reference, directions
 from dfa.arithmetic.linear import terms_in
+from dfa.graph import is_in_order
 from dfa.interfaces import (
+    OP,
+    PARALLEL,
     READS,
     RECURSIVE,
+    SEQUENTIAL,
     STORE,
     TRAPS,
     WRITES,
@@ -27,12 +31,12 @@ from dfa.interfaces import (
     behavior,
     integer_of,
 )
-from dfa.ir import AffineMap, Builder, Operation
+from dfa.ir import AFFINE_SCOPE, AffineMap, Builder, Operation
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import applied
 from dfa.transforms.loops.motion import effects_of, inputs_of, interruption
-from dfa.transforms.loops.nests import Nests, nests_of
+from dfa.transforms.loops.nests import Nests, nests_of, region_ops_in
 
 _DIVISIONS: Final = (DivS, DivU, CeilDivS, CeilDivU, FloorDivS, RemS, RemU)
 _MAPS: Final = (AffineApply, AffineMin, AffineMax)
@@ -45,47 +49,67 @@ def loop_invariant_code_motion(scope: Operation, context: PassContext) -> None:
 
 def hoist_invariants(scope: Operation, context: PassContext, accesses: bool) -> None:
     """Inner loops come first, so that what leaves one may go on to leave the next."""
-    nests = nests_of(scope, context)
-    if nests is None:
+    loops = [op for op in region_ops_in(scope) if _repeats(op)]
+    if not loops or not is_in_order(scope):
         return
+    nests = nests_of(scope, context) or Nests(scope, context, [])
     before: dict[Operation, list[Operation]] = {}
-    for loop in reversed(nests.loops):
-        ops = [each for op in loop.ops for each in [*before.get(op, []), op]]
-        leaving = _invariants(nests, loop, ops, accesses, {})
-        obstacles = _obstacles(nests, loop, leaving) if accesses else {}
+    for loop in reversed(loops):
+        if not nests.memory.graph.contains(loop):
+            continue
+        own = [op for region in loop.regions for op in region.entry.ops[:-1]]
+        ops = [each for op in own for each in [*before.get(op, []), op]]
+        leaving, counted = _invariants(nests, loop, ops, accesses, {}), nests.loop(loop)
+        obstacles = _obstacles(nests, counted, leaving) if accesses and counted else {}
         if obstacles:
             leaving = _invariants(nests, loop, ops, accesses, obstacles)
         if leaving:
-            before[loop.op] = leaving
-            nests.plan(loop.op, "hoisted ops out of a loop", partial(_hoist, loop, leaving))
+            before[loop] = leaving
+            nests.plan(loop, "hoisted ops out of a loop", partial(_hoist, loop, leaving))
     nests.apply()
 
 
-def _hoist(loop: CountedLoop, ops: list[Operation]) -> None:
-    block = Builder.before(loop.op).block
+def _repeats(op: Operation) -> bool:
+    """Whether it is a loop, of any kind, whose regions may use values from just before it."""
+    known = behavior(op)
+    branch = known.region_branch
+    if branch is None or branch.sealed or op.is_isolated or op.shape.traits & AFFINE_SCOPE:
+        return False
+    if any(len(region.blocks) != 1 for region in op.regions):
+        return False
+    if known.execution == PARALLEL:
+        return bool(known.counters)
+    goes_on = any(route.source != OP and route.target != OP for route in branch.routes)
+    return known.execution == SEQUENTIAL and goes_on
+
+
+def _hoist(loop: Operation, ops: list[Operation]) -> None:
+    block = Builder.before(loop).block
     for op in ops:
-        block.insert(op, loop.op)
+        block.insert(op, loop)
 
 
 def _invariants(
     nests: Nests,
-    loop: CountedLoop,
+    loop: Operation,
     ops: list[Operation],
     accesses: bool,
     obstacles: dict[Operation, str],
 ) -> list[Operation]:
     """Those of the body's `ops` that may leave, if no dependence but `obstacles` is in the way."""
-    varying = set(loop.body.arguments)
-    suspends = any(behavior(op).suspends for op in loop.op.walk())
+    varying = {value for region in loop.regions for value in region.entry.arguments}
+    counted, threads = nests.loop(loop), behavior(loop).execution == PARALLEL
+    threads = threads or any(behavior(op).suspends for op in loop.walk())
     leaving: list[Operation] = []
     entered: bool | None = None
     interrupted = ""
     for op in ops:
-        leaves = _is_movable(op, accesses, suspends) and varying.isdisjoint(inputs_of(op))
+        leaves = _is_movable(op, accesses, threads) and varying.isdisjoint(inputs_of(op))
         if leaves and _may_trap(op):
-            entered = nests.is_entered(loop) if entered is None else entered
+            if entered is None:
+                entered = counted is not None and nests.is_entered(counted)
             why = obstacles.get(op, "") or interrupted
-            why = why or ("" if entered else "it may trap, and the loop may not run")
+            why = why or ("" if entered else "it may trap, and the loop may not run it")
             if why:
                 nests.rewriter.remark(op, f"not hoisted: {why}")
                 leaves = False
@@ -97,7 +121,7 @@ def _invariants(
     return leaving
 
 
-def _is_movable(op: Operation, accesses: bool, suspends: bool) -> bool:
+def _is_movable(op: Operation, accesses: bool, threads: bool) -> bool:
     """An op that allocates, is convergent or depends on its thread has effects beyond these."""
     allowed = TRAPS | RECURSIVE
     if accesses:
@@ -105,8 +129,8 @@ def _is_movable(op: Operation, accesses: bool, suspends: bool) -> bool:
     if effects_of(op) & ~allowed:
         return False
     for each in op.walk():
-        # A global may be thread-local, and another thread may go on after a suspension.
-        if behavior(each).anchored or (suspends and behavior(each).primitive is AddressOf):
+        # A global may be thread-local, which matters if other `threads` may run the body.
+        if behavior(each).anchored or (threads and behavior(each).primitive is AddressOf):
             return False
     return True
 

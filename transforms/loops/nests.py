@@ -165,16 +165,20 @@ class Nests:
 
 def nests_of(scope: Operation, context: PassContext) -> Nests | None:
     """None if there is no counted loop, in which case nothing has been analysed."""
-    loops: list[CountedLoop] = []
+    loops = [loop for loop in map(counted_loop, region_ops_in(scope)) if loop is not None]
+    return Nests(scope, context, loops) if loops and is_in_order(scope) else None
+
+
+def region_ops_in(scope: Operation) -> list[Operation]:
+    """The ops of a scope that have regions, each before those inside it."""
+    found: list[Operation] = []
     pending = _region_ops(scope)
     while pending:
         op = pending.pop()
-        loop = counted_loop(op)
-        if loop is not None:
-            loops.append(loop)
+        found.append(op)
         if not op.is_isolated:
             pending += _region_ops(op)
-    return Nests(scope, context, loops) if loops and is_in_order(scope) else None
+    return found
 
 
 def _region_ops(op: Operation) -> list[Operation]:

@@ -261,3 +261,23 @@ func.func @an_extension_that_starts_its_own_loop_moves_too(%c: i1, %a: i8, %b: i
 ^exit:
   return
 }
+
+// CHECK-LABEL: @addresses_from_one_pointer_are_a_constant_apart
+// CHECK-DAG: %[[APART:.*]] = llvm.mlir.constant(-12 : i64)
+// CHECK-DAG: %other = llvm.sub
+// CHECK-DAG: %wide = llvm.sub
+// CHECK: return %[[APART]], %other, %wide
+func.func @addresses_from_one_pointer_are_a_constant_apart(%p: !llvm.ptr, %q: !llvm.ptr)
+    -> (i64, i64, i128) {
+  %first = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i32
+  %last = llvm.getelementptr %p[4] : (!llvm.ptr) -> !llvm.ptr, i32
+  %a = llvm.ptrtoint %first : !llvm.ptr to i64
+  %b = llvm.ptrtoint %last : !llvm.ptr to i64
+  %c = llvm.ptrtoint %q : !llvm.ptr to i64
+  %apart = llvm.sub %a, %b : i64
+  %other = llvm.sub %a, %c : i64
+  %wide_a = llvm.ptrtoint %first : !llvm.ptr to i128
+  %wide_b = llvm.ptrtoint %last : !llvm.ptr to i128
+  %wide = llvm.sub %wide_a, %wide_b : i128
+  return %apart, %other, %wide : i64, i64, i128
+}

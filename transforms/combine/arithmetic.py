@@ -15,11 +15,15 @@ from dfa.interfaces import (
     DivU,
     Mul,
     Or,
+    PointerLike,
     Primitive,
+    PtrToInt,
     Shl,
     ShrS,
     ShrU,
     Sub,
+    Target,
+    Views,
     Xor,
     behavior,
     constant_of,
@@ -102,6 +106,38 @@ class _Sum:
 
 def add(op: Operation, _: Primitive) -> Folded:
     return _Sum(op).rebuilt()
+
+
+def subtract(op: Operation, _: Primitive) -> Folded:
+    distance = _distance(op)
+    return _Sum(op).rebuilt() if distance is None else number(op, distance)
+
+
+def _distance(op: Operation) -> int | None:
+    """The difference of two addresses that lie at constant offsets from one pointer."""
+    left, right = made_by(op.operands[0], PtrToInt), made_by(op.operands[1], PtrToInt)
+    if left is None or right is None:
+        return None
+    target, type = Target.of(op), left.operands[0].type
+    if not isinstance(type, PointerLike) or not target.is_integral(type):
+        return None
+    # An offset wraps at its own width, which a wider integer would show.
+    if width_of(op.results[0].type) > target.offset_width(type):
+        return None
+    base, end = _origin(left.operands[0], target)
+    other, start = _origin(right.operands[0], target)
+    return end - start if base is other else None
+
+
+def _origin(address: Value, target: Target) -> tuple[Value, int]:
+    """A pointer, and how many bytes after it this one is. Constant steps have been joined."""
+    view = address.op
+    access = None if view is None else behavior(view).access
+    if view is not None and isinstance(access, Views) and access.offset is not None:
+        base, step = view.operands[behavior(view).address], access.offset(view, target)
+        if step is not None and base.type is address.type:
+            return base, step
+    return address, 0
 
 
 def multiply(op: Operation, _: Primitive) -> Folded:

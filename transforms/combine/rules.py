@@ -195,7 +195,7 @@ def _insert(op: Operation, _: Primitive) -> Folded:
 
 _ON_INTEGERS: Final[dict[Primitive, Rule]] = {
     Add: arithmetic.add,
-    Sub: arithmetic.add,
+    Sub: arithmetic.subtract,
     Mul: arithmetic.multiply,
     DivS: arithmetic.divide,
     DivU: arithmetic.divide,

@@ -266,7 +266,8 @@ def test_marks_outlast_scrolling_and_can_be_stepped_through(large, browse):
         lines += texts(page, ".chosen .text")
     assert [re.search(r"llvm\.(\w+)", line)[1] for line in lines] == ["load", "store", "alloca"]
     page.locator("#previous").click()
-    assert "@mask" in "".join(rows_in_view(page)) and "llvm.return" in "".join(rows_in_view(page))
+    expect(page.locator(".chosen .use")).to_be_in_viewport()
+    assert texts(page, ".row:has(.use) .number")[-1:] == texts(page, ".chosen .number")
 
 
 def test_one_of_several_results_marks_their_definition(page_of, browse):

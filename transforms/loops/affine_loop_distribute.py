@@ -64,10 +64,10 @@ class Statements:
         self._owners: list[int] = []
         """For each carried value, a statement whose part takes it."""
         places: dict[Value, int] = {}
-        own = set(loop.carried)
+        own, steady = set(loop.carried), nests.steady_loads(loop)
         for op in loop.ops:
             used = [v for each in op.walk() for v in each.operands if v in own]
-            if used or not is_formula(op):
+            if used or not (is_formula(op) or op in steady):
                 for value in used:
                     self._tie(places.setdefault(value, len(self.ops)), len(self.ops), value)
                 own.update(op.results)

@@ -36,14 +36,16 @@ def affine_loop_interchange(scope: Operation, context: PassContext) -> None:
         if choosy and iteration_cost(nests, inner, outer) >= iteration_cost(nests, inner, inner):
             continue
         swap = Interchange(nests, outer, inner)
-        if not nests.refuse(outer, "interchanged", imperfection(outer, inner) or swap.obstacle()):
+        why = imperfection(nests, outer, inner) or swap.obstacle()
+        if not nests.refuse(outer, "interchanged", why):
             swap.plan()
     nests.apply()
 
 
-def imperfection(outer: CountedLoop, inner: CountedLoop) -> str:
-    """Why the outer loop does more than to compute numbers and then run the inner one."""
-    if inner.op.next is not outer.terminator or not all(map(is_formula, outer.ops[:-1])):
+def imperfection(nests: Nests, outer: CountedLoop, inner: CountedLoop) -> str:
+    """Why the outer loop does more than to work out values and then run the inner one."""
+    others = [op for op in outer.ops if op is not inner.op and not is_formula(op)]
+    if inner.op.next is not outer.terminator or (others and set(others) - nests.steady_loads(outer)):
         return "it holds more than the inner loop"
     if outer.carried or inner.carried:
         return f"each iteration needs {(outer.carried or inner.carried)[0]!r} from the one before"

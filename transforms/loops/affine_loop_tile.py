@@ -70,6 +70,8 @@ def _band(nests: Nests, root: CountedLoop, sizes: list[int]) -> list[_Dimension]
         found = _Dimension(loop, sizes[len(band)] * loop.constant_step)
         why = _cover(nests, band, found)
         inside = nests.references([loop.op])
+        if band and len(nests.references([band[-1].loop.op])) > len(inside):
+            why = why or "the loop around it holds a load too"
         for at in range(len(band)):
             backwards = directions("= " * at + "< " + "* " * (len(band) - at - 1) + ">")
             why = why or nests.obstacle(inside, inside, nests.depth(root), backwards)
@@ -78,7 +80,7 @@ def _band(nests: Nests, root: CountedLoop, sizes: list[int]) -> list[_Dimension]
             return band if len(band) > 1 else []
         band.append(found)
         inner = nests.loop(loop.terminator.previous)
-        loop = None if inner is None or imperfection(loop, inner) else inner
+        loop = None if inner is None or imperfection(nests, loop, inner) else inner
     return band
 
 

@@ -20,6 +20,7 @@ _SCALAR_COST: Final = 2
 _VECTOR_COST: Final = 1
 _SHORT: Final = 8
 """A loop with fewer iterations costs as much as one more strided access, to start and to end."""
+_LARGEST_UNROLLED: Final = 512
 _LARGEST_JAMMED: Final = 192
 """The ops of an innermost body after jamming. More would not keep their values in registers."""
 
@@ -61,6 +62,11 @@ def iteration_cost(nests: Nests, inner: CountedLoop, innermost: CountedLoop) -> 
     trips = innermost.trips
     strided += trips is not None and trips < _SHORT
     return strided * _STRIDED_COST + adjacent * (_SCALAR_COST if is_serial else _VECTOR_COST)
+
+
+def is_short(loop: CountedLoop) -> bool:
+    trips = loop.trips
+    return trips is not None and trips < _SHORT and trips * len(loop.ops) <= _LARGEST_UNROLLED
 
 
 def has_accumulator(nests: Nests, inner: CountedLoop) -> bool:

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
+from typing import Final
 
-from dfa.analyses.dependences import FunctionDependences, Ordering, Reference
+from dfa.analyses.dependences import FunctionDependences, Ordering, Reference, directions
 from dfa.analyses.memory import Calls, FunctionMemory
 from dfa.analyses.relations import Prover, Symbol
 from dfa.analyses.relations.symbols import VALUE
 from dfa.arithmetic.linear import Linear, number
 from dfa.graph import is_in_order
-from dfa.interfaces import PARALLEL, SEQUENTIAL, behavior
+from dfa.interfaces import LOAD, PARALLEL, SEQUENTIAL, behavior
 from dfa.ir import Operation, Value
 from dfa.passes import PassContext
 from dfa.transforms.loops.counted import CountedLoop, counted_loop
 from dfa.transforms.loops.indices import form_of, is_writable, translated
+
+_PAIRS_EACH: Final = 4
 
 
 class Nests:
@@ -119,6 +123,15 @@ class Nests:
             return iter(())
         bases = separate or self.separation(firsts[0].op)
         return self.dependences.conflicts(firsts, seconds, depth, ordering, bases)
+
+    def steady_loads(self, loop: CountedLoop) -> set[Operation]:
+        """The loads directly in a body whose cells the loop never writes. They may run again."""
+        loads = [op for op in loop.ops if behavior(op).kind == LOAD and behavior(op).removable]
+        writes = [each for each in self.references([loop.op]) if each.writes]
+        pairs = self.conflicts(writes, self.references(loads), self.depth(loop), directions(""))
+        most = _PAIRS_EACH * len(loads)
+        hit = [load.op for _, load in islice(pairs, most)]
+        return set(loads).difference(hit) if len(hit) < most else set()
 
     def obstacle(
         self,

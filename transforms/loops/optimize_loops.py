@@ -18,6 +18,7 @@ from dfa.transforms.loops import costs
 from dfa.transforms.loops.affine_loop_distribute import Statements
 from dfa.transforms.loops.affine_loop_fusion import fuse_loops
 from dfa.transforms.loops.affine_loop_interchange import Interchange, imperfection
+from dfa.transforms.loops.affine_loop_unroll import unroll_fully
 from dfa.transforms.loops.affine_loop_unroll_jam import Jam
 from dfa.transforms.loops.affine_scalrep import forward, promote
 from dfa.transforms.loops.copies import branch, continuation
@@ -52,9 +53,10 @@ def _schedule_nests(scope: Operation, context: PassContext) -> None:
     for trial in trials:
         trial.begin()
     schedule = _Schedule(scope, context, trials)
-    for _ in range(_MOST_MOVES):
-        if not schedule.run(_reorder):
-            break
+    for step in (_unroll_short, _reorder):
+        for _ in range(_MOST_MOVES):
+            if not schedule.run(step):
+                break
     schedule.run(_peel)
     schedule.run(_jam_nearest)
     schedule.run(_jam_second)
@@ -64,6 +66,13 @@ def _schedule_nests(scope: Operation, context: PassContext) -> None:
         trial.reconnect()
     for trial in trials:
         trial.end(context.rewriter)
+    originals = {trial.original for trial in trials if trial.is_changed and trial.pairs}
+    nests = nests_of(scope, context) if originals else None
+    if nests is not None:
+        # A temporary can go only if it is kept in values in both arms.
+        kept = {op for original in originals if original.parent for op in original.walk()}
+        promote(nests, [loop for loop in nests.innermost() if loop.op in kept])
+        nests.apply()
 
 
 class _Trial:
@@ -73,7 +82,7 @@ class _Trial:
         self._op = loop.op
         self.pairs = doubtful_pairs(loop, nests.references([loop.op]))
         self.is_changed = False
-        self._original = self.holder = loop.op
+        self.original = self.holder = loop.op
         self._stand_ins: dict[Value, Value] = {}
 
     def begin(self) -> None:
@@ -82,7 +91,7 @@ class _Trial:
         for value in [each for inner in op.walk() for each in inner.operands]:
             if value.block is None or value.block.parent_op not in inside:
                 self._stand_ins.setdefault(value, Value(value.type, None, None, 0))
-        self._original = clone(op, dict(self._stand_ins))
+        self.original = clone(op, dict(self._stand_ins))
         types, regions = op.shape.result_types, [Region([body])]
         self.holder = Builder.before(op).create("scf.execute_region", (), types, None, (), regions)
         for result, outer in zip(op.results, self.holder.results, strict=True):
@@ -95,7 +104,7 @@ class _Trial:
             stand_in.replace_with(value)
 
     def end(self, rewriter: Rewriter) -> None:
-        holder, original = self.holder, self._original
+        holder, original = self.holder, self.original
         builder = Builder.before(holder)
         *ops, last = holder.regions[0].entry.ops
         if not self.is_changed or not rewriter.allow(holder, "scheduled a loop nest"):
@@ -167,6 +176,13 @@ class _Claims:
             outer = outer.parent_op
 
 
+def _unroll_short(nests: Nests, loops: list[CountedLoop]) -> None:
+    """A few iterations are better seen as one statement of the loop around them."""
+    for loop in loops:
+        if nests.around(loop.op) is not None and costs.is_short(loop):
+            nests.plan(loop.op, "unrolled a loop fully", partial(unroll_fully, loop))
+
+
 def _reorder(nests: Nests, loops: list[CountedLoop]) -> None:
     """Takes one step towards making the cheapest loop around each body its innermost."""
     claims = _Claims()
@@ -193,7 +209,7 @@ def _sink(nests: Nests, chain: list[CountedLoop], claims: _Claims) -> bool:
     swap = Interchange(nests, top, chain[-2])
     for at in range(1, len(chain)):
         outer, inner = chain[at], chain[at - 1]
-        if imperfection(outer, inner):
+        if imperfection(nests, outer, inner):
             body = Statements(nests, outer)
             place = body.ops.index(inner.op)
             cuts = [cut for cut in (place, place + 1) if 0 < cut < len(body.ops)]

@@ -14,6 +14,7 @@ from growth import growth, quadratic, variants
 from inputs import GROWING, PROGRAMS, program
 from interpreter import interpreter
 from jobs import jobs
+from loops import loops
 from measure import CannotMeasure, Setup, alternate, median, row, script_lines, table, verdict
 from models import MODELS
 from targets import targets, xdsl
@@ -60,7 +61,7 @@ def taint(setup):
         )
 
 
-DEFAULT = [targets, tensors, xdsl, jobs, interpreter, check, taint, quadratic, growth]
+DEFAULT = [targets, tensors, xdsl, jobs, interpreter, check, taint, loops, quadratic, growth]
 SECTIONS = {section.__name__: section for section in [*DEFAULT, variants]}
 
 

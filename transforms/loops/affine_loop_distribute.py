@@ -17,7 +17,7 @@ from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops.affine_loop_unroll import MOST_OPS
 from dfa.transforms.loops.copies import copy_ops, is_formula
 from dfa.transforms.loops.counted import CountedLoop
-from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
+from dfa.transforms.loops.nests import Nests, nests_of
 
 
 @scope_pass("affine-loop-distribute", "Give each statement of a loop a loop of its own")
@@ -83,7 +83,7 @@ class Statements:
 
     def allowed(self, cuts: Sequence[int]) -> list[int]:
         """Those of some rising cuts that can be made."""
-        self.reason = unknown_inside(self._loop) if cuts else ""
+        self.reason = self._nests.disorder(self._loop) if cuts else ""
         if self.reason or not cuts:
             return []
         reach = [0] * (len(self.ops) + 1)

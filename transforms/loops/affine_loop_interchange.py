@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dfa.analyses.dependences import directions
 from dfa.arithmetic.linear import Linear
-from dfa.interfaces import TRAPS, behavior
+from dfa.interfaces import DISJOINT, NSW, NUW, TRAPS, behavior
 from dfa.ir import Builder, Operation, Value
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops import options
@@ -16,7 +16,7 @@ from dfa.transforms.loops.copies import copy_ops, formulas_of, guard, is_formula
 from dfa.transforms.loops.costs import iteration_cost
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import coefficient, form_of, replaced, values_in
-from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
+from dfa.transforms.loops.nests import Nests, nests_of
 
 
 @scope_pass(
@@ -45,11 +45,29 @@ def affine_loop_interchange(scope: Operation, context: PassContext) -> None:
 def imperfection(nests: Nests, outer: CountedLoop, inner: CountedLoop) -> str:
     """Why the outer loop does more than to work out values and then run the inner one."""
     others = [op for op in outer.ops if op is not inner.op and not is_formula(op)]
-    if inner.op.next is not outer.terminator or (others and set(others) - nests.steady_loads(outer)):
+    if inner.op.next is not outer.terminator or (
+        others and set(others) - nests.steady_loads(outer)
+    ):
         return "it holds more than the inner loop"
-    if outer.carried or inner.carried:
-        return f"each iteration needs {(outer.carried or inner.carried)[0]!r} from the one before"
+    carried = [*outer.carried, *inner.carried]
+    if carried and not _is_reduction(nests, outer, inner):
+        return f"each iteration needs {carried[0]!r} from the one before"
     return ""
+
+
+def _is_reduction(nests: Nests, outer: CountedLoop, inner: CountedLoop) -> bool:
+    """Whether the outer loop only hands on what the inner one accumulates, in any order."""
+    if inner.inits != outer.carried or outer.yielded != inner.op.results:
+        return False
+    if any(len(each.uses) > 1 for each in outer.carried):
+        return False
+    deeper = nests.loop(inner.terminator.previous)
+    if deeper is not None and _is_reduction(nests, inner, deeper):
+        return True
+    found = [each for each in nests.dependences.reductions(inner.op) if each.reorderable]
+    # In another order, a partial sum might break the promise of a flag.
+    flags = [behavior(op).flags & (NSW | NUW | DISJOINT) for each in found for op in each.ops]
+    return len(found) == len(inner.carried) and not any(flags)
 
 
 def extremes(
@@ -63,7 +81,7 @@ def extremes(
 
 def _bound_ops(outer: CountedLoop, inner: CountedLoop) -> list[Operation] | None:
     """The ops that give the inner loop its operands, if they can run before the outer loop."""
-    ops = formulas_of(outer, inner.op.operands)
+    ops = formulas_of(outer, [v for v in inner.op.operands if v not in outer.carried])
     if ops is None or any(outer.variable in op.operands for op in [*ops, inner.op]):
         return None
     return ops
@@ -97,7 +115,7 @@ class Interchange:
         safe = constant and not any(behavior(op).effects & TRAPS for op in ops or [])
         self._is_entered = safe or nests.is_entered(outer)
         inside = nests.references([inner.op])
-        why = unknown_inside(inner)
+        why = nests.disorder(inner)
         return why or nests.obstacle(inside, inside, nests.depth(outer), directions("< >"))
 
     def _solve(self) -> bool:
@@ -139,6 +157,14 @@ class Interchange:
         for op in inner.ops:
             outer.body.insert(op, outer.terminator)
         inner.body.insert(outer.op, inner.terminator)
+        for own, other in zip(inner.carried, outer.carried, strict=True):
+            own.replace_with(other)
+        for own, other in zip(outer.op.results, inner.op.results, strict=True):
+            own.replace_with(other)
+        inner.set_inits(outer.inits)
+        outer.set_inits(inner.carried)
+        outer.set_yielded(inner.yielded)
+        inner.set_yielded(outer.op.results)
         if bounds:
             inner.set_bounds(bounds[0], bounds[1], inner.step)
             outer.set_bounds(bounds[2], bounds[3])

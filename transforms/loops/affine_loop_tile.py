@@ -16,10 +16,10 @@ from dfa.ir import Builder, Operation, clone
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops import options
 from dfa.transforms.loops.affine_loop_interchange import extremes, imperfection
-from dfa.transforms.loops.copies import branch
+from dfa.transforms.loops.copies import branch, give_results, guard
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import coefficient, form_of, values_in
-from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
+from dfa.transforms.loops.nests import Nests, nests_of
 
 _DEFAULT_SIZE: Final = 32
 _MOST_BOUNDS: Final = 16
@@ -65,7 +65,7 @@ class _Dimension:
 def _band(nests: Nests, root: CountedLoop, sizes: list[int]) -> list[_Dimension]:
     """As many loops from the root down as can be tiled together."""
     band: list[_Dimension] = []
-    loop = None if nests.refuse(root, "tiled", unknown_inside(root)) else root
+    loop = None if nests.refuse(root, "tiled", nests.disorder(root)) else root
     while loop is not None:
         found = _Dimension(loop, sizes[len(band)] * loop.constant_step)
         why = _cover(nests, band, found)
@@ -80,7 +80,8 @@ def _band(nests: Nests, root: CountedLoop, sizes: list[int]) -> list[_Dimension]
             return band if len(band) > 1 else []
         band.append(found)
         inner = nests.loop(loop.terminator.previous)
-        loop = None if inner is None or imperfection(nests, loop, inner) else inner
+        why = "" if inner is None else imperfection(nests, loop, inner)
+        loop = None if nests.refuse(loop, "tiled with its inner loop", why) else inner
     return band
 
 
@@ -89,8 +90,6 @@ def _cover(nests: Nests, band: list[_Dimension], found: _Dimension) -> str:
     loop, root = found.loop, (band[0] if band else found).loop
     if not 0 < found.stride <= loop.limits[1] >> 2:
         return "its step is not a small constant"
-    if loop.carried:
-        return f"each iteration needs {loop.carried[0]!r} from the one before"
     bounds = [loop.lower, loop.upper]
     if not all(map(root.is_outside, values_in([*loop.lower, *loop.upper]))):
         bounds = [[nests.exact(form, loop) for form in side] for side in bounds]
@@ -128,8 +127,7 @@ def _tile(band: list[_Dimension]) -> None:
         indices = each.loop.indices(Builder.before(root.op))
         lower, upper = each.bounds
         if each.needs_guard and each is not band[-1]:
-            entered = indices.less(indices.greatest(lower), indices.least(upper))
-            branch(Builder.after(root.op), entered, [root.op], [])
+            guard(root, indices.less(indices.greatest(lower), indices.least(upper)))
     tests = []
     for each in [each for each in band if each.tested]:
         indices = each.loop.indices(Builder.before(root.op))
@@ -137,11 +135,17 @@ def _tile(band: list[_Dimension]) -> None:
         tests.append(indices.less(indices.least(each.bounds[1]), last))
     if tests:
         condition = root.indices().reduce(And, tests)
-        branch(Builder.after(root.op), condition, [root.op], [clone(root.op)])
+        original = clone(root.op)
+        choice = branch(Builder.after(root.op), condition, [root.op], [original])
+        give_results(choice, root.op.results, original.results)
     for each in band:
-        loop, tiles = each.loop, each.loop.empty_copy(Builder.before(root.op))
+        loop, tiles = each.loop, each.loop.empty_copy(Builder.before(root.op), root.inits)
         tiles.set_bounds(each.bounds[0], each.bounds[1], number(each.stride))
         tiles.body.insert(root.op, tiles.terminator)
+        for own, outer in zip(root.op.results, tiles.op.results, strict=True):
+            own.replace_with(outer)
+        root.set_inits(tiles.carried)
+        tiles.set_yielded(root.op.results)
         start = form_of(tiles.variable)
         lower = [start, *loop.lower] if each.is_slanted else [start]
         loop.set_bounds(lower, [start + each.stride, *loop.upper])

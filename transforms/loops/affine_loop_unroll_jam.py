@@ -21,7 +21,7 @@ from dfa.transforms.loops.affine_loop_unroll import MOST_OPS
 from dfa.transforms.loops.copies import copy_ops, group, grouping, is_formula
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import coefficient, form_of, operands_in, replaced, values_in
-from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
+from dfa.transforms.loops.nests import Nests, nests_of
 
 _MOST_SHARED: Final = 16
 """In one block. Each is checked against all that follows it."""
@@ -145,7 +145,7 @@ class Jam:
         self._how = grouping(self._nests, loop, self._factor)
         if not self._how:
             return "its remainder has no valid bound"
-        return unknown_inside(loop) or self._reversal(loop.body, 0)
+        return self._nests.disorder(loop) or self._reversal(loop.body, 0)
 
     def _reversal(self, block: Block, depth: int) -> str:
         """A dependence from an earlier copy to a later one that would now run first."""

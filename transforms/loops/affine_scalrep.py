@@ -12,15 +12,25 @@ from functools import partial
 from itertools import islice
 from typing import Final
 
-from dfa.analyses.dependences import Level, Ordering, Reference, directions
+from dfa.analyses.dependences import Ordering, Reference, directions
 from dfa.analyses.relations.symbols import home_of
 from dfa.arithmetic.linear import Linear, LinearConstraint
-from dfa.interfaces import ANYWHERE, FREES, LOAD, OBSERVABLE, STORE, behavior, moved_value
-from dfa.ir import Block, Builder, Operation, Value, clone
+from dfa.interfaces import (
+    ANYWHERE,
+    FREES,
+    LOAD,
+    OBSERVABLE,
+    STORE,
+    behavior,
+    constant_shape,
+    fallback_dialect,
+    moved_value,
+)
+from dfa.ir import Block, Builder, Operation, Shape, Value, bit_width, clone
 from dfa.passes import PassContext, find_pass, scope_pass
 from dfa.transforms.loops.copies import copy_ops, formulas_of, guard
 from dfa.transforms.loops.counted import CountedLoop
-from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
+from dfa.transforms.loops.nests import Nests, nests_of
 
 _MOST_ROUNDS: Final = 4
 _PAIRS_EACH: Final = 16
@@ -143,22 +153,15 @@ def promote(nests: Nests, loops: Sequence[CountedLoop]) -> None:
     """Plans to keep cells in values across the iterations of these loops."""
     for loop in loops:
         cells = _Cells(nests, loop.body)
-        if not cells.users or not loop.can_carry or unknown_inside(loop):
-            continue
-        # An access that waits for a loop which may never end might never have run.
-        if any(level.variable is None for level in _inner_levels(nests, loop)):
+        if not cells.users or not loop.can_carry or nests.disorder(loop):
             continue
         kept, handed = _kept(nests, loop, cells), _handed(nests, loop, cells)
         if kept or handed:
-            is_safe = not handed and _are_touched_before(nests, loop, kept)
+            is_read = not handed and not any(users[0].writes for users in kept)
+            is_safe = is_read and _are_touched_before(nests, loop, kept)
             ops = [[each.op for each in users] for users in kept]
             edit = partial(_promote, loop, ops, handed, is_safe or nests.is_entered(loop))
             nests.plan(loop.op, "kept cells in values across a loop", edit)
-
-
-def _inner_levels(nests: Nests, loop: CountedLoop) -> list[Level]:
-    ops = [op for op in loop.op.walk()[1:] if op.regions]
-    return [level for op in ops for level in nests.dependences.levels(op)]
 
 
 def _address(op: Operation) -> list[Value]:
@@ -166,13 +169,13 @@ def _address(op: Operation) -> list[Value]:
 
 
 def _kept(nests: Nests, loop: CountedLoop, cells: _Cells) -> list[list[Reference]]:
-    """The accesses to each cell that stays in place, is read first, and nothing else touches."""
+    """The accesses to each cell that stays in place, and that nothing else touches."""
     head = nests.dependences.levels(loop.op)[0].head.index
     fixed = []
     for cell, users in cells.users.items():
         own = users[0].access.subscripts[0]
         is_still = all(home_of(form) < head for form in own.first) and loop.is_outside(own.array)
-        if is_still and not users[0].writes:
+        if is_still and (not users[0].writes or _zero(users[0].op) is not None):
             ends = [users[0].op, *[each.op for each in users if each.writes][-1:]]
             if all(_is_fixed(loop, op) for op in ends):
                 fixed.append(cell)
@@ -187,6 +190,12 @@ def _kept(nests: Nests, loop: CountedLoop, cells: _Cells) -> list[list[Reference
             why = nests.obstacle(others, cells.users[own_cell], nests.depth(loop), _ANY_ORDER)
             nests.refuse(loop, "keeping a cell in a value", why)
     return [cells.users[cell] for cell in fixed if cell not in touched]
+
+
+def _zero(store: Operation) -> Shape | None:
+    """Stands in for the first value of a cell that is written before it is read."""
+    type = moved_value(store).type
+    return constant_shape(fallback_dialect(), 0, type) if bit_width(type) else None
 
 
 def _is_fixed(loop: CountedLoop, op: Operation) -> bool:
@@ -207,24 +216,28 @@ def _handed(nests: Nests, loop: CountedLoop, cells: _Cells) -> list[tuple[Operat
         load, own = users[0], users[0].access.subscripts[0]
         slopes = [form.terms.get(term, 0) for form in own.first]
         rests = [form - counter * n for form, n in zip(own.first, slopes, strict=True)]
-        if load.writes or not load.places or not any(slopes) or not loop.is_outside(own.array):
+        if load.writes or not any(slopes) or not loop.is_outside(own.array):
             continue
         following = cells.users.get(_cell(load, [n * step for n in slopes]), [])
         stores = [each for each in following if each.writes]
         is_steady = len(stores) == 1 and all(home_of(each) < head for each in rests)
         if is_steady and formulas_of(loop, _address(load.op)) is not None:
             sources[load] = stores[0]
+    writes, most = [each for each in cells.accesses if each.writes], _PAIRS_EACH * len(cells.cell)
+    loads, hit = list(sources), set[Reference]()
+    for gap in (0, step):
+        found = nests.conflicts(writes, loads, nests.depth(loop), partial(_apart_by, gap))
+        pairs = list(islice(found, most))
+        hit.update(loads if len(pairs) == most else [])
+        for write, load in pairs:
+            # Within an iteration, a store to the load's own cell comes after it.
+            if write is not sources[load] if gap else cells.cell[write] != cells.cell[load]:
+                hit.add(load)
+    return [(load.op, sources[load].op) for load in loads if load not in hit]
 
-    def is_recent(first: list[Linear], second: list[Linear]) -> list[LinearConstraint]:
-        return [first[0] <= second[0], first[0] + step >= second[0]]
 
-    writes = [each for each in cells.accesses if each.writes]
-    most = _PAIRS_EACH * len(cells.accesses)
-    pairs = list(islice(nests.conflicts(writes, list(sources), nests.depth(loop), is_recent), most))
-    # A store to the load's own cell comes after it, and misses the next iteration's.
-    hit = {b for a, b in pairs if a is not sources[b] and cells.cell[a] != cells.cell[b]}
-    clear = [load for load in sources if load not in hit] if len(pairs) < most else []
-    return [(load.op, sources[load].op) for load in clear]
+def _apart_by(gap: int, first: list[Linear], second: list[Linear]) -> list[LinearConstraint]:
+    return [second[0].equals(first[0] + gap)]
 
 
 def _are_touched_before(nests: Nests, loop: CountedLoop, kept: list[list[Reference]]) -> bool:
@@ -252,10 +265,7 @@ def _promote(
     ends = firsts + [each[-1] for each in stores if each]
     values = {loop.variable: loop.indices().value(loop.lower[0])} if handed else {}
     copy_ops(formulas_of(loop, [v for op in ends for v in _address(op)]) or [], before, values)
-    starts = [
-        before.insert(Operation(op.shape, [values.get(v, v) for v in op.operands])).result
-        for op in firsts
-    ]
+    starts = [_first_value(op, before, values) for op in firsts]
     written = [n for n, each in enumerate(stores) if each]
     carried = written + list(range(len(kept), len(firsts)))
     count = len(loop.carried)
@@ -274,3 +284,9 @@ def _promote(
                 op.replace_with([moved_value(latest) if latest else inputs.get(n, starts[n])])
     for op in [op for each in stores for op in each]:
         op.erase()
+
+
+def _first_value(op: Operation, builder: Builder, values: dict[Value, Value]) -> Value:
+    zero = _zero(op) if behavior(op).kind == STORE else None
+    operands = [values.get(each, each) for each in op.operands]
+    return builder.insert(Operation(zero, []) if zero else Operation(op.shape, operands)).result

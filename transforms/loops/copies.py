@@ -45,9 +45,9 @@ def formulas_of(loop: CountedLoop, values: Sequence[Value]) -> list[Operation] |
     return sorted(found, key=lambda op: op.order)
 
 
-def guard(loop: CountedLoop) -> Operation:
-    """Puts the loop in a conditional that runs it only if it has iterations."""
-    conditional = branch(Builder.after(loop.op), entered(loop), [loop.op], [])
+def guard(loop: CountedLoop, condition: Value | None = None) -> Operation:
+    """Skips the loop unless the condition holds, which by default is that it has iterations."""
+    conditional = branch(Builder.after(loop.op), condition or entered(loop), [loop.op], [])
     give_results(conditional, loop.op.results, loop.inits)
     return conditional
 

@@ -124,6 +124,16 @@ class Nests:
         bases = separate or self.separation(firsts[0].op)
         return self.dependences.conflicts(firsts, seconds, depth, ordering, bases)
 
+    def disorder(self, loop: CountedLoop) -> str:
+        """Names an op that keeps a loop's work in its order, whatever the dependences are."""
+        why = unknown_inside(loop)
+        for op in [] if why else loop.op.walk():
+            levels = self.dependences.levels(op) if op.regions else []
+            has_blocks = any(len(region.blocks) > 1 for region in op.regions)
+            if has_blocks or any(level.variable is None for level in levels):
+                return f"'{op.name}' may never end"
+        return why
+
     def steady_loads(self, loop: CountedLoop) -> set[Operation]:
         """The loads directly in a body whose cells the loop never writes. They may run again."""
         loads = [op for op in loop.ops if behavior(op).kind == LOAD and behavior(op).removable]

@@ -2,11 +2,13 @@
 
 Bourdoncle's own algorithm is quadratic in the nesting of loops. This one finds the loops with
 union-find (Havlak, "Nesting of reducible and irreducible loops"), and then makes each of them
-contiguous within the reverse postorder.
+contiguous within the reverse postorder. An edge into the side of a loop is looked at only once
+(Ramalingam, "Identifying loops in almost linear time").
 """
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 
@@ -80,34 +82,29 @@ class WeakOrder:
         self.nodes = search.reverse_postorder
         self.ends = [-1] * len(self.nodes)
         if search.cyclic:
-            self._nest(search, predecessors_of(successors))
+            self._nest(search, successors)
 
-    def _nest(self, search: Search, entries: list[list[int]]) -> None:
-        count = len(entries)
+    def _nest(self, search: Search, successors: list[list[int]]) -> None:
+        count = len(successors)
         head = [-1] * count
         outermost = list(range(count))
         sizes = [1] * count
-        is_head = [False] * count
+        latches, crossings = _other_edges(search, successors)
+        entries: dict[int, list[int]] = {}
         for node in reversed(search.preorder):
-            pending: list[int] = []
-            for source in entries[node]:
-                if search.encloses(node, source):
-                    pending.append(source)
-            if not pending:
-                continue
-            is_head[node] = True
-            outside = [source for source in entries[node] if not search.encloses(node, source)]
-            while pending:
-                source = pending.pop()
-                if not search.encloses(node, source):
-                    outside.append(source)
-                    continue
-                member = _find(outermost, source)
-                if member != node:
-                    head[member] = outermost[member] = node
-                    sizes[node] += sizes[member]
-                    pending.extend(entries[member])
-            entries[node] = outside
+            if node in crossings:
+                for source, target in crossings[node]:
+                    entries.setdefault(_find(outermost, target), []).append(source)
+            if node in latches:
+                pending = latches[node]
+                while pending:
+                    member = _find(outermost, pending.pop())
+                    if member != node:
+                        head[member] = outermost[member] = node
+                        sizes[node] += sizes[member]
+                        pending.append(search.parent[member])
+                        if member in entries:
+                            pending += entries[member]
         free = [0] * count
         top = 0
         nodes = [0] * len(self.nodes)
@@ -120,9 +117,30 @@ class WeakOrder:
                 free[head[node]] += sizes[node]
             nodes[position] = node
             free[node] = position + 1
-            if is_head[node]:
+            if node in latches:
                 self.ends[position] = position + sizes[node] - 1
         self.nodes = nodes
+
+
+def _other_edges(
+    search: Search, successors: list[list[int]]
+) -> tuple[dict[int, list[int]], dict[int, list[tuple[int, int]]]]:
+    """Of the edges outside the search's tree: the sources of back edges by their targets, and the
+    others by the nearest common ancestor of their ends, below which no loop has both."""
+    latches: dict[int, list[int]] = {}
+    crossings: dict[int, list[tuple[int, int]]] = {}
+    path: list[int] = []
+    for source in search.preorder:
+        while path and not search.encloses(search.preorder[path[-1]], source):
+            path.pop()
+        path.append(search.number[source])
+        for target in successors[source]:
+            if search.encloses(target, source):
+                latches.setdefault(target, []).append(source)
+            elif search.parent[target] != source and search.number[target] >= path[0]:
+                ancestor = search.preorder[path[bisect_right(path, search.number[target]) - 1]]
+                crossings.setdefault(ancestor, []).append((source, target))
+    return latches, crossings
 
 
 def _find(links: list[int], node: int) -> int:

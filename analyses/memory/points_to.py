@@ -118,7 +118,8 @@ class PointsTo:
         self.graph = graph
         self.calls = calls
         self.target = target or Target.of(graph.scope)
-        self._nested = len({node.sequential_root for node in graph.nodes}) > 1
+        nodes = graph.nodes if graph.region_ops else graph.entries
+        self._nested = len({node.sequential_root for node in nodes}) > 1
         self._places: dict[Value, Extent] = {}
         self._addresses: dict[Shape, Extent] = {}
         self._objects: dict[object, MemoryObject] = {}

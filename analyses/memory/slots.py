@@ -24,16 +24,18 @@ class Slot:
 
     `definitions` has the allocation and then each op that writes it. In the numbering of the
     function's definitions they run from `first`. `hints` are the ops that neither read nor write
-    it, each before any that uses its result: views, marks and debug information.
+    it, each before any that uses its result: views, marks and debug information. It is `plain`
+    if its only accesses are loads and stores of its own type.
     """
 
-    __slots__ = ("accesses", "definitions", "first", "hints", "number", "op", "type")
+    __slots__ = ("accesses", "definitions", "first", "hints", "number", "op", "plain", "type")
 
     def __init__(self, op: Operation, type: Type) -> None:
         self.op = op
         self.type = type
         self.number = 0
         self.first = 0
+        self.plain = True
         self.definitions = [op]
         self.accesses: list[SlotAccess] = []
         self.hints: list[Operation] = []
@@ -106,6 +108,14 @@ class Slots:
         for slot in self.slots:
             slot.accesses = []
 
+    def reconsider(self, op: Operation, points_to: PointsTo) -> Slot | None:
+        """The slot that a rejected object has become, now that some of its uses have changed."""
+        declared = behavior(op).allocation
+        if declared is None or self.rejected.pop(op, None) is None:
+            return None
+        self._consider(op, declared, points_to)
+        return None if op in self.rejected else self.slots[-1]
+
     def _consider(self, op: Operation, declared: Allocates, points_to: PointsTo) -> None:
         if declared.count is not None and declared.count(op) != 1:
             self.rejected[op] = (op, "it does not have exactly one element")
@@ -155,7 +165,7 @@ class Slots:
         at_start = place is None or (place.origin is place.base and not place.offset)
         if not at_start or (access.index is not None and access.index(user) != 0):
             return "an access is not known to be at its start"
-        whole = self._covers(user, known, slot.type)
+        whole = self._covers(user, known, slot)
         if whole is None:
             return "an access is not known to fit in it"
         if kind == LOAD or index != known.address:
@@ -165,15 +175,15 @@ class Slots:
             slot.definitions.append(user)
         return ""
 
-    def _covers(self, op: Operation, known: Behavior, type: Type) -> bool | None:
+    def _covers(self, op: Operation, known: Behavior, slot: Slot) -> bool | None:
         """Whether an access is to all of the slot. None if it may reach past the end."""
         if known.kind == FILL or known.kind == COPY:
             length = None if known.access is None else known.access.length
             size = None if length is None else length(op)
         else:
             accessed = moved_value(op)
-            if accessed.type is type:
+            if accessed.type is slot.type:
                 return True
             size = self.target.size(accessed.type)
-        room = self.target.size(type)
+        room, slot.plain = self.target.size(slot.type), False
         return None if not size or room is None or not 0 < size <= room else size == room

@@ -80,7 +80,7 @@ class Positions:
         return sorted(writes + [self._numbers[join] << _SHIFT for join in merges])
 
 
-class _Variable:
+class Variable:
     """Some writes in SSA form: `versions[n]` is the current one from `starts[n]` on."""
 
     __slots__ = ("starts", "versions")
@@ -97,6 +97,9 @@ class _Variable:
             self.starts.append(version + 1)
             self.versions.append(version)
 
+    def version(self, position: int) -> int:
+        return self.versions[bisect_right(self.starts, position) - 1]
+
 
 class MemorySSA:
     """Of some writes, each given as its position and an extent that it may change."""
@@ -105,7 +108,7 @@ class MemorySSA:
         self._positions = positions
         self._index = ExtentIndex(extents)
         self._places = [places[number] for number in self._index.entries]
-        self._variables: dict[int, _Variable] = {}
+        self._variables: dict[int, Variable] = {}
 
     def version(self, extent: Extent, position: int, enough: int = 1 << 2 * _SHIFT) -> int:
         """The nearest write or merge that dominates a position and may change an extent.
@@ -119,9 +122,9 @@ class MemorySSA:
                 size = min(size, low & -low) if low else size
                 variable = self._variables.get(2 * low + size)
                 if variable is None:
-                    variable = _Variable(self._places[low : low + size], self._positions)
+                    variable = Variable(self._places[low : low + size], self._positions)
                     self._variables[2 * low + size] = variable
-                latest = max(latest, variable.versions[bisect_right(variable.starts, position) - 1])
+                latest = max(latest, variable.version(position))
                 if latest > enough:
                     return latest
                 low += size

@@ -31,9 +31,9 @@ def place_merges(graph: FlowGraph, live: list[Bitset]) -> list[Bitset]:
     while again:
         again = False
         for at in range(graph.reachable):
-            if waiting[at]:
+            if waiting[at] and defined[at]:
                 waiting[at] = False
-                for join in frontiers[at] if defined[at] else []:
+                for join in frontiers[at]:
                     wanted = defined[at] & live[join]
                     merged = merges[join] | wanted
                     if merged != merges[join]:
@@ -46,6 +46,8 @@ def place_merges(graph: FlowGraph, live: list[Bitset]) -> list[Bitset]:
 
 def _region_exits(graph: FlowGraph, written: list[Bitset], live: list[Bitset]) -> list[Bitset]:
     merges: list[Bitset] = [0] * len(graph.nodes)
+    if not graph.region_ops:
+        return merges
     nested = [node for node in graph.nodes if node.block.parent_op is not graph.scope]
     inside: dict[Operation | None, Bitset] = {}
     for node in nested:

@@ -6,6 +6,8 @@ of a function's slots are planned together, and then rewritten in one walk of it
 
 from __future__ import annotations
 
+from typing import Final
+
 from dfa.analyses.memory import Slot, SlotAccess, Slots
 from dfa.analyses.reaching_definitions import ReachingDefinitions, of_slot
 from dfa.analyses.slot_liveness import SlotLiveness
@@ -29,10 +31,19 @@ from dfa.transforms.mem2reg.merges import place_merges
 from dfa.transforms.mem2reg.slot_bits import SlotBits
 from dfa.transforms.mem2reg.variables import erase_object
 
+_PLAIN_ROUNDS: Final = 4
+"""Each takes one level of pointers to slots, and few programs have more."""
+
 
 @scope_pass("mem2reg", "Promote stack slots to SSA values")
 def mem2reg(scope: Operation, context: PassContext) -> None:
+    rounds = 0
     while True:
+        rounds += 1
+        if rounds > _PLAIN_ROUNDS:
+            from dfa.transforms.mem2reg.chains import forward_chains
+
+            forward_chains(context.analyses.graph(scope), context.rewriter)
         graph = context.analyses.graph(scope)
         slots = graph.derived(Slots)
         refused = dict(slots.rejected)
@@ -88,7 +99,7 @@ def _obstacle(slot: Slot, slots: Slots) -> tuple[Operation, str] | None:
     if _undefined(slot, slot.type) is None:
         return slot.op, "its dialect has no undefined value of its type"
     copied_in = copied_out = False
-    for access in slot.accesses:
+    for access in [] if slot.plain else slot.accesses:
         op, kind = access.op, behavior(access.op).kind
         if kind == LOAD or kind == STORE:
             type = moved_value(op).type
@@ -108,7 +119,7 @@ def _lower_moves(chosen: list[Slot], slots: Slots, context: PassContext) -> bool
     """Turns the fills and the copies of these slots into loads and stores, if there are any."""
     moves: dict[Operation, list[Slot]] = {}
     for slot in chosen:
-        for access in slot.accesses:
+        for access in [] if slot.plain else slot.accesses:
             kind = behavior(access.op).kind
             if kind == FILL or kind == COPY:
                 moves.setdefault(access.op, []).append(slot)
@@ -216,8 +227,9 @@ class _Promotion:
                 access = self._slots.accesses[op]
                 if self.promoted[access.slot.number]:
                     self._rewrite(access, node)
-            for edge, carried in feeds.get(node, []):
-                forwarding.feed(edge, [self._passed(slot, edge) for slot in carried])
+            if node in feeds:
+                for edge, carried in feeds[node]:
+                    forwarding.feed(edge, [self._passed(slot, edge) for slot in carried])
         forwarding.apply()
         leftovers = [op for slot in promoted for op in [slot.op, *slot.hints]]
         erase_object(leftovers, self._described)

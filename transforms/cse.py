@@ -122,14 +122,16 @@ class _Elimination:
     def _access(
         self, op: Operation, known: Behavior, node: Node, contents: dict[object, _Content]
     ) -> None:
-        extent = self._memory.extent(op, known.address)
-        key, value = extent.key, moved_value(op)
+        memory, address = self._memory, known.address
+        key, value = memory.key(op, address), moved_value(op)
         found = self._dominating(contents.get(key), node)
         loads, what = known.kind == LOAD and known.removable, "reused what memory is known to hold"
-        if loads and found is not None and self._reuse(op, found, [extent], what):
-            value = found.value
+        if loads and found is not None:
+            if self._reuse(op, found, [memory.extent(op, address)], what):
+                value = found.value
         elif self._summarised and found is not None and found.value is value and _is_plain(op):
-            self._reuse(op, found, [extent], "erased a store of what memory holds")
+            what = "erased a store of what memory holds"
+            self._reuse(op, found, [memory.extent(op, address)], what)
         contents[key] = _Content(value, op, node, found)
 
     def _only_reads(self, op: Operation, known: Behavior) -> bool:

@@ -45,10 +45,18 @@ class FunctionMemory(PointsTo):
 
     def extent(self, op: Operation, position: int) -> Extent:
         """What an op may touch through one of its operands."""
-        address, known = op.operands[position], behavior(op)
-        place, access = self.place(address), known.access
-        objects = place.objects or self.objects(address)
-        place.objects = objects
+        address = op.operands[position]
+        place = self.place(address)
+        place.objects = place.objects or self.objects(address)
+        return self._extent(op, place)
+
+    def key(self, op: Operation, position: int) -> object:
+        """The `key` of that extent, for which it need not be known where the address points."""
+        return self._extent(op, self.place(op.operands[position])).key
+
+    def _extent(self, op: Operation, place: Extent) -> Extent:
+        known, objects = behavior(op), place.objects
+        access = known.access
         if access is None or (known.kind != LOAD and known.kind != STORE):
             size = None if access is None or access.length is None else access.length(op)
             return Extent(objects, place.base, place.origin, place.offset, size)

@@ -1,9 +1,11 @@
 """Programs of one shape at any size. Each has a public `@main` of two i64, which returns an i64."""
 
+import random
 import re
 from functools import partial
 
 SLOT = "memref<i64>"
+POINTER = "!llvm.ptr : (i64) -> !llvm.ptr"
 START = [
     "%zero = arith.constant 0 : i64",
     "%one = arith.constant 1 : i64",
@@ -273,6 +275,34 @@ def loops(n, structured=False):
     return main([*(INDICES if structured else []), *new_slot(), *lines, load("%r")])
 
 
+def state_machine(n):
+    """Gotos, as a lexer's generator writes them. Nearly every loop has several entries."""
+    chance, lines = random.Random(1), [*new_slot(), "cf.br ^s0"]
+    for i in range(n):
+        targets = [(i + 1) % n, chance.randrange(n), chance.randrange(n)]
+        lines += [f"^s{i}:", *bump(i), load(f"%state{i}"), f"cf.switch %state{i} : i64, ["]
+        lines += ["default: ^end,", ",\n".join(f"{k}: ^s{to}" for k, to in enumerate(targets)), "]"]
+    return main([*lines, "^end:", load("%r")])
+
+
+def pointer_chain(n):
+    """Each slot points to the one before, and the first is read through them all."""
+    lines = [*new_slot("%s0"), *[f"%s{i} = llvm.alloca %one x {POINTER}" for i in range(1, n + 1)]]
+    lines += [f"llvm.store %s{i}, %s{i + 1} : !llvm.ptr, !llvm.ptr" for i in range(n)]
+    names = [f"%s{n}", *[f"%l{i}" for i in range(n)]]
+    lines += [f"%l{i} = llvm.load {names[i]} : !llvm.ptr -> !llvm.ptr" for i in range(n)]
+    return main([*lines, load("%r", names[-1])])
+
+
+def ladder(n):
+    """An else-if ladder, in whose last arm all the earlier tests are known to have failed."""
+    lines = new_slot()
+    for i in range(n):
+        lines += [*equals(i), f"cf.cond_br %c{i}_, ^arm{i}, ^else{i}", f"^arm{i}:", *bump(i)]
+        lines += ["cf.br ^end", f"^else{i}:"]
+    return main([*lines, "cf.br ^end", "^end:", load("%r")])
+
+
 # A name, and then the function and the larger size. The smaller size is a tenth of it.
 SHAPES = {
     "slots": (slots, 10_000),
@@ -312,6 +342,9 @@ VARIANTS = {
     "switch-scf": (index_switch, 10_000),
     "exits": (exits, 10_000),
     "exits-ordered": (partial(exits, predicate="slt"), 10_000),
+    "ladder": (ladder, 10_000),
+    "state-machine": (state_machine, 10_000),
+    "pointer-chain": (as_llvm(pointer_chain), 10_000),
     "loops": (loops, 10_000),
     "loops-scf": (partial(loops, structured=True), 10_000),
 }

@@ -1,14 +1,20 @@
 """Shapes on which the work could grow with the square of the size. It is counted, not timed."""
 
+import re
 import runpy
+import tracemalloc
+from functools import partial
 
 import pytest
 
 import dfa
+from dfa.analyses.conditions import Conditions
 from dfa.analyses.control_liveness import ControlLiveness
 from dfa.analyses.live_values import LiveValues
 from dfa.analyses.reaching_definitions import ReachingDefinitions
 from dfa.analyses.slot_liveness import SlotLiveness
+from dfa.graph import FlowGraph, WeakOrder
+from dfa.report import Report, to_comments, to_json
 
 
 @pytest.fixture(scope="module")
@@ -54,3 +60,38 @@ def test_a_hook_that_reads_many_facts_does_not_run_again_for_each(shape):
 def test_canonicalize_removes_a_long_chain_of_dead_branches(shape, name):
     module = dfa.optimize(shape(name, 200), "canonicalize")
     assert [op.name for op in module.walk()] == ["builtin.module", "func.func", "func.return"]
+
+
+def peak_bytes(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_ordering_loops_with_several_entries_takes_linear_memory(shape):
+    graphs = [FlowGraph(shape("state-machine", n).walk()[1]).successors() for n in (300, 3000)]
+    small, large = (peak_bytes(partial(WeakOrder, graph, [0])) for graph in graphs)
+    assert large <= 15 * small  # Python makes no object for a number up to 256.
+
+
+def test_mem2reg_does_not_take_a_round_for_each_link_of_a_chain_of_pointers(shape):
+    def rounds(size):
+        module = shape("pointer-chain", size)
+        body = module.walk()[1].regions[0]
+        before = body.version
+        dfa.optimize(module, "mem2reg")
+        assert "llvm.return %x" in str(module) and "alloca" not in str(module)
+        return body.version - before
+
+    # A region's version rises once for each graph that an edit outdates.
+    assert 0 < rounds(200) == rounds(20)
+
+
+@pytest.mark.parametrize("render", [to_comments, to_json])
+def test_the_conditions_of_a_ladder_take_linear_text(shape, render):
+    reports = [Report({"conditions": Conditions().run(shape("ladder", n))}) for n in (200, 600)]
+    small, large = (len(re.sub(r"\d+", "0", render(report))) for report in reports)
+    assert large <= 3.1 * small

@@ -66,6 +66,23 @@ class Conditions(DenseForward[EdgeList]):
     def show(self, fact: EdgeList, name: Namer) -> str:
         return "{" + ", ".join(self.to_json(fact, name)) + "}"
 
+    def members_between(
+        self, old: EdgeList, new: EdgeList, name: Namer
+    ) -> tuple[list[str], list[str]] | None:
+        """The claims of the edges that only `new` has, and of those that only `old` has."""
+        if old is UNREACHABLE or new is UNREACHABLE:
+            return None
+        shared = common_tail(old, new).depth
+        added, removed = (
+            [
+                claim
+                for edge in fact.edges(fact.depth - shared)[::-1]
+                for claim in _claims(edge, name)
+            ]
+            for fact in (new, old)
+        )
+        return added, removed
+
     def holds(self, fact: EdgeList, history: History) -> bool:
         return fact is not UNREACHABLE and all(_is_met(edge, history) for edge in fact.edges())
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, Final, TypeVar
 
@@ -39,6 +40,10 @@ def values_of(node: Node) -> list[Value]:
     return [*arguments, *[result for op in node.ops for result in op.results]]
 
 
+class _Members(list[str]):
+    """A part of a fact, as the names of its members."""
+
+
 class Notes:
     """The graph has at least one node."""
 
@@ -50,6 +55,9 @@ class Notes:
         self.analysis = facts.analysis_at(graph.nodes[0].block)
         self.is_dense = isinstance(facts, DenseFacts)
         self.is_backward = isinstance(self.analysis, (SparseBackward, DenseBackward))
+        self._counted: object = self.analysis.lattice.top
+        self._counts: Counter[str] = Counter()
+        """How often the fact `_counted` has each member, if the analysis has `members_between`."""
 
     def contexts(self) -> list[Notes]:
         """The notes in each calling context, numbered from 1, if callers are told apart."""
@@ -66,10 +74,12 @@ class Notes:
         return any(op.results or not (op.is_isolated or op.attr("sym_name")) for op in ops)
 
     def show(self, fact: object, value: Value | None = None) -> str:
+        if isinstance(fact, _Members):
+            return one_line("{" + ", ".join(fact) + "}")
         return one_line(str(self._ask(self.analysis.show, fact, value)))
 
     def to_json(self, fact: object, value: Value | None = None) -> object:
-        return self._ask(self.analysis.to_json, fact, value)
+        return fact if isinstance(fact, _Members) else self._ask(self.analysis.to_json, fact, value)
 
     def _ask(self, method: Callable[[object, Namer], T], fact: object, value: Value | None) -> T:
         try:
@@ -136,9 +146,29 @@ class Notes:
             old, new = int(old), int(new)
             if min(old, new) >= 0 and new.bit_count() > small:
                 return new & ~old, old & ~new
+        if hasattr(self.analysis, "members_between") and self._count(old) is not None:
+            parts = self._count(new)
+            return parts if len(self._counts) > small else None
         return None
+
+    def _count(self, fact: object) -> tuple[_Members, _Members] | None:
+        """Moves on to a fact that is a list, and gives the members that it gains and loses."""
+        between = self.analysis.members_between(self._counted, fact, self.name)
+        if between is None:
+            return None
+        self._counted, counts = fact, self._counts
+        gained = _Members(dict.fromkeys(each for each in between[0] if each not in counts))
+        counts.update(between[0])
+        counts.subtract(between[1])
+        lost = _Members(dict.fromkeys(each for each in between[1] if not counts[each]))
+        for each in lost:
+            del counts[each]
+        return gained, lost
 
     def change(self, old: object, new: object, small: int = _SMALL_SET) -> str:
         """The `difference` as text, or else the new fact."""
-        parts = zip("+-", self.difference(old, new, small) or (), strict=False)
-        return " ".join([sign + self.show(part) for sign, part in parts if part]) or self.show(new)
+        parts = self.difference(old, new, small)
+        if parts is None:
+            return self.show(new)
+        signed = zip("+-", parts, strict=True)
+        return " ".join([sign + self.show(part) for sign, part in signed if part]) or "+{}"

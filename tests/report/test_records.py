@@ -1,5 +1,9 @@
 import json
 
+import dfa
+from dfa.analyses.conditions import Conditions
+from dfa.report import Report, to_json
+
 
 def test_sparse_facts_are_listed_by_value_and_by_use(analyze):
     document = json.loads(analyze("constants,ranges", "--format=json", "--function=main"))
@@ -26,6 +30,31 @@ def test_a_large_set_is_listed_by_its_changes(analyze):
     points = json.loads(text)["analyses"]["reaching-definitions"][1]["points"]
     assert len(points[256]["fact"]) == 256
     assert (points[257]["gained"], points[257]["lost"]) == ({"%s256": ["uninitialised"]}, {})
+
+
+def test_the_changes_of_a_long_list_of_conditions_add_up_to_it(monkeypatch):
+    """Each test is made twice, so a claim can outlast one of the edges that make it."""
+    lines = ["func.func @f(%x: i32) {"]
+    for n in range(300):
+        lines += [
+            f"%k{n} = arith.constant {n // 2} : i32",
+            f"%c{n} = arith.cmpi eq, %x, %k{n} : i32",
+        ]
+        lines += [f"cf.cond_br %c{n}, ^a{n}, ^t{n}", f"^a{n}:", "return", f"^t{n}:"]
+    lines += ["cf.cond_br %c0, ^u, ^v", "^u:", "cf.br ^w", "^v:", "cf.br ^w", "^w:", "return", "}"]
+    facts = Conditions().run(dfa.parse("\n".join(lines)))
+
+    def points():
+        return json.loads(to_json(Report({"c": facts})))["analyses"]["c"][1]["points"]
+
+    changes, held = points(), set()
+    monkeypatch.delattr(Conditions, "members_between")
+    assert "gained" in changes[-1]
+    for change, whole in zip(changes, points(), strict=True):
+        gained, lost = set(change.get("gained", ())), set(change.get("lost", ()))
+        assert lost <= held and not gained & held
+        held = set(change["fact"]) if "fact" in change else (held | gained) - lost
+        assert held == set(whole["fact"])
 
 
 def test_why_is_a_list_of_steps(analyze):

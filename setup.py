@@ -124,6 +124,7 @@ def compiled_modules(work):
             extension.extra_compile_args = [
                 *extension.extra_compile_args,
                 "-fvisibility=hidden",
+                "-fno-plt",
                 "-Wno-error",
             ]
     return extensions

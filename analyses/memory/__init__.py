@@ -1,6 +1,8 @@
 """One service for every question about memory. `FunctionMemory` answers them for one function."""
 
-from dfa.analyses.memory.accesses import Access, Accesses, Subscripts
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from dfa.analyses.memory.analysis import Memory, accesses_of, memory_of
 from dfa.analyses.memory.calls import Calls, Summary
 from dfa.analyses.memory.extents import (
@@ -20,6 +22,9 @@ from dfa.analyses.memory.liveness import dead_writes
 from dfa.analyses.memory.points_to import PointsTo, Uses, is_allocated, is_on_stack, symbol_of
 from dfa.analyses.memory.slots import Slot, SlotAccess, Slots
 from dfa.analyses.memory.summaries import summarise
+
+if TYPE_CHECKING:
+    from dfa.analyses.memory.accesses import Access, Accesses, Subscripts
 
 __all__ = [
     "ARGUMENT",
@@ -52,3 +57,10 @@ __all__ = [
     "summarise",
     "symbol_of",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Linear forms take a while to import, and the scalar passes need none."""
+    if name not in ("Access", "Accesses", "Subscripts"):
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(import_module(f"{__name__}.accesses"), name)

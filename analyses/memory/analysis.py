@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Final
 
-from dfa.analyses.memory.accesses import Access, Accesses
 from dfa.analyses.memory.extents import ESCAPED, EVERYTHING, UNKNOWN, MemoryObject
 from dfa.analyses.memory.function import CHANGES, FunctionMemory
 from dfa.analyses.memory.summaries import summarise
@@ -15,6 +14,7 @@ from dfa.lattices import TOP, FlatLattice
 from dfa.solver import DenseForward, Facts, Namer, Step, rule
 
 if TYPE_CHECKING:
+    from dfa.analyses.memory.accesses import Access
     from dfa.interpreter import History
 
 _VERBS: Final = {READS: "reads", WRITES: "writes", FREES: "frees"}
@@ -31,6 +31,8 @@ class Memory(DenseForward[Any]):
     reachability = None
 
     def prepare(self, graphs: list[FlowGraph]) -> None:
+        from dfa.analyses.memory.accesses import Accesses
+
         calls = summarise(self.solver.program.targets, self.solver.program.symbols)
         self._functions = {graph: FunctionMemory(graph, calls) for graph in graphs}
         self._accesses = {graph: Accesses(each) for graph, each in self._functions.items()}

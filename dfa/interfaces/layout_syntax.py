@@ -11,7 +11,7 @@ from typing import Final
 from dfa.interfaces.layout import Entries
 from dfa.ir.terms import Alias, Term, unquote
 
-_TOKEN: Final = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\n]*|[\w.#!]+|->|\S')
+_TOKEN: Final = r'"(?:[^"\\]|\\.)*"|//[^\n]*|[\w.#!]+|->|\S'
 _LONGEST_SPEC: Final = 1_000_000
 """In characters, once its aliases are expanded."""
 _WITHOUT_EFFECT_ON_TYPES: Final = "mnsSPGF"
@@ -75,7 +75,7 @@ def expanded(term: Term) -> str:
 
 
 def tokens_of(term: Term) -> list[str]:
-    return [token for token in _TOKEN.findall(expanded(term)) if not token.startswith("//")]
+    return [token for token in re.findall(_TOKEN, expanded(term)) if not token.startswith("//")]
 
 
 def read_spec(spec: Term) -> Entries | None:

@@ -190,7 +190,7 @@ class DenseArrayAttr(Attribute):
         return intern(DenseArrayAttr(values, element))
 
 
-_ELEMENT: Final = re.compile(r"[^\[\], ]+")
+_ELEMENT: Final = r"[^\[\], ]+"
 
 
 class DenseAttr(Attribute):
@@ -237,7 +237,7 @@ def _decode(literal: str, element: Type, count: int) -> tuple[int, ...] | None:
         starts, mask = range(0, len(data), size), (1 << width) - 1
         return tuple([int.from_bytes(data[at : at + size], "little") & mask for at in starts])
     values = []
-    for word in _ELEMENT.findall(literal):
+    for word in re.findall(_ELEMENT, literal):
         if isinstance(element, FloatType) and "." in word:
             values.append(float_bits(float(word), element))
         else:

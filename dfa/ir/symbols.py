@@ -12,7 +12,7 @@ from dfa.ir.shape import Shape
 from dfa.ir.terms import Alias, Term, unquote
 from dfa.ir.types import OpaqueType
 
-_MENTION: Final = re.compile(r'@([\w$.]+|"(?:[^"\\]|\\.)*")')
+_MENTION: Final = r'@([\w$.]+|"(?:[^"\\]|\\.)*")'
 
 
 def symbol_name(op: Operation) -> str | None:
@@ -100,5 +100,5 @@ class Mentions:
                 if not isinstance(part, str):
                     pending.append(part)
                 elif "@" in part and isinstance(term, (OpaqueAttr, OpaqueType)):
-                    for name in _MENTION.findall(part):
+                    for name in re.findall(_MENTION, part):
                         self.names.add(unquote(name) if name[0] == '"' else name)

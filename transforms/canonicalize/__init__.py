@@ -8,7 +8,6 @@ from dfa.analyses.constants import Constants
 from dfa.graph import is_in_order
 from dfa.ir import Operation, Rewriter
 from dfa.passes import PassContext, scope_pass
-from dfa.transforms.canonicalize.idle_branches import fix_idle_branches
 from dfa.transforms.canonicalize.simplification import Simplification
 from dfa.transforms.propagate_conditions import propagate_conditions
 from dfa.transforms.remove_dead_successor_inputs.dead_values import remove_inputs_once
@@ -33,6 +32,8 @@ def canonicalize(scope: Operation, context: PassContext) -> None:
         if round >= _QUICK_ROUNDS:
             replace_constants(context.analyses.local(Constants, scope), rewriter)
         if round == _PATIENT_ROUNDS:
+            from dfa.transforms.canonicalize.idle_branches import fix_idle_branches
+
             fix_idle_branches(scope, context)
         settled = _simplify(scope, rewriter)
         before = rewriter.count

@@ -9,8 +9,8 @@ from dfa.ir import Builder, OpaqueAttr, Operation, Shape, Value
 from dfa.ir.terms import Alias, Term
 from dfa.text.scanner import STRING
 
-_TOKEN = re.compile(rf"{STRING}|[#\w.]+|\S")
-_FRAGMENT = re.compile(r"#llvm\.di_expression<(?:\[(?:DW_OP_LLVM_fragment\((\d+),(\d+)\))?\])?>")
+_TOKEN = rf"{STRING}|[#\w.]+|\S"
+_FRAGMENT = r"#llvm\.di_expression<(?:\[(?:DW_OP_LLVM_fragment\((\d+),(\d+)\))?\])?>"
 _Tokens = list[str | Alias]
 
 
@@ -19,7 +19,7 @@ def _tokens(term: Term) -> _Tokens:
     tokens: _Tokens = []
     for part in term.parts:
         if isinstance(part, str):
-            tokens += _TOKEN.findall(part)
+            tokens += re.findall(_TOKEN, part)
         else:
             tokens += [part] if isinstance(part, Alias) else _tokens(part)
     return tokens
@@ -60,7 +60,7 @@ def _variable_bits(variable: Term) -> int:
 
 def describe_part(shape: Shape, start: int, end: int) -> list[Shape] | None:
     """See `Describes`. LLVM demands that a fragment is inside its variable and not all of it."""
-    plain = _FRAGMENT.fullmatch("".join(str(shape.properties["locationExpr"]).split()))
+    plain = re.fullmatch(_FRAGMENT, "".join(str(shape.properties["locationExpr"]).split()))
     if plain is None:
         return None
     first, bits = int(plain[1] or 0), int(plain[2] or _variable_bits(shape.properties["varInfo"]))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from typing import Final
+from contextlib import suppress
+from typing import BinaryIO, Final
 
 from dfa.errors import ParseError, Position, Source
 from dfa.ir import Module
@@ -28,6 +29,8 @@ _BINARY: Final = {
 _UTF_16: Final = dict.fromkeys(
     [b"\xff\xfe", b"\xfe\xff"], "this text is in UTF-16; save it as UTF-8"
 )
+_WORTH_MAPPING: Final = 1 << 24
+"""A file of this size is decoded from the system's own pages, since fresh ones are slow to get."""
 
 
 def parse_source(source: Source, via: Command | None = None) -> Module:
@@ -44,9 +47,18 @@ def read_source(path: str | os.PathLike[str], for_tool: bool = False) -> Source:
     name = os.fspath(path)
     try:
         with open(name, "rb") as file:
-            return decode(file.read(), name, for_tool)
+            return decode(_contents(file), name, for_tool)
     except OSError as error:
         raise ParseError(f"cannot read '{name}': {error.strerror}{_way_out(name)}") from None
+
+
+def _contents(file: BinaryIO) -> bytes | memoryview:
+    if os.fstat(file.fileno()).st_size >= _WORTH_MAPPING:
+        from mmap import ACCESS_READ, mmap
+
+        with suppress(OSError):  # Not every file system can map.
+            return memoryview(mmap(file.fileno(), 0, access=ACCESS_READ))
+    return file.read()
 
 
 def _way_out(name: str) -> str:
@@ -66,17 +78,17 @@ def is_binary(source: Source) -> bool:
     return source.text[:4].encode("utf-8", "surrogateescape").startswith(tuple(_BINARY))
 
 
-def decode(data: bytes, name: str, for_tool: bool = False) -> Source:
+def decode(data: bytes | memoryview, name: str, for_tool: bool = False) -> Source:
     """Bytes that are not UTF-8 become surrogates, which are written back as they came.
 
     Input `for_tool` may be in any format that the tool reads.
     """
     for magic, message in (_UTF_16 if for_tool else _UTF_16 | _BINARY).items():
-        if data.startswith(magic):
-            raise ParseError(message, Position(Source(name, data[:4].decode("latin-1")), 0))
-    source = Source(name, data.decode("utf-8-sig", "surrogateescape"))
+        if data[: len(magic)] == magic:
+            raise ParseError(message, Position(Source(name, str(data[:4], "latin-1")), 0))
+    source = Source(name, str(data, "utf-8-sig", "surrogateescape"))
     # Most MLIR is told by its first word, which saves compiling the pattern.
-    plainly_mlir = source.text.startswith(("//", "#", "module", "func.", '"'))
+    plainly_mlir = source.text.startswith(("//", "#", "module", "func.", "llvm.", '"'))
     if not (plainly_mlir or for_tool) and (match := re.match(_LLVM_IR, source.text)):
         raise ParseError(f"this is LLVM IR, not MLIR; {_IMPORT}", Position(source, match.start(1)))
     return source

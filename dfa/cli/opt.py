@@ -100,9 +100,9 @@ def execute(arguments: Namespace) -> int:
     talkative = arguments.remarks or arguments.diff or _dumped(arguments) != [[], []]
     with Progress(enabled=not talkative) as progress:
         job = _Job(arguments, steps, progress)
-        texts = [job.process(case) for case in cases]
+        texts = [text for case in cases for text in [f"{marker}\n", *job.process(case)]]
     if not job.reporter.failed or is_stream(arguments.output):
-        write_output(arguments.output, f"{marker}\n".join(texts))
+        write_output(arguments.output, *texts[1:])
     if arguments.mlir_pass_statistics:
         sys.stderr.write(job.statistics.report())
     if arguments.mlir_timing:
@@ -154,14 +154,14 @@ class _Job(Instrument):
         ]
         self._instruments = [instrument for instrument, on in wanted if on]
 
-    def process(self, case: Source) -> str:
-        """The output for one case, which is empty if the case is bad."""
-        text = ""
+    def process(self, case: Source) -> list[str]:
+        """The output for one case in stretches, or none if the case is bad."""
+        texts: list[str] = []
         with self.reporter.case(case):
-            text = self._transform(case)
-        return text
+            texts = self._transform(case)
+        return texts
 
-    def _transform(self, case: Source) -> str:
+    def _transform(self, case: Source) -> list[str]:
         self._stage("read")
         steps = resolve(self._steps, Module())
         if _is_worth_sharing(case.text) and not self._is_watched() and not has_users_rules():
@@ -172,11 +172,11 @@ class _Job(Instrument):
             if self._arguments.via is None:
                 text = source_to_text(case, steps, self._rewriter, self._printer, count)
                 if text is not None:
-                    return text
+                    return [text]
             if steps and count > 1:
                 module = self._read(case)
                 runner = Runner(self._rewriter, (), False)
-                return module_to_text(module, steps, runner, self._printer, count)
+                return [module_to_text(module, steps, runner, self._printer, count)]
         return self._finish(self._read(case), steps, bool(steps))
 
     def _is_watched(self) -> bool:
@@ -199,13 +199,13 @@ class _Job(Instrument):
             verify_each=self._arguments.verify_each,
         )
 
-    def _finish(self, module: Module, steps: list[PipelineItem], changed: bool) -> str:
+    def _finish(self, module: Module, steps: list[PipelineItem], changed: bool) -> list[str]:
         self._run(module, steps)
         if changed:
             self._stage("verify")
             verify_result(module, "the passes")
         self._stage("print")
-        return self._print(module)
+        return self._printer(module).stretches()
 
     def _printer(self, op: Operation) -> Printer:
         arguments = self._arguments

@@ -8,11 +8,12 @@ import re
 import signal
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, Final
 
 from dfa.errors import DfaError
+from dfa.ir.terms import encode
 
 _DESCRIPTOR: Final = r"/(?:dev|proc/(?:self|thread-self))/fd/([0-9]{1,9})"
 _STANDARD: Final = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
@@ -26,22 +27,22 @@ def is_stream(path: str) -> bool:
     return _descriptor(path) is not None or (os.path.exists(path) and not os.path.isfile(path))
 
 
-def write_output(path: str, text: str) -> None:
-    """Writes UTF-8 whatever the locale. `-` is standard output."""
+def write_output(path: str, *texts: str) -> None:
+    """Writes the texts in a row, as UTF-8 whatever the locale. `-` is standard output."""
     descriptor = _descriptor(path)
     try:
         if descriptor == 1:
             sys.stdout.flush()
-            _write_text(getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), text)
+            _write_text(getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), texts)
         elif descriptor is not None:
             with open(descriptor, "wb", buffering=0, closefd=False) as stream:
-                _write_text(stream, text)
+                _write_text(stream, texts)
         elif is_stream(path):
             with open(path, "ab", buffering=0) as stream:
-                _write_text(stream, text)
+                _write_text(stream, texts)
         else:
             with _signals_deferred():
-                _write_file(path, text.encode("utf-8", "surrogateescape"))
+                _write_file(path, texts)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -62,12 +63,19 @@ def _descriptor(path: str) -> int | None:
     return None
 
 
-def _write_text(stream: BinaryIO, text: str) -> None:
-    for start in range(0, len(text), _CHUNK):
-        _write(stream, text[start : start + _CHUNK].encode("utf-8", "surrogateescape"))
+def _write_text(stream: BinaryIO, texts: Sequence[str]) -> None:
+    """Long texts are cut and short ones gathered, so that each write is about a chunk."""
+    data = bytearray()
+    for text in texts:
+        for start in range(0, len(text), _CHUNK):
+            data += encode(text[start : start + _CHUNK])
+            if len(data) >= _CHUNK:
+                _write(stream, data)
+                data = bytearray()
+    _write(stream, data)
 
 
-def _write(stream: BinaryIO, data: bytes | memoryview) -> None:
+def _write(stream: BinaryIO, data: bytes | bytearray | memoryview) -> None:
     rest = memoryview(data)
     # An unbuffered stream may take only a part, and one that does not block may take nothing.
     while rest:
@@ -98,7 +106,7 @@ def _signals_deferred() -> Iterator[None]:
             signal.raise_signal(each)
 
 
-def _write_file(path: str, data: bytes) -> None:
+def _write_file(path: str, texts: Sequence[str]) -> None:
     try:
         # The system says whether the file may be written. Nothing is cut off yet.
         descriptor = os.open(path, os.O_WRONLY)
@@ -106,28 +114,28 @@ def _write_file(path: str, data: bytes) -> None:
         if path.endswith(os.sep):
             raise OSError(errno.EISDIR, "that names a folder; give the name of a file") from None
         os.stat(os.path.dirname(path) or (path and os.curdir))
-        _replace(os.path.realpath(path), data, None)
+        _replace(os.path.realpath(path), texts, None)
         return
     with open(descriptor, "wb", buffering=0) as file:
         old = os.fstat(descriptor)
         if old.st_nlink == 1:
             try:
-                _replace(os.path.realpath(path), data, old)
+                _replace(os.path.realpath(path), texts, old)
                 return
             except OSError as error:
                 # Otherwise the folder is read-only, the owner is another, or the file is mounted.
                 if error.errno in _FULL:
                     raise
-        _overwrite(file, path, data, old.st_size)
+        _overwrite(file, path, encode("".join(texts)), old.st_size)
 
 
-def _replace(path: str, data: bytes, old: os.stat_result | None) -> None:
+def _replace(path: str, texts: Sequence[str], old: os.stat_result | None) -> None:
     """Puts a new file in the path's place in one step. It is like the `old` one, or this raises."""
     temporary = os.path.join(os.path.dirname(path), f".dfa-{os.urandom(6).hex()}.tmp")
     descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666)
     try:
         with open(descriptor, "wb", buffering=0) as file:
-            _write(file, data)
+            _write_text(file, texts)
             if old is not None:
                 os.fchown(descriptor, old.st_uid, old.st_gid)
                 _copy_extended_attributes(path, descriptor)

@@ -143,7 +143,7 @@ def separated(items: Iterable[str | Term], separator: str = ", ") -> list[str | 
 
 
 _BARE: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
-_ESCAPES: Final = {c: f"\\{c:02X}" for c in range(256) if not 32 <= c < 127 or c == 34}
+_ESCAPES: Final = [chr(c) if 32 <= c < 127 and c != 34 else f"\\{c:02X}" for c in range(256)]
 _ESCAPES[92] = "\\\\"
 
 
@@ -160,17 +160,17 @@ def quote_if_needed(name: str) -> str:
     return name if _BARE.fullmatch(name) else quote(name)
 
 
-_ESCAPE: Final = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
-_NAMED_ESCAPES: Final = {b"n": b"\n", b"t": b"\t"}
-
-
-def _unescape(match: re.Match[bytes]) -> bytes:
-    code = match.group(1)
-    return bytes([int(code, 16)]) if len(code) == 2 else _NAMED_ESCAPES.get(code, code)
+_NAMED_ESCAPES: Final = {b"\\\\": b"\\5C", b'\\"': b"\\22", b"\\n": b"\\0A", b"\\t": b"\\09"}
+"""The backslash comes first: once its pairs are gone, each backslash starts an escape."""
 
 
 def unquote(literal: str) -> str:
     """The value of a string literal, given with its quotes."""
     if "\\" not in literal:
         return literal[1:-1]
-    return _ESCAPE.sub(_unescape, encode(literal[1:-1])).decode("utf-8", "surrogateescape")
+    # Each escape is turned into Python's `\xHH`, so that a codec does the work.
+    data = encode(literal[1:-1])
+    for named, digits in _NAMED_ESCAPES.items():
+        data = data.replace(named, digits)
+    data = data.replace(b"\\", b"\\x").decode("unicode_escape", "ignore").encode("latin-1")
+    return data.decode("utf-8", "surrogateescape")

@@ -14,7 +14,7 @@ _LIGHT: Final = 200
 _MARK: Final = "\r"
 """Encloses a map or a set that will be named once the whole text is there. No text has it."""
 _HEAVY: Final = 4096
-"""Elements with a longer text are marked by a number, so that only the last join copies them."""
+"""Elements with a longer text are marked by a number, so that no join copies them."""
 
 
 class AliasSpeller(Speller):

@@ -179,11 +179,11 @@ class TermDefinition(Parameter):
         start = reader.end
         values: Values = {}
         try:
-            if closed or reader.text[start] == "<":
+            if closed or reader.touches("<"):
                 self._format.read(reader, values)
                 if closed:
                     reader.expect(">")
-                elif reader.text[reader.end] == "<":
+                elif reader.touches("<"):
                     raise reader.error(f"{self.name} has no such parameters")
             else:
                 self._read_nothing(reader, values)
@@ -233,7 +233,7 @@ class TermDefinition(Parameter):
                 reader.ascend(term)
                 return term
             except ParseError:
-                if not self.lenient or reader.text[start] != "<":
+                if not self.lenient or not reader.text.startswith("<", start):
                     raise
         reader.depth = depth
         reader.advance_to(before)

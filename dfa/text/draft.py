@@ -7,6 +7,7 @@ from dfa.ir.nodes import Region
 from dfa.ir.rules import Types
 from dfa.ir.terms import Attribute, Type
 from dfa.text.implied import Template
+from dfa.text.lines import Head
 from dfa.text.scopes import Name
 
 
@@ -37,5 +38,7 @@ class Draft:
         self.regions: dict[str, list[Region]] = {}
         self.template: Template | None = None
         """Set by a syntax whose text implies the op's one region."""
+        self.head: Head | None = None
+        """Set by `Reader.sealed_region`."""
         self.merged: list[Name] | None = None
         """Set by a syntax that gives one operand for equal names: every name that it read."""

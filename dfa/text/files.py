@@ -17,14 +17,7 @@ from dfa.text.scanner import STRING
 def parse(text: str, name: str = "<string>", first_line: int = 1) -> Module:
     """Reads MLIR without verifying it. Raises `ParseError`."""
     source = Source(name, clean(text), first_line)
-    return read_in_bulk(len(text), lambda: _read(source))
-
-
-def _read(source: Source) -> Module:
-    reader = Reader(source, DeclaredSyntaxes())
-    module = reader.module()
-    reader.text = ""  # A copy of the input, which would last until cycles are collected.
-    return module
+    return read_in_bulk(len(text), lambda: Reader(source, DeclaredSyntaxes()).module())
 
 
 def clean(text: str) -> str:

@@ -12,7 +12,7 @@ from typing import Final
 
 from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, NO_VALUES, Block, Operation, Region, Value
 from dfa.ir.shape import Shape
-from dfa.ir.terms import Attribute
+from dfa.ir.terms import Attribute, Type
 from dfa.text.implied import Template
 from dfa.text.scanner import SUFFIX, Scanner
 from dfa.text.scopes import Name, Scopes
@@ -64,7 +64,7 @@ class Reading:
 
     The lists give the place of each name among the line's names. `counts` has the N of each
     result's `%name:N`. `location` is a place too, or -1 where `fixed_location` applies. The op
-    may have a `wrapped` one in its region.
+    may have a `wrapped` one in its region. A label has the `types` of its arguments.
     """
 
     __slots__ = (
@@ -78,6 +78,7 @@ class Reading:
         "shape",
         "successors",
         "template",
+        "types",
         "wrapped",
     )
 
@@ -88,6 +89,7 @@ class Reading:
         self.operands: list[int] = []
         self.successors: list[int] = []
         self.template: Template | None = None
+        self.types: list[Type] = []
         self.wrapped: Wrapped | None = None
         self.location = -1
         self.fixed_location: Attribute | None = None
@@ -111,6 +113,39 @@ class Line:
         self.label = opening is not None and opening.lastgroup == "label"
         self.reading: Reading | None = None
         self.variants: dict[tuple[int, ...], Reading] | None = None
+
+
+class Head:
+    """A line that opens a region: its names, where its first token starts, and the region's end."""
+
+    def __init__(self, line: Line, names: list[Name], start: int) -> None:
+        self.line = line
+        self.names = names
+        self.start = start
+        self.end = start
+
+    def places(self, names: list[Name]) -> list[int] | None:
+        """The place of each of these names in the line, if they are all that was cut out of it."""
+        cut = {(name.position, name.text): place for place, name in enumerate(self.names)}
+        found = [cut.get((name.position, name.text), -1) for name in names]
+        return found if sorted(found) == list(range(len(self.names))) else None
+
+
+class Frame:
+    """What the reader made of an op whose first line opens its region, and `tail` follows that.
+
+    `operands` has places among the names of the first line, which start with one for each of the
+    `counts` of results. `column` is where the op's name starts, not counting those.
+    """
+
+    def __init__(
+        self, shape: Shape, counts: list[int], operands: list[int], column: int, tail: str
+    ) -> None:
+        self.shape = shape
+        self.counts = counts
+        self.operands = operands
+        self.column = column
+        self.tail = tail
 
 
 class LineCache:
@@ -217,8 +252,8 @@ class LineCache:
                 if shape is not None:
                     if not self._add_op(reading, shape, block, dialect):
                         break
-                elif self._can_define(self._names[self._first_name], True):
-                    block = self._scopes.define_block(self._name(0), self._start + line.indent)
+                elif (labelled := self._add_block(reading, line)) is not None:
+                    block = labelled
                 else:
                     break
             self._index += 1
@@ -242,6 +277,36 @@ class LineCache:
             if not line.blank:
                 return self._names[first_name].startswith("%^") if line.label else line.opens
         return False
+
+    def label(self) -> Block | None:
+        """Takes in the label that comes next, if it fills a known line, and returns its block."""
+        if not self._starts_line(self._scanner.position):
+            return None
+        line = self._line(self._index)
+        if line.reading is None or line.reading.shape is not None:
+            return None
+        end = self._scanner.text.find("\n", self._start)
+        block = None if end < 0 else self._add_block(line.reading, line)
+        if block is not None:
+            self._scanner.advance_to(end)
+        return block
+
+    def _add_block(self, reading: Reading, line: Line) -> Block | None:
+        names, first, scopes = self._names, self._first_name, self._scopes
+        if not self._can_define(names[first], True):
+            return None
+        if not reading.types:
+            return scopes.define_block(self._name(0), self._start + line.indent)
+        arguments = names[first + 1 : first + 1 + len(reading.types)]
+        for name in arguments:
+            if not self._can_define(name, False) or name in scopes.values:
+                return None
+        if len(set(arguments)) < len(arguments):
+            return None
+        block = scopes.define_block(self._name(0), self._start + line.indent)
+        for value in block.add_arguments(reading.types):
+            scopes.define(arguments[value.index], value, self._start + line.indent)
+        return block
 
     def _add_op(self, reading: Reading, shape: Shape, block: Block, dialect: str) -> bool:
         names, first, scopes = self._names, self._first_name, self._scopes
@@ -338,6 +403,45 @@ class LineCache:
                 places[position] = place
             position += len(self._name(place))
         return places
+
+    def head(self) -> Head | None:
+        """The line that has the next token, with its names, if that line ends in `{`."""
+        self._seek(self._scanner.position)
+        skeleton = self._skeletons[self._index]
+        if not skeleton.endswith("{"):
+            return None
+        names: list[Name] = []
+        position = self._start
+        for piece in skeleton.split(_CUT)[:-1]:
+            name = Name(self._name(len(names)), position + len(piece))
+            position = name.position + len(name.text)
+            names.append(name)
+        line = self._line(self._index)
+        return Head(line, names, self._start + line.indent)
+
+    def stop(self) -> Line | None:
+        """The line at whose start `replay` has just stopped, if it has."""
+        if self._index >= len(self._skeletons) or self._scanner.position > self._end:
+            return None
+        line = self._line(self._index)
+        return line if self._scanner.position == self._start + line.indent else None
+
+    def sees_opening(self) -> bool:
+        """Whether the next token starts a line that cannot continue an op."""
+        if self._scanner.at_end or not self._starts_line(self._scanner.position):
+            return False
+        line = self._line(self._index)
+        return self._scanner.char == "^" if line.label else line.opens
+
+    def can_name(self, results: list[Name], operands: list[Name]) -> bool:
+        """Whether the reader would take these names just as they were cut out."""
+        for name in results:
+            if not self._can_define(name.text, False):
+                return False
+        for name in operands:
+            if name.text not in self._scopes.values:
+                return False
+        return True
 
     def locate(self, names: list[Name], places: dict[int, int]) -> list[int] | None:
         """The places of these names, if each is just what was cut out there."""

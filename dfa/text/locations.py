@@ -94,7 +94,7 @@ class LocationReader:
         scanner = self._scanner
         start = scanner.position
         name = scanner.prefixed("#", "a location")
-        if "." in name or scanner.text[scanner.end] == "<":
+        if "." in name or scanner.touches("<"):
             scanner.advance_to(start)
             return self._attribute()
         return self._location_alias(name, start)

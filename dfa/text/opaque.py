@@ -13,11 +13,11 @@ from dfa.text.scanner import STRING, SUFFIX, Scanner
 _SIGNIFICANT: Final = re.compile(rf'{STRING}|->|[#!]{SUFFIX}|[<>()\[\]{{}}"]')
 _CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
 _UNTIDY: Final = re.compile(r"[\n\t]| [ >)\],]|[<(\[] ")
-_STRING_OR_BLANK: Final = re.compile(rf"({STRING})|(?:\s|//[^\n<>()\[\]{{}}\"]*+(?=\n))+")
+_STRING_OR_BLANK: Final = rf"({STRING})|(?:\s|//[^\n<>()\[\]{{}}\"]*+(?=\n))+"
 """A comment with a bracket or a quote in it stays, since those were matched with the rest."""
-_STRING_OR_PADDING: Final = re.compile(rf"({STRING})|(?<=[<(\[]) | (?=[>)\],])")
-_STRING_OR_COMMENT: Final = re.compile(rf"({STRING})|//[^\n]*+(?=\n)")
-_TOKEN: Final = re.compile(rf"{STRING}|[0-9]+|x|\w+|\S")
+_STRING_OR_PADDING: Final = rf"({STRING})|(?<=[<(\[]) | (?=[>)\],])"
+_STRING_OR_COMMENT: Final = rf"({STRING})|//[^\n]*+(?=\n)"
+_TOKEN: Final = rf"{STRING}|[0-9]+|x|\w+|\S"
 """An `x` stands alone where it may follow a dimension."""
 _MNEMONIC: Final = re.compile(r"<[A-Za-z][A-Za-z0-9._]*([<>])")
 _LONGEST_KEY: Final = 10_000
@@ -47,7 +47,7 @@ def read_body(
                 message = f"types and attributes nest at most {MAX_TERM_DEPTH} deep"
                 raise scanner.error(message, position - 1)
         elif first == "#" or first == "!":
-            plain = "." not in token and text[position] != "<"
+            plain = "." not in token and not text.startswith("<", position)
             found = alias(token, position - len(token)) if plain else None
             if found is not None:
                 parts.append(_piece(head + text[copied : position - len(token)], tidy))
@@ -57,7 +57,7 @@ def read_body(
             closers.pop()
             if not closers:
                 break
-        elif len(token) == 1 and not (first == ">" and text[position] == "="):
+        elif len(token) == 1 and not (first == ">" and text.startswith("=", position)):
             raise scanner.error(f"expected '{closers[-1]}'", position - 1)
     parts.append(_piece(head + text[copied:position], tidy))
     scanner.advance_to(position)
@@ -94,8 +94,8 @@ def _is_one_body(parts: list[str | Term], start: int) -> bool:
 def _piece(text: str, tidy: bool) -> str:
     if not tidy or _UNTIDY.search(text) is None:
         return text
-    spaced = _STRING_OR_BLANK.sub(lambda match: match.group(1) or " ", text)
-    return _STRING_OR_PADDING.sub(r"\1", spaced)
+    spaced = re.sub(_STRING_OR_BLANK, lambda match: match.group(1) or " ", text)
+    return re.sub(_STRING_OR_PADDING, r"\1", spaced)
 
 
 def spelling_key(term: Term) -> object:
@@ -110,4 +110,4 @@ def spelling_key(term: Term) -> object:
             pending += (part.target,) if isinstance(part, Alias) else reversed(part.parts)
         if len(pieces) > _LONGEST_KEY:
             return term
-    return tuple(_TOKEN.findall(_STRING_OR_COMMENT.sub(r"\1", "".join(pieces))))
+    return tuple(re.findall(_TOKEN, re.sub(_STRING_OR_COMMENT, r"\1", "".join(pieces))))

@@ -63,7 +63,13 @@ class Printer:
         self._layouts: dict[str, dict[Shape, Layout]] = {}
 
     def text(self) -> str:
-        """The whole text. The first piece holds the definitions of the aliases."""
+        return "".join(self.stretches())
+
+    def stretches(self) -> list[str]:
+        """The whole text, in which weights stand alone so that they are not copied.
+
+        Afterwards the first of `pieces` holds the definitions of the aliases.
+        """
         root, pieces = self._root, self.pieces
         pieces.append("")
         self._op(root, 0, "builtin", {})
@@ -77,7 +83,7 @@ class Printer:
         pieces[0] = invented + pieces[0]
         for section in root.metadata if isinstance(root, Module) else []:
             whole += ["\n", section, "\n"]
-        return "".join([invented, *whole] if invented else whole)
+        return [invented, *whole] if invented else whole
 
     def member(self, op: Operation) -> str:
         """The text of one of the module's own ops, which must share no values with the others."""

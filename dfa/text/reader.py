@@ -25,7 +25,7 @@ from dfa.ir.types import I32
 from dfa.limits import MAX_REGION_DEPTH, SHALLOW, make_room
 from dfa.text.draft import Argument, Draft
 from dfa.text.implied import Template, Templates
-from dfa.text.lines import LineCache, Reading
+from dfa.text.lines import Frame, Head, Line, LineCache, Reading
 from dfa.text.locations import is_location
 from dfa.text.metadata import read_metadata
 from dfa.text.scanner import BLANK, SUFFIX, T
@@ -60,6 +60,7 @@ class _Parsed:
         self.regions = regions
         self.merged: list[Name] | None = None
         self.template: Template | None = None
+        self.head: Head | None = None
         self.wrapped: list[Name] | None = None
         """If its region is one op and an implied terminator, that op's operands."""
 
@@ -71,6 +72,10 @@ class Reader(TermReader):
         self._scopes = Scopes(self)
         self._lines = LineCache(self, self._scopes)
         self._templates = Templates()
+        self._frames: dict[Line, Frame | None] = {}
+        """None is for a line whose ops do not all end alike."""
+        self._read_ahead: tuple[Region, int] | None = None
+        """The sealed region that comes next and its end, if it has been read already."""
         self._unnamed: Operation | None = None
         """The op that was parsed last, if the only names in its text are `_unnamed_operands`."""
         self._unnamed_operands: list[Name] = []
@@ -208,6 +213,21 @@ class Reader(TermReader):
                 region.blocks[-1].append(terminator)
         return region
 
+    def sealed_region(self, draft: Draft) -> Region:
+        """Reads the op's only region, for a syntax that neither looks into it nor changes it.
+
+        The text around the region is then parsed only once for all the ops that share it.
+        """
+        if self._read_ahead is not None:
+            (region, end), self._read_ahead = self._read_ahead, None
+            self.advance_to(end)
+            return region
+        head = self._lines.head() if self.text.startswith("{\n", self.position) else None
+        region = self.region()
+        if head is not None:
+            draft.head, head.end = head, self.end
+        return region
+
     def _region(self, arguments: Sequence[Argument] = (), shadows: bool = False) -> Region:
         return self._blocks(arguments, shadows)
 
@@ -228,6 +248,8 @@ class Reader(TermReader):
                 # What follows a symbol is most likely another, and no two are alike.
                 if block.last is None or not _is_symbol(block.last):
                     block = self._lines.replay(block, self._dialect)
+                    if self._frames and self.char != "}" and self._replay_frame(block):
+                        continue
                 if self.char == "}":
                     break
                 if self.char == "^":
@@ -244,15 +266,71 @@ class Reader(TermReader):
             self._locate(value, arguments[at].location)
 
     def _label(self) -> Block:
+        block = self._lines.label()
+        if block is not None:
+            return block
         name = self.successor()
         block = self._scopes.define_block(name.text, name.position)
         arguments = self.enclosed("()", self.argument) if self.char == "(" else []
         self.expect(":")
         if arguments:
             self._define_arguments(block, arguments)
-        elif self._lines.places(name.position) is not None:
-            self._lines.remember(Reading(None))
+        located = any(each.location is not None for each in arguments)
+        places = None if located else self._lines.places(name.position)
+        if places is not None:
+            reading = Reading(None)
+            reading.types = [each.type for each in arguments]
+            names = [name, *[each.name for each in arguments]]
+            if self._lines.locate(names, places) == list(range(len(places))):
+                self._lines.remember(reading)
         return block
+
+    def _replay_frame(self, block: Block) -> bool:
+        """Reads the op that comes next, if all of it but its region has been seen before."""
+        line, start, dialect = self._lines.stop(), self.position, self._dialect
+        frame = None if line is None else self._frames.get(line)
+        head = None if frame is None else self._lines.head()
+        if frame is None or head is None:
+            return False
+        names = head.names
+        defined, operands = names[: len(frame.counts)], [names[at] for at in frame.operands]
+        if not self._lines.can_name(defined, operands):
+            return False
+        self._definition = frame.shape.definition
+        self._dialect = self._definition.default_dialect or dialect
+        self.advance_to(self.text.find("\n", start) - 1)
+        region, end = self.region(), self.end
+        self._dialect = dialect
+        if not self._take_tail(frame.tail):
+            self._frames[head.line], self._read_ahead = None, (region, end)
+            self.advance_to(start)
+            return False
+        results = [(name, frame.counts[at]) for at, name in enumerate(defined)]
+        offset = start + frame.column + sum([len(name.text) for name in defined])
+        location = self.location()
+        op = self._build(_Parsed(frame.shape, operands, [], [region]), results, offset)
+        self._locate(op, location)
+        block.insert(op, None)
+        self._unnamed = None
+        return True
+
+    def _take_tail(self, tail: str) -> bool:
+        """Says whether this text comes next, and the op ends with it."""
+        if not self.text.startswith(tail, self.end):
+            return False
+        self.advance_to(self.end + len(tail))
+        return self.text.startswith(" loc(", self.end) or self._lines.sees_opening()
+
+    def _remember_frame(
+        self, parsed: _Parsed, head: Head, results: list[tuple[Name, int]], start: int, offset: int
+    ) -> None:
+        defined = [name for name, _ in results]
+        places = head.places(defined + parsed.operands)
+        if places is not None and start == head.start and parsed.merged is None:
+            counts, tail = [count for _, count in results], self.text[head.end : self.end]
+            column = offset - start - sum([len(name.text) for name in defined])
+            frame = Frame(parsed.shape, counts, places[len(defined) :], column, tail)
+            self._frames[head.line] = frame
 
     def _result_group(self) -> tuple[Name, int]:
         name = self.new_name()
@@ -276,6 +354,9 @@ class Reader(TermReader):
         self._dialect = dialect if generic else self._definition.default_dialect or dialect
         parsed = self._generic() if generic else self._custom(offset)
         self._dialect = dialect
+        head = parsed.head
+        if head is not None and head.line not in self._frames and name == parsed.shape.name:
+            self._remember_frame(parsed, head, results, start, offset)
         location = self.location()
         op = self._build(parsed, results, offset)
         self._locate(op, location)
@@ -485,5 +566,5 @@ def _assemble(draft: Draft) -> _Parsed:
         definition, operand_types, result_types, draft.attributes, len(successors), len(regions)
     )
     parsed = _Parsed(shape, operands, successors, regions)
-    parsed.merged = draft.merged
+    parsed.merged, parsed.head = draft.merged, draft.head
     return parsed

@@ -32,14 +32,13 @@ class Scanner:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        # The line end stops a last comment from running over the two marks.
-        self.text = source.text + "\n\0\0"
+        self.text = source.text
         self.size = len(source.text)
         self.position = 0
         self.end = 0
         """Where the previous token ended."""
         self.char = ""
-        """The first character of the next token."""
+        """The first character of the next token, or NUL at the end."""
         self._word = ""
         self._word_position = -1
         self.advance_to(0)
@@ -47,18 +46,20 @@ class Scanner:
     def advance_to(self, position: int) -> None:
         """Moves past a token that ends here, and past the blanks and comments after it."""
         self.end = position
-        text = self.text
-        char = text[position]
+        char = self._char_at(position)
         if char == " ":
             position += 1
-            char = text[position]
+            char = self._char_at(position)
         if char == " " or char == "\n" or char == "/" or char == "\t":
-            blank = _BLANK.match(text, position)
+            blank = _BLANK.match(self.text, position)
             assert blank is not None
             position = blank.end()
-            char = text[position]
+            char = self._char_at(position)
         self.position = position
         self.char = char
+
+    def _char_at(self, position: int) -> str:
+        return self.text[position] if position < self.size else "\0"
 
     @property
     def at_end(self) -> bool:
@@ -77,6 +78,10 @@ class Scanner:
         return self.char == punctuation[0] and (
             len(punctuation) == 1 or self.text.startswith(punctuation, self.position)
         )
+
+    def touches(self, char: str) -> bool:
+        """Whether this character follows the previous token with no blank between."""
+        return self.position == self.end and self.char == char
 
     def take(self, punctuation: str) -> bool:
         if not self.sees(punctuation):

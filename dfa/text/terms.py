@@ -243,7 +243,7 @@ class TermReader(Scanner):
     def _dialect_type(self) -> Type:
         start = self.position
         name = self.prefixed("!", "a type")
-        if "." not in name and self.text[self.end] != "<":
+        if "." not in name and not self.touches("<"):
             target = self.alias(name, start).target
             assert isinstance(target, Type)
             return target
@@ -283,7 +283,7 @@ class TermReader(Scanner):
         return self._opaque_types.setdefault(key, opaque)
 
     def _opaque(self, name: str) -> list[str | Term]:
-        if self.text[self.end] != "<":
+        if not self.touches("<"):
             return [name]
         dialect = Dialect.get(name[1:].partition(".")[0])
         parts = self.body(name, bool(dialect.ops or dialect.interface(DeclaredTerms)))
@@ -392,7 +392,7 @@ class TermReader(Scanner):
             return self.symbol_reference()
         if char == "#":
             name = self.prefixed("#", "an attribute")
-            if "." in name or self.text[self.end] == "<":
+            if "." in name or self.touches("<"):
                 term = self._declared(name, type) or self._typed_opaque(self._opaque(name), type)
                 assert isinstance(term, Attribute)
                 return term

@@ -18,6 +18,7 @@ from dfa.ir import (
     float_bits,
     float_value,
 )
+from dfa.ir.terms import encode, quote, unquote
 from dfa.text import parse
 
 
@@ -104,3 +105,14 @@ def test_a_float_rounds_as_the_machine_does(type, code):
         low, high = float_value(bits, type), float_value(bits + 1, type)
         value = low + (high - low) * chance.choice([0.5, chance.random()])
         assert float_bits(value, type) == int.from_bytes(struct.pack(code, value), "little")
+
+
+def test_escapes_are_read_from_left_to_right():
+    spellings = {"\\\\": b"\\", '\\"': b'"', "\\n": b"\n", "\\t": b"\t", "\\fF": b"\xff"}
+    spellings |= {"\\5C": b"\\", "\\00": b"\0", **{each: each.encode() for each in "nx5Cué"}}
+    chance = random.Random(0)
+    for _ in range(500):
+        words = chance.choices(list(spellings), k=6)
+        text = unquote(f'"{"".join(words)}"')
+        assert encode(text) == b"".join(spellings[word] for word in words)
+        assert unquote(quote(text)) == text

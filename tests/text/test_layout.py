@@ -132,3 +132,62 @@ def test_every_op_knows_where_its_name_stands():
     for op in parse(PROGRAM).walk():
         written = re.match(r'"?([\w.]+)|\{', PROGRAM[op.offset :])
         assert written[0] == "{" or op.name.endswith(written[1])
+
+
+GENERIC = """\
+%r = linalg.generic {indexing_maps = [#m, #m], iterator_types = ["parallel"]} \
+ins(%x : tensor<4xf32>) outs(%y : tensor<4xf32>) {
+^bb0(%in: f32, %out: f32):  // ^a %b
+  linalg.yield %in : f32
+} -> tensor<4xf32>
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("%x :", "%y :"),
+        ("%x :", "%x#0 :"),
+        ("%x :", "%first :"),
+        ("%x :", "%missing :"),
+        ("%x :", "%other :"),
+        ("%x :", "^x :"),
+        ("%r =", "%first ="),
+        ("%r =", "%0a ="),
+        ("%r =", "%in ="),
+        ("%out", "%in"),
+        ("%out", "%x"),
+        ("%out", "^out"),
+        ("^bb0", "%bb0"),
+        ("yield %in", "yield %out"),
+        ("} -> tensor<4xf32>", "} -> tensor<4xf32> loc(#here)"),
+        ("} -> tensor<4xf32>", "} -> tensor<4xf32>\nloc(#here)"),
+        ("} -> tensor<4xf32>", "} -> tensor<4xf32>, i1"),
+        ("} -> tensor<4xf32>", "} -> tensor<5xf32>"),
+        ("} -> tensor<4xf32>", "} -> (tensor<4xf32>)"),
+        ("} -> tensor<4xf32>", "}"),
+    ],
+)
+def test_the_text_around_a_region_reads_alike_when_it_is_known_and_when_it_is_new(old, new):
+    def outcome(first):
+        ops = [
+            first.replace("%r", "%first"),
+            GENERIC.replace(old, new),
+            GENERIC.replace("%r", "%z"),
+        ]
+        head = "func.func @f(%x: tensor<4xf32>, %y: tensor<4xf32>, %other: i1) {\n"
+        aliases = '#m = affine_map<(d0) -> (d0)>\n#here = loc("a":1:1)\n'
+        try:
+            module = parse(f"{aliases}{head}{''.join(ops)}return\n}}\n")
+        except ParseError as error:
+            return str(error)
+        return to_text(module), [str(op.position) for op in module.walk()]
+
+    assert outcome(GENERIC) == outcome(GENERIC.replace(" {\n", "{\n").replace("%in:", "%in :"))
+
+
+def test_a_text_may_end_anywhere():
+    text = '#a = #my.x<#b >= 1>\nfunc.func @f(%x: !llvm.ptr<1>) { // c\n^b:\n"a.b"() {a = !t.u} loc(#l)'
+    for end in range(text.index("<") + 1, len(text) + 1):
+        with pytest.raises(ParseError):
+            parse(text[:end] if "func" in text[:end] else text[:end].rstrip(">\n"))

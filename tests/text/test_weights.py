@@ -81,3 +81,13 @@ def test_long_lines_that_start_alike_stay_apart(dfa_cli):
     text = f"module {{\n  func.func @f() {{\n{''.join(lines)}    return\n  }}\n}}\n"
     assert reprinted(text) == text
     assert dfa_cli("opt", "-", stdin=text).stdout == text
+
+
+def test_a_file_that_is_mapped_reads_and_writes_like_any_other(tmp_path, dfa_cli):
+    line = f'    %0 = arith.constant dense<"0x{"0A" * 9_000_000}"> : tensor<9000000xi8>\n'
+    text = f"module {{\n  func.func @f() {{\n{line}    return\n  }}\n}}\n"
+    path = tmp_path / "weights.mlir"
+    path.write_bytes(("\ufeff// \u00e9\n" + text).replace("\n", "\r\n").encode())
+    assert dfa_cli("opt", str(path), "-o", str(path)).returncode == 0
+    same = path.read_text() == text
+    assert same

@@ -90,7 +90,7 @@ def _write_attrs(out: Writer) -> None:
 
 
 def _read_body(reader: Reader, draft: Draft) -> None:
-    draft.regions["region"] = [reader.region()]
+    draft.regions["region"] = [reader.sealed_region(draft)]
 
 
 def _write_body(out: Writer) -> None:

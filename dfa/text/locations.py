@@ -12,8 +12,9 @@ from dfa.limits import MAX_TERM_DEPTH
 from dfa.text.scanner import Scanner
 
 _PLAIN_NUMBER: Final = r"(?:0|[1-9][0-9]{0,8})"
-_PLAIN: Final = re.compile(rf'\("[ !#-\[\]-~]*+":{_PLAIN_NUMBER}:{_PLAIN_NUMBER}\)')
+PLAIN_LOCATION: Final = rf'\("[ !#-\[\]-~]*+":{_PLAIN_NUMBER}:{_PLAIN_NUMBER}\)'
 """The commonest location, when it is already spelled as it would be printed."""
+_PLAIN: Final = re.compile(PLAIN_LOCATION)
 _SCOPED: Final = re.compile(r"\(fused<(#\w+)>\[(#\w+)\]\)", re.ASCII)
 """Likewise a location in a scope, as debug information has one for nearly every op."""
 

@@ -44,7 +44,7 @@ from dfa.ir.types import (
 )
 from dfa.limits import MAX_INTEGER_WIDTH, MAX_TERM_DEPTH
 from dfa.text.affine import read_affine
-from dfa.text.locations import LocationReader
+from dfa.text.locations import PLAIN_LOCATION, LocationReader
 from dfa.text.numbers import (
     DenseLiteral,
     array_attribute,
@@ -59,6 +59,7 @@ from dfa.text.scanner import BLANK, Scanner
 _INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]+)")
 _FLAT_TYPE: Final = re.compile(r'!?[\w.$-]++(?:<[^<>"\n]*+>)?')
 _DIGITS: Final = re.compile(r"0*[0-9]{1,19}(?![0-9])")
+_LOCATION_ALIASES: Final = rf"(?:#loc[0-9]*+ = loc{PLAIN_LOCATION}\n){{1,1000}}+"
 _NESTING: Final = re.compile(f":{BLANK}:")
 _COMPOUND_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
 _ATTRIBUTE_WORDS: Final = re.compile(
@@ -153,6 +154,24 @@ class TermReader(Scanner):
         self.expect("=")
         target: Term = self.type() if name[0] == "!" else self.attribute()
         self.aliases[name] = Alias.get(name, target)
+        if isinstance(target, LocationAttr) and self.text.startswith("#loc", self.position):
+            self._location_aliases()
+
+    def _location_aliases(self) -> None:
+        """Reads a run of plain ones at once, since a file may have one for nearly every op."""
+        run = re.compile(_LOCATION_ALIASES).match(self.text, self.position)
+        if run is None:
+            return
+        end = self.position
+        for line in self.text[end : run.end() - 1].split("\n"):
+            equals = line.find(" = ")
+            name = line[:equals]
+            if name in self.aliases:
+                break
+            self.aliases[name] = Alias.get(name, LocationAttr.get(line[equals + 3 :]))
+            end += len(line) + 1
+        if end > self.position:
+            self.advance_to(end - 1)
 
     def sees_type(self) -> bool:
         if self.char == "!" or self.char == "(":

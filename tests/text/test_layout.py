@@ -187,7 +187,23 @@ def test_the_text_around_a_region_reads_alike_when_it_is_known_and_when_it_is_ne
 
 
 def test_a_text_may_end_anywhere():
-    text = '#a = #my.x<#b >= 1>\nfunc.func @f(%x: !llvm.ptr<1>) { // c\n^b:\n"a.b"() {a = !t.u} loc(#l)'
+    text = "#a = #my.x<#b >= 1>\nfunc.func @f(%x: !llvm.ptr<1>) { // c\n^b:\n"
+    text += '"a.b"() {a = !t.u} loc(#l)'
     for end in range(text.index("<") + 1, len(text) + 1):
         with pytest.raises(ParseError):
             parse(text[:end] if "func" in text[:end] else text[:end].rstrip(">\n"))
+
+
+@pytest.mark.parametrize(
+    "odd", ['#loc7 = loc("a":7:1)', '#loc = loc("a":07:1)', "#loc = 1", "#loc"]
+)
+def test_a_run_of_location_aliases_reads_as_they_do_one_by_one(odd):
+    def outcome(end):
+        lines = [f'#loc{n} = loc("a = b":{n}:1)' for n in range(1200)]
+        ops = '"a.b"() : () -> () loc(#loc1100)\n'
+        try:
+            return printed(ops + end.join([*lines[:1050], odd, *lines[1050:], ""]))
+        except ParseError as error:
+            return str(error).splitlines()[0]
+
+    assert outcome("\n") == outcome(" \n")

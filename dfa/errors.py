@@ -122,12 +122,6 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {detail}" if detail else type(error).__name__
 
 
-def expect_instance(item: object, kind: type) -> None:
-    """Refuses in the plain build what the compiled one refuses by itself."""
-    if not isinstance(item, kind):
-        raise TypeError(f"{kind.__name__} object expected; got {type(item).__name__}")
-
-
 def require(holds: object, message: str) -> None:
     """For op rules: raises a `VerifyError`, which the verifier locates, unless `holds`."""
     if not holds:

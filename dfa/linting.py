@@ -8,8 +8,9 @@ from typing import Any
 from dfa.analyses.lint import Program, check_names, find_check
 from dfa.analyses.lint.registry import BUILT_IN, is_analysis
 from dfa.analyses.lint.variables import KeepsUnwritten, has_slots
-from dfa.errors import AnalysisError, expect_instance
+from dfa.errors import AnalysisError
 from dfa.ir import Diagnostic, Operation, clone
+from dfa.ir.definition import expect_instance
 from dfa.ir.nodes import nesting
 from dfa.limits import in_bulk
 from dfa.passes import run_passes

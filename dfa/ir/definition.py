@@ -335,6 +335,12 @@ def find_group(groups: Sequence[Group], name: str) -> int:
     return -1
 
 
+def expect_instance(item: object, kind: type) -> None:
+    """Refuses in the plain build what the compiled one refuses by itself."""
+    if not isinstance(item, kind):
+        raise TypeError(f"{kind.__name__} object expected; got {type(item).__name__}")
+
+
 def expect_group(definition: OpDefinition, groups: Sequence[Group], name: str) -> int:
     at = find_group(groups, name)
     if at < 0:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, Final
 
-from dfa.errors import PassError, UsageError, expect_instance
+from dfa.errors import PassError, UsageError
+from dfa.ir.definition import expect_instance
 from dfa.ir.nodes import Operation
 from dfa.ir.places import places
 

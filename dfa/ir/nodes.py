@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Final
 
-from dfa.errors import EditError, Position, Source, VerifyError, expect_instance
-from dfa.ir.definition import ISOLATED, expect_group
+from dfa.errors import EditError, Position, Source, VerifyError
+from dfa.ir.definition import ISOLATED, expect_group, expect_instance
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute, Type
 from dfa.limits import MAX_REGION_DEPTH
@@ -69,11 +69,16 @@ class Value:
 
     def replace_with(self, other: Value) -> None:
         """Makes every use of this value a use of another of the same type."""
+        expect_instance(other, Value)
         if other.type is not self.type:
             raise EditError(f"cannot replace a value of type {self.type} by one of {other.type}")
-        while self.first_use is not None and other is not self:
-            use = self.first_use
-            use.op.set_operand(use.index, other)
+        use = None if other is self else self.first_use
+        while use is not None:
+            self.first_use = following = use.next
+            other._link(use)
+            use.op.operands[use.index] = other
+            use.op._touch()
+            use = following
 
     def _link(self, use: Use) -> None:
         first = self.first_use

@@ -12,9 +12,17 @@ from typing import Any, Final, TypeVar, cast
 from mypy_extensions import mypyc_attr
 
 from dfa.caches import cached, new_cache
-from dfa.errors import VerifyError, expect_instance
+from dfa.errors import VerifyError
 from dfa.ir.attributes import DenseArrayAttr
-from dfa.ir.definition import SEGMENT_SIZES, TERMINATOR, Group, OpDefinition, expect_group, lookup
+from dfa.ir.definition import (
+    SEGMENT_SIZES,
+    TERMINATOR,
+    Group,
+    OpDefinition,
+    expect_group,
+    expect_instance,
+    lookup,
+)
 from dfa.ir.pool import Pool
 from dfa.ir.revisions import REVISIONS
 from dfa.ir.terms import Attribute, Type

@@ -26,13 +26,15 @@ def _types(values: list[Value]) -> list[Type]:
 
 def check_successors(op: Operation) -> None:
     block = op.parent
-    require(block is not None and op.next is None, "has successors, so it must end its block")
-    assert block is not None
+    if block is None or op.next is not None:
+        raise VerifyError("has successors, so it must end its block")
     links = branch_links(op.shape)
     declared = behavior(op).branch is not None
     for at, successor in enumerate(op.successors):
-        require(successor.parent is block.parent, "branches to a block of another region")
-        require(successor.index, "branches to the entry block of its region")
+        if successor.parent is not block.parent:
+            raise VerifyError("branches to a block of another region")
+        if not successor.index:
+            raise VerifyError("branches to the entry block of its region")
         link = links[at]
         if declared and (link.count or successor.arguments):
             given = op.shape.operand_types[link.start : link.start + link.count]

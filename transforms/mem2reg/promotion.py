@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.analyses.memory import Slot, SlotAccess, Slots
-from dfa.analyses.reaching_definitions import ReachingDefinitions, of_slot
+from dfa.analyses.reaching_definitions import ReachingDefinitions
 from dfa.analyses.slot_liveness import SlotLiveness
 from dfa.graph import Bundle, ConstantPool, Edge, FlowGraph, Forwarding, Node, is_in_order
 from dfa.interfaces import (
@@ -306,7 +306,7 @@ class _Promotion:
         merge = merges[-1] if merges else None
         if latest is None or (merge is not None and self._is_earlier(latest, merge)):
             return merge
-        reaching = of_slot(self._reaching[node.index], slot)
+        reaching = bit_field(self._reaching[node.index], slot.first, len(slot.definitions))
         if not reaching or reaching & (reaching - 1):
             return merge
         only = self._definitions[slot.first + reaching.bit_length() - 1]

@@ -36,6 +36,8 @@ EVEN_SEGMENTS: Final = 128
 """Its variadic operand groups are equally long, so it has no `operandSegmentSizes`."""
 FIXED_REGIONS: Final = 256
 """Its name implies the ops in its regions, so passes leave those as they are."""
+PLAIN_INDICES: Final = 512
+"""MLIR cannot read an index such as `%r#1` in its custom form, so each is printed with a name."""
 
 Groups = str | Mapping[str, TypeRule]
 K = TypeVar("K")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from dfa.ir.definition import PLAIN_INDICES
 from dfa.ir.nodes import Block, Operation, Region, Value
+from dfa.ir.types import INDEX
 
 
 class Names:
@@ -108,9 +110,10 @@ class Names:
     def _head(self, op: Operation) -> tuple[str, list[str]]:
         if op not in self._heads:
             groups: list[list[Value]] = []
+            apart = any(_needs_plain_name(result) for result in op.results)
             for result in op.results:
                 base = result.name.partition("#")[0]
-                if groups and base in ("", groups[-1][0].name.partition("#")[0]):
+                if groups and not apart and base in ("", groups[-1][0].name.partition("#")[0]):
                     groups[-1].append(result)
                 else:
                     groups.append([result])
@@ -160,6 +163,10 @@ class Names:
                 for block in region.blocks:
                     for argument in block.arguments:
                         in_use.add(argument.name)
+
+
+def _needs_plain_name(value: Value) -> bool:
+    return value.type is INDEX and any(use.op.shape.traits & PLAIN_INDICES for use in value.uses)
 
 
 def _suggestion(value: Value) -> str:

@@ -270,3 +270,20 @@ def test_each_variable_of_a_parallel_loop_has_its_own_bounds():
 def test_an_op_that_lets_an_address_out_may_do_anything():
     name = "memref.extract_aligned_pointer_as_index"
     assert behavior(last(f"%0 = {name} %m : memref<?xf32> -> index", name)).effects & ANYWHERE
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "affine.load %s[%r#0, %r#1] : memref<8x4xf32>",
+        "affine.store %x, %s[%r#1, %r#1] : memref<8x4xf32>",
+        "affine.vector_load %s[%r#0, %r#1] : memref<8x4xf32>, vector<2xf32>",
+        "affine.prefetch %s[%r#0, %r#1], read, locality<0>, data : memref<8x4xf32>",
+        "affine.dma_wait %s[%r#0, %r#1], %c2 : memref<8x4xf32>",
+        "affine.parallel (%i, %j) = (0, 0) to (%r#0, %r#1) {}",
+    ],
+)
+def test_subscripts_from_one_op_are_printed_so_that_mlir_reads_them(user, mlir_opt):
+    text = program(f"%r:2 = affine.delinearize_index %n into (8, 4) : index, index\n{user}")
+    module = checked(text)
+    assert mlir_opt(to_text(module)) == mlir_opt(to_text(module, generic=True))

@@ -51,6 +51,7 @@ from dfa.interfaces.conditions import Applied
 from dfa.ir import (
     I32,
     INDEX,
+    PLAIN_INDICES,
     SINGLE_BLOCK,
     TERMINATOR,
     AffineExpr,
@@ -387,7 +388,7 @@ _PARALLEL = affine.op(
         "upperBoundsGroups": of_class(DenseAttr, "dense integers"),
         "steps": _array_of(Integer()),
     },
-    traits=SINGLE_BLOCK,
+    traits=SINGLE_BLOCK | PLAIN_INDICES,
     format=Syntax(_read_parallel, _write_parallel),
     implicit_terminator=_YIELD,
     verify=_verify_parallel_shape,

@@ -22,6 +22,7 @@ from dfa.ir import (
     I32,
     INDEX,
     ISOLATED,
+    PLAIN_INDICES,
     SINGLE_BLOCK,
     TERMINATOR,
     Constraint,
@@ -36,7 +37,7 @@ from dfa.ir import (
     VectorType,
     bit_width,
 )
-from dfa.text import FLAG, STRING, DeclaredAttr, Format, Inexpressible, Integer, Syntax, Writer
+from dfa.text import FLAG, STRING, DeclaredAttr, Format, Integer, Syntax
 
 CONVERGENT = Effects(observable=True)
 
@@ -271,14 +272,6 @@ def _verify_warp(op: Operation) -> None:
         _check_distributed(whole.type, part.type, lanes)
 
 
-def _write_warp_results(out: Writer) -> None:
-    """MLIR's parser refuses a lane such as `%ids#0`, which the generic form allows."""
-    source = out.op.operands[0].op
-    if source is not None and len(source.results) > 1:
-        raise Inexpressible
-    write_arrow(out)
-
-
 gpu.op(
     "warp_execute_on_lane_0",
     RegionBranch(kind=PARALLEL, sealed=True),
@@ -288,14 +281,13 @@ gpu.op(
     results="results*",
     regions="warpRegion",
     properties={"warp_size": Integer()},
-    traits=SINGLE_BLOCK,
+    traits=SINGLE_BLOCK | PLAIN_INDICES,
     implicit_terminator="gpu.yield",
     format=Format(
         "`(` $laneid `)` `` `[` $warp_size `]` (`args` `(` $args^ `:` type($args) `)`)?"
         " custom<Results> $warpRegion attr-dict",
         Results=Syntax(
-            lambda reader, draft: draft.types.update(results=read_arrow(reader)),
-            _write_warp_results,
+            lambda reader, draft: draft.types.update(results=read_arrow(reader)), write_arrow
         ),
     ),
     verify_op=_verify_warp,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import sys
 from argparse import ArgumentParser, Namespace
 
 import dfa
@@ -11,7 +12,7 @@ from dfa.cli.failures import report
 from dfa.cli.files import add_output, add_via, read_module
 from dfa.cli.output import write_output
 from dfa.errors import DfaError, UsageError
-from dfa.ir import Diagnostic
+from dfa.ir import Diagnostic, Operation
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="names from below, or FILE.py:CLASS; the default is all of them",
     )
     add("--unproved", action="store_true", help="also warn of what could not be proved safe")
-    add("--format", choices=["text", "sarif"], default="text", help="the default is text")
+    add("--format", choices=["text", "sarif", "html"], default="text", help="the default is text")
     add_via(parser)
     add_output(parser)
 
@@ -41,11 +42,15 @@ def execute(arguments: Namespace) -> int:
     streamed = arguments.format == "text" and arguments.output == "-"
     findings: list[Diagnostic] = []
     failures: list[DfaError] = []
+    linted: list[tuple[Operation, list[Diagnostic]]] = []
     for number, path in enumerate(dict.fromkeys(arguments.inputs)):
         if number % 16 == 15:
             gc.collect()
         try:
-            found = dfa.lint(read_module(path, arguments.via), names, unproved=arguments.unproved)
+            module = read_module(path, arguments.via)
+            found = dfa.lint(module, names, unproved=arguments.unproved)
+            if arguments.format == "html":
+                linted.append((module, found))
         except DfaError as error:
             report(error)
             failures.append(error)
@@ -57,9 +62,22 @@ def execute(arguments: Namespace) -> int:
         from dfa.report.sarif import to_sarif
 
         write_output(arguments.output, to_sarif(findings, summaries, failures))
+    elif arguments.format == "html":
+        if linted:
+            write_output(arguments.output, _page(linted))
     elif not streamed:
         write_output(arguments.output, _text(findings))
     return int(bool(findings or failures))
+
+
+def _page(linted: list[tuple[Operation, list[Diagnostic]]]) -> str:
+    """The findings in the explorer, beside the ranges that help to judge them."""
+    from dfa.analyses.ranges import Ranges
+    from dfa.report import Report, to_html
+
+    sys.set_int_max_str_digits(0)
+    reports = [Report({"ranges": Ranges().run(module)}, findings=found) for module, found in linted]
+    return to_html(*reports)
 
 
 def _text(findings: list[Diagnostic]) -> str:

@@ -78,6 +78,22 @@ func.func @sweep(%a: memref<64x64xf32>) {
   return
 }
 """
+DIVIDE = """\
+func.func @f(%x: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %q = arith.divsi %x, %zero : i32 loc("<b>.c":7:2)
+  return %q : i32
+}
+"""
+FIVES = """\
+from dfa import Diagnostic
+from dfa.analyses.constants import Constants
+
+class Fives(Constants):
+    def diagnose(self, op, facts):
+        if op.name == "arith.addi" and facts[op.operands[0]] == 5:
+            yield Diagnostic("warning", op, "<b>five</b>")
+"""
 C_PROGRAM = (
     'const char *name = "large";\nstatic int mask(int x) { return x & 1023; }\n'
     "int large(int n) {\n  int sum = 0;\n"
@@ -461,6 +477,33 @@ def test_facts_are_shown_by_calling_context(page_of, browse):
     assert texts(page, "#title") + texts(page, ".chosen .number") == ["@main", "14"]
     page.go_back()
     expect(page.locator("#contexts select").first).to_have_value("1")
+
+
+def test_findings_are_listed_with_their_paths(dfa_cli, tmp_path, browse):
+    (tmp_path / "calls.mlir").write_text(TWO_CALLS)
+    (tmp_path / "divide.mlir").write_text(DIVIDE)
+    done = dfa_cli("lint", "calls.mlir", "divide.mlir", "--format=html", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (1, "")
+    page = browse(done.stdout)
+    assert texts(page, "#file") + texts(page, ".chosen .number") == ["divide.mlir", "3"]
+    assert "division-by-zero" in texts(page, ".chosen .finding")[0]
+    assert "(from <b>.c:7:2)" in texts(page, "#answers li")[0]
+    find(page, "#functions a", "calls.mlir: @pick").click()
+    find(page, "#code a.label", "^other").click()
+    assert texts(page, "#file") + texts(page, ".chosen .text") == ["calls.mlir", "^other:"]
+    find(page, "#findings a", "line 3 in divide.mlir: @f").click()
+    assert texts(page, "#title") == ["@f"]
+
+
+def test_the_path_of_a_finding_leads_through_its_callers(dfa_cli, tmp_path, browse):
+    (tmp_path / "own.py").write_text(FIVES)
+    words = ["-", "--analysis=own.py:Fives", "--contexts=8", "--format=html"]
+    page = browse(dfa_cli("analyze", *words, stdin=TWO_CALLS, cwd=tmp_path).stdout)
+    assert texts(page, ".finding") == ["warning <b>five</b>"]
+    assert texts(page, "#answers a") == ["line 8 in @pick", "line 15 in @main"]
+    find(page, "#answers li", "called from here").locator("a").click()
+    assert texts(page, "#title") + texts(page, ".named .number") == ["@main", "15"]
+    expect(page.locator("#why")).to_contain_text("<b>five</b>")
 
 
 def test_a_user_can_hover_and_ask_why(analyze, browse):

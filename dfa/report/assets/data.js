@@ -50,6 +50,7 @@ function push(map, key, item) {
 
 const shorten = (text, most) => (text.length > most ? text.slice(0, most) + "…" : text);
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const fileOf = (part) => part.file.split("/").pop();
 const textOf = (part, line) => part.strings[part.lines[line][TEXT]];
 const nameOf = (part, value) => part.strings[part.values[value][0]];
 const definitionOf = (part, value) => part.values[value][1];

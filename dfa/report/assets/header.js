@@ -3,10 +3,10 @@
 const NARROWEST_CODE = 50; // These widths are in characters.
 const NARROWEST_COLUMN = 24;
 const WIDEST_COLUMN = 46;
-const NUMBER_WIDTH = 8;
 const MOST_CALLERS = 6;
 
 function showHeader() {
+  Object.assign(byId("file"), { textContent: fileOf(view.part), title: view.part.file });
   byId("title").textContent = view.home.title;
   document.title = `${view.home.title} – ${view.part.file} – dfa`;
   const heads = view.analyses.map((each) => make("div", "cell", each.title));
@@ -44,13 +44,16 @@ function widthsOf(analysis) {
 
 // Each analysis has a column if there is room. Otherwise they share one, or go below the line.
 function arrange() {
-  const room = byId("code").clientWidth / (byId("ruler").offsetWidth / 100) - NUMBER_WIDTH;
+  const last = view.lines.reduce((most, line) => Math.max(most, view.part.lines[line][SOURCE_LINE]), 1000);
+  const numbers = String(last).length + 2;
+  const room = byId("code").clientWidth / (byId("ruler").offsetWidth / 100) - numbers;
   const total = (field) => view.widths.reduce((sum, each) => sum + each[field], 0);
   const spare = room - NARROWEST_CODE - total("least");
   const shared = room >= NARROWEST_CODE + WIDEST_COLUMN ? "shared" : "below";
   document.body.dataset.layout = spare >= 0 || !view.widths.length ? "columns" : shared;
   const growth = Math.min(1, Math.max(spare, 0) / 2 / (total("most") - total("least") || 1));
   const widths = view.widths.map(({ least, most }) => `${least + (most - least) * growth}ch`);
+  document.body.style.setProperty("--numbers", `${numbers}ch`);
   document.body.style.setProperty("--columns", widths.join(" "));
 }
 

@@ -101,7 +101,6 @@ function start() {
     arrange();
     if (history.state?.place) returnTo(history.state.place);
   };
-  code.focus();
 }
 
 start();

@@ -173,7 +173,19 @@ function makeToken(token, line) {
     const target = functionNamed(part, token);
     return target && target !== home ? makeLink("symbol", target.hash, token) : make("span", "symbol", token);
   }
-  return token[0] === "^" ? make("span", "label", token) : null;
+  if (token[0] !== "^") return null;
+  const block = blockNamed(token) ?? line;
+  return block === line ? make("span", "label", token) : makeLink("label", addressOf(home, block), token);
+}
+
+// Regions may repeat a label, and then it links to none of them.
+function blockNamed(token) {
+  if (!view.labels) {
+    view.labels = new Map();
+    for (const line of view.lines) push(view.labels, /^\s*(\^[\w$.-]+)/.exec(textOf(view.part, line))?.[1], line);
+  }
+  const lines = view.labels.get(token);
+  return lines?.length === 1 ? lines[0] : undefined;
 }
 
 // Nested modules may repeat a name, and then it links to none of them.

@@ -3,15 +3,15 @@
 const bare = (name) => name.trim().replace(/^@/, "").replace(/^"(.*)"$/, "$1");
 
 function makeSidebar() {
-  byId("file").textContent = parts[0].file.split("/").pop();
-  byId("file").title = parts[0].file;
+  const hasFiles = parts.some((part) => part.file !== parts[0].file);
+  const titleOf = (home) => (hasFiles ? `${fileOf(home.part)}: ${home.title}` : home.title);
   for (const each of functions) {
-    each.link = makeLink(each.isFunction ? "" : "other", each.hash, each.title);
-    Object.assign(each.link, { title: each.title, tabIndex: -1 });
+    each.link = makeLink(each.isFunction ? "" : "other", each.hash, titleOf(each));
+    Object.assign(each.link, { title: titleOf(each), tabIndex: -1 });
   }
   findings.forEach((each, number) => {
     const { part, severity, check, path: [[message, line]] } = each;
-    const place = `${homeOf(part, line).title}, line ${part.lines[line][SOURCE_LINE]}`;
+    const place = `line ${part.lines[line][SOURCE_LINE]} in ${titleOf(homeOf(part, line))}`;
     each.link = makeLink(severity, findingAddress(number), make("b", "", check || severity), make("span", "", place));
     Object.assign(each.link, { title: part.strings[message], tabIndex: number ? -1 : 0 });
   });

@@ -22,8 +22,14 @@ def findings(module: Operation, checks: Sequence[str] | None, unproved: bool) ->
     chosen = {name: find_check(name) for name in (check_names() if checks is None else checks)}
     found: list[Diagnostic] = in_bulk(nesting(module), _run_all, module, chosen, unproved)
     order = {op: number for number, op in enumerate(module.walk())} if len(found) > 1 else {}
+    faulty = {(each.op, each.check) for each in found if each.severity == "error"}
+    found = [d for d in found if not (_is_doubt(d) and (d.op, d.check) in faulty)]
     distinct = {each.key: each for each in reversed(found)}
     return sorted(distinct.values(), key=lambda d: (order.get(d.op, -1), d.check, d.message))
+
+
+def _is_doubt(finding: Diagnostic) -> bool:
+    return finding.check in BUILT_IN and finding.severity == "warning"
 
 
 def _run_all(module: Operation, checks: dict[str, Any], unproved: bool) -> list[Diagnostic]:

@@ -13,7 +13,15 @@ from dfa.suggestions import did_you_mean
 
 C = TypeVar("C")
 
-BUILT_IN: Final = ("division-by-zero",)
+BUILT_IN: Final = {
+    "data-race": "Two iterations of a parallel loop touch the same element, and one writes it",
+    "division-by-zero": "An integer is divided by zero",
+    "double-free": "An object is freed twice",
+    "leak": "A heap object is neither freed nor handed on",
+    "out-of-bounds": "An access lies outside its memref, tensor or object",
+    "uninitialised-read": "Memory is read before anything has written it",
+    "use-after-free": "An object is used after it was freed",
+}
 """Each is the function `double_free` in the module `dfa.analyses.lint.double_free`, and so on."""
 
 _added: Final[dict[str, Any]] = {}
@@ -74,21 +82,10 @@ def find_check(name: str) -> Any:
     return _of_users()[name]
 
 
-SUMMARIES: Final = {
-    "data-race": "Two iterations of a parallel loop touch the same element, and one writes it",
-    "division-by-zero": "An integer is divided by zero",
-    "double-free": "An object is freed twice",
-    "leak": "A heap object is neither freed nor handed on",
-    "out-of-bounds": "An access lies outside its memref, tensor or object",
-    "uninitialised-read": "Memory is read before anything has written it",
-    "use-after-free": "An object is used after it was freed",
-}
-
-
 def summary(name: str) -> str:
     """One line on a check."""
     if name in BUILT_IN:
-        return SUMMARIES[name]
+        return BUILT_IN[name]
     check = find_check(name)
     text: str = getattr(check, "__doc__", None) or name
     return text.strip().partition("\n")[0]

@@ -70,10 +70,10 @@ class Accesses:
     def _through(self, op: Operation, position: int, action: int) -> Access:
         memory, address = self._memory, op.operands[position]
         access = Access(op, action, memory.extent(op, position))
-        window, extent, start = _window(op, position), access.extent, self.offset(address)
+        window, extent, start = window_of(op, position), access.extent, self.offset(address)
         if window is not None:
             own = Subscripts(address, self._apply(window, []), window.sizes)
-            access.subscripts, access.full = self._outwards(own), window.full
+            access.subscripts, access.full = self.through_views(own), window.full
             access.offset = self._moved(start, own.first, window, address)
             access.size = self._length(window, address)
         elif extent.size is not None or (
@@ -88,11 +88,12 @@ class Accesses:
         operands = [self._form(each) for each in window.operands]
         return flatten(window.map, dimensions + operands)
 
-    def _outwards(self, inner: Subscripts) -> list[Subscripts]:
+    def through_views(self, inner: Subscripts) -> list[Subscripts]:
+        """These subscripts, and then the same elements in each array that theirs is a view of."""
         found, seen = [inner], {inner.array}
         while (view := inner.array.op) is not None and behavior(view).kind == VIEW:
             source = view.operands[behavior(view).address]
-            window = None if inner.array.index else _window(view, behavior(view).address)
+            window = None if inner.array.index else window_of(view, behavior(view).address)
             if window is None or source in seen:
                 break
             first = self._apply(window, inner.first)
@@ -143,7 +144,7 @@ class Accesses:
         known, fixed = behavior(view), self._memory.advance(0, view)
         if fixed is not None:
             return offset.shifted(fixed)
-        window, declared = _window(view, known.address), known.access
+        window, declared = window_of(view, known.address), known.access
         if window is not None:
             corner = self._apply(window, [number(0)] * window.map.dims)
             return self._moved(offset, corner, window, view.operands[known.address])
@@ -177,7 +178,8 @@ class Accesses:
         return count * size if size == target.stride(element) else None
 
 
-def _window(op: Operation, position: int) -> Window | None:
+def window_of(op: Operation, position: int) -> Window | None:
+    """Where an op reaches into the array that is one of its operands, if it says so."""
     declared = op.shape.definition.interface(Indexes)
     indexed = declared is not None and position in op.shape.positions(declared.address)
     return declared.window(op) if declared is not None and indexed else None

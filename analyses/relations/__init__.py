@@ -6,10 +6,22 @@ from dfa.analyses.relations.pairs import Pair
 from dfa.analyses.relations.prover import Prover
 from dfa.analyses.relations.results import RelationFacts
 from dfa.analyses.relations.statements import Statement, spelled
-from dfa.analyses.relations.symbols import Choice, Symbol, symbols_in
+from dfa.analyses.relations.symbols import (
+    Choice,
+    Formula,
+    Symbol,
+    either,
+    forms_in,
+    is_false,
+    not_all,
+    roots_of,
+    substituted,
+    symbols_in,
+)
 
 __all__ = [
     "Choice",
+    "Formula",
     "Induction",
     "Loop",
     "Pair",
@@ -18,6 +30,12 @@ __all__ = [
     "Relations",
     "Statement",
     "Symbol",
+    "either",
+    "forms_in",
+    "is_false",
+    "not_all",
+    "roots_of",
     "spelled",
+    "substituted",
     "symbols_in",
 ]

@@ -99,6 +99,12 @@ class Prover:
         system.assume([form >= 0 for form in forms])
         return system.constraints[len(forms) :]
 
+    def known(self, forms: Sequence[Linear], at: Point) -> Formula:
+        """As `constraints`, and the choices too."""
+        system = System(self._at(at))
+        system.assume([form >= 0 for form in forms])
+        return [*system.constraints[len(forms) :], *system.choices]
+
     def reasons(self, impossible: Formula, at: Point) -> list[Premise]:
         """Premises that rule a formula out, none of which could be left out."""
         known = self._at(at)

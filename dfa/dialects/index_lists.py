@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from dfa.errors import require
 from dfa.interfaces import integer_of
-from dfa.ir import DYNAMIC, I1, I64, DenseArrayAttr, Operation, Shape
+from dfa.ir import DYNAMIC, I1, I64, DenseArrayAttr, Operation, Shape, Value
 from dfa.text import Draft, Name, Reader, Syntax, Writer
 
 
@@ -45,10 +45,14 @@ class IndexList:
         )
         return numbers
 
+    def entries(self, op: Operation) -> list[int | Value]:
+        """Each entry's number, or else its operand."""
+        operands = iter(op.group(self.operands))
+        return [next(operands) if n == DYNAMIC else n for n in self.static(op.shape)]
+
     def known(self, op: Operation) -> list[int | None]:
         """Each entry's value, where it is a number or a constant operand."""
-        operands = iter(op.group(self.operands))
-        return [integer_of(next(operands)) if n == DYNAMIC else n for n in self.static(op.shape)]
+        return [each if isinstance(each, int) else integer_of(each) for each in self.entries(op)]
 
     def read(self, reader: Reader, draft: Draft) -> None:
         names: list[Name] = []

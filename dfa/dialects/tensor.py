@@ -15,12 +15,15 @@ from dfa.dialects.shaped import (
     COLLAPSE,
     EXPAND,
     GROUPS,
+    OFFSETS,
     OUTPUT_SHAPE,
     RANKED_TENSOR,
+    SIZES,
     SLICE,
     SLICE_OPERANDS,
     SLICE_PROPERTIES,
     SLICE_SYNTAX,
+    STRIDES,
     TENSOR,
     as_shaped,
     check_compatible,
@@ -46,6 +49,7 @@ from dfa.interfaces import (
     MovesElements,
     PassesElements,
     Pure,
+    Slices,
     When,
     Yields,
 )
@@ -64,6 +68,7 @@ from dfa.ir import (
     Shape,
     TensorType,
     Type,
+    Value,
     bit_width,
     with_scalar,
 )
@@ -261,8 +266,13 @@ def _verify_slice(shape: Shape, whole: Type, part: Type) -> None:
     checked_slice(shape, whole, part)
 
 
+def _ranges(op: Operation) -> list[tuple[int | Value, ...]]:
+    return list(zip(*[each.entries(op) for each in (OFFSETS, SIZES, STRIDES)], strict=True))
+
+
 tensor.op(
     "extract_slice",
+    Slices("source", _ranges),
     HasSizes.given("sizes"),
     _TRAPS,
     MovesElements("source"),
@@ -287,6 +297,7 @@ def _verify_insert_slice(shape: Shape) -> None:
 
 tensor.op(
     "insert_slice",
+    Slices("dest", _ranges),
     HasSizes.like("dest"),
     _TRAPS,
     MovesElements("source dest"),
@@ -308,6 +319,7 @@ def _verify_combined(op: Operation) -> None:
 # It has no result, but makes part of one of the loop around it.
 tensor.op(
     "parallel_insert_slice",
+    Slices("dest", _ranges),
     Effects(observable=True, traps=True),
     operands={"source": RANKED_TENSOR, "dest": RANKED_TENSOR, **SLICE_OPERANDS},
     properties=SLICE_PROPERTIES,

@@ -56,12 +56,23 @@ class Global:
 
     If the object never changes and no linker can replace it, `contents(shape)` may give the type
     of its elements, their number, and their bit patterns, of which one stands for all.
+    If its address is a bare pointer, `type(shape)` may give the type of the whole object.
     """
 
     def __init__(
-        self, contents: Callable[[Shape], tuple[Type, int, Sequence[int]] | None] = lambda _: None
+        self,
+        contents: Callable[[Shape], tuple[Type, int, Sequence[int]] | None] = lambda _: None,
+        type: Callable[[Shape], Type | None] = lambda _: None,
     ) -> None:
         self.contents = contents
+        self.type = type
+
+
+class Reallocates:
+    """The op frees the heap object `source`, and its result is a new one with the same contents."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
 
 
 def dense_contents(value: object) -> tuple[Type, int, Sequence[int]] | None:
@@ -179,7 +190,8 @@ class Window:
     """A box of elements in an array. `map` of `operands` gives the subscripts of its first corner.
 
     `sizes` has its length in each dimension, or None where that is not known. It is `full` unless a
-    mask may leave some of it out. `strides` are the array's, in elements, if all are known.
+    mask may leave some of it out. `strides` are the array's, in elements, if all are known. In the
+    dimensions that are `clipped`, what lies past the array's end is left out, and nothing else is.
     """
 
     def __init__(
@@ -190,6 +202,7 @@ class Window:
         sizes: Sequence[int | None] | None = None,
         full: bool = True,
     ) -> None:
+        self.clipped: list[int] = []
         self.map = map
         self.operands = operands
         self.strides = strides
@@ -207,6 +220,19 @@ class Indexes:
     def __init__(self, address: str, window: Callable[[Operation], Window | None]) -> None:
         self.address = address
         self.window = window
+
+
+class Slices:
+    """The op takes or replaces a part of the tensor `array`.
+
+    `ranges(op)` has the offset, the size and the stride in each dimension, as numbers or operands.
+    """
+
+    def __init__(
+        self, array: str, ranges: Callable[[Operation], Sequence[Sequence[int | Value]]]
+    ) -> None:
+        self.array = array
+        self.ranges = ranges
 
 
 class Fills(Access):

@@ -193,6 +193,12 @@ def _contents(shape: Shape) -> tuple[Type, int, Sequence[int]] | None:
     return found if found is not None and found[:2] == (type, count) else None
 
 
+def _object_type(shape: Shape) -> Type | None:
+    """A linker may merge several definitions into a larger object."""
+    merged = linkage(shape) in ("common", "appending", "weak", "linkonce", "extern_weak")
+    return None if merged else shape.expect("global_type", TypeAttr).value
+
+
 def _verify_initializer(op: Operation) -> None:
     _require_top_level(op)
     if op.regions[0].blocks:
@@ -203,7 +209,7 @@ def _verify_initializer(op: Operation) -> None:
 
 llvm.op(
     "mlir.global",
-    Global(_contents),
+    Global(_contents, _object_type),
     _THREAD_LOCAL,
     IN_COMDAT,
     regions="initializer",

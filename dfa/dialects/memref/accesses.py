@@ -144,6 +144,7 @@ def _verify_atomic(shape: Shape) -> None:
 
 memref.op(
     "atomic_rmw",
+    _INDEXES,
     operands={"value": ELEMENT, "memref": RANKED, "indices*": INDEX},
     results={"result": ELEMENT},
     properties={"kind": COMBINERS},
@@ -165,6 +166,7 @@ def _verify_atomic_body(op: Operation) -> None:
 
 memref.op(
     "generic_atomic_rmw",
+    _INDEXES,
     operands={"memref": RANKED, "indices*": INDEX},
     results={"result": ELEMENT},
     regions="atomic_body",

@@ -24,6 +24,7 @@ from dfa.interfaces import (
     Effects,
     Global,
     HasSizes,
+    Reallocates,
     RegionBranch,
     Route,
     SlotOps,
@@ -179,6 +180,7 @@ def _verify_realloc(shape: Shape) -> None:
 
 memref.op(
     "realloc",
+    Reallocates("source"),
     HasSizes.given("dynamicResultSize"),
     operands={"source": RANKED, "dynamicResultSize?": INDEX},
     results={"result": RANKED},

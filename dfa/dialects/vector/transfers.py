@@ -120,9 +120,13 @@ def _window(op: Operation) -> Window | None:
     for axis, (size, scalable) in zip(axes, dimensions(moved), strict=True):
         if axis.kind == DIM:
             lengths[axis.value] = None if scalable else size
-    checked = FALSE in shape.expect("in_bounds", ArrayAttr).items
-    full = not checked and not op.group("mask") and not is_masked(op)
-    return window(base, op.group("indices"), None, lengths, full)
+    promises = shape.expect("in_bounds", ArrayAttr).items
+    masked = bool(op.group("mask")) or is_masked(op)
+    found = window(base, op.group("indices"), None, lengths, not masked and FALSE not in promises)
+    for axis, promise in zip(axes, promises, strict=True):
+        if axis.kind == DIM and promise is FALSE and not masked:
+            found.clipped.append(axis.value)
+    return found
 
 
 _PROPERTIES = {

@@ -1,0 +1,235 @@
+"""What a path knows from the branches that it has taken, for as long as a later test can use it."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.analyses.lint.numbering import Numbering
+from dfa.analyses.lint.program import Function
+from dfa.analyses.relations import Formula, Symbol, forms_in, roots_of
+from dfa.arithmetic.linear import Linear
+from dfa.graph import Edge, Node
+from dfa.graph.calls import leaves
+from dfa.interfaces import And, Equals, Expect, Or, Trips, Xor, constant_of
+from dfa.ir import Value
+
+_MOST_PARTS: Final = 32
+_MOST_ROOTS: Final = 32
+
+
+class Fact:
+    """A formula that is true on a path. `roots` are the symbols that it bears on, and `home` is
+    the last node that can change it. It may say that the form `subject` is a `constant`."""
+
+    def __init__(self, formula: Formula, roots: set[Symbol], home: int) -> None:
+        self.formula = formula
+        self.roots = roots
+        self.home = home
+        self.subject = ""
+        self.constant = 0
+        self.number = 0
+
+
+Facts = frozenset[Fact]
+NO_FACTS: Final[Facts] = frozenset()
+
+
+def implied(function: Function, value: Value, holds: bool) -> list[tuple[Value, bool]]:
+    """The booleans that are decided if this one is, itself among them."""
+    found, paths = [(value, holds)], function.prover.theory(function.prover.node_of(value)).paths
+    for each, truth in found:
+        primitive = paths.primitive(each) if len(found) < _MOST_PARTS else None
+        sides = [] if each.op is None else each.op.operands
+        if primitive is Expect:
+            found.append((sides[0], truth))
+        elif primitive is (And if truth else Or):
+            found += [(side, truth) for side in sides]
+        elif primitive is Xor and 1 in (constant_of(sides[0]), constant_of(sides[1])):
+            found.append((sides[constant_of(sides[0]) == 1], not truth))
+    return found
+
+
+def tested(edge: Edge) -> tuple[Value, bool] | None:
+    """The boolean that decides an edge, and what it is."""
+    condition = edge.condition
+    value = edge.op.operands[condition.operand] if isinstance(condition, Equals) else None
+    if isinstance(condition, Equals) and value is not None and str(value.type) == "i1":
+        return value, bool(condition.constant)
+    return None
+
+
+class Branches:
+    """Of one function."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._prover = function.prover
+        self._numbering = function.derived(Numbering)
+        self._facts: dict[object, Fact] = {}
+        self._feasible: dict[tuple[Fact, Facts], bool] = {}
+        self._roots: dict[Symbol, list[Symbol]] = {}
+        self._horizons: dict[Symbol, int] = {}
+        """The last node at which each symbol can decide anything."""
+        self._cycles: list[tuple[int, ...]] = []
+        graph = function.graph
+        for node in graph.nodes[: graph.reachable]:
+            outer = self._cycles[-1] if self._cycles else ()
+            outer = tuple([head for head in outer if graph.ends[head] >= node.index])
+            self._cycles.append((*outer, node.index) if graph.ends[node.index] >= 0 else outer)
+        self._surveyed = False
+
+    def cycles(self, node: Node) -> tuple[int, ...]:
+        """The heads of those that a node is in, outermost first."""
+        return self._cycles[node.index] if node.index < len(self._cycles) else ()
+
+    def horizon(self, use: Node, home: int) -> int:
+        """The last node from which a use can be reached without passing the definition again."""
+        heads = [head for head in self.cycles(use) if head > home]
+        return self._function.graph.ends[heads[0]] if heads else use.index
+
+    def _survey(self) -> None:
+        self._surveyed, graph = True, self._function.graph
+        pending: list[tuple[Symbol, Node]] = []
+        for node in graph.nodes[: graph.reachable]:
+            forms = [self._read(each, node) for each in self._steering(node)]
+            pending += [(root, node) for root in self._spread([f for f in forms if f is not None])]
+            pending += [(r, node) for e in node.outgoing for r in self._of_edge(e).roots]
+        for symbol, node in pending:
+            new = symbol not in self._horizons
+            reach = self.horizon(node, symbol.home)
+            self._horizons[symbol] = max(self._horizons.get(symbol, 0), reach)
+            merge = graph.node_fed(symbol.value) if new and symbol.value is not None else None
+            for edge in [] if merge is None or symbol.value is None else merge.incoming:
+                source = None if symbol.value is None else edge.value_for(symbol.value)
+                form = None if source is None else self._read(source, edge.source)
+                pending += [(r, edge.source) for r in self._spread([form] if form else [])]
+
+    def _steering(self, node: Node) -> list[Value]:
+        """The values that a callee, a caller or a select may go by."""
+        found = list(node.last.operands) if node.last is not None and leaves(node) else []
+        for op in node.ops:
+            chooses = len(op.operands) == 3 and str(op.operands[0].type) == "i1"
+            found += op.operands if chooses or self._function.program.callee(op) else []
+        return found
+
+    def _read(self, value: Value, node: Node) -> Linear | None:
+        paths = self._prover.theory(node).paths
+        return paths.read(value) if paths.width(value) else None
+
+    def _spread(self, forms: list[Linear]) -> set[Symbol]:
+        """The roots of some forms, and those that they are defined by."""
+        found: set[Symbol] = set()
+        for root in roots_of(forms):
+            if root not in self._roots:
+                near = self._roots[root] = [self._numbering.first(root)]
+                for each in near:
+                    more = roots_of(forms_in(each.definition())) if len(near) < _MOST_ROOTS else []
+                    near += [s for s in map(self._numbering.first, more) if s not in near]
+            found.update(self._roots[root])
+        return found
+
+    def fact(self, key: object, formula: Formula) -> Fact:
+        """The one fact with this key."""
+        if key not in self._facts:
+            forms = forms_in(formula)
+            own = roots_of(forms)
+            same = [each for root in own for each in self._numbering.equalities(root)]
+            home = max([self._numbering.first(root).home for root in own], default=-1)
+            self._facts[key] = Fact(formula + same, self._spread(forms), home)
+            self._facts[key].number = len(self._facts)
+        return self._facts[key]
+
+    def of_boolean(self, value: Value, holds: bool, node: Node) -> Fact:
+        if (value, holds) not in self._facts:
+            paths = self._prover.theory(node).paths
+            decided = implied(self._function, value, holds)
+            formula: Formula = [paths.read(each).equals(-truth) for each, truth in decided]
+            self.fact((value, holds), paths.define_boolean(value, holds) + formula)
+        return self._facts[value, holds]
+
+    def _of_edge(self, edge: Edge) -> Fact:
+        if edge in self._facts:
+            return self._facts[edge]
+        test, paths = tested(edge), self._prover.theory(edge.source).paths
+        if test is not None:
+            return self._facts.setdefault(edge, self.of_boolean(test[0], test[1], edge.source))
+        formula = list(paths.on_edge(edge)) if edge.source.border is edge.target.border else []
+        if edge.goes_back and isinstance(edge.condition, Trips):
+            for span in paths.loops.spans(edge.target.owner).values():
+                following = paths.read(span.variable, span.unsigned) + span.step
+                formula += [following < high for high in span.upper]
+        return self.fact(edge, formula)
+
+    def _constant(self, form: Linear, constant: int) -> Fact:
+        fact = self.fact((form.key, constant), [form.equals(constant)])
+        fact.subject, fact.constant = form.key, constant
+        return fact
+
+    def assume(self, facts: Facts, fact: Fact, node: Node) -> Facts | None:
+        """The facts with one more, or None if they cannot all be true."""
+        if fact in facts or not fact.formula:
+            return facts
+        related = frozenset([each for each in facts if not each.roots.isdisjoint(fact.roots)])
+        if (fact, related) not in self._feasible:
+            formula = [part for each in in_order(related) for part in each.formula]
+            self._feasible[fact, related] = self._prover.is_possible(fact.formula + formula, node)
+        return facts | {fact} if self._feasible[fact, related] else None
+
+    def along(self, edge: Edge, facts: Facts, lasting: bool) -> Facts | None:
+        """The facts after an edge, or None if the path cannot take it. If `lasting`, those about
+        the function's arguments are kept for its caller."""
+        if not self._surveyed:
+            self._survey()
+        known = self.assume(facts, self._of_edge(edge), edge.source)
+        if known is None or not self._function.ranges.taken(edge):
+            return None
+        target = edge.target.index
+        kept = [each for each in known if not edge.goes_back or each.home < target]
+        kept += self._of_inputs(edge, known)
+        return frozenset(
+            [each for each in kept if (lasting and each.home == 0) or self._matters(each, target)]
+        )
+
+    def _matters(self, fact: Fact, index: int) -> bool:
+        return any(self._horizons.get(root, -1) >= index for root in fact.roots)
+
+    def _of_inputs(self, edge: Edge, facts: Facts) -> list[Fact]:
+        """Flags keep their constants, and a counter is at its start or has gone past it."""
+        found, head = [], edge.target
+        for value in head.inputs if edge.source.border is head.border else []:
+            form, source = self._read(value, head), edge.value_for(value)
+            if form is None or not any(root in self._horizons for root in roots_of([form])):
+                continue
+            given = None if source is None else self._read(source, edge.source)
+            constant = None if given is None else _constant_in(given, facts)
+            if constant is not None:
+                found.append(self._constant(form, constant))
+            elif self._function.graph.ends[head.index] >= 0:
+                found += self._of_counter(edge, value, form)
+        return found
+
+    def _of_counter(self, edge: Edge, value: Value, form: Linear) -> list[Fact]:
+        loop = self._prover.loop_around(edge.target)
+        counter = None if loop is None else loop.inductions.get(value)
+        if counter is None or counter.start is None or counter.unsigned:
+            return []
+        gone, step = form - counter.start, counter.step
+        if not edge.goes_back:
+            return [self.fact((value, "first"), [gone.equals(0)])]
+        rising = step.bounds()[0] >= 0 or (
+            loop is not None and counter in loop.counters and bool(step.terms)
+        )
+        later: Formula = [gone >= step] if rising else [] if step.terms else [gone <= step]
+        return [self.fact((value, "later"), later)]
+
+
+def _constant_in(form: Linear, facts: Facts) -> int | None:
+    if not form.terms:
+        return form.constant
+    key = form.key
+    return next((each.constant for each in facts if each.subject == key), None)
+
+
+def in_order(facts: Facts) -> list[Fact]:
+    """The prover's effort is limited, so its answer may depend on the order."""
+    return sorted(facts, key=lambda fact: fact.number)

@@ -1,0 +1,67 @@
+"""Restating what is known in a callee, at one call of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dfa.analyses.lint.program import Function
+from dfa.analyses.lint.rooms import Rooms, passed
+from dfa.analyses.relations import Choice, Formula, Symbol, substituted
+from dfa.analyses.relations.symbols import ENDLESS, SIZE, VALUE
+from dfa.arithmetic.linear import Linear
+from dfa.ir import Operation, Value
+
+
+class Passage:
+    """An argument becomes what the call passes, and any other symbol a new one of the caller's."""
+
+    def __init__(self, callee: Function, caller: Function, call: Operation) -> None:
+        self._callee = callee
+        self._caller = caller
+        self._call = call
+        self._forms: dict[Symbol, Linear] = {}
+        self.bounds: Formula = []
+        """What holds of the new symbols so far."""
+
+    def form(self, form: Linear) -> Linear:
+        return substituted(form, self._symbol)
+
+    def formula(self, formula: Sequence[tuple[Linear, bool] | Choice]) -> Formula:
+        return [
+            Choice([self.formula(case) for case in part.cases])
+            if isinstance(part, Choice)
+            else (self.form(part[0]), part[1])
+            for part in formula
+        ]
+
+    def _symbol(self, symbol: Symbol) -> Linear:
+        if symbol not in self._forms:
+            self._forms[symbol] = self._given(symbol) or self._new(symbol)
+        return self._forms[symbol]
+
+    def _given(self, symbol: Symbol) -> Linear | None:
+        argument, prover = argument_of(self._callee, symbol), self._caller.prover
+        operand = None if argument is None else passed(self._call, argument)
+        if operand is None:
+            return None
+        if symbol.role == VALUE:
+            return prover.form(operand, self._call)
+        if symbol.role == SIZE:
+            return prover.size(operand, symbol.amount, self._call)
+        room = self._caller.derived(Rooms).around(operand)
+        return room[self._callee.derived(Rooms).unknowns[symbol][1]] if room else None
+
+    def _new(self, symbol: Symbol) -> Linear:
+        form = self._caller.prover.some(self._caller.graph.node_of(self._call))
+        self.bounds += [form >= symbol.low] if symbol.low > -ENDLESS else []
+        self.bounds += [form <= symbol.high] if symbol.high < ENDLESS else []
+        return form
+
+
+def argument_of(function: Function, symbol: Symbol) -> Value | None:
+    """The argument whose number, size or room a symbol stands for."""
+    if symbol.value is not None:
+        own = symbol.role in (VALUE, SIZE) and function.memory.is_argument(symbol.value)
+        return symbol.value if own else None
+    unknown = function.derived(Rooms).unknowns.get(symbol)
+    return None if unknown is None else unknown[0]

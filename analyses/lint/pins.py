@@ -1,0 +1,186 @@
+"""The values that a program itself gives to its symbols: at the ends of its loops, at the edges of
+its tests, and in the arms of its selects and merges."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from dfa.analyses.lint.program import Function
+from dfa.analyses.relations import (
+    Choice,
+    Formula,
+    Induction,
+    Loop,
+    Symbol,
+    forms_in,
+    roots_of,
+    symbols_in,
+)
+from dfa.analyses.relations.symbols import QUOTIENT, VALUE
+from dfa.arithmetic.linear import Linear, terms_in
+from dfa.graph import Node
+from dfa.interfaces import And, DivS, RemS, RemU, Trips, behavior
+from dfa.ir import Operation
+
+_MOST_SYMBOLS: Final = 12
+_HUGE: Final = 1 << 30
+"""A test against such a number guards against overflow, and bounds no array."""
+
+
+class Pin:
+    """Something that happens in some run, because of `op`. It may fix `symbol` to `form`."""
+
+    def __init__(self, formula: Formula, op: Operation, note: str) -> None:
+        self.formula = formula
+        self.op = op
+        self.note = note
+        self.symbol: Linear | None = None
+        self.form: Linear | None = None
+
+    @staticmethod
+    def fixing(symbol: Linear, form: Linear, op: Operation, note: str) -> Pin:
+        pin = Pin([symbol.equals(form)], op, note)
+        pin.symbol, pin.form = symbol, form
+        return pin
+
+
+class Pins:
+    """`groups` has the alternatives for each symbol that bears on some forms at a node.
+
+    A test counts only for the symbols of the `subjects`: to test a size is not to choose it.
+    """
+
+    def __init__(
+        self, function: Function, node: Node, subjects: list[Linear], others: list[Linear]
+    ) -> None:
+        self._function = function
+        self._prover = function.prover
+        self._node = node
+        self.groups: list[list[Pin]] = []
+        self.symbols: list[Symbol] = []
+        self._gather(subjects, True)
+        self.subjects = list(self.symbols)
+        self._gather(others, False)
+
+    def _gather(self, forms: Sequence[Linear], tested: bool) -> None:
+        """Inner loops come first, and bring in the symbols of their bounds."""
+        pending = roots_of(forms)
+        while pending and len(self.symbols) < _MOST_SYMBOLS:
+            pending.sort(key=_home)
+            symbol = pending.pop()
+            if symbol not in self.symbols:
+                self.symbols.append(symbol)
+                pins = self._of_loop(symbol) or self._cases(symbol)
+                pins += self._tests(symbol) if tested else []
+                self.groups += [pins] if pins else []
+                pending += roots_of(forms_in([part for pin in pins for part in pin.formula]))
+                pending += roots_of(forms_in(symbol.definition()))
+
+    def add_remainders(self, forms: Sequence[Linear], op: Operation) -> None:
+        """A remainder or a masked value reaches the greatest number that it can be."""
+        note = "the remainder is as large as it can be"
+        found = [
+            Pin([Linear({term: 1}).equals(term.sides[1] - 1)], op, note)
+            for term in terms_in(forms)
+            if term.kind == "mod"
+        ]
+        for symbol in [each for form in forms for each in symbols_in(form)]:
+            maker = symbol.value.op if symbol.role == VALUE and symbol.value else None
+            if symbol.role == QUOTIENT and symbol.operand is not None:
+                rest = symbol.operand - symbol.form * symbol.amount
+                found.append(Pin([rest.equals(symbol.amount - 1)], op, note))
+            elif maker is not None and behavior(maker).primitive in (And, RemS, RemU):
+                limit = self._prover.form(maker.operands[1])
+                most = limit if behavior(maker).primitive is And else limit - 1
+                found.append(Pin([symbol.form.equals(most)], maker, note))
+        self.groups += [[pin] for pin in found]
+
+    def loop_of(self, symbol: Symbol) -> Loop | None:
+        """The loop around the node of which a symbol is an input."""
+        graph, value = self._function.graph, symbol.value
+        head = graph.node_fed(value) if value is not None and symbol.role == VALUE else None
+        if head is None or not head.index <= self._node.index <= graph.ends[head.index]:
+            return None
+        loop = self._prover.loop_around(head)
+        return loop if loop is not None and loop.head is head else None
+
+    def is_closed(self, symbol: Symbol, unbounded: bool = False) -> bool:
+        """Whether it moves in step with a loop whose bounds only constants and such symbols give.
+        If `unbounded`, it is enough that it starts there."""
+        loop = self.loop_of(symbol)
+        own = None if loop is None or symbol.value is None else loop.inductions.get(symbol.value)
+        if loop is None or own is None or own.start is None or own.step.terms:
+            return False
+        forms = [own.start]
+        for counter in [] if unbounded else _deciding(loop, own):
+            forms += counter.lower + counter.upper + [counter.step]
+        counted = unbounded or len(forms) > 1
+        return counted and all(self.is_closed(each, unbounded) for each in roots_of(forms))
+
+    def _of_loop(self, symbol: Symbol) -> list[Pin]:
+        loop, value = self.loop_of(symbol), symbol.value
+        if loop is None or value is None:
+            return []
+        op, own, pins = loop.op or loop.entries[0].op, loop.inductions.get(value), []
+        last, first = "in the last iteration of this loop", "in the first iteration of this loop"
+        for counter in [] if own is None else _deciding(loop, own):
+            form = self._prover.form(counter.value, loop.head, counter.unsigned)
+            if counter.step.constant < 0 and not counter.step.terms:
+                ends, beyond = counter.lower, [form + counter.step < low for low in counter.lower]
+            else:
+                ends = [high - 1 for high in counter.upper]
+                beyond = [form + counter.step >= high for high in counter.upper]
+            pins += [Pin.fixing(form, end, op, last) for end in ends]
+            if counter.step.terms or abs(counter.step.constant) != 1:
+                pins += [Pin([each], op, last) for each in beyond]
+        start = self._prover.theory(loop.head).paths.loops.start(loop, value)
+        starts = [self._prover.form(start)] if start is not None else own.lower if own else []
+        return pins + [Pin.fixing(symbol.form, each, op, first) for each in starts]
+
+    def _cases(self, symbol: Symbol) -> list[Pin]:
+        value = symbol.value
+        if value is None or symbol.role != VALUE or (symbol.low, symbol.high) == (-1, 0):
+            return []
+        merge = self._function.graph.node_fed(value)
+        edges = [] if merge is None else merge.incoming
+        # Whether a loop runs at all is for its caller to say.
+        if any(isinstance(edge.condition, Trips) for edge in edges):
+            return []
+        if value.op is not None and behavior(value.op).primitive in (DivS, RemS):
+            return []
+        choices = [part for part in symbol.definition() if isinstance(part, Choice)]
+        cases = choices[-1].cases if choices else []
+        ops = [edge.op for edge in edges] if len(edges) == len(cases) else []
+        maker = value.op or (edges[0].op if edges else self._function.op)
+        note = f"{value.name or 'the value'} may get its number here"
+        return [Pin(case, ops[at] if ops else maker, note) for at, case in enumerate(cases)]
+
+    def _tests(self, symbol: Symbol) -> list[Pin]:
+        pins = []
+        for guard in self._prover.theory(self._node).guards.about(symbol, self._node):
+            part, op = guard.part, guard.op
+            if isinstance(part, Choice) or part[1] or abs(part[0].constant) > _HUGE:
+                continue
+            latest = symbol in guard.roots and symbol.home == max(map(_home, guard.roots))
+            ends_loop = behavior(op).yields is not None and self.loop_of(symbol) is None
+            if latest and not behavior(op).counters and not ends_loop:
+                pins.append(_at_edge(symbol, part[0], op))
+        return pins
+
+
+def _at_edge(symbol: Symbol, slack: Linear, op: Operation) -> Pin:
+    note, sign = "at the last value that this test lets through", slack.terms.get(symbol, 0)
+    if abs(sign) == 1:
+        return Pin.fixing(symbol.form, symbol.form - slack * sign, op, note)
+    return Pin([slack.equals(0)], op, note)
+
+
+def _deciding(loop: Loop, induction: Induction) -> list[Induction]:
+    """The counter that says how far an induction goes."""
+    own = [each for each in loop.counters if each.value is induction.value]
+    return own or (loop.counters if len(loop.counters) == 1 else [])
+
+
+def _home(symbol: Symbol) -> int:
+    return symbol.home

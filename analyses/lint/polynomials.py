@@ -1,0 +1,66 @@
+"""Multiplying out a linearised subscript such as `i * n + j`, once its counters are pinned."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dfa.analyses.lint.pins import Pin
+from dfa.analyses.relations import Choice, Formula, Symbol, symbols_in
+from dfa.analyses.relations.symbols import WRAP
+from dfa.arithmetic.linear import Linear, Term, number, terms_in
+
+Polynomial = dict[tuple[Term, ...], int]
+
+
+def has_product(forms: Sequence[Linear]) -> bool:
+    inner = [each.operand for form in forms for each in symbols_in(form) if each.operand]
+    return any(term.kind == "*" for term in terms_in(forms)) or (bool(inner) and has_product(inner))
+
+
+def expanded(formula: Formula, pins: list[Pin]) -> Formula:
+    """The formula in a run where the pins hold and no wide number overflows."""
+    fixed: dict[Term, Linear] = {}
+    for pin in pins:
+        term = None if pin.symbol is None else pin.symbol.sole
+        if term is not None and pin.form is not None:
+            fixed.setdefault(term, pin.form)
+    return [
+        Choice([expanded(case, pins) for case in part.cases])
+        if isinstance(part, Choice)
+        else (_form(_polynomial(part[0], fixed)), part[1])
+        for part in formula
+    ]
+
+
+def _polynomial(form: Linear, fixed: dict[Term, Linear]) -> Polynomial:
+    total: Polynomial = {(): form.constant}
+    for term, factor in form.terms.items():
+        for monomial, n in _of_term(term, fixed).items():
+            total[monomial] = total.get(monomial, 0) + n * factor
+    return total
+
+
+def _of_term(term: Term, fixed: dict[Term, Linear]) -> Polynomial:
+    if term in fixed:
+        return _polynomial(fixed[term], {key: fixed[key] for key in fixed if key != term})
+    if isinstance(term, Symbol) and term.role == WRAP and term.operand and term.low <= -(1 << 31):
+        return _polynomial(term.operand, fixed)
+    if term.kind != "*":
+        return {(term,): 1}
+    product: Polynomial = {}
+    right = _polynomial(term.sides[1], fixed)
+    for one, n in _polynomial(term.sides[0], fixed).items():
+        for other, m in right.items():
+            monomial = tuple(sorted(one + other, key=lambda each: each.key))
+            product[monomial] = product.get(monomial, 0) + n * m
+    return product
+
+
+def _form(polynomial: Polynomial) -> Linear:
+    total = number(0)
+    for monomial, factor in polynomial.items():
+        product = number(1)
+        for term in monomial:
+            product = product * Linear({term: 1})
+        total = total.plus(product, factor)
+    return total

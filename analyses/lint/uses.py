@@ -1,0 +1,79 @@
+"""Where each address is used, by node."""
+
+from __future__ import annotations
+
+from dfa.analyses.lint.branches import Branches
+from dfa.analyses.lint.program import Function
+from dfa.graph import Node
+from dfa.graph.calls import leaves
+from dfa.interfaces import DESCRIBE, VIEW, Compare, Measures, behavior, declaration
+from dfa.ir import Operation, Value
+
+
+class Usage:
+    """Of an address and its views. `ops` are those that do more than hand it on or look at it.
+
+    It is defined in the node `home`, and is not used after the node `horizon`. It `is_hidden` if
+    it is used in a region of which nobody knows when it runs.
+    """
+
+    def __init__(self, home: int) -> None:
+        self.home = home
+        self.horizon = home
+        self.ops: dict[Node, list[Operation]] = {}
+        self.is_hidden = False
+        self.is_merged = False
+
+
+class Uses:
+    """Of one function."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._usages: dict[Value, Usage] = {}
+        pending = [node for node in function.graph.nodes if leaves(node)]
+        self._returning = set(pending)
+        for node in pending:
+            for edge in node.incoming:
+                pending += [] if edge.source in self._returning else [edge.source]
+                self._returning.add(edge.source)
+
+    def can_return(self, node: Node) -> bool:
+        return node in self._returning
+
+    def of(self, base: Value) -> Usage:
+        if base not in self._usages:
+            self._usages[base] = self._survey(base)
+        return self._usages[base]
+
+    def _survey(self, base: Value) -> Usage:
+        function, addresses = self._function, [base]
+        home, branches = function.prover.node_of(base), function.derived(Branches)
+        usage = Usage(home.index)
+        for address in addresses:
+            for use in address.uses:
+                op, node = use.op, function.graph.node_of(use.op)
+                usage.horizon = max(usage.horizon, branches.horizon(node, home.index))
+                usage.is_hidden |= node.border is not home.border
+                usage.is_merged |= self._forwards(op, use.index)
+                if behavior(op).kind == VIEW and use.index == behavior(op).address:
+                    addresses.append(op.results[0])
+                elif behavior(op).primitive is Compare:
+                    tests = [function.graph.node_of(each.op) for each in op.results[0].uses]
+                    usage.horizon = max([usage.horizon, *[each.index for each in tests]])
+                elif self.counts(op, use.index):
+                    node.block.number()
+                    usage.ops.setdefault(node, []).append(op)
+        for ops in usage.ops.values():
+            ops.sort(key=lambda op: op.order)
+        return usage
+
+    def _forwards(self, op: Operation, position: int) -> bool:
+        node = self._function.graph.node_of(op)
+        edges = node.outgoing if node.last is op else []
+        return behavior(op).returns or any(0 <= position - e.start < e.count for e in edges)
+
+    def counts(self, op: Operation, position: int) -> bool:
+        known = behavior(op)
+        looks = known.kind == DESCRIBE or position in known.inspects
+        return not (looks or declaration(op, Measures) or self._forwards(op, position))

@@ -36,7 +36,7 @@ class Contents(Protocol):
         known, overlap = behavior(op), function.derived(Overlap)
         if known.kind == MARK:
             return Effect(status)
-        unwritten = needs_contents(function, op, position) and not any(
+        unwritten = needs_contents(op, position) and not any(
             overlap.may_meet(root, op, write) for write in status
         )
         fault = UNWRITTEN if unwritten else ""
@@ -100,18 +100,15 @@ def may_write(function: Function, op: Operation, root: Value) -> bool:
     return not harmless and not all(only_reads(op, at) for at in own)
 
 
-def needs_contents(function: Function, op: Operation, position: int) -> bool:
+def needs_contents(op: Operation, position: int) -> bool:
     """Whether an op computes with what it reads. To copy bytes, or to set some of a word's bits,
     is harmless."""
     known = behavior(op)
     if position not in known.reads:
         return known.call is None and bool(op.results) and declaration(op, Indexes) is not None
-    passing = function.graph.element_regions.get(op)
-    if passing is not None:
-        arguments = op.regions[0].entry.arguments
-        routes = [route for route in passing.routes if position in route.operands]
-        users = [use.op for route in routes for at in route.arguments for use in arguments[at].uses]
-        return any(each is not passing.terminator for each in users)
+    if op.regions and len(op.regions[0].entry.arguments) == len(op.operands):
+        body = op.regions[0].entry
+        return any(use.op is not body.last for use in body.arguments[position].uses)
     if known.kind == LOAD and len(op.operands) == 1 and op.results[0].first_use is not None:
         return not all(behavior(use.op).primitive is And for use in op.results[0].uses)
     return bool(op.results)

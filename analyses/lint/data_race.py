@@ -45,8 +45,9 @@ def _apart(level: Level, first: list[Linear], second: list[Linear]) -> list[Line
 def _is_placed(function: Function, level: Level, write: Reference, other: Reference) -> bool:
     """Whether the loops alone say where two accesses to one array are. That they may meet is no
     finding if it depends on what the caller passes or on what is in memory."""
-    pairs = [(a, b) for a in write.places or [write.bytes] for b in other.places or [other.bytes]]
-    shared = [(a, b) for a, b in pairs if a is not None and b is not None and a.key == b.key]
+    shared = [(a, b) for a in write.places for b in other.places if a.key == b.key]
+    if not shared and write.bytes and other.bytes and write.bytes.key == other.bytes.key:
+        shared = [(write.bytes, other.bytes)]
     if not shared or behavior(write.op).atomic or behavior(other.op).atomic:
         return False
     one, two = shared[-1]

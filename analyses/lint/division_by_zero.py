@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from dfa.analyses.lint.evidence import Question, evidence
 from dfa.analyses.lint.program import Function
+from dfa.analyses.lint.protocol import Notes
 from dfa.analyses.relations import not_all
 from dfa.interfaces import behavior, constant_of
 from dfa.ir import Diagnostic, ShapedType
@@ -21,6 +22,7 @@ def division_by_zero(function: Function) -> Iterator[Diagnostic]:
         lanes = constant if isinstance(constant, tuple) else (constant,)
         if all(isinstance(each, int) and each for each in lanes) or not function.runs(op):
             continue
+        path: Notes | None
         if isinstance(divisor.type, ShapedType):
             interval = getattr(function.ranges.at_use(op, 1), "interval", None)
             path = [] if 0 in lanes or (interval is not None and not interval.umax) else None

@@ -43,11 +43,7 @@ def _beyond_the_writes(function: Function, maker: Operation, root: Value) -> Ite
         return
     for read in ops if writes and all(overlap.is_partial(root, op) for op in writes) else []:
         box = overlap.box(root, read, READS)
-        if (
-            not box
-            or not function.runs(read)
-            or not needs_contents(function, read, behavior(read).reads[0])
-        ):
+        if not box or not function.runs(read) or not needs_contents(read, behavior(read).reads[0]):
             continue
         pins = Pins(function, function.graph.node_of(read), [], [form for form, _ in box])
         # What lies outside the object is for another check to report.

@@ -76,4 +76,4 @@ class Uses:
     def counts(self, op: Operation, position: int) -> bool:
         known = behavior(op)
         looks = known.kind == DESCRIBE or position in known.inspects
-        return not (looks or declaration(op, Measures) or self._forwards(op, position))
+        return not looks and declaration(op, Measures) is None and not self._forwards(op, position)

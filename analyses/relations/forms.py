@@ -49,6 +49,7 @@ from dfa.ir import (
 from dfa.solver import SparseFacts
 
 _WIDEST: Final = 128
+_MOST_MERGED: Final = 32
 _MOST_ROOTS: Final = 16
 _DEEPEST: Final = 6
 _LONGEST_KEY: Final = 600
@@ -185,7 +186,25 @@ class Forms:
         return fact if isinstance(fact, BoundedBits) else None
 
     def _sized_by(self, value: Value, dimension: int) -> Value | int:
-        """A size, the integer that it is, or the earliest shaped value that shares it."""
+        """A size, the integer that it is, or the earliest shaped value that shares it. That looks
+        through merges and loops if all that flows into them has the one size."""
+        own = self._declared_size(value, dimension)
+        found, sources = [own], set[Value | int]()
+        for each in found:
+            given = self._shapes_into(each) if len(found) <= _MOST_MERGED else []
+            sources.update([] if given else [each])
+            found += {self._declared_size(one, dimension) for one in given}.difference(found)
+        return sources.pop() if len(sources) == 1 and len(found) <= _MOST_MERGED else own
+
+    def _shapes_into(self, value: Value | int) -> list[Value]:
+        if isinstance(value, int) or not isinstance(value.type, ShapedType):
+            return []
+        node = self.graph.node_fed(value) if self._is_own(value) else None
+        given = [] if node is None else [edge.value_for(value) for edge in node.incoming]
+        alike = [each for each in given if each is not None and each.type is value.type]
+        return alike if len(alike) == len(given) else []
+
+    def _declared_size(self, value: Value, dimension: int) -> Value | int:
         while isinstance(value.type, ShapedType):
             shape, op = value.type.shape, value.op
             if shape is None or not 0 <= dimension < len(shape):

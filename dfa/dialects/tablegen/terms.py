@@ -24,7 +24,7 @@ _DIALECTS: set[str] = set()
 def _read_prefixed(reader: TermReader) -> Attribute:
     """An attribute of a class without a record. Stripped, it might pass for a builtin one."""
     if reader.char != "#":
-        raise reader.expected("'#'")
+        raise reader.error("only C++ knows this attribute's short form; read the file with --via")
     return reader.attribute()
 
 

@@ -181,7 +181,7 @@ class Jam:
             found += [first[n].equals(second[n]) for n in range(1, depth + 1)]
             if kind == "inner":
                 found.append(first[depth + 1] > second[depth + 1] + gap * self._lag)
-            elif inner is not None and kind == "upper" and at.upper:
+            elif inner is not None and kind == "upper" and at.upper and not at.lower:
                 bound = nests.form(inner.upper[0], inner.op, inner.unsigned)
                 found.append(second[depth + 1] < bound)
             elif inner is not None and kind == "lower" and at.lower:

@@ -252,4 +252,4 @@ def _has_plain_routes(op: Operation) -> bool:
         shape = op.shape if route.source == OP else last.shape
         if route.when is not None and not isinstance(route.when(shape, 0), Trips):
             return False
-    return not any(op.attr(name) is not None for name in branch.keep)
+    return not branch.scopes_allocations and all(op.attr(name) is None for name in branch.keep)

@@ -72,7 +72,8 @@ class Kernel:
         lower, upper = (None, 1, pick([1, 1, 2])), pick([("%n", 1, 0), (None, 1, pick([10, 13]))])
         if self.counters and chance() < 0.45:
             form = pick([(pick(self.counters), 1, pick([0, 1]))] * 4 + [(self.counters[0], -1, 13)])
-            lower, upper = pick([(form, upper), (lower, form)])
+            window = (form[0], 1, 0), (form[0], 1, 1)
+            lower, upper = pick([(form, upper), (lower, form)] * 3 + [window])
         low, high, step = self.bound(lower), self.bound(upper), pick([1] * 9 + [2, 3])
         by, name = self.index((None, 1, step)), f"%i{self.count}"
         carries = depth == 1 and self.counters and chance() < 0.2

@@ -135,6 +135,19 @@ def test_a_triangular_nest_is_reordered(passes, inner):
     check_transform(passes, programs=[text], examples=0)
 
 
+def test_no_copy_starts_a_sliding_window_before_the_statement_that_it_needs():
+    text = f"""func.func @main(%a: {GRID}) {{
+      affine.for %i = 0 to 8 {{
+        affine.for %j = affine_map<(i) -> (i)>(%i) to affine_map<(i) -> (i + 1)>(%i) {{
+          {copy("%a[1, %j]", "%a[0, %j]")}
+        }}
+        {copy("%a[0, %i + 1]", "%a[2, %i]")}
+      }}
+      return
+    }}"""
+    assert "would reverse the flow dependence" in after(text, "affine-loop-unroll-jam")[1]
+
+
 @pytest.mark.parametrize("passes", PASSES[2:4])
 @pytest.mark.parametrize(
     ("add", "may_move"),

@@ -61,7 +61,7 @@ def _plan(nests: Nests, loop: CountedLoop, factor: int, cleanup: bool) -> None:
     elif trips is not None and trips < factor:
         nests.refuse(loop, "unrolled", f"it has fewer than {factor} iterations")
     else:
-        how = grouping(nests, loop, factor)
+        how = grouping(nests, loop, factor, True)
         if not nests.refuse(loop, "unrolled", "" if how else "its remainder has no valid bound"):
             nests.plan(loop.op, "unrolled a loop", partial(_unroll, loop, factor, how, cleanup))
 

@@ -142,7 +142,7 @@ class Jam:
         for use in [use for value in loop.carried for use in value.uses]:
             if use.op not in last and use.op is not loop.terminator:
                 return f"each iteration needs {use.value!r} from the one before"
-        self._how = grouping(self._nests, loop, self._factor)
+        self._how = grouping(self._nests, loop, self._factor, True)
         if not self._how:
             return "its remainder has no valid bound"
         return self._nests.disorder(loop) or self._reversal(loop.body, 0)

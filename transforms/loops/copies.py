@@ -14,6 +14,8 @@ from dfa.transforms.loops.nests import Nests
 
 BY_FORMS: Final = "forms"
 """The last group's end is a form of the bounds, which is proved to fit."""
+BY_GRID: Final = "grid"
+"""Groups start at multiples of their size, so some iterations are split off at both ends."""
 BY_OPS: Final = "ops"
 """It is computed by unsigned ops before the loop, which are right for any bounds."""
 
@@ -106,8 +108,11 @@ def entered(loop: CountedLoop) -> Value:
     return indices.less(indices.greatest(loop.lower), indices.least(loop.upper))
 
 
-def grouping(nests: Nests, loop: CountedLoop, size: int) -> str:
-    """How `group` can find where the last whole group ends. Empty if it cannot."""
+def grouping(nests: Nests, loop: CountedLoop, size: int, may_peel: bool = False) -> str:
+    """How `group` can find the whole groups. Empty if it cannot.
+
+    Only if it `may_peel` can iterations be split off before the loop.
+    """
     step, lower = loop.constant_step, loop.lower
     if max(step, 1) * size > loop.limits[1] >> loop.unsigned:
         return ""
@@ -116,7 +121,16 @@ def grouping(nests: Nests, loop: CountedLoop, size: int) -> str:
         if all(nests.fits(form, loop) for form in [*spans, *_ends(loop, size)]):
             return BY_FORMS
     symbols = all(each.is_symbol for each in operands_in([*lower, *loop.upper]))
-    return BY_OPS if symbols or not loop.is_affine else ""
+    if symbols or not loop.is_affine:
+        return BY_OPS
+    starts, ends = _grid(loop, size)
+    fits = may_peel and step == 1 and all(nests.fits(each, loop) for each in starts + ends)
+    return BY_GRID if fits else ""
+
+
+def _grid(loop: CountedLoop, size: int) -> tuple[list[Linear], list[Linear]]:
+    starts = [divided("ceildiv", each, size) * size for each in loop.lower]
+    return starts, [divided("floordiv", each, size) * size for each in loop.upper]
 
 
 def _ends(loop: CountedLoop, size: int) -> list[Linear]:
@@ -128,28 +142,36 @@ def _ends(loop: CountedLoop, size: int) -> list[Linear]:
 def group(loop: CountedLoop, size: int, how: str) -> list[CountedLoop]:
     """Makes the loop visit only the first iteration of each whole group of `size`.
 
-    Copies of it follow for the other iterations, and are returned. The caller must then make the
+    Copies of it do the other iterations, and are returned. The caller must then make the
     body do the work of a group.
     """
     trips, lower, upper = loop.trips, loop.lower, loop.upper
     if trips is not None and trips % size == 0 and loop.constant_step:
         loop.set_bounds(step=loop.step * size)
         return []
-    if how == BY_OPS or len(lower) > 1 or not (loop.is_affine or trips is not None):
+    rests: list[CountedLoop] = []
+    if how == BY_GRID:
+        starts, ends = _grid(loop, size)
+        for at, start in enumerate(starts):
+            rests.append(CountedLoop(Builder.before(loop.op).insert(clone(loop.op))))
+            rests[-1].set_bounds([*lower, *starts[:at]], [*upper, start])
+            loop.set_inits(rests[-1].op.results)
+    elif how == BY_OPS or len(lower) > 1 or not (loop.is_affine or trips is not None):
         end, step = _computed_end(loop, size)
         rest = continuation(loop)
         rest.set_bounds(lower=[end])
         loop.set_bounds(upper=[end], step=step)
         return [rest]
-    ends = _ends(loop, size)
-    rests: list[CountedLoop] = []
+    else:
+        starts, ends = lower, _ends(loop, size)
     # Only the least end has iterations after it. Of equal ends, the first takes them.
-    for _ in ends:
-        rests.append(continuation(rests[-1] if rests else loop))
-    for at, rest in enumerate(rests):
-        start = [ends[at]] if trips else [ends[at], lower[0]]
-        rest.set_bounds(start, [*upper, *ends[:at]])
-    loop.set_bounds(upper=ends, step=loop.step * size)
+    for at in reversed(range(len(ends))):
+        rests.append(continuation(loop))
+        has_groups = trips and how != BY_GRID
+        rests[-1].set_bounds(
+            [ends[at]] if has_groups else [ends[at], *starts], [*upper, *ends[:at]]
+        )
+    loop.set_bounds(starts if how == BY_GRID else None, ends, loop.step * size)
     return rests
 
 

@@ -270,8 +270,9 @@ def _jam_nearest(nests: Nests, loops: list[CountedLoop]) -> None:
             continue
         factor = costs.jam_factor(nests, inner, outer, _NEAREST_FACTOR)
         lags: tuple[int, ...] = (0,)
-        if factor == 1 and len(nests.inside(outer)) == 1 and costs.is_recurrence(nests, inner):
-            factor, lags = costs.fitting_factor(inner, outer, _NEAREST_FACTOR), (0, *_LAGS)
+        if costs.is_recurrence(nests, inner):
+            factor = costs.fitting_factor(inner, outer, _NEAREST_FACTOR)
+            lags += _LAGS if len(nests.inside(outer)) == 1 else ()
         if factor > 1 and any(_jam(nests, inner, outer, factor, lag) for lag in lags):
             claims.take(outer)
 

@@ -135,6 +135,26 @@ def test_a_triangular_nest_is_reordered(passes, inner):
     check_transform(passes, programs=[text], examples=0)
 
 
+@pytest.mark.parametrize("factor", [2, 3, 4])
+def test_a_band_between_a_max_and_a_min_is_unrolled(factor):
+    text = """func.func @main() -> index {
+      %prime = arith.constant 131 : index
+      %r = affine.for %i = -5 to 19 iter_args(%g = %prime) -> index {
+        %row = affine.for %j = max affine_map<(i) -> (1, i - 6)>(%i)
+            to min affine_map<(i) -> (11, i + 3)>(%i) iter_args(%h = %g) -> index {
+          %times = arith.muli %h, %prime : index
+          %next = arith.addi %times, %j : index
+          affine.yield %next : index
+        }
+        affine.yield %row : index
+      }
+      return %r : index
+    }"""
+    new, remarks = after(text, f"affine-loop-unroll{{unroll-factor={factor}}}")
+    assert remarks == "unrolled a loop"
+    assert run(dfa.parse(new)).results == run(dfa.parse(text)).results
+
+
 def test_no_copy_starts_a_sliding_window_before_the_statement_that_it_needs():
     text = f"""func.func @main(%a: {GRID}) {{
       affine.for %i = 0 to 8 {{

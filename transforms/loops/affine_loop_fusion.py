@@ -55,7 +55,7 @@ def fuse_loops(scope: Operation, context: PassContext, mode: str) -> list[Value]
     """Gives the local arrays through which the fused loops pass values.
 
     `mode` may also be "maximal", for any two loops, or "temporary", for those that sweep such an
-    array once each.
+    array once each and need next to no shift.
     """
     peeled: set[Operation] = set()
     arrays: dict[Value, None] = {}
@@ -194,6 +194,10 @@ class _Round:
         if not why and second.inits and not first.can_carry:
             why = "the loop before it cannot carry its values"
         why = why or self._align(fusion) or self._shift(fusion)
+        if not why and self._mode == "temporary":
+            # After any other shift the values still pass through memory, which defeats vectors.
+            most = 0 if self._nests.inside(first) else first.constant_step
+            why = "the shift that it needs would not pay" if fusion.offset > most else ""
         for op in [first.op, *between, second.op]:
             why = why or interruption(self._nests, op)
         return why or self._clear(fusion, between)
@@ -231,19 +235,18 @@ class _Round:
 
     def _shift(self, fusion: _Fusion) -> str:
         """Delays the second loop by the fewest iterations that reverse no dependence."""
-        nests, first, step = self._nests, fusion.first, fusion.first.constant_step
-        firsts, seconds = self._of(first.op), self._of(fusion.second.op)
-        most = min(_MOST_SHIFT, (first.trips or _MOST_SHIFT * 2) // 2) if step else 0
-        depth = nests.depth(first)
-        why = nests.obstacle(firsts, seconds, depth, _overtaken(fusion.offset))
-        if why and nests.obstacle(firsts, seconds, depth, _overtaken(fusion.offset + most * step)):
+        nests, leads = self._nests, _leads(fusion)
+        firsts, seconds = self._of(fusion.first.op), self._of(fusion.second.op)
+        depth = nests.depth(fusion.first)
+
+        def obstacle(lead: int) -> str:
+            return nests.obstacle(firsts, seconds, depth, _overtaken(fusion.offset + lead))
+
+        why = obstacle(0)
+        if why and obstacle(leads[-1]):
             return why
-        blocked = why
-        while blocked and fusion.lead < most * step:
-            fusion.lead += step
-            blocked = nests.obstacle(
-                firsts, seconds, depth, _overtaken(fusion.offset + fusion.lead)
-            )
+        if why:
+            fusion.lead = next(lead for lead in leads[1:] if not obstacle(lead))
         fusion.offset += fusion.lead
         fusion.lag += fusion.lead
         if self._can_peel(fusion):
@@ -294,6 +297,19 @@ class _Round:
             return "it needs a value that is known only after the loop before it"
         passed = [each for op in below for each in self._of(op)]
         return nests.obstacle(passed, self._of(second.op), depth, anyhow)
+
+
+def _leads(fusion: _Fusion) -> list[int]:
+    """The delays worth trying: short ones from the first iterations, or from equal counters."""
+    step, trips = fusion.first.constant_step, fusion.first.trips
+    if not step:
+        return [0]
+    equal = max(-fusion.offset // step, 0)
+    shifts = {0}
+    for start in (0, equal):
+        most = _MOST_SHIFT if trips is None else min(_MOST_SHIFT, (trips - start - 1) // 2)
+        shifts.update(range(start, start + most + 1))
+    return [shift * step for shift in sorted(shifts)]
 
 
 def _sweeps(reference: Reference, depth: int) -> bool:

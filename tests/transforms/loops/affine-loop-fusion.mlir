@@ -89,3 +89,19 @@ func.func @siblings_share_their_carried_values(%a: memref<32xf32>, %x: f32) -> (
   }
   return %sum, %product : f32, f32
 }
+
+// CHECK-LABEL: @a_loop_that_starts_late_waits_for_its_counter(
+// CHECK: affine.for %i = 0 to 20
+// CHECK: affine.for %i = 20 to 32
+// CHECK-NOT: affine.for
+func.func @a_loop_that_starts_late_waits_for_its_counter(%a: memref<32xf32>, %x: f32) {
+  affine.for %i = 0 to 32 {
+    affine.store %x, %a[%i] : memref<32xf32>
+  }
+  affine.for %i = 20 to 32 {
+    %v = affine.load %a[%i] : memref<32xf32>
+    %w = arith.mulf %v, %v : f32
+    affine.store %w, %a[%i] : memref<32xf32>
+  }
+  return
+}

@@ -33,9 +33,4 @@ def interruption(nests: Nests, op: Operation) -> str:
         known = behavior(each)
         if known.effects & OBSERVABLE or known.halts is not None or known.anchored:
             return f"'{each.name}' must run in its turn"
-        if each.regions and not known.counters:
-            branches = any(len(region.blocks) > 1 for region in each.regions)
-            runs = nests.memory.graph.contains(each)
-            if branches or (runs and nests.prover.loop_of(each) is not None):
-                return f"'{each.name}' may never end"
-    return ""
+    return nests.endless(op)

@@ -126,13 +126,16 @@ class Nests:
 
     def disorder(self, loop: CountedLoop) -> str:
         """Names an op that keeps a loop's work in its order, whatever the dependences are."""
-        why = unknown_inside(loop)
-        for op in [] if why else loop.op.walk():
+        return unknown_inside(loop) or self.endless(loop.op)
+
+    def endless(self, outer: Operation) -> str:
+        """Names an op that may never end, among this one and those inside it."""
+        for op in outer.walk():
             levels = self.dependences.levels(op) if op.regions else []
             has_blocks = any(len(region.blocks) > 1 for region in op.regions)
             if has_blocks or any(level.variable is None for level in levels):
                 return f"'{op.name}' may never end"
-        return why
+        return ""
 
     def steady_loads(self, loop: CountedLoop) -> set[Operation]:
         """The loads directly in a body whose cells the loop never writes. They may run again."""

@@ -20,6 +20,7 @@ _SCALAR_COST: Final = 2
 _VECTOR_COST: Final = 1
 _SHORT: Final = 8
 """A loop with fewer iterations costs as much as one more strided access, to start and to end."""
+_LEAST_SHARE: Final = 3
 _LARGEST_UNROLLED: Final = 512
 _LARGEST_JAMMED: Final = 192
 """The ops of an innermost body after jamming. More would not keep their values in registers."""
@@ -81,12 +82,17 @@ def jam_factor(nests: Nests, inner: CountedLoop, outer: CountedLoop, most: int) 
     dependent ops that can run beside the others.
     """
     cells = [each for each in rows(nests, inner) if movement(nests, each, inner) != FIXED]
-    moves = [(movement(nests, each, inner), movement(nests, each, outer)) for each in cells]
-    is_shared = any(across == FIXED or across < along for along, across in moves)
+    shared = [c for c in cells if movement(nests, c, outer) < movement(nests, c, inner)]
+    # Each copy adds streams of its own, which cost more than a little sharing saves.
+    is_shared = bool(shared) and _LEAST_SHARE * _weight(shared) >= _weight(cells)
     is_nearest = nests.around(inner.op) is outer
     if not is_shared and not (is_nearest and has_accumulator(nests, inner)):
         return 1
     return fitting_factor(inner, outer, most)
+
+
+def _weight(cells: list[Reference]) -> int:
+    return sum([2 if each.writes else 1 for each in cells])
 
 
 def fitting_factor(inner: CountedLoop, outer: CountedLoop, most: int) -> int:

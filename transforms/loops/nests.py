@@ -19,6 +19,8 @@ from dfa.transforms.loops.counted import CountedLoop, counted_loop
 from dfa.transforms.loops.indices import form_of, is_writable, translated
 
 _PAIRS_EACH: Final = 4
+_DEEPEST: Final = 64
+"""Each loop looks at all that is inside it, which takes time in the square of the depth."""
 
 
 class Nests:
@@ -191,7 +193,18 @@ class Nests:
 
 def nests_of(scope: Operation, context: PassContext) -> Nests | None:
     """None if there is no counted loop, in which case nothing has been analysed."""
-    loops = [loop for loop in map(counted_loop, region_ops_in(scope)) if loop is not None]
+    ops, depths = region_ops_in(scope), dict[Operation | None, int]()
+    for op in ops:
+        depths[op] = depths.get(op.parent_op, 0) + 1
+    for op in reversed(ops):
+        depths[op.parent_op] = max(depths.get(op.parent_op, 0), depths[op])
+    loops: list[CountedLoop] = []
+    for op in ops:
+        loop = counted_loop(op)
+        if loop is not None and depths[op] > _DEEPEST:
+            context.rewriter.remark(op, f"left alone: its regions nest more than {_DEEPEST} deep")
+        elif loop is not None:
+            loops.append(loop)
     return Nests(scope, context, loops) if loops and is_in_order(scope) else None
 
 

@@ -262,6 +262,14 @@ def test_the_scheduler_overlaps_the_recurrences_of_neighbouring_rows():
         check_transform("optimize-loops", programs=[sweep(body, heads)], examples=0)
 
 
+def test_the_scheduler_does_not_jam_rows_that_share_little():
+    body = f"""%x = affine.load %b[0, %j] : {GRID}
+      %y = affine.load %b[%i, %j] : {GRID}
+      %z = arith.addi %x, %y : i64
+      affine.store %z, %a[%i, %j] : {GRID}"""
+    assert after(sweep(body), "optimize-loops")[0] == after(sweep(body), [])[0]
+
+
 def test_the_scheduler_peels_the_iteration_that_writes_a_fixed_cell():
     body = f"""%x = affine.load %a[1, %i] : {GRID}
       %y = affine.load %a[1, %j] : {GRID}
@@ -270,6 +278,13 @@ def test_the_scheduler_peels_the_iteration_that_writes_a_fixed_cell():
     text = sweep(body, ("0 to 14", "3 to 12"))
     assert "peeled an iteration" in after(text, "optimize-loops")[1]
     check_transform("optimize-loops", programs=[text], examples=0)
+
+
+def test_a_nest_past_the_limit_on_depth_is_left_alone():
+    heads = "".join(f"affine.for %i{n} = 0 to 8 {{" for n in range(70))
+    text = f"func.func @f() {{ {heads} {'}' * 70} return }}"
+    new, remarks = after(text, PASSES[2])
+    assert new == after(text, [])[0] and "more than 64 deep" in remarks
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,61 @@
+import re
+from pathlib import Path
+
+import planting
+import pytest
+
+import dfa
+
+CASES = sorted((Path(__file__).parents[2] / "cases" / "lint").glob("*.mlir"))
+
+
+def reported(module, text):
+    found = dfa.lint(module, re.search(r"CHECKS: (.*)", text)[1])
+    return {(each.position.line, each.check) for each in found}
+
+
+def marked(text, mark):
+    lines = enumerate(text.split("\n"), 1)
+    return {(at, found[1]) for at, line in lines if (found := re.search(rf"{mark}: (\S+)", line))}
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_a_case_reports_exactly_its_marked_lines_and_is_left_as_it_was(path):
+    module, text = dfa.read(path), path.read_text()
+    before = dfa.to_text(module)
+    assert reported(module, text) == marked(text, "BUG")
+    assert dfa.to_text(module) == before
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_a_case_reports_the_same_as_blocks(path):
+    module, text = dfa.read(path), path.read_text()
+    dfa.optimize(module, "lower-affine", "convert-scf-to-cf")
+    sequential = {each for each in marked(text, "BUG") if each[1] != "data-race"}
+    assert {each for each in reported(module, text) if each[1] != "data-race"} == sequential
+
+
+def test_unproved_lists_exactly_what_may_fail():
+    path = Path(__file__).with_name("unproved.txt")
+    found = dfa.lint(dfa.read(path), unproved=True)
+    listed = {(each.position.line, each.check) for each in found if each.check != "leak"}
+    assert listed == marked(path.read_text(), "UNPROVED")
+
+
+def test_the_notes_give_the_path_through_a_helper():
+    [path] = [each for each in CASES if each.stem == "shared-helpers"]
+    [finding] = dfa.lint(dfa.read(path), ["use-after-free"])
+    assert [(note.position.line, note.message) for note in finding.notes] == [
+        (14, "it is allocated here"),
+        (17, "%c is true here"),
+        (18, "it is passed to this call"),
+        (4, "it is freed here"),
+    ]
+
+
+def test_planted_faults_are_reported_and_nothing_safe_fails():
+    tally, complaints = planting.measure(range(25))
+    assert [each for each in complaints if each[0] == "called safe"] == []
+    assert tally["planted"] >= 30
+    assert tally["found"] >= 0.9 * tally["planted"]
+    assert tally["unconfirmed"] <= 1

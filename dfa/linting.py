@@ -7,7 +7,7 @@ from typing import Any
 
 from dfa.analyses.lint import Program, check_names, find_check
 from dfa.analyses.lint.registry import BUILT_IN, is_analysis
-from dfa.analyses.lint.variables import KeepsUnwritten, has_slots
+from dfa.analyses.lint.variables import KeepsFaults, has_slots
 from dfa.errors import AnalysisError
 from dfa.ir import Diagnostic, Operation, clone
 from dfa.ir.definition import expect_instance
@@ -64,7 +64,7 @@ def _promoted(module: Operation) -> tuple[Operation, dict[Operation, Operation]]
         return module, {}
     copy = clone(module)
     originals = dict(zip(copy.walk(), module.walk(), strict=True))
-    run_passes(copy, ["mem2reg"], rewriter=KeepsUnwritten())
+    run_passes(copy, ["mem2reg"], rewriter=KeepsFaults())
     return copy, originals
 
 

@@ -8,7 +8,7 @@ from dfa.analyses.lint.rooms import passed
 from dfa.analyses.lint.spans import Reach
 from dfa.analyses.memory import GLOBAL, Extent, is_allocated, is_on_stack, symbol_of
 from dfa.analyses.relations import not_all
-from dfa.graph.calls import leaves
+from dfa.graph import leaves
 from dfa.interfaces import FREES, MARK, VIEW, behavior
 from dfa.ir import Operation, Value, symbol_name
 

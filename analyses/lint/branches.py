@@ -8,8 +8,7 @@ from dfa.analyses.lint.numbering import Numbering
 from dfa.analyses.lint.program import Function
 from dfa.analyses.relations import Formula, Symbol, forms_in, roots_of
 from dfa.arithmetic.linear import Linear
-from dfa.graph import Edge, Node
-from dfa.graph.calls import leaves
+from dfa.graph import Edge, Node, leaves
 from dfa.interfaces import And, Equals, Expect, Or, Trips, Xor, constant_of
 from dfa.ir import Value
 
@@ -181,7 +180,7 @@ class Branches:
         if not self._surveyed:
             self._survey()
         known = self.assume(facts, self._of_edge(edge), edge.source)
-        if known is None or not self._function.ranges.taken(edge):
+        if known is None:
             return None
         target = edge.target.index
         kept = [each for each in known if not edge.goes_back or each.home < target]
@@ -205,8 +204,23 @@ class Branches:
             if constant is not None:
                 found.append(self._constant(form, constant))
             elif self._function.graph.ends[head.index] >= 0:
-                found += self._of_counter(edge, value, form)
+                found += self._of_counter(edge, value, form) + self._of_test(edge, value, facts)
         return found
+
+    def _of_test(self, edge: Edge, value: Value, facts: Facts) -> list[Fact]:
+        """A loop that tests its counter at the top may be sure to end there, or to go on."""
+        loop = self._prover.loop_around(edge.target) if edge.goes_back and facts else None
+        for counter in [] if loop is None or isinstance(edge.condition, Trips) else loop.counters:
+            if counter.value is value and counter.step.constant and not counter.step.terms:
+                form = self._prover.form(value, edge.target, counter.unsigned)
+                rising = counter.step.constant > 0
+                room = counter.upper[0] - 1 - form if rising else form - counter.lower[0]
+                for sign, shift in ((1, 0), (-1, -1)):
+                    now = room * sign + shift
+                    before = now - abs(counter.step.constant) * sign
+                    if self.assume(facts, self.fact(before.key, [before < 0]), edge.source) is None:
+                        return [self.fact((value, sign, "next"), [now >= 0])]
+        return []
 
     def _of_counter(self, edge: Edge, value: Value, form: Linear) -> list[Fact]:
         loop = self._prover.loop_around(edge.target)

@@ -19,7 +19,7 @@ from dfa.analyses.lint.rooms import Rooms
 from dfa.analyses.relations import Formula, Symbol, forms_in, is_false, roots_of
 from dfa.analyses.relations.symbols import ENDLESS, SIZE, VALUE
 from dfa.arithmetic.linear import Linear
-from dfa.graph.calls import leaves
+from dfa.graph import leaves
 from dfa.interfaces import behavior
 from dfa.ir import Operation, ShapedType
 
@@ -27,6 +27,7 @@ _MOST_TRIALS: Final = 40
 _MOST_CALLS: Final = 1000
 _DEEPEST: Final = 4
 _NEAREST_GUARDS: Final = 8
+_WIDE: Final = 1 << 16
 
 
 class Question:
@@ -95,15 +96,21 @@ class _Search:
         if question.remainders:
             pins.add_remainders(question.subjects, question.op)
         self._groups = question.groups + pins.groups
-        if not all(self._can_be_met(room) for room in forms_in(question.fault)):
-            return None
-        found = [] if self._forces([]) else self._extend([], 0) or self._witness(pins)
+        found: list[Pin] | None = []
+        if not self._forces([]):
+            found = None if self._is_open() else self._extend([], 0) or self._witness(pins)
         return found if found is not None and self.is_possible(found, self._guards()) else None
 
-    def _can_be_met(self, form: Linear) -> bool:
-        """Nothing within a function limits the room around its arguments."""
-        unknowns = self._function.derived(Rooms).unknowns
-        return not any(term in unknowns for term in form.terms)
+    def _is_open(self) -> bool:
+        """Whether the fault has a wide symbol that nothing ties down, which no pin can overcome."""
+        tied = [part for group in self._groups for pin in group for part in pin.formula]
+        named = set(roots_of(forms_in(tied + self._given)))
+        guards = self._function.prover.theory(self._node).guards
+        return any(
+            each not in named and each.high - each.low > _WIDE and not each.definition()
+            for each in roots_of(forms_in(self._question.fault[:1]))
+            if not guards.about(each, self._node)
+        )
 
     def _guards(self) -> Formula:
         """The nearest conditions around the op, which need not bear on the fault's symbols."""

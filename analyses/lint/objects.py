@@ -5,6 +5,8 @@ polynomial time"). A path knows which values point into the object, a status tha
 keeps, and those conditions that a later branch can still use. Paths that agree on all three are
 one. A callee is walked once for each distinct input, and its outcomes are restated at each call
 (Padhye and Khedker's value contexts). Past a limit paths are dropped, which can only hide findings.
+
+Conditions are costly, so a first walk ignores them, and most objects need no second.
 """
 
 from __future__ import annotations
@@ -18,8 +20,7 @@ from dfa.analyses.lint.program import Function, Program
 from dfa.analyses.lint.protocol import Notes, Protocol, Trail
 from dfa.analyses.lint.uses import Uses
 from dfa.analyses.relations import Formula
-from dfa.graph import Edge, Node
-from dfa.graph.calls import leaves
+from dfa.graph import Edge, Node, leaves
 from dfa.interfaces import Compare, Select, Trips, behavior
 from dfa.ir import Operation, Value
 
@@ -96,38 +97,48 @@ class Objects:
             maker = root.op if function.graph.node_fed(root) is None else None
             trail = Trail(root.op, note, None) if note and root.op is not None else None
             start = Path(node, _order(maker), frozenset([root]), status, NO_FACTS, trail)
-            outcomes = Walk(self, function, root, False).run([start])
-            found += [each for each in outcomes if each.fault or (each.returned and note)]
+            for exact in (False, True):
+                outcomes = Walk(self, function, root, False, exact).run([start])
+                outcomes = [each for each in outcomes if each.fault or (each.returned and note)]
+                if not outcomes:
+                    break
+            found += outcomes
         for op in function.ops:
             callee = self.program.callee(op) if self._made and op.results else None
             made = [] if callee is None else self._made.get(callee, [])
             for number in sorted({each.returned[0] for each in made}):
-                walk = Walk(self, function, op.results[number], False)
+                walk = Walk(self, function, op.results[number], False, True)
                 start = Path(function.graph.node_of(op), 0, frozenset(), None, NO_FACTS, None)
                 ends = [each for each in made if each.returned[0] == number][:_MOST_OUTCOMES]
                 outcomes = walk.run(walk.returns(start, op, ends, "it comes from this call"))
                 found += [each for each in outcomes if each.fault or each.returned]
         return found
 
-    def summary(self, callee: Function, numbers: list[int], status: object) -> list[Outcome] | None:
+    def summary(
+        self, callee: Function, numbers: list[int], status: object, exact: bool
+    ) -> list[Outcome] | None:
         """What a function does with an object in these arguments, or None if that is not known."""
-        key, entry = (callee, status, *numbers), callee.graph.entries[0]
+        key, entry = (callee, status, exact, *numbers), callee.graph.entries[0]
         if numbers[-1] >= len(entry.inputs):
             return None
         if key not in self._summaries and self._depth < _DEEPEST:
             self._summaries[key] = None
             aliases = frozenset([entry.inputs[each] for each in numbers])
             self._depth += 1
-            walk = Walk(self, callee, entry.inputs[numbers[0]], True)
+            walk = Walk(self, callee, entry.inputs[numbers[0]], True, exact)
             self._summaries[key] = walk.run([Path(entry, -1, aliases, status, NO_FACTS, None)])
             self._depth -= 1
         return self._summaries.get(key)
 
 
 class Walk:
-    """The paths of one object in one function. If it is `borrowed`, a caller goes on with them."""
+    """The paths of one object in one function. If it is `borrowed`, a caller goes on with them.
+    Unless it is `exact`, every branch may go either way."""
 
-    def __init__(self, objects: Objects, function: Function, root: Value, borrowed: bool) -> None:
+    def __init__(
+        self, objects: Objects, function: Function, root: Value, borrowed: bool, exact: bool
+    ) -> None:
+        self._exact = exact
         self._objects = objects
         self._protocol = objects.protocol
         self._function = function
@@ -193,7 +204,7 @@ class Walk:
         entering = None if callee is None else self._protocol.entering(path.status)
         if callee is not None and entering is not None:
             numbers = [at - known.arguments.start for at in positions]
-            outcomes = self._objects.summary(callee, numbers, entering)
+            outcomes = self._objects.summary(callee, numbers, entering, self._exact)
             if outcomes is not None:
                 return self.returns(after, op, outcomes, "it is passed to this call")
         for position in positions:
@@ -207,8 +218,10 @@ class Walk:
         return [after]
 
     def _choose(self, path: Path, op: Operation, arm: int, positions: list[int]) -> list[Path]:
-        fact = self._branches.of_boolean(op.operands[0], arm == 1, path.node)
-        facts = self._branches.assume(path.facts, fact, path.node)
+        facts: Facts | None = NO_FACTS
+        if self._exact:
+            fact = self._branches.of_boolean(op.operands[0], arm == 1, path.node)
+            facts = self._branches.assume(path.facts, fact, path.node)
         aliases = path.aliases | {op.results[0]} if arm in positions else path.aliases
         if facts is None:
             return []
@@ -220,8 +233,10 @@ class Walk:
         """The paths after a call, one for each of the callee's outcomes that can happen there."""
         found = []
         for outcome in outcomes:
-            fact = self._branches.fact((call, outcome), self._restated(call, outcome))
-            facts = self._branches.assume(path.facts, fact, path.node)
+            facts: Facts | None = NO_FACTS
+            if self._exact:
+                fact = self._branches.fact((call, outcome), self._restated(call, outcome))
+                facts = self._branches.assume(path.facts, fact, path.node)
             if facts is None:
                 continue
             inner, trail = outcome.path, path.trail
@@ -251,11 +266,11 @@ class Walk:
 
     def _take(self, path: Path, edge: Edge) -> list[Path]:
         function, target = self._function, edge.target
-        if self._contradicts(path, edge):
+        if self._exact and self._contradicts(path, edge):
             return []
-        facts = self._branches.along(edge, path.facts, self._borrowed)
+        facts = self._branches.along(edge, path.facts, self._borrowed) if self._exact else NO_FACTS
         status = self._protocol.along(function, self._root, edge, path.status)
-        if facts is None or status is None:
+        if facts is None or status is None or not function.ranges.taken(edge):
             return []
         given = [(each, edge.value_for(each)) for each in target.inputs]
         aliases = [

@@ -18,9 +18,9 @@ from dfa.analyses.relations import (
     symbols_in,
 )
 from dfa.analyses.relations.symbols import QUOTIENT, VALUE
-from dfa.arithmetic.linear import Linear, terms_in
+from dfa.arithmetic.linear import Linear, number, terms_in
 from dfa.graph import Node
-from dfa.interfaces import And, DivS, RemS, RemU, Trips, behavior
+from dfa.interfaces import READS, And, DivS, RemS, RemU, Trips, behavior
 from dfa.ir import Operation
 
 _MOST_SYMBOLS: Final = 12
@@ -78,23 +78,22 @@ class Pins:
                 pending += roots_of(forms_in(symbol.definition()))
 
     def add_remainders(self, forms: Sequence[Linear], op: Operation) -> None:
-        """A remainder or a masked value reaches the greatest number that it can be."""
-        note = "the remainder is as large as it can be"
-        found = [
-            Pin([Linear({term: 1}).equals(term.sides[1] - 1)], op, note)
-            for term in terms_in(forms)
-            if term.kind == "mod"
-        ]
-        for symbol in [each for form in forms for each in symbols_in(form)]:
+        """A remainder or a masked value reaches both ends of its range. But a mask on what a load
+        or a call gives only takes a field out of it, and says nothing of that field's values."""
+        forms = [*forms, *[p.form for group in self.groups for p in group if p.form is not None]]
+        ranges = [(Linear({t: 1}), t.sides[1] - 1) for t in terms_in(forms) if t.kind == "mod"]
+        for symbol in dict.fromkeys([each for form in forms for each in symbols_in(form)]):
             maker = symbol.value.op if symbol.role == VALUE and symbol.value else None
             if symbol.role == QUOTIENT and symbol.operand is not None:
                 rest = symbol.operand - symbol.form * symbol.amount
-                found.append(Pin([rest.equals(symbol.amount - 1)], op, note))
+                ranges += [] if _is_data(rest) else [(rest, number(symbol.amount - 1))]
             elif maker is not None and behavior(maker).primitive in (And, RemS, RemU):
-                limit = self._prover.form(maker.operands[1])
+                operand, limit = [self._prover.form(each) for each in maker.operands]
                 most = limit if behavior(maker).primitive is And else limit - 1
-                found.append(Pin([symbol.form.equals(most)], maker, note))
-        self.groups += [[pin] for pin in found]
+                ranges += [] if _is_data(operand) else [(symbol.form, most)]
+        for form, most in ranges:
+            large = Pin([form.equals(most)], op, "a remainder or a mask gives its greatest value")
+            self.groups.append([large, Pin([form.equals(0)], op, "a remainder or a mask gives 0")])
 
     def loop_of(self, symbol: Symbol) -> Loop | None:
         """The loop around the node of which a symbol is an input."""
@@ -164,9 +163,15 @@ class Pins:
                 continue
             latest = symbol in guard.roots and symbol.home == max(map(_home, guard.roots))
             ends_loop = behavior(op).yields is not None and self.loop_of(symbol) is None
-            if latest and not behavior(op).counters and not ends_loop:
+            # A comparison also states the ranges of its sides, which held before it.
+            if latest and not (behavior(op).counters or ends_loop or self._prover.holds(part, op)):
                 pins.append(_at_edge(symbol, part[0], op))
         return pins
+
+
+def _is_data(form: Linear) -> bool:
+    ops = [each.value.op for each in roots_of([form]) if each.role == VALUE and each.value]
+    return any(op is not None and behavior(op).effects & READS and not op.regions for op in ops)
 
 
 def _at_edge(symbol: Symbol, slack: Linear, op: Operation) -> Pin:

@@ -7,8 +7,7 @@ from importlib import import_module
 from typing import Any, Final, TypeVar
 
 from dfa.errors import UsageError
-from dfa.plugins import load_plugins
-from dfa.solver import registry
+from dfa.solver import find_analysis, registered_analyses
 from dfa.suggestions import did_you_mean
 
 C = TypeVar("C")
@@ -58,9 +57,7 @@ def _checked(name: str, check: object) -> object:
 
 def _of_users() -> dict[str, Any]:
     """An analysis that has a name and `diagnose` is a check without more ado."""
-    load_plugins()
-    names = [name for name in registry.analysis_names() if name not in registry.BUILT_IN]
-    analyses = {name: registry.find_analysis(name) for name in names}
+    analyses = registered_analyses()
     return {**{name: each for name, each in analyses.items() if _diagnoses(each)}, **_added}
 
 
@@ -74,7 +71,7 @@ def find_check(name: str) -> Any:
         member = name.replace("-", "_")
         return getattr(import_module(f"dfa.analyses.lint.{member}"), member)
     if ":" in name or name.endswith(".py"):
-        return _checked(name, registry.find_analysis(name))
+        return _checked(name, find_analysis(name))
     names = check_names()
     if name not in names:
         hint = did_you_mean(name, names) or f"; choose from {', '.join(names)}"

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dfa.analyses.lint.branches import Branches
 from dfa.analyses.lint.program import Function
-from dfa.graph import Node
-from dfa.graph.calls import leaves
+from dfa.graph import Node, leaves
 from dfa.interfaces import DESCRIBE, VIEW, Compare, Measures, behavior, declaration
 from dfa.ir import Operation, Value
 

@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 from dfa.analyses.memory import Slots
+from dfa.analyses.memory.accesses import window_of
 from dfa.analyses.reaching_definitions import ReachingDefinitions, of_slot
+from dfa.arithmetic.linear import flatten, number
 from dfa.graph import scopes
+from dfa.interfaces import VIEW, behavior, integer_of
 from dfa.ir import Operation, Rewriter
 from dfa.solver import AnalysisCache
 
 
-class KeepsUnwritten(Rewriter):
-    """It refuses to promote a slot that may be read before it is written, which would hide that."""
+class KeepsFaults(Rewriter):
+    """It keeps a slot that may be read before it is written, or be accessed out of bounds."""
 
     def __init__(self) -> None:
         super().__init__()
         self._analyses = AnalysisCache()
-        self._unwritten: dict[Operation, bool] = {}
+        self._kept: dict[Operation, bool] = {}
 
     def allow(self, op: Operation, what: str) -> bool:
-        if what == "promoted a slot" and op not in self._unwritten:
+        if what == "promoted a slot" and op not in self._kept:
             self._survey(op)
-        return not self._unwritten.get(op, False) and super().allow(op, what)
+        return not self._kept.get(op, False) and super().allow(op, what)
 
     def _survey(self, op: Operation) -> None:
         scope = op.parent_op
@@ -30,8 +33,21 @@ class KeepsUnwritten(Rewriter):
         facts = self._analyses.local(ReachingDefinitions, scope)
         for slot in self._analyses.graph(scope).derived(Slots).slots:
             reads = [each.op for each in slot.accesses if each.definition < 0]
-            self._unwritten[slot.op] = any(of_slot(facts.before(each), slot) & 1 for each in reads)
+            unwritten = any(of_slot(facts.before(each), slot) & 1 for each in reads)
+            strays = any(_may_stray(each) for each in [a.op for a in slot.accesses] + slot.hints)
+            self._kept[slot.op] = unwritten or strays
         self._analyses.release(scope, everything=True)
+
+
+def _may_stray(op: Operation) -> bool:
+    """A pass may take any subscript of a slot to be zero, since no other is defined."""
+    window = window_of(op, behavior(op).address)
+    if window is None or not window.map.expressions:
+        return False
+    numbers = [integer_of(each) for each in window.operands]
+    if behavior(op).kind == VIEW or None in numbers:
+        return True
+    return any(form.constant for form in flatten(window.map, [number(n or 0) for n in numbers]))
 
 
 def has_slots(module: Operation, analyses: AnalysisCache) -> bool:

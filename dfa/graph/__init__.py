@@ -1,6 +1,6 @@
 """The successor graph, its orders and dominators, and the call graph. See `export` for networkx."""
 
-from dfa.graph.calls import CallGraph, Procedure, References, recursion_groups
+from dfa.graph.calls import CallGraph, Procedure, References, leaves, recursion_groups
 from dfa.graph.constant_pool import ConstantPool, is_constant
 from dfa.graph.dominance import Dominators
 from dfa.graph.elements import ElementFlow, ElementRegion, element_region
@@ -37,6 +37,7 @@ __all__ = [
     "handed_to",
     "is_constant",
     "is_in_order",
+    "leaves",
     "predecessors_of",
     "recursion_groups",
     "region_links",

@@ -43,9 +43,14 @@ def register_analysis(name: str) -> Callable[[A], A]:
     return register
 
 
-def analysis_names() -> list[str]:
+def registered_analyses() -> dict[str, Any]:
+    """Those that users have given names to."""
     load_plugins()
-    return sorted({*BUILT_IN, *_added})
+    return dict(_added)
+
+
+def analysis_names() -> list[str]:
+    return sorted({*BUILT_IN, *registered_analyses()})
 
 
 def find_analysis(name: str) -> Any:

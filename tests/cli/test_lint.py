@@ -37,10 +37,15 @@ class Returns(Constants):
 
 @pytest.fixture
 def lint(dfa_cli, tmp_path):
-    texts = {"faulty.mlir": FAULTY, "clean.mlir": CLEAN, "bad.mlir": "func.func @", "mine.py": CHECKS}
+    texts = {
+        "faulty.mlir": FAULTY,
+        "clean.mlir": CLEAN,
+        "bad.mlir": "func.func @",
+        "mine.py": CHECKS,
+    }
     for name, text in texts.items():
         (tmp_path / name).write_text(text)
-    return lambda *words: dfa_cli("lint", *words, cwd=tmp_path, check=False)
+    return lambda *words: dfa_cli("lint", *words, cwd=tmp_path)
 
 
 def test_a_clean_file_is_silent_unless_the_unproved_are_wanted(lint):
@@ -76,7 +81,9 @@ def test_sarif_meets_its_schema(lint):
     jsonschema.validate(log, json.loads(schema.read_text()))
     [run] = log["runs"]
     assert done.returncode == 1 and not run["invocations"][0]["executionSuccessful"]
-    assert {"id": "loads", "shortDescription": {"text": "Dislikes loads."}} in run["tool"]["driver"]["rules"]
+    assert {"id": "loads", "shortDescription": {"text": "Dislikes loads."}} in run["tool"][
+        "driver"
+    ]["rules"]
     result = run["results"][0]
     assert (result["ruleId"], result["level"]) == ("double-free", "error")
     assert result["locations"][0]["physicalLocation"] == {

@@ -77,7 +77,14 @@ def counted_divisor(lines, at, random):
     return [f"{lines[at]} {less} : index %q = arith.remui %by, %d : index"]
 
 
-PLANTERS = [shifted_subscript, shifted_pointer, longer_loop, second_free, early_free, counted_divisor]
+PLANTERS = [
+    shifted_subscript,
+    shifted_pointer,
+    longer_loop,
+    second_free,
+    early_free,
+    counted_divisor,
+]
 
 
 def place(op):

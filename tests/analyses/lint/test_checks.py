@@ -1,7 +1,7 @@
 import re
+import runpy
 from pathlib import Path
 
-import planting
 import pytest
 
 import dfa
@@ -54,8 +54,16 @@ def test_the_notes_give_the_path_through_a_helper():
 
 
 def test_planted_faults_are_reported_and_nothing_safe_fails():
-    tally, complaints = planting.measure(range(25))
+    tally, complaints = runpy.run_path(str(Path(__file__).with_name("planting.py")))["measure"](
+        range(25)
+    )
     assert [each for each in complaints if each[0] == "called safe"] == []
     assert tally["planted"] >= 30
     assert tally["found"] >= 0.9 * tally["planted"]
     assert tally["unconfirmed"] <= 1
+
+
+def test_polybench_gives_no_finding(shared):
+    paths = sorted(shared.glob("public/polybench/*.mlir"))
+    assert paths
+    assert [each for path in paths for each in dfa.lint(dfa.read(path))] == []

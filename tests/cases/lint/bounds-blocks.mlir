@@ -90,3 +90,25 @@ llvm.func @too_small(%x: i32) {
   llvm.call @second(%a, %x) : (!llvm.ptr, i32) -> ()
   llvm.return
 }
+// RUN: not dfa lint %s --check out-of-bounds > %t && grep -q ': error: ' %t
+func.func @array_of_one(%x: f32) {
+  %a = memref.alloca() : memref<1xf32>
+  affine.store %x, %a[1] : memref<1xf32>  // BUG: out-of-bounds
+  return
+}
+llvm.func @field_of_a_word(%p: !llvm.ptr) -> i32 {
+  %seven = llvm.mlir.constant(7 : i64) : i64
+  %zero = llvm.mlir.constant(0 : i64) : i64
+  %g = llvm.mlir.addressof @table : !llvm.ptr
+  %word = llvm.load %p : !llvm.ptr -> i64
+  %field = llvm.and %word, %seven : i64
+  %set = llvm.icmp "ne" %field, %zero : i64
+  llvm.cond_br %set, ^look, ^look_too
+^look:
+  %at = llvm.getelementptr %g[%field] : (!llvm.ptr, i64) -> !llvm.ptr, i32
+  %v = llvm.load %at : !llvm.ptr -> i32
+  llvm.return %v : i32
+^look_too:
+  %w = llvm.load %g : !llvm.ptr -> i32
+  llvm.return %w : i32
+}

@@ -187,3 +187,4 @@ func.func @callers(%x: f32) {
   memref.store %x, %small[%c4] : memref<?xf32>  // BUG: out-of-bounds
   return
 }
+// RUN: not dfa lint %s --check out-of-bounds > %t && grep -q ': error: ' %t

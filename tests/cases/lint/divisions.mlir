@@ -76,3 +76,4 @@ func.func @lanes(%x: vector<2xi32>, %y: vector<2xi32>) {
   %b = arith.divui %x, %d : vector<2xi32>  // BUG: division-by-zero
   return
 }
+// RUN: not dfa lint %s --check division-by-zero > %t && grep -q ': error: ' %t

@@ -170,3 +170,4 @@ llvm.func @through_a_slot(%n: i64) {
   llvm.call @keep(%given) : (!llvm.ptr) -> ()
   llvm.return
 }
+// RUN: not dfa lint %s --check use-after-free,double-free,leak > %t && grep -q ': error: ' %t

@@ -74,3 +74,4 @@ func.func @calls(%m: memref<8xf32>, %x: f32) {
   }
   return
 }
+// RUN: not dfa lint %s --check data-race > %t && grep -q ': error: ' %t

@@ -97,3 +97,4 @@ llvm.func @fields(%x: i32, %flag: !llvm.ptr) {
 ^end:
   llvm.return
 }
+// RUN: not dfa lint %s --check uninitialised-read > %t && grep -q ': error: ' %t

@@ -50,6 +50,8 @@ class Reference:
         """Equal for accesses through views of one address."""
         self.places: list[Place] = []
         self.bytes: Place | None = None
+        self.pattern: object = None
+        """Equal for accesses that differ only in constants. The first search works it out."""
 
     def is_before(self, other: Reference) -> bool:
         """Whether it runs first, in an iteration of the loops around both in which both run."""

@@ -148,12 +148,14 @@ def _all_places(reference: Reference) -> list[Place]:
 def _groups(references: Sequence[Reference]) -> list[Group]:
     groups: dict[object, Group] = {}
     for each in references:
-        places = [
-            (place.key, *place.sizes, *[Linear(form.terms).key for form in place.first])
-            for place in _all_places(each)
-        ]
-        key = (each.levels or each.node, each.writes, each.is_barrier, each.base, *places)
-        groups.setdefault(key, []).append(each)
+        if each.pattern is None:
+            places = [
+                (place.key, *place.sizes, *[Linear(form.terms).key for form in place.first])
+                for place in _all_places(each)
+            ]
+            where = each.levels or each.node
+            each.pattern = (where, each.writes, each.is_barrier, each.base, *places)
+        groups.setdefault(each.pattern, []).append(each)
     return [sorted(group, key=_constants) for group in groups.values()]
 
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
-from dfa.analyses.dependences import directions
+from dfa.analyses.dependences import Reference, directions
 from dfa.interfaces import LOAD, behavior
 from dfa.ir import Builder, Operation, Value, erase_together
 from dfa.passes import PassContext, scope_pass
@@ -59,6 +59,7 @@ class Statements:
         self.reason = ""
         """Why some cut was not allowed."""
         self.ops: list[Operation] = []
+        self._references: list[list[Reference]] = []
         self._spans: list[tuple[int, int, Value]] = []
         """Each value that ties two statements together."""
         self._owners: list[int] = []
@@ -124,7 +125,10 @@ class Statements:
     def _crosses(self, start: int, end: int, later: int, last: int) -> bool:
         """Whether some earlier statements depend on some later ones, of an earlier iteration."""
         nests = self._nests
-        sinks, sources = [nests.references(self.ops[a:b]) for a, b in ((start, end), (later, last))]
+        if not self._references:
+            self._references = [nests.references([op]) for op in self.ops]
+        sinks = [each for some in self._references[start:end] for each in some]
+        sources = [each for some in self._references[later:last] for each in some]
         why = nests.obstacle(sources, sinks, nests.depth(self._loop), directions("<"))
         self.reason = why or self.reason
         return bool(why)

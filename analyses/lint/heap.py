@@ -44,7 +44,8 @@ def allocates(function: Function, op: Operation) -> bool:
 
 def is_unwritten(function: Function, op: Operation) -> bool:
     """Whether the op is a call whose result is an object with nothing in it."""
-    return len(op.results) == 1 and library_name(function, op) in ["malloc", "aligned_alloc", *_NEW]
+    names = ["malloc", "aligned_alloc", *_NEW]
+    return len(op.results) == 1 and library_name(function, op) in names
 
 
 def size_factors(function: Function, op: Operation) -> list[Value]:

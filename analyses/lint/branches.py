@@ -159,6 +159,11 @@ class Branches:
                 formula += [following < high for high in span.upper]
         return self.fact(edge, formula)
 
+    def goes_by_data(self, edge: Edge) -> bool:
+        """Whether an edge's condition depends on an op's result that the prover cannot explain."""
+        roots = self._of_edge(edge).roots
+        return any(each.value and each.value.op and not each.definition() for each in roots)
+
     def _constant(self, form: Linear, constant: int) -> Fact:
         fact = self.fact((form.key, constant), [form.equals(constant)])
         fact.subject, fact.constant = form.key, constant

@@ -12,7 +12,7 @@ from dfa.analyses.lint.protocol import Effect, Protocol
 from dfa.analyses.lint.uses import Uses
 from dfa.graph import Edge
 from dfa.interfaces import LOAD, MARK, POISON, UNDEF, And, Indexes, behavior, declaration
-from dfa.ir import Operation, Value
+from dfa.ir import Operation, ShapedType, Value
 
 UNWRITTEN: Final = "unwritten"
 _NOTHING: Final[frozenset[Operation]] = frozenset()
@@ -101,14 +101,14 @@ def may_write(function: Function, op: Operation, root: Value) -> bool:
 
 
 def needs_contents(op: Operation, position: int) -> bool:
-    """Whether an op computes with what it reads. To copy bytes, or to set some of a word's bits,
-    is harmless."""
+    """Whether an op computes with what it reads. To copy bytes is harmless, and so are the loads
+    that C makes to set a bit-field or for `(void) x`."""
     known = behavior(op)
     if position not in known.reads:
         return known.call is None and bool(op.results) and declaration(op, Indexes) is not None
     if op.regions and len(op.regions[0].entry.arguments) == len(op.operands):
         body = op.regions[0].entry
         return any(use.op is not body.last for use in body.arguments[position].uses)
-    if known.kind == LOAD and len(op.operands) == 1 and op.results[0].first_use is not None:
+    if known.kind == LOAD and not isinstance(op.operands[position].type, ShapedType):
         return not all(behavior(use.op).primitive is And for use in op.results[0].uses)
     return bool(op.results)

@@ -65,7 +65,7 @@ def evidence(function: Function, question: Question) -> Notes | None:
         if is_false(asked.fault) or not place.runs(asked.op):
             continue
         search = _Search(place, asked)
-        if not search.is_possible([], asked.fault):
+        if not search.needs_caller and not search.is_possible([], asked.fault):
             continue
         pins = search.run()
         if pins is not None:
@@ -85,6 +85,9 @@ class _Search:
         self._trials = _MOST_TRIALS
         self._pins: Pins | None = None
         self._groups: list[list[Pin]] = []
+        unknowns = function.derived(Rooms).unknowns
+        self.needs_caller = any(each in unknowns for each in roots_of(forms_in(question.fault)))
+        """Nothing within a function limits the room around its arguments."""
 
     def is_possible(self, pins: list[Pin], formula: Formula) -> bool:
         pinned = [part for pin in pins for part in pin.formula]
@@ -96,6 +99,8 @@ class _Search:
         if question.remainders:
             pins.add_remainders(question.subjects, question.op)
         self._groups = question.groups + pins.groups
+        if self.needs_caller:
+            return None
         found: list[Pin] | None = []
         if not self._forces([]):
             found = None if self._is_open() else self._extend([], 0) or self._witness(pins)

@@ -64,6 +64,10 @@ class Outcome:
         """The results that point into the object."""
 
     @property
+    def is_blind(self) -> bool:
+        return self.path.trail is not None and self.path.trail.is_blind
+
+    @property
     def notes(self) -> Notes:
         return [] if self.path.trail is None else self.path.trail.notes()
 
@@ -78,6 +82,7 @@ class Objects:
         self._made: dict[Function, list[Outcome]] = {}
         """How each function returns the objects that it makes."""
         self._summaries: dict[object, list[Outcome] | None] = {}
+        self._stopping: set[Function] = set()
         self._depth = 0
         seen: set[tuple[Operation, str]] = set()
         for procedure in program.call_graph.order:
@@ -128,7 +133,12 @@ class Objects:
             walk = Walk(self, callee, entry.inputs[numbers[0]], True, exact)
             self._summaries[key] = walk.run([Path(entry, -1, aliases, status, NO_FACTS, None)])
             self._depth -= 1
+            self._stopping.update([callee] if walk.has_stopped else [])
         return self._summaries.get(key)
+
+    def stops(self, callee: Function) -> bool:
+        """Whether the protocol has ended a path in a function."""
+        return callee in self._stopping
 
 
 class Walk:
@@ -139,6 +149,7 @@ class Walk:
         self, objects: Objects, function: Function, root: Value, borrowed: bool, exact: bool
     ) -> None:
         self._exact = exact
+        self.has_stopped = False
         self._objects = objects
         self._protocol = objects.protocol
         self._function = function
@@ -157,7 +168,11 @@ class Walk:
             if key not in here and len(here) < _MOST_PATHS and steps < _MOST_STEPS:
                 here.add(key)
                 pending += self._step(path)
-        return [each for alike in self._outcomes.values() for each in alike]
+        found = [each for alike in self._outcomes.values() for each in alike]
+        if self._borrowed and self.has_stopped:
+            # As with an out-parameter that is set on success, it may never be the caller's lot.
+            return [each for each in found if each.fault or not each.is_blind]
+        return found
 
     def _end(self, path: Path, op: Operation, fault: str, returned: list[int]) -> None:
         alike = self._outcomes.setdefault(
@@ -206,12 +221,14 @@ class Walk:
             numbers = [at - known.arguments.start for at in positions]
             outcomes = self._objects.summary(callee, numbers, entering, self._exact)
             if outcomes is not None:
+                self.has_stopped |= self._objects.stops(callee)
                 return self.returns(after, op, outcomes, "it is passed to this call")
         for position in positions:
             effect = self._protocol.use(function, self._root, op, position, after.status)
             if effect.fault:
                 self._end(path, op, effect.fault, [])
             if effect.status is None:
+                self.has_stopped = True
                 return []
             after.status = effect.status
             after.trail = Trail(op, effect.note, after.trail) if effect.note else after.trail
@@ -282,6 +299,8 @@ class Walk:
             aliases += [alias] if not replaced and target.index <= uses.horizon else []
         note = _described(edge)
         trail = Trail(edge.op, note, path.trail, False) if note else path.trail
+        if trail is not None and note and self._exact and self._branches.goes_by_data(edge):
+            trail.is_blind = True
         after = Path(target, -1, frozenset(aliases), status, facts, trail)
         if aliases or self._borrowed:
             return [after]

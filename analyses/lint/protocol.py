@@ -14,9 +14,12 @@ _MOST_BRANCHES: Final = 8
 
 
 class Trail:
-    """The steps of a path, last first. One that is no `event` is only a branch that was taken."""
+    """The steps of a path, last first. One that is no `event` is only a branch that was taken.
 
-    __slots__ = ("earlier", "event", "has_event", "note", "op")
+    It `is_blind` if a branch went by what a load or a call gave, which a caller may know better.
+    """
+
+    __slots__ = ("earlier", "event", "has_event", "is_blind", "note", "op")
 
     def __init__(self, op: Operation, note: str, earlier: Trail | None, event: bool = True) -> None:
         self.op = op
@@ -24,6 +27,7 @@ class Trail:
         self.earlier = earlier
         self.event = event
         self.has_event: bool = event or (earlier is not None and earlier.has_event)
+        self.is_blind: bool = earlier is not None and earlier.is_blind
 
     def notes(self) -> Notes:
         """Every event and the last few branches, in the order in which they happen."""

@@ -79,8 +79,11 @@ llvm.func @fields(%x: i32, %flag: !llvm.ptr) {
   llvm.store %x, %s : i32, !llvm.ptr
   %a = llvm.load %s : !llvm.ptr -> i32
   %b = llvm.load %second : !llvm.ptr -> i32  // BUG: uninitialised-read
+  %unused = llvm.load %second : !llvm.ptr -> i32
   llvm.call @external(%s) : (!llvm.ptr) -> ()
   %c = llvm.load %second : !llvm.ptr -> i32
+  %ab = llvm.add %a, %b : i32
+  %abc = llvm.add %ab, %c : i32
   %f = llvm.load %flag : !llvm.ptr -> i32
   %set = llvm.icmp "ne" %f, %zero : i32
   llvm.cond_br %set, ^write, ^again
@@ -93,8 +96,25 @@ llvm.func @fields(%x: i32, %flag: !llvm.ptr) {
   llvm.cond_br %clear, ^end, ^read
 ^read:
   %d = llvm.load %v : !llvm.ptr -> i32
+  %dd = llvm.add %d, %d : i32
   llvm.br ^end
 ^end:
   llvm.return
+}
+func.func private @get_if_set(%flag: memref<i1>, %out: memref<i1>) {
+  %set = memref.load %flag[] : memref<i1>
+  scf.if %set {
+    memref.store %set, %out[] : memref<i1>
+  }
+  return
+}
+func.func @tested_before_the_call(%flag: memref<i1>) {
+  %slot = memref.alloca() : memref<i1>
+  %set = memref.load %flag[] : memref<i1>
+  scf.if %set {
+    func.call @get_if_set(%flag, %slot) : (memref<i1>, memref<i1>) -> ()
+    %v = memref.load %slot[] : memref<i1>
+  }
+  return
 }
 // RUN: not dfa lint %s --check uninitialised-read > %t && grep -q ': error: ' %t

@@ -9,7 +9,19 @@ from dfa.analyses.lint.program import Function
 from dfa.analyses.relations import Formula, Symbol, forms_in, roots_of
 from dfa.arithmetic.linear import Linear
 from dfa.graph import Edge, Node, leaves
-from dfa.interfaces import And, Equals, Expect, Or, Trips, Xor, constant_of
+from dfa.interfaces import (
+    And,
+    Compare,
+    Equals,
+    Expect,
+    ExtS,
+    ExtU,
+    Or,
+    Trips,
+    Xor,
+    behavior,
+    constant_of,
+)
 from dfa.ir import Value
 
 _MOST_PARTS: Final = 32
@@ -41,11 +53,22 @@ def implied(function: Function, value: Value, holds: bool) -> list[tuple[Value, 
         sides = [] if each.op is None else each.op.operands
         if primitive is Expect:
             found.append((sides[0], truth))
+        elif primitive is Compare and each.op is not None and constant_of(sides[1]) == 0:
+            inner, predicate = _widened(sides[0]), behavior(each.op).predicate
+            is_boolean = paths.width(inner) == 1 and predicate in ("eq", "ne")
+            found += [(inner, truth == (predicate == "ne"))] if is_boolean else []
         elif primitive is (And if truth else Or):
             found += [(side, truth) for side in sides]
         elif primitive is Xor and 1 in (constant_of(sides[0]), constant_of(sides[1])):
             found.append((sides[constant_of(sides[0]) == 1], not truth))
     return found
+
+
+def _widened(value: Value) -> Value:
+    """What a value is an extension of. C makes an integer of a comparison to test it again."""
+    while value.op is not None and behavior(value.op).primitive in (ExtS, ExtU, Expect):
+        value = value.op.operands[0]
+    return value
 
 
 def tested(edge: Edge) -> tuple[Value, bool] | None:
@@ -143,7 +166,10 @@ class Branches:
             paths = self._prover.theory(node).paths
             decided = implied(self._function, value, holds)
             formula: Formula = [paths.read(each).equals(-truth) for each, truth in decided]
-            self.fact((value, holds), paths.define_boolean(value, holds) + formula)
+            for each, truth in decided:
+                is_leaf = each is value or paths.primitive(each) is Compare
+                formula += paths.define_boolean(each, truth) if is_leaf else []
+            self.fact((value, holds), formula)
         return self._facts[value, holds]
 
     def _of_edge(self, edge: Edge) -> Fact:

@@ -10,7 +10,8 @@ from dfa.analyses.lint.overlap import Overlap
 from dfa.analyses.lint.program import Function
 from dfa.analyses.lint.protocol import Effect, Protocol
 from dfa.analyses.lint.uses import Uses
-from dfa.graph import Edge
+from dfa.analyses.relations import roots_of
+from dfa.graph import Edge, Node
 from dfa.interfaces import LOAD, MARK, POISON, UNDEF, And, Indexes, behavior, declaration
 from dfa.ir import Operation, ShapedType, Value
 
@@ -57,7 +58,12 @@ class Contents(Protocol):
         )
         usage, source, target = function.derived(Uses).of(root), edge.source, edge.target.index
         heads = [*branches.cycles(source), *[each.target.index for each in source.outgoing]]
-        for head in heads if not overlap.is_scalar(root) else []:
+        if overlap.is_scalar(root):
+            ends = [head for head in branches.cycles(source) if target > graph.ends[head]]
+            nodes = [node for node in usage.ops if ends and ends[0] in branches.cycles(node)]
+            chosen = [op for node in nodes if _runs_once(function, node) for op in usage.ops[node]]
+            return None if any(may_write(function, op, root) for op in chosen) else status
+        for head in heads:
             end = graph.ends[head]
             if (
                 head > usage.home
@@ -79,6 +85,15 @@ class Contents(Protocol):
                     return None
                 status = status.union(writes)
         return status
+
+
+def _runs_once(function: Function, node: Node) -> bool:
+    """Whether a test of a counter picks one iteration for a node, which a path may have missed."""
+    loop, paths = function.prover.loop_around(node), function.prover.theory(node).paths
+    guard = paths.guard(node)
+    parts = [] if guard is None else paths.on_edge(guard)
+    roots = roots_of([part[0] for part in parts if isinstance(part, tuple) and part[1]])
+    return loop is not None and any(each.value in loop.inductions for each in roots)
 
 
 def starts_unwritten(function: Function, op: Operation) -> bool:

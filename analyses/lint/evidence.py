@@ -110,6 +110,7 @@ class _Search:
         """Whether the fault has a wide symbol that nothing ties down, which no pin can overcome."""
         tied = [part for group in self._groups for pin in group for part in pin.formula]
         named = set(roots_of(forms_in(tied + self._given)))
+        named.update([each for symbol in named for each in symbol.near])
         guards = self._function.prover.theory(self._node).guards
         return any(
             each not in named and each.high - each.low > _WIDE and not each.definition()

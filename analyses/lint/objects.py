@@ -21,7 +21,7 @@ from dfa.analyses.lint.protocol import Notes, Protocol, Trail
 from dfa.analyses.lint.uses import Uses
 from dfa.analyses.relations import Formula
 from dfa.graph import Edge, Node, leaves
-from dfa.interfaces import Compare, Select, Trips, behavior
+from dfa.interfaces import Compare, PointerLike, Select, Trips, behavior
 from dfa.ir import Operation, Value
 
 _MOST_PATHS: Final = 16
@@ -65,7 +65,10 @@ class Outcome:
 
     @property
     def is_blind(self) -> bool:
-        return self.path.trail is not None and self.path.trail.is_blind
+        """Whether a caller may rule it out by what no fact says: memory, or a null result."""
+        trail = self.path.trail
+        pointers = any(isinstance(each.type, PointerLike) for each in self.op.operands)
+        return pointers or (trail is not None and trail.is_blind)
 
     @property
     def notes(self) -> Notes:

@@ -17,7 +17,7 @@ from dfa.analyses.relations import (
     roots_of,
     symbols_in,
 )
-from dfa.analyses.relations.symbols import QUOTIENT, VALUE
+from dfa.analyses.relations.symbols import ITERATION, QUOTIENT, VALUE
 from dfa.arithmetic.linear import Linear, number, terms_in
 from dfa.graph import Node
 from dfa.interfaces import READS, And, DivS, RemS, RemU, Trips, behavior
@@ -75,7 +75,13 @@ class Pins:
                 pins += self._tests(symbol) if tested else []
                 self.groups += [pins] if pins else []
                 pending += roots_of(forms_in([part for pin in pins for part in pin.formula]))
-                pending += roots_of(forms_in(symbol.definition()))
+                pending += roots_of(forms_in(symbol.definition())) + self._counters(symbol)
+
+    def _counters(self, symbol: Symbol) -> list[Symbol]:
+        """Those of the loop whose iterations a symbol counts."""
+        value = symbol.value if symbol.role == ITERATION else None
+        loop = None if value is None else self._prover.loop_around(self._prover.node_of(value))
+        return roots_of([self._prover.form(each.value) for each in loop.counters] if loop else [])
 
     def add_remainders(self, forms: Sequence[Linear], op: Operation) -> None:
         """A remainder or a masked value reaches both ends of its range. But a mask on what a load

@@ -27,9 +27,27 @@ class Rooms:
     def around(self, address: Value) -> list[Linear]:
         """The bytes before an address, and those from it on. It is empty if they are not known."""
         base = self._function.memory.base(address)
-        room = self._around_base(base) if self.is_sized(base) else []
+        room = self._around_base(base) if self.is_sized(base) else self._stepped(base)
         offset = self.accesses.offset(address) if room else None
         return [] if offset is None else [room[0] + offset, room[1] - offset]
+
+    def _stepped(self, base: Value) -> list[Linear]:
+        """For a pointer that a loop advances by a constant."""
+        function = self._function
+        head = None if isinstance(base.type, ShapedType) else function.graph.node_fed(base)
+        if head is None or function.graph.ends[head.index] < 0:
+            return []
+        loop = function.prover.loop_around(head)
+        if loop is None or loop.head is not head or len(head.incoming) != 2 or not loop.latches:
+            return []
+        start, following = loop.entries[0].value_for(base), loop.latches[0].value_for(base)
+        if start is None or following is None or function.memory.base(following) is not base:
+            return []
+        known = self.is_sized(function.memory.base(start))
+        room, step = self.around(start) if known else [], self.accesses.offset(following)
+        if not room or step is None or step.terms:
+            return []
+        return [room[0] + loop.iteration * step, room[1] - loop.iteration * step]
 
     def is_sized(self, base: Value) -> bool:
         """Whether the size of a base's object is known, at least for some calls of the function."""

@@ -112,3 +112,21 @@ llvm.func @field_of_a_word(%p: !llvm.ptr) -> i32 {
   %w = llvm.load %g : !llvm.ptr -> i32
   llvm.return %w : i32
 }
+llvm.func @advancing_pointer(%x: i32) {
+  %zero = llvm.mlir.constant(0 : i64) : i64
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %four = llvm.mlir.constant(4 : i64) : i64
+  %g = llvm.mlir.addressof @table : !llvm.ptr
+  llvm.br ^head(%g, %zero : !llvm.ptr, i64)
+^head(%p: !llvm.ptr, %i: i64):
+  %go = llvm.icmp "slt" %i, %four : i64
+  llvm.cond_br %go, ^body, ^exit
+^body:
+  llvm.store %x, %p : i32, !llvm.ptr
+  %q = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i32
+  llvm.store %x, %q : i32, !llvm.ptr  // BUG: out-of-bounds
+  %next = llvm.add %i, %one : i64
+  llvm.br ^head(%q, %next : !llvm.ptr, i64)
+^exit:
+  llvm.return
+}

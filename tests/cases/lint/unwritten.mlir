@@ -118,3 +118,13 @@ func.func @tested_before_the_call(%flag: memref<i1>) {
   return
 }
 // RUN: not dfa lint %s --check uninitialised-read > %t && grep -q ': error: ' %t
+func.func @set_in_one_iteration(%x: f32) -> f32 {
+  %slot = memref.alloca() : memref<f32>
+  affine.for %i = 0 to 10 {
+    affine.if affine_set<(i) : (i - 5 == 0)>(%i) {
+      affine.store %x, %slot[] : memref<f32>
+    }
+  }
+  %v = affine.load %slot[] : memref<f32>
+  return %v : f32
+}

@@ -36,6 +36,7 @@ class Causes:
         self._string = string
         self._line = line
         self._numbers: dict[object, int] = {}
+        self._texts: dict[Operation, str] = {}
         self._pending: list[tuple[Solver, Value]] = []
 
     def add(self, notes: Notes, remarks: list[Remark]) -> list[int]:
@@ -83,6 +84,15 @@ class Causes:
         self.entries[number] = entry
         return number
 
+    def _show(self, notes: Notes, fact: object, value: Value | None = None) -> str:
+        """An op as a fact stands for all that is known of it. That is slow to find, and it recurs
+        in many explanations."""
+        if value is not None or not isinstance(fact, Operation):
+            return notes.show(fact, value)
+        if fact not in self._texts:
+            self._texts[fact] = notes.show(fact)
+        return self._texts[fact]
+
     def _cause(self, reason: str, op: Operation, sources: Iterable[int] = ()) -> Entry:
         return self._string(reason), self._line(op), *sources
 
@@ -94,7 +104,7 @@ class Causes:
             while later and later[-1][0] > step.depth:
                 sources.append(later.pop()[1])
             subject = "" if step.value is None else f"{notes.name(step.value)} = "
-            shown = "..." if step.fact is LEFT_OUT else notes.show(step.fact, step.value)
+            shown = "..." if step.fact is LEFT_OUT else self._show(notes, step.fact, step.value)
             cause = self._cause(step.reason, step.op, sources)
             later.append((step.depth, self._shared((self._string(subject + shown), cause))))
         roots = [number for _, number in reversed(later)]
@@ -143,7 +153,10 @@ class Causes:
 
         for node, own in states.items():
             for index, (op, fact) in enumerate(own):
-                text = notes.show(fact) if op is None else notes.change(own[index - 1][1], fact)
+                is_whole = op is None or isinstance(fact, Operation)
+                text = (
+                    self._show(notes, fact) if is_whole else notes.change(own[index - 1][1], fact)
+                )
                 source = index + 1 if notes.is_backward else index - 1
                 causes = []
                 if 0 <= source < len(own) and (changer := own[max(index, source)][0]):

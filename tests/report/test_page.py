@@ -271,6 +271,7 @@ def test_marks_outlast_scrolling_and_can_be_stepped_through(large, browse):
     slot.scroll_into_view_if_needed()
     name = slot.text_content()
     slot.hover()
+    page.locator("#code").hover(position={"x": 5, "y": 100})
     scroll(page, 20_000)
     same = page.locator(f".value:text-is('{name}')")
     assert same.count() == len(texts(page, ".use")) + 1 and same.count() > 30
@@ -433,8 +434,8 @@ def test_a_c_program_opens_on_a_function(large, browse):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_dead_code_has_enough_contrast(scheme, page_of, browse):
-    page = browse(page_of(SMALL, "liveness"), "#main")
+def test_dead_code_has_enough_contrast(scheme, analyze, browse):
+    page = browse(analyze("liveness", "--format=html"), "#main")
     page.emulate_media(color_scheme=scheme)
 
     def luminance(query, name):

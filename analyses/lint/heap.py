@@ -59,7 +59,8 @@ def freed_positions(function: Function, op: Operation) -> list[int]:
     known, moved = behavior(op), declaration(op, Reallocates)
     if moved is not None:
         return list(op.shape.positions(moved.source))
-    if known.callee is not None and library_name(function, op) in ["free", "realloc", *_DELETE]:
+    names = ["free", "realloc", *_DELETE]
+    if known.callee is not None and library_name(function, op) in names:
         return list(known.arguments[:1])
     return known.frees
 

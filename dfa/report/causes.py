@@ -65,7 +65,11 @@ class Causes:
                 continue
             place, index = subject
             if isinstance(place, Node):
-                numbers.append(entry(states[place][index][0] or place, (place, index)))
+                op = states[place][index][0]
+                if own.exist and op is not None and op.results and context is None:
+                    numbers.append(self.of_value[op.results[0]])
+                else:
+                    numbers.append(entry(op or place, (place, index)))
             else:
                 stand_in = notes.graph.derived(Refinements).at_op[place][place.operands[index]]
                 numbers.append(self._value(solver, stand_in))

@@ -7,6 +7,8 @@ import re
 from importlib.resources import files
 from typing import Final
 
+from dfa.analyses.dependences import Dependences
+from dfa.graph import Node
 from dfa.interfaces import behavior
 from dfa.ir import Operation, Value
 from dfa.ir.diagnostics import Diagnostic
@@ -184,7 +186,12 @@ class _Part:
         found = list(remarks(notes, self._outline, len(self._outline.lines)))
         said: list[int] = []
         for each, entry in zip(found, causes.add(notes, found), strict=True):
-            said += [each.line, self._string(each.text), entry, int(each.above), context]
+            line, above = each.line, each.above
+            if above and isinstance(notes.analysis, Dependences):
+                # On the first line of its body, a loop's verdict would seem to be an inner loop's.
+                assert isinstance(each.subject, tuple) and isinstance(each.subject[0], Node)
+                line, above = self._outline.line_of(each.subject[0].block), False
+            said += [line, self._string(each.text), entry, int(above), context]
         return said
 
     def _answer(self, title: str, value: Value, causes: Causes) -> None:

@@ -453,7 +453,9 @@ def test_dead_code_has_enough_contrast(scheme, analyze, browse):
 
 def test_a_loop_lists_its_dependences(page_of, browse):
     page = browse(page_of(SWEEP, "dependences"))
+    assert texts(page, ".row:has(.fact:text-is('parallel')) .number") == ["3"]
     find(page, ".fact", "sequential").click()
+    assert texts(page, ".chosen .number") == ["2"]
     assert texts(page, ".named .number") == ["4", "5"]
     assert "flow dependence from 5:7 to 4:12 at (1, -1)" in texts(page, "#answers summary")
     find(page, "#answers summary a", "5:7").click()

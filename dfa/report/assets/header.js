@@ -32,9 +32,9 @@ function makeToggles() {
 function widthsOf(analysis) {
   let [word, whole] = [analysis.title.length, 0];
   for (const line of view.lines) {
-    for (const { text } of remarksAt(analysis, line)) {
+    for (const { text, context } of remarksAt(analysis, line)) {
       const words = view.part.strings[text].slice(0, LONGEST_FACT);
-      whole = Math.max(whole, words.length);
+      whole = Math.max(whole, words.length + (context ? "[10] ".length : 0));
       for (const each of words.split(" ")) word = Math.max(word, each.length);
     }
   }

@@ -73,13 +73,18 @@ def int_range_optimizations(root: Operation, context: PassContext) -> None:
     if asks not in ("true", "false"):
         raise UsageError(f"the option 'relations' is true or false, not '{asks}'")
     facts = context.analyses.get(RangesAndBits, root)
+    simplify_by_ranges(facts, context.rewriter, 0 if asks == "true" else None)
+
+
+def simplify_by_ranges(facts: SparseFacts[object], rewriter: Rewriter, effort: int | None) -> None:
+    """`effort` is that of the `Prover`. With None it is not asked."""
     plan = _Plan(facts)
     for graph in facts.graphs:
-        prover = Prover(graph, facts) if asks == "true" else None
+        prover = None if effort is None else Prover(graph, facts, effort=effort)
         for node in graph.nodes if is_in_order(graph.scope) else []:
             if facts.reachable(node):
                 plan.study(node, prover)
-    plan.apply(context.rewriter)
+    plan.apply(rewriter)
 
 
 def _asked_in_vain(graph: FlowGraph) -> set[Operation]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dfa.analyses.memory import FunctionMemory, summarise
+from dfa.analyses.memory import Calls, FunctionMemory
+from dfa.analyses.memory.calls import Effect
 from dfa.analyses.memory.cells import Cells
-from dfa.graph import is_in_order
+from dfa.analyses.memory.summaries import effects_of, summary_of
+from dfa.graph import BottomUp, is_in_order
 from dfa.interfaces import (
     ANYWHERE,
     LOAD,
@@ -16,30 +18,55 @@ from dfa.interfaces import (
     moved_value,
 )
 from dfa.ir import Operation, Rewriter, Value
-from dfa.passes import Pass, PassContext, module_pass
+from dfa.passes import PassContext, module_pass
 from dfa.transforms.cse import cse
 from dfa.transforms.remove_dead_stores import remove_dead_stores
 
 
-@module_pass("optimize-memory", "Reuse addresses and loads and remove dead stores, across calls")
+@module_pass(
+    "optimize-memory", "Reuse addresses and loads and remove dead stores, across calls", splits=True
+)
 def optimize_memory(root: Operation, context: PassContext) -> None:
-    calls = summarise(context.analyses.call_graph(root).targets, context.analyses.symbols)
+    calls = summarise_calls(root, context)
+    for scope in context.scopes(root):
+        optimize_function(scope, context, calls)
+        context.analyses.release(scope)
 
-    def run(scope: Operation, inner: PassContext) -> None:
-        if is_in_order(scope):
-            cse(scope, inner, calls)
-            _forward_past_other_cells(
-                FunctionMemory(inner.analyses.graph(scope), calls), inner.rewriter
-            )
-            remove_dead_stores(scope, inner, calls)
-            graph = inner.analyses.graph(scope)
-            nodes = graph.nodes[: graph.reachable]
-            values = [each for node in nodes if node.after is None for each in node.inputs]
-            values += [each for node in nodes for op in node.ops for each in op.results]
-            for value in values:
-                _share_offsets(value, inner.rewriter)
 
-    Pass("optimize-memory", "", run, True, {}).run(root, context)
+def summarise_calls(root: Operation, context: PassContext) -> Calls:
+    """As `summarise`, in batches that do not depend on how the functions are shared out."""
+    graph = context.call_graph(root)
+    calls, schedule = Calls(context.analyses.symbols, graph.targets), BottomUp(graph)
+    effects = {op: frozenset[Effect]() for op in schedule.called}
+    for op in effects:
+        calls.summaries[op] = summary_of(graph.scopes[op], effects[op])
+
+    def evaluate(op: Operation) -> frozenset[Effect]:
+        return effects_of(FunctionMemory(graph.scopes[op].graph, calls))
+
+    while batch := schedule.take():
+        for op, found in context.gather(root, evaluate, batch).items():
+            if not found <= effects[op]:
+                effects[op] |= found
+                calls.summaries[op] = summary_of(graph.scopes[op], effects[op])
+                schedule.changed(op)
+    return calls
+
+
+def optimize_function(scope: Operation, context: PassContext, calls: Calls) -> None:
+    if not is_in_order(scope) or context.rewriter.exhausted:
+        return
+    cse(scope, context, calls)
+    _forward_past_other_cells(
+        FunctionMemory(context.analyses.graph(scope), calls), context.rewriter
+    )
+    remove_dead_stores(scope, context, calls)
+    graph = context.analyses.graph(scope)
+    nodes = graph.nodes[: graph.reachable]
+    values = [each for node in nodes if node.after is None for each in node.inputs]
+    values += [each for node in nodes for op in node.ops for each in op.results]
+    for value in values:
+        _share_offsets(value, context.rewriter)
 
 
 def _forward_past_other_cells(memory: FunctionMemory, rewriter: Rewriter) -> None:

@@ -20,7 +20,7 @@ def remove_dead_values(root: Operation, context: PassContext) -> None:
         return
     live = context.analyses.get(Liveness, root)
     dead = DeadValues(live, context.rewriter)
-    signatures = [_Signature(p, _can_shrink(p)) for p in calls.order if behavior(p.op).function]
+    signatures = [Signature(p, _can_shrink(p)) for p in calls.order if behavior(p.op).function]
     for procedure in calls.order:
         dead.add_inputs(procedure.graph)
     for signature in signatures:
@@ -34,28 +34,37 @@ def remove_dead_values(root: Operation, context: PassContext) -> None:
 
 
 def _can_shrink(procedure: Procedure) -> bool:
-    function = behavior(procedure.op).function
-    if function is None or not procedure.closed or function.rigid(procedure.op.shape):
+    if not procedure.closed or any(is_fixed_call(op) for op, _ in procedure.calls):
         return False
-    for op, _ in procedure.calls:
-        call = behavior(op).call
-        if call is not None and (behavior(op).rigid_call or call.fixed(op.shape)):
-            return False
-    for op in procedure.op.walk():
+    return not has_fixed_body(procedure.op)
+
+
+def is_fixed_call(op: Operation) -> bool:
+    call = behavior(op).call
+    return call is not None and (behavior(op).rigid_call or call.fixed(op.shape))
+
+
+def has_fixed_body(scope: Operation) -> bool:
+    """Whether something in a function relies on its signature."""
+    function = behavior(scope).function
+    if function is None or function.rigid(scope.shape):
+        return True
+    for op in scope.walk():
         known = behavior(op)
-        if known.rigid_call or (known.returns and op.parent_op is not procedure.op):
-            return False
-    return True
+        if known.rigid_call or (known.returns and op.parent_op is not scope):
+            return True
+    return False
 
 
-class _Signature:
-    """The parts of one function's signature that go."""
+class Signature:
+    """The parts of one function's signature that go. Unless it is `held`, its body is left."""
 
-    def __init__(self, procedure: Procedure, shrinks: bool) -> None:
+    def __init__(self, procedure: Procedure, shrinks: bool, held: bool = True) -> None:
         self.procedure = procedure
         self.shrinks = shrinks
+        self._held = held
         self.calls = [call for call, _ in procedure.calls]
-        lasts = [block.last for block in procedure.op.regions[0].blocks]
+        lasts = [block.last for block in procedure.op.regions[0].blocks] if held else []
         self.returns = [op for op in lasts if op is not None and behavior(op).returns]
         self.plain = all(
             op and (op.successors or behavior(op).halts or behavior(op).returns) for op in lasts
@@ -83,6 +92,16 @@ class _Signature:
                 tie.kept = not self.shrinks or not self.plain
                 dead.add_tie(tie)
 
+    def erase_argument(self, at: int, forwarding: Forwarding) -> None:
+        self.arguments.add(at)
+        for call in self.calls:
+            forwarding.erase_operand(call, behavior(call).arguments.start + at)
+
+    def erase_result(self, at: int, forwarding: Forwarding) -> None:
+        self.results.add(at)
+        for op in self.returns:
+            forwarding.erase_operand(op, at)
+
     def shrink(self) -> None:
         op = self.procedure.op
         function = behavior(op).function
@@ -93,7 +112,8 @@ class _Signature:
                 call.erase_results(self.results)
             if call.attr("arg_attrs") or call.attr("res_attrs"):
                 call.set_attrs(self._attributes(call.shape))
-        op.regions[0].entry.erase_arguments(self.arguments)
+        if self._held:
+            op.regions[0].entry.erase_arguments(self.arguments)
         old = function.signature(op.shape)
         inputs = [type for at, type in enumerate(old.inputs) if at not in self.arguments]
         results = [type for at, type in enumerate(old.results) if at not in self.results]
@@ -115,7 +135,7 @@ def _without(attributes: Attribute | None, positions: Collection[int]) -> Attrib
 
 
 class _ArgumentTie(Tie):
-    def __init__(self, signature: _Signature, argument: Value, passed: list[Value]) -> None:
+    def __init__(self, signature: Signature, argument: Value, passed: list[Value]) -> None:
         super().__init__(
             signature.procedure.op, [argument], passed, "removed a function's argument"
         )
@@ -123,19 +143,15 @@ class _ArgumentTie(Tie):
         self._at = argument.index
 
     def erase(self, forwarding: Forwarding) -> None:
-        self._signature.arguments.add(self._at)
-        for call in self._signature.calls:
-            forwarding.erase_operand(call, behavior(call).arguments.start + self._at)
+        self._signature.erase_argument(self._at, forwarding)
 
 
 class _ResultTie(Tie):
-    def __init__(self, signature: _Signature, at: int, results: list[Value]) -> None:
+    def __init__(self, signature: Signature, at: int, results: list[Value]) -> None:
         returned = [op.operands[at] for op in signature.returns]
         super().__init__(signature.procedure.op, results, returned, "removed a function's result")
         self._signature = signature
         self._at = at
 
     def erase(self, forwarding: Forwarding) -> None:
-        self._signature.results.add(self._at)
-        for op in self._signature.returns:
-            forwarding.erase_operand(op, self._at)
+        self._signature.erase_result(self._at, forwarding)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dfa.ir import Operation
+from dfa.graph import CallGraph
+from dfa.ir import Operation, Rewriter
 from dfa.passes import PassContext, module_pass
 
 
@@ -10,7 +11,11 @@ from dfa.passes import PassContext, module_pass
     "remove-unused-functions", "Remove the private functions that nothing can reach", splits=True
 )
 def remove_unused_functions(root: Operation, context: PassContext) -> None:
-    order = context.call_graph(root).order
+    erase_unused(context.call_graph(root), context.rewriter)
+
+
+def erase_unused(calls: CallGraph, rewriter: Rewriter) -> None:
+    order = calls.order
     pending = [each for each in order if not each.closed]
     used = set(pending)
     while pending:
@@ -20,7 +25,7 @@ def remove_unused_functions(root: Operation, context: PassContext) -> None:
                 pending.append(callee)
     # Those that call each other must go at once.
     unused = [procedure.op for procedure in order if procedure not in used]
-    if unused and context.rewriter.allow(unused[0], "erased the unused functions"):
+    if unused and rewriter.allow(unused[0], "erased the unused functions"):
         for op in unused:
-            context.rewriter.remark(op, "nothing can call this function")
+            rewriter.remark(op, "nothing can call this function")
             op.erase()

@@ -13,7 +13,7 @@ Known = list[tuple[Value, object]]
 Replacement = tuple[Value, Shape, Node, Operation]
 
 
-def _find_calls(scope: Operation, context: PassContext) -> None:
+def find_calls(scope: Operation, context: PassContext) -> None:
     context.analyses.graph(scope).derived(References)
 
 
@@ -21,7 +21,7 @@ def _find_calls(scope: Operation, context: PassContext) -> None:
     "sccp",
     "Propagate constants across regions and calls, along the edges that can run",
     splits=True,
-    prepare=_find_calls,
+    prepare=find_calls,
 )
 def sccp(root: Operation, context: PassContext) -> None:
     replace_constants(context.solve(Constants, root), context.rewriter)

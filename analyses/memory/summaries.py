@@ -38,11 +38,13 @@ def summarise(targets: Mapping[Operation, Procedure], symbols: SymbolTables) -> 
     solution: dict[Procedure, frozenset[Effect]] = {}
     callees = list(dict.fromkeys(targets.values()))
     for callee in callees:
-        calls.summaries[callee.op] = _summary(callee, frozenset())
+        calls.summaries[callee.op] = summary_of(callee, frozenset())
 
     def evaluate(callee: Procedure) -> frozenset[Effect]:
-        effects = _effects(FunctionMemory(callee.graph, calls)) | solution.get(callee, frozenset())
-        calls.summaries[callee.op] = _summary(callee, effects)
+        effects = effects_of(FunctionMemory(callee.graph, calls)) | solution.get(
+            callee, frozenset()
+        )
+        calls.summaries[callee.op] = summary_of(callee, effects)
         return effects
 
     solve_equations(solution, callees, MaySet[Effect](), _callees, evaluate)
@@ -53,7 +55,7 @@ def _callees(procedure: Procedure) -> list[Procedure]:
     return procedure.callees
 
 
-def _summary(callee: Procedure, effects: frozenset[Effect]) -> Summary:
+def summary_of(callee: Procedure, effects: frozenset[Effect]) -> Summary:
     function = behavior(callee.op).function
     assert function is not None
     return Summary(effects, len(function.signature(callee.op.shape).inputs))
@@ -76,7 +78,7 @@ def _may_leave(terminator: Operation) -> bool:
     return known.returns or not (known.branch or known.yields or known.halts)
 
 
-def _effects(memory: FunctionMemory) -> frozenset[Effect]:
+def effects_of(memory: FunctionMemory) -> frozenset[Effect]:
     graph, effects = memory.graph, set[Effect]()
     function = behavior(graph.scope).function
     assert function is not None

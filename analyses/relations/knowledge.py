@@ -31,6 +31,8 @@ class Theory:
         self._invariants: dict[Node, dict[Value, list[Invariant]]] = {}
         self._guessed: dict[Value, list[Invariant]] = {}
         self._solving: Node | None = None
+        self.allowance: int | None = None
+        """The rows that may still be solved. With a limit, answers do depend on their order."""
 
     @property
     def guards(self) -> Guards:
@@ -64,6 +66,8 @@ class Theory:
         Invariants are costly to find, and hold in a loop's first iteration too. So they cannot
         help with a formula that has a solution there, which most do.
         """
+        if self.allowance is not None and self.allowance < 0:
+            return False
         trial = _FirstIterations(self, node, but_for)
         if not Refutation(goal, trial).found:
             return False
@@ -129,6 +133,12 @@ class At(Knowledge):
         guards = self.theory.guards.about(symbol, self.node)
         found = found + [Premise(each, [each.part]) for each in guards]
         return [each for each in found if each.source not in self.ignored]
+
+    def spend(self, rows: int) -> bool:
+        if self.theory.allowance is None:
+            return True
+        self.theory.allowance -= rows
+        return self.theory.allowance >= 0
 
     def _input(self, symbol: Symbol, head: Node) -> list[Premise]:
         return self.theory.intrinsic(symbol)

@@ -37,15 +37,20 @@ class Prover:
 
     A question may name the values that are defined at its point, and the answer is right unless
     one of them is poison. "No" always means "not proved". `index` has the target's width, or else
-    the `index_width` that is given.
+    the `index_width` that is given. With an `effort`, `refutes` gives up after so many rows.
     """
 
     def __init__(
-        self, graph: FlowGraph, ranges: SparseFacts[Any] | None = None, index_width: int = 0
+        self,
+        graph: FlowGraph,
+        ranges: SparseFacts[Any] | None = None,
+        index_width: int = 0,
+        effort: int = 0,
     ) -> None:
         self.graph = graph
         self._ranges = ranges
         self._index_width = index_width
+        self._effort = effort
         self._symbols = Symbols()
         self._nodes: dict[Region, list[Node]] = {}
         self._theories: dict[Region, Theory] = {}
@@ -130,6 +135,7 @@ class Prover:
             theory = prover.theory(node)
             if not theory.paths.width(left):
                 return False
+            theory.allowance = self._effort or None
             goal = theory.paths.compared(predicate, left, right)
             head = self._heads().get(node)
             own = isinstance(at, Operation) and is_own_test(theory, at, [left, right], head)
@@ -228,7 +234,10 @@ class Prover:
             widths = Target.of(self.graph.scope).index_widths(True)[1:]
             known = [behavior(op) for node in self.graph.nodes if widths for op in node.ops]
             portable = not self._index_width and any(each.portable for each in known)
-            self._widths = [self, *[Prover(self.graph, None, w) for w in widths if portable]]
+            self._widths = [
+                self,
+                *[Prover(self.graph, None, w, self._effort) for w in widths if portable],
+            ]
         return self._widths
 
     def _unwrapped(self, form: Linear, node: Node) -> Linear:

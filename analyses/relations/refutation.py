@@ -41,6 +41,10 @@ class Knowledge:
     def about(self, symbol: Symbol) -> list[Premise]:
         raise NotImplementedError
 
+    def spend(self, rows: int) -> bool:
+        """Whether the question may still have a system of this size solved."""
+        return True
+
 
 class System:
     """Constraints that all hold, and choices that are yet to be split."""
@@ -112,6 +116,9 @@ class System:
         if term.high < ENDLESS >> 1:
             self._rows[1].append(Row({self._columns[term]: -1}, term.high))
 
+    def is_affordable(self) -> bool:
+        return self._knowledge.spend(len(self._rows[0]) + len(self._rows[1]))
+
     def is_infeasible(self) -> bool:
         budget = _EFFORT * (len(self._rows[0]) + len(self._rows[1]))
         return is_infeasible(self._rows[0], self._rows[1], budget)
@@ -128,6 +135,8 @@ class Refutation:
     def _refutes(self, system: System, formula: Formula, splits: int) -> bool:
         system.assume(formula)
         self._cases -= 1
+        if not system.is_affordable():
+            return False
         if system.is_infeasible():
             self.premises.update(system.premises)
             return True

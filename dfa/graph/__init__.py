@@ -1,5 +1,6 @@
 """The successor graph, its orders and dominators, and the call graph. See `export` for networkx."""
 
+from dfa.graph.bottom_up import BottomUp
 from dfa.graph.calls import CallGraph, Procedure, References, leaves, recursion_groups
 from dfa.graph.constant_pool import ConstantPool, is_constant
 from dfa.graph.dominance import Dominators
@@ -14,6 +15,7 @@ from dfa.graph.scoping import is_in_order, scopes
 __all__ = [
     "NEGATED",
     "SWAPPED",
+    "BottomUp",
     "Bundle",
     "CallGraph",
     "ConstantPool",

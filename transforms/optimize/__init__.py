@@ -1,0 +1,5 @@
+"""`-O`: the recommended pipeline."""
+
+from dfa.transforms.optimize.pipeline import optimize
+
+__all__ = ["optimize"]

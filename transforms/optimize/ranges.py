@@ -1,0 +1,117 @@
+"""Ranges across calls, by summaries.
+
+Widening makes a joint solution depend on the order of the work. Here each function is solved alone,
+first knowing nothing of the others, and then again if their facts tell it something. Each round's
+facts are sound, since those of the round before are.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dfa.analyses.ranges_and_bits import RangesAndBits
+from dfa.graph import CallGraph, Procedure, References
+from dfa.interfaces import Call, behavior
+from dfa.ir import Operation, Value
+from dfa.passes import PassContext
+from dfa.solver import SparseFacts, rule
+from dfa.transforms.remove_unused_functions import erase_unused
+
+Port = tuple[Operation, bool, int]
+"""A function, whether this is one of its arguments or of its results, and which."""
+Ports = dict[Port, Any]
+
+
+class _Alone(RangesAndBits):
+    """`known` has the facts of the ports of which something is known."""
+
+    def __init__(self, calls: CallGraph, known: Ports) -> None:
+        super().__init__()
+        self._callees = calls.targets
+        self._known = known
+
+    def entry(self, argument: Value) -> Any:
+        function = None if argument.owner is None else argument.owner.parent_op
+        fact = None if function is None else self._known.get((function, True, argument.index))
+        return self.unknown(argument) if fact is None else fact
+
+    @rule(Call, lifted=False)
+    def call(self, op: Operation, *operands: Any) -> Any:
+        callee = self._callees.get(op)
+        if callee is None or op.successors:
+            return None
+        return [self._known.get((callee.op, False, each.index)) for each in op.results]
+
+
+def solve_ranges(
+    root: Operation, context: PassContext, refinements: int
+) -> dict[Operation, SparseFacts[Any]]:
+    """Erases the unused functions, whose calls would count, and solves each scope that is left."""
+    calls = context.call_graph(root)
+    erase_unused(calls, context.rewriter)
+    known: Ports = {}
+    analysis = _Alone(calls, known)
+    facts = {op: context.analyses.local(analysis, op) for op in context.scopes(root)}
+
+    def summarise(scope: Operation) -> Ports:
+        return _summary(calls.scopes[scope], calls, facts[scope], analysis)
+
+    for _ in range(refinements):
+        joined: Ports = {}
+        for summary in context.gather(root, summarise).values():
+            for port, fact in summary.items():
+                _add(joined, port, fact, analysis)
+        news = {
+            port: fact
+            for port, fact in joined.items()
+            if fact is not None and fact is not analysis.lattice.bottom and fact != known.get(port)
+        }
+        if not news:
+            break
+        known = {**known, **news}
+        analysis = _Alone(calls, known)
+        for scope in context.scopes(root):
+            if any(port in news for port in _ports_read(calls.scopes[scope], calls)):
+                facts[scope] = context.analyses.local(analysis, scope)
+    return facts
+
+
+def _add(ports: Ports, port: Port, fact: Any, analysis: _Alone) -> None:
+    """None stands for any value."""
+    old = ports.get(port, analysis.lattice.bottom)
+    ports[port] = None if old is None or fact is None else analysis.lattice.join(old, fact)
+
+
+def _summary(
+    procedure: Procedure, calls: CallGraph, facts: SparseFacts[Any], analysis: _Alone
+) -> Ports:
+    """What it passes to closed functions, and what it returns."""
+    ports: Ports = {}
+
+    def add(port: Port, op: Operation, at: int) -> None:
+        fact = facts.at_use(op, at)
+        _add(ports, port, None if fact == analysis.unknown(op.operands[at]) else fact, analysis)
+
+    references = procedure.graph.derived(References)
+    for op in references.calls + references.stray_calls:
+        callee = calls.targets.get(op)
+        if callee is not None and callee.closed and facts.reachable(op):
+            for argument in callee.graph.entries[0].inputs:
+                add((callee.op, True, argument.index), op, behavior(op).arguments[argument.index])
+    exits = [node.block.last for node in procedure.exits if facts.reachable(node)]
+    returns = [op for op in exits if op and behavior(op).returns and op.parent_op is procedure.op]
+    for op in returns if len(returns) == len(exits) else []:
+        for at in range(len(op.operands)):
+            add((procedure.op, False, at), op, at)
+    return ports
+
+
+def _ports_read(procedure: Procedure, calls: CallGraph) -> list[Port]:
+    graph = procedure.graph
+    inputs = [each for entry in graph.entries for each in entry.inputs]
+    ports = [(procedure.op, True, each.index) for each in inputs if each.first_use is not None]
+    for op in graph.derived(References).calls:
+        if op in calls.targets:
+            callee = calls.targets[op].op
+            ports += [(callee, False, each.index) for each in op.results if each.first_use]
+    return ports

@@ -60,7 +60,7 @@ class PassContext:
 
         wanted, partition = scopes(root) if among is None else list(among), self.partition
         if partition is None:
-            return {op: summarise(op) for op in wanted}
+            return {op: summarise(op) for op in wanted if op is root or op.parent is not None}
         found = {op: summarise(op) for op in partition.scopes(wanted)}
         for others in partition.exchange(found):
             found.update(others)

@@ -32,7 +32,9 @@ class _Alone(RangesAndBits):
 
     def entry(self, argument: Value) -> Any:
         function = None if argument.owner is None else argument.owner.parent_op
-        fact = None if function is None else self._known.get((function, True, argument.index))
+        if function is None or argument.owner not in function.regions[0].blocks[:1]:
+            return self.unknown(argument)
+        fact = self._known.get((function, True, argument.index))
         return self.unknown(argument) if fact is None else fact
 
     @rule(Call, lifted=False)
@@ -54,7 +56,7 @@ def solve_ranges(
     facts = {op: context.analyses.local(analysis, op) for op in context.scopes(root)}
 
     def summarise(scope: Operation) -> Ports:
-        return _summary(calls.scopes[scope], calls, facts[scope], analysis)
+        return _summary(Procedure(facts[scope].graphs[0]), calls, facts[scope], analysis)
 
     for _ in range(refinements):
         joined: Ports = {}

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from growth import growth, quadratic, variants
+from headline import headline
 from inputs import GROWING, PROGRAMS, program
 from interpreter import interpreter
 from jobs import jobs
@@ -61,7 +62,19 @@ def taint(setup):
         )
 
 
-DEFAULT = [targets, tensors, xdsl, jobs, interpreter, check, taint, loops, quadratic, growth]
+DEFAULT = [
+    headline,
+    targets,
+    tensors,
+    xdsl,
+    jobs,
+    interpreter,
+    check,
+    taint,
+    loops,
+    quadratic,
+    growth,
+]
 SECTIONS = {section.__name__: section for section in [*DEFAULT, variants]}
 
 
@@ -85,7 +98,7 @@ def read_arguments():
     add("--runs", type=positive, help="rounds of each measurement; the default is 1 to 11, by cost")
     add("--timeout", type=positive, default=60, metavar="SECONDS", help="when a run is stopped")
     add("--only", default="", metavar="REGEX", help="the passes and analyses to measure")
-    add("--input", action="append", default=[], help="an input of jobs, growth or tensors")
+    add("--input", action="append", default=[], help="an input of the sections")
     add("--shrink", type=positive, default=1, metavar="N", help="divide generated sizes by N")
     given = parser.parse_intermixed_args()
     for names, known in (

@@ -58,7 +58,7 @@ def _measure(setup, name, work, flags, most=None, memory=False, runs=3):
 
 
 def targets(setup):
-    """the headline work beside mlir-opt, also on a program that was never profiled"""
+    """the headline work beside mlir-opt, in both builds"""
     heads = "Input", "Work", "Compiled", "mlir-opt", "Ratio", "Target", "Met", "Plain"
     table("Beside MLIR", *heads, "Plain / compiled", f"At most {MOST_FOR_PLAIN}", "Same output")
     _measure(setup, "small", "`--mem2reg`", ["--mem2reg"], MOST_FOR_SMALL, runs=11)

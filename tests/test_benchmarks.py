@@ -50,6 +50,10 @@ def test_jobs_compares_the_output_of_the_builds(bench):
     assert output.count("| yes |") == 2
 
 
+def test_the_headline_has_a_row_for_each_kind_of_work(bench):
+    assert bench("headline", "--input", "small", "--runs", "1").count("| small |") == 4
+
+
 def test_taint_finds_the_same_values_as_in_xdsl(bench, missing):
     if importlib.util.find_spec("xdsl") is None:
         missing("xdsl")

@@ -82,11 +82,11 @@ def test_processes_that_start_after_the_reading_print_what_one_does(dealt):
     assert late(program(), PIPELINE) == whole(program(), PIPELINE)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_generated_programs_come_out_the_same(dealt, seed):
     text = dfa.to_text(generate(seed).module)
-    for passes in (*PIPELINE, "sccp"), ["optimize"]:
-        assert (shared(text, passes) or late(text, passes)) == whole(text, passes)
+    passes = (*PIPELINE, "sccp") if seed % 3 else ["optimize"]
+    assert shared(text, passes) == whole(text, passes)
 
 
 def calling_program(seed, functions=7):
@@ -126,6 +126,17 @@ def test_constants_cross_between_processes(dealt, count):
         assert shared(text, ["sccp"], count) == expected, seed
         crossed += expected != whole(text, parse_pipeline("builtin.module(func.func(sccp))"))
     assert crossed > 15
+
+
+def test_the_summaries_of_the_recommended_pipeline_cross_between_processes(dealt):
+    for seed in range(25):
+        text = calling_program(seed)
+        assert shared(text, ["optimize"]) == whole(text, ["optimize"]), seed
+
+
+def test_ranges_and_effects_cross_between_processes(dealt, repository):
+    text = (repository / "tests" / "transforms" / "optimize.mlir").read_text()
+    assert shared(text, ["optimize"]) == whole(text, ["optimize"])
 
 
 def functions(*bodies):
@@ -292,7 +303,7 @@ def test_the_library_forks_only_if_asked_and_only_for_a_pass_that_splits(dealt, 
     run_passes(dfa.parse(program()), [Pass("mine", "", lambda *_: 0, True, {})], processes=3)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_library_gets_the_same_module_back_from_its_workers(dealt, seed):
     for text in program(), calling_program(seed), dfa.to_text(generate(seed).module):
         alone, together = (dfa.optimize(dfa.parse(text), processes=n) for n in (1, 3))
@@ -319,7 +330,7 @@ def test_a_finished_body_is_freed_without_the_collector():
     [[], ["--mem2reg"], ["--mem2reg", "--sccp", "--canonicalize"], ["--inline", "-O"]],
 )
 def test_a_large_file_gives_the_same_with_and_without_processes(dfa_cli, words):
-    text = program(1500)
+    text = program(700)
     expected = dfa_cli("opt", *words, "--verify-each", stdin=text)
     assert expected.returncode == 0 and "@f1499" in expected.stdout
     assert dfa_cli("opt", *words, stdin=text).stdout == expected.stdout

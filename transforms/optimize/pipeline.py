@@ -99,7 +99,7 @@ class _Optimizer:
             passes.run(scope, _CLEAN)
 
         rewrites += self._each(by_ranges)
-        for _ in range(_MOST_ROUNDS if is_small else 1):
+        for _ in range(_MOST_ROUNDS):
             if not shrink_signatures(root, context):
                 break
             rewrites += self._each(lambda scope: passes.run(scope, _CLEAN))

@@ -21,7 +21,7 @@ BUILT_IN: Final = {
     "uninitialised-read": "Memory is read before anything has written it",
     "use-after-free": "An object is used after it was freed",
 }
-"""Each is the function `double_free` in the module `dfa.analyses.lint.double_free`, and so on."""
+"""With a line on each. It is the function `double_free` in `dfa.analyses.lint.double_free`, say."""
 
 _added: Final[dict[str, Any]] = {}
 

@@ -107,7 +107,8 @@ class Pins:
         head = graph.node_fed(value) if value is not None and symbol.role == VALUE else None
         if head is None or not head.index <= self._node.index <= graph.ends[head.index]:
             return None
-        loop = self._prover.loop_around(head)
+        # Beyond a border, the prover does not know the loop's bounds.
+        loop = self._prover.loop_around(head) if head.border is self._node.border else None
         return loop if loop is not None and loop.head is head else None
 
     def is_closed(self, symbol: Symbol, unbounded: bool = False) -> bool:

@@ -188,3 +188,11 @@ func.func @callers(%x: f32) {
   return
 }
 // RUN: not dfa lint %s --check out-of-bounds > %t && grep -q ': error: ' %t
+func.func @rows(%t: tensor<4x4xf32>, %row: tensor<1x4xf32>) -> tensor<4x4xf32> {
+  %r = scf.forall (%i) in (4) shared_outs(%o = %t) -> tensor<4x4xf32> {
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %row into %o[%i, 0] [1, 4] [1, 1] : tensor<1x4xf32> into tensor<4x4xf32>
+    }
+  }
+  return %r : tensor<4x4xf32>
+}

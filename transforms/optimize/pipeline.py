@@ -103,6 +103,9 @@ class _Optimizer:
             if not shrink_signatures(root, context):
                 break
             rewrites += self._each(lambda scope: passes.run(scope, _CLEAN))
+        if not is_small:
+            # In place of another round: more addresses are equal once their steps are joined.
+            self._each(lambda scope: passes.run(scope, ("combine",)))
         calls = summarise_calls(root, context)
         return rewrites + self._each(lambda scope: self._by_memory(scope, calls))
 

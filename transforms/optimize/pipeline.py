@@ -92,7 +92,7 @@ class _Optimizer:
         root, context, passes = self._root, self._context, self._passes
         sccp(root, context)
         rewrites = self._each(lambda scope: passes.run(scope, ("canonicalize",)))
-        ranges = solve_ranges(root, context, _MOST_ROUNDS if is_small else 1)
+        ranges = solve_ranges(root, context, _MOST_ROUNDS)
 
         def by_ranges(scope: Operation) -> None:
             simplify_by_ranges(ranges.pop(scope), context.rewriter, 0 if is_small else _EFFORT)

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import json
 import re
 import subprocess
 
@@ -555,3 +556,23 @@ def test_an_explanation_may_leave_the_function_that_is_shown(analyze, browse):
     assert texts(page, "#functions a") == ["@twice"]
     assert "%x = arith.constant 21 : i32" in texts(page, "#answers code")
     assert "line 7 in @main" in texts(page, "#answers .place")
+
+
+def test_a_long_explanation_is_cut_unless_it_was_asked_for(page_of):
+    views = "".join(
+        f"%m{n + 1} = memref.cast %m{n} : memref<i8> to memref<i8>\n" for n in range(210)
+    )
+    text = "func.func @f(%m0: memref<i8>) {\n" + views + "return\n}"
+    plain, asked = page_of(text, "memory"), page_of(text, "memory", "--why=%m210")
+    assert "11 more steps are left out; ask with --why" in plain
+
+    def steps(html):
+        (part,) = json.loads(re.search(r'application/json">(.*)</script>', html)[1])
+        (analysis,) = part["analyses"]
+        pending = [analysis["entryOf"][-1]]
+        for entry in pending:
+            fact, *causes = analysis["entries"][entry]
+            pending += causes if fact < 0 else causes[0][2:]
+        return len(pending)
+
+    assert (steps(plain), steps(asked)) == (202, 211)

@@ -72,9 +72,10 @@ def peak_bytes(work):
 
 
 def test_ordering_loops_with_several_entries_takes_linear_memory(shape):
-    graphs = [FlowGraph(shape("state-machine", n).walk()[1]).successors() for n in (300, 3000)]
+    # In a smaller graph, many numbers and pairs come from Python's own stock and are not counted.
+    graphs = [FlowGraph(shape("state-machine", n).walk()[1]).successors() for n in (2000, 6000)]
     small, large = (peak_bytes(partial(WeakOrder, graph, [0])) for graph in graphs)
-    assert large <= 15 * small  # Python makes no object for a number up to 256.
+    assert large <= 4.5 * small
 
 
 def test_mem2reg_does_not_take_a_round_for_each_link_of_a_chain_of_pointers(shape):

@@ -10,14 +10,15 @@ import pytest
 # Each process under test writes a line to a FIFO, and holds it open for as long as it lives.
 BUSY_WORKERS = """
 import os
-from dfa.cli import opt, processes
+from dfa.cli import opt
+from dfa.passes import processes
 
-def claims(team):
+def claims(group):
     os.write(os.open("alive", os.O_WRONLY), b"%d\\n" % os.getpid())
     sum(range(10**10))  # Like compiled code, this lets no handler or thread run.
 
 processes.SMALLEST_SHARE = opt.SMALLEST_SHARE = 1
-processes.Team.claims = claims
+processes.ProcessGroup.claims = claims
 opt.processors = lambda: 3
 """
 TOOL = "sh -c 'exec 3>alive; sleep 100 & echo $! >&3; echo $$ >&3; wait'"

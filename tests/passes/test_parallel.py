@@ -330,7 +330,7 @@ def test_a_finished_body_is_freed_without_the_collector():
     [[], ["--mem2reg"], ["--mem2reg", "--sccp", "--canonicalize"], ["--inline", "-O"]],
 )
 def test_a_large_file_gives_the_same_with_and_without_processes(dfa_cli, words):
-    text = program(700)
+    text = program(1500)
     expected = dfa_cli("opt", *words, "--verify-each", stdin=text)
     assert expected.returncode == 0 and "@f1499" in expected.stdout
     assert dfa_cli("opt", *words, stdin=text).stdout == expected.stdout

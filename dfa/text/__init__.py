@@ -3,6 +3,7 @@
 from dfa.text.affine import ExpressionReader
 from dfa.text.declared import (
     DeclaredAttr,
+    DeclaredProperty,
     DeclaredType,
     TermDefinition,
     declare_attribute,
@@ -42,6 +43,7 @@ __all__ = [
     "TYPE",
     "Argument",
     "DeclaredAttr",
+    "DeclaredProperty",
     "DeclaredType",
     "Defaulted",
     "Draft",

@@ -35,7 +35,7 @@ from dfa.ir import (
     scalar_of,
 )
 from dfa.passes import PassContext, scope_pass
-from dfa.text.declared import DeclaredProperty
+from dfa.text import DeclaredProperty
 from dfa.transforms.loops import options
 from dfa.transforms.loops.affine_loop_unroll import MOST_OPS
 from dfa.transforms.loops.copies import group, grouping

@@ -62,7 +62,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--pass", dest="passes", action="append", metavar="P", help="a pass, a pipeline or 'random'"
     )
-    add("--analysis", metavar="A", help="an analysis: NAME or FILE.py:NAME")
+    add("--analysis", action="append", metavar="A", help="an analysis: NAME or FILE.py:NAME")
     add_contexts(parser)
     add("--external", metavar="CMD", help="a tool from standard input to standard output")
     add("--shell", action="store_true", help="run CMD in a shell, so that it can have pipes")
@@ -116,12 +116,12 @@ def _read(path: str, arguments: Namespace, inputs: int = 5) -> Program:
     return Program.read(source.text, arguments.seed, inputs, name=source.name, via=arguments.via)
 
 
-def _check(arguments: Namespace, progress: Progress) -> Report:
-    subjects = [arguments.passes, arguments.analysis, arguments.external]
+def _check(arguments: Namespace, analysis: str | None, progress: Progress) -> Report:
+    subjects = [arguments.passes, analysis, arguments.external]
     chosen, files = sum(each is not None for each in subjects), arguments.files
     if chosen > 1 or (not chosen and len(files) != 2):
         raise UsageError("give one of --pass, --analysis and --external, or BEFORE and AFTER")
-    if arguments.contexts is not None and arguments.analysis is None:
+    if arguments.contexts is not None and analysis is None:
         raise UsageError("--contexts goes with --analysis")
     if arguments.examples == 0 and not (chosen and files):
         raise UsageError("--examples must be at least 1")
@@ -140,9 +140,9 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
             progress=progress.show,
         )
     default = 0 if files else DEFAULT_EXAMPLES
-    if arguments.analysis is not None:
+    if analysis is not None:
         # Its file may declare ops.
-        instance_of(arguments.analysis)
+        instance_of(analysis)
     options = Options(
         examples=default if arguments.examples is None else arguments.examples,
         seed=arguments.seed,
@@ -156,8 +156,8 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
         directory=arguments.save,
         progress=progress.show,
     )
-    if arguments.analysis is not None:
-        return check_analysis(arguments.analysis, contexts=arguments.contexts, **options)
+    if analysis is not None:
+        return check_analysis(analysis, contexts=arguments.contexts, **options)
     if arguments.external is not None:
         command = ["sh", "-c", arguments.external] if arguments.shell else arguments.external
         return check_external(command, timeout=arguments.timeout, **options)
@@ -168,11 +168,21 @@ def _check(arguments: Namespace, progress: Progress) -> Report:
 
 
 def execute(arguments: Namespace) -> int:
+    analyses = arguments.analysis or [None]
+    status = 0
+    for analysis in analyses:
+        if len(analyses) > 1:
+            write_output("-", f"{analysis}:\n")
+        status |= _check_and_report(arguments, analysis)
+    return status
+
+
+def _check_and_report(arguments: Namespace, analysis: str | None) -> int:
     # Being told to end must unwind, or an external tool that hangs would be left running.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with Progress() as progress, time_limit(arguments.time):
-            report = _check(arguments, progress)
+            report = _check(arguments, analysis, progress)
     except CheckFailed as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 1

@@ -6,12 +6,14 @@ import math
 import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from functools import cache
 
 from dfa.cli.arguments import add_contexts, count
 from dfa.cli.files import add_via, read_input, read_module
 from dfa.cli.output import write_output
 from dfa.cli.progress import Progress
-from dfa.errors import UsageError
+from dfa.errors import Source, UsageError
 from dfa.interpreter.stops import time_left, time_limit
 from dfa.ir.definition import dialect_names, is_built_in
 from dfa.passes.processes import processors
@@ -62,7 +64,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--pass", dest="passes", action="append", metavar="P", help="a pass, a pipeline or 'random'"
     )
-    add("--analysis", action="append", metavar="A", help="an analysis: NAME or FILE.py:NAME")
+    add("--analysis", action="append", metavar="A", help="NAME or FILE.py:NAME; may be repeated")
     add_contexts(parser)
     add("--external", metavar="CMD", help="a tool from standard input to standard output")
     add("--shell", action="store_true", help="run CMD in a shell, so that it can have pipes")
@@ -111,12 +113,13 @@ def _loaded_dialects() -> list[str]:
     return [name for name in own if any(map(statement_for, runnable_ops(name)))]
 
 
-def _read(path: str, arguments: Namespace, inputs: int = 5) -> Program:
-    source = read_input(path, arguments.via)
+def _read(source: Source, arguments: Namespace, inputs: int = 5) -> Program:
     return Program.read(source.text, arguments.seed, inputs, name=source.name, via=arguments.via)
 
 
-def _check(arguments: Namespace, analysis: str | None, progress: Progress) -> Report:
+def _check(
+    arguments: Namespace, analysis: str | None, read: Callable[[str], Source], progress: Progress
+) -> Report:
     subjects = [arguments.passes, analysis, arguments.external]
     chosen, files = sum(each is not None for each in subjects), arguments.files
     if chosen > 1 or (not chosen and len(files) != 2):
@@ -128,7 +131,7 @@ def _check(arguments: Namespace, analysis: str | None, progress: Progress) -> Re
     jobs = processors() if arguments.jobs is None else arguments.jobs
     if not chosen:
         return check_equivalent(
-            _read(files[0], arguments, 0),
+            _read(read(files[0]), arguments, 0),
             read_module(files[1], arguments.via),
             examples=arguments.examples,
             seed=arguments.seed,
@@ -152,7 +155,7 @@ def _check(arguments: Namespace, analysis: str | None, progress: Progress) -> Re
         tolerance=arguments.tolerance,
         jobs=jobs,
         allow_vacuous=arguments.allow_vacuous,
-        programs=[_read(path, arguments) for path in files],
+        programs=[_read(read(path), arguments) for path in files],
         directory=arguments.save,
         progress=progress.show,
     )
@@ -169,20 +172,24 @@ def _check(arguments: Namespace, analysis: str | None, progress: Progress) -> Re
 
 def execute(arguments: Namespace) -> int:
     analyses = arguments.analysis or [None]
+    # Standard input and pipes can be read only once.
+    read = cache(lambda path: read_input(path, arguments.via))
     status = 0
     for analysis in analyses:
         if len(analyses) > 1:
             write_output("-", f"{analysis}:\n")
-        status |= _check_and_report(arguments, analysis)
+        status |= _check_and_report(arguments, analysis, read)
     return status
 
 
-def _check_and_report(arguments: Namespace, analysis: str | None) -> int:
+def _check_and_report(
+    arguments: Namespace, analysis: str | None, read: Callable[[str], Source]
+) -> int:
     # Being told to end must unwind, or an external tool that hangs would be left running.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with Progress() as progress, time_limit(arguments.time):
-            report = _check(arguments, analysis, progress)
+            report = _check(arguments, analysis, read, progress)
     except CheckFailed as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 1

@@ -24,8 +24,8 @@ from dfa.testing.workers import Workers
 
 DEFAULT_EXAMPLES = 300
 _MOST_AHEAD = 32
-_HANG = 10
-"""Seconds. A generated program that has taken so long when the time is up is a failure."""
+_SLOW = 10
+"""Seconds. The report names an example that has taken so long when the time is up."""
 OVERLAP_ADVICE = "If they never do, mark them `llvm.noalias`, or check with --no-alias."
 
 
@@ -158,7 +158,7 @@ class _Search:
                 try:
                     verdict = workers.take()
                 except OutOfTime:
-                    self.stop(tally, task, monotonic() - started)
+                    self.stop(tally, monotonic() - started)
                     break
                 if isinstance(verdict, Fault):
                     break
@@ -169,11 +169,11 @@ class _Search:
             raise self.refutation(self.program(task), verdict, number + 1)
         return tally
 
-    def stop(self, tally: Tally, task: int | Draw, waited: float) -> None:
+    def stop(self, tally: Tally, waited: float) -> None:
+        """An example that was cut off refutes nothing: it might have finished with more time."""
         tally.stopped = f"the time ran out after {tally.tried} of {counted(self.total, 'example')}"
-        if isinstance(task, Draw) and waited > _HANG:
-            fault = Fault("hang", f"it had not finished with this program after {waited:.0f} s")
-            raise failure(self.subject, self.program(task), fault, tally.tried + 1, self.options)
+        if waited > _SLOW:
+            tally.stopped += f"; example {tally.tried + 1} had not finished after {waited:.0f} s"
 
     def refutation(self, program: Program, first: Fault, number: int) -> CheckFailed:
         small, fault = shrink(

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from dfa.interpreter.stops import OutOfTime
 from dfa.testing import CheckFailed, check_equivalent, check_transform
 from dfa.testing.workers import Workers
 
@@ -82,3 +83,20 @@ def test_a_check_that_is_cut_short_says_how_far_it_came():
         report = check_transform("canonicalize", time=1e6, progress=progress)
     assert report.stopped == "the time ran out after 3 of 300 examples"
     assert report.stopped in str(report)
+
+
+def test_a_program_that_the_time_cut_off_refutes_nothing(monkeypatch):
+    monkeypatch.setattr("dfa.testing.search._SLOW", -1)
+    seen = []
+
+    def slow_on_the_third(module):
+        seen.append(module)
+        if len(seen) == 3:
+            raise OutOfTime
+
+    report = check_transform(slow_on_the_third, allow_vacuous=True)
+    assert report.checked >= 2
+    tried = report.checked + report.discarded
+    assert report.stopped.startswith(
+        f"the time ran out after {tried} of 300 examples; example {tried + 1} had not finished"
+    )

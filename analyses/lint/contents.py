@@ -12,7 +12,7 @@ from dfa.analyses.lint.protocol import Effect, Protocol
 from dfa.analyses.lint.uses import Uses
 from dfa.analyses.relations import roots_of
 from dfa.graph import Edge, Node
-from dfa.interfaces import LOAD, MARK, POISON, UNDEF, And, Indexes, behavior, declaration
+from dfa.interfaces import LOAD, MARK, PARALLEL, POISON, UNDEF, And, Indexes, behavior, declaration
 from dfa.ir import Operation, ShapedType, Value
 
 UNWRITTEN: Final = "unwritten"
@@ -62,6 +62,8 @@ class Contents(Protocol):
             ends = [head for head in branches.cycles(source) if target > graph.ends[head]]
             nodes = [node for node in usage.ops if ends and ends[0] in branches.cycles(node)]
             chosen = [op for node in nodes if _runs_once(function, node) for op in usage.ops[node]]
+            if _passes_parallel_loop(edge):
+                chosen += [op for ops in usage.ops.values() for op in ops if edge.op.contains(op)]
             return None if any(may_write(function, op, root) for op in chosen) else status
         for head in heads:
             end = graph.ends[head]
@@ -85,6 +87,11 @@ class Contents(Protocol):
                     return None
                 status = status.union(writes)
         return status
+
+
+def _passes_parallel_loop(edge: Edge) -> bool:
+    """Such an edge says nothing of the trips, so it is there even if the loop is sure to run."""
+    return behavior(edge.op).execution == PARALLEL and edge.target.block is edge.op.parent
 
 
 def _runs_once(function: Function, node: Node) -> bool:

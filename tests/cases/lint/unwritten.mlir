@@ -128,3 +128,19 @@ func.func @set_in_one_iteration(%x: f32) -> f32 {
   %v = affine.load %slot[] : memref<f32>
   return %v : f32
 }
+func.func @set_in_a_parallel_loop(%x: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %set = memref.alloca() : memref<f32>
+  %unset = memref.alloca() : memref<f32>
+  scf.parallel (%i) = (%c0) to (%c4) step (%c1) {
+    %first = arith.cmpi eq, %i, %c0 : index
+    scf.if %first {
+      memref.store %x, %set[] : memref<f32>
+    }
+  }
+  %y = memref.load %set[] : memref<f32>
+  %z = memref.load %unset[] : memref<f32>  // BUG: uninitialised-read
+  return %y : f32
+}

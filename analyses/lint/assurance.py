@@ -9,7 +9,7 @@ from dfa.analyses.lint.spans import Reach
 from dfa.analyses.memory import GLOBAL, Extent, is_allocated, is_on_stack, symbol_of
 from dfa.analyses.relations import not_all
 from dfa.graph import leaves
-from dfa.interfaces import FREES, MARK, VIEW, behavior
+from dfa.interfaces import ANYWHERE, FREES, MARK, VIEW, behavior
 from dfa.ir import Operation, Value, symbol_name
 
 Claim = tuple[Function, Value]
@@ -97,6 +97,8 @@ class _Endings:
 
     def __init__(self, function: Function) -> None:
         self.found: list[tuple[Operation, Extent]] = []
+        self.unwinding: dict[Operation, None] = {}
+        """Those that may save or restore the stack. A call leaves its caller's stack alone."""
         memory = function.memory
         for op in function.ops:
             known, own = behavior(op), freed_positions(function, op)
@@ -104,6 +106,19 @@ class _Endings:
                 self.found += [(op, memory.whole(op.operands[at])) for at in own or [known.address]]
             elif memory.effects(op) & FREES and not known.kind and not allocates(function, op):
                 self.found += [(op, each) for each in memory.touched(op, FREES)]
+                if known.call is None and known.effects & ANYWHERE:
+                    self.unwinding[op] = None
+
+    def may_unwind(self, function: Function, root: Value) -> bool:
+        """Whether the stack may have been saved before an object was made on it."""
+        maker, first = root.op, next(iter(self.unwinding), None)
+        if maker is None or first is None:
+            return False
+        if maker.parent is not function.graph.entries[0].block:
+            return True
+        while first.parent is not maker.parent and first.parent_op is not None:
+            first = first.parent_op
+        return first.parent is maker.parent and first.is_before(maker)
 
 
 def _outlives(function: Function, root: Value, at: Operation, direct: bool) -> bool:
@@ -122,11 +137,14 @@ def _outlives(function: Function, root: Value, at: Operation, direct: bool) -> b
     start = function.prover.node_of(root).index if direct else -1
     heads = [head for head in range(start + 1, node.index + 1) if graph.ends[head] >= node.index]
     end = graph.ends[heads[0]] if heads else node.index
-    for op, extent in function.derived(_Endings).found:
+    endings = function.derived(_Endings)
+    for op, extent in endings.found:
         place = graph.node_of(op)
         earlier = place.index <= end and (bool(heads) or place is not node or op.is_before(at))
         if (earlier and op is not at) or (op is at and bool(heads)):
             if is_on_stack(root) and behavior(op).kind != MARK:
+                if op.operands and op in endings.unwinding and endings.may_unwind(function, root):
+                    return False
                 continue
             if any(one.may_be(each) for one in extent.objects for each in objects):
                 return False

@@ -149,3 +149,16 @@ def test_a_user_s_functions_are_inlined():
       %r = "inlined.run"() <{name = @f}> : () -> i8
       "inlined.give"(%r) : (i8) -> () }) : () -> ()""")
     assert "inlined.run" not in text and text.count("inlined.make") == 2
+
+
+def test_unreachable_calls_that_feed_each_other_are_not_an_error():
+    text, reasons = inline("""
+    func.func private @f(%x: i32) -> i32 { return %x : i32 }
+    func.func @main() {
+      return
+    ^dead:
+      %a = call @f(%b) : (i32) -> i32
+      %b = call @f(%a) : (i32) -> i32
+      return }""")
+    assert text.count("call @f") == 1
+    assert reasons == ["did not inline @f: it is unreachable, and takes its own result"]

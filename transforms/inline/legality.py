@@ -25,6 +25,8 @@ def signature_obstacle(call: Operation, callee: Operation, caller: Operation) ->
         return "the call is not in a function of the callee's module"
     if known.rigid_call:
         return "it is a guaranteed tail call"
+    if any(operand.op is call for operand in call.operands):
+        return "it is unreachable, and takes its own result"
     if function.rigid(callee.shape):
         return "the callee is variadic, or an attribute ties it to its signature"
     inputs = function.signature(callee.shape).inputs

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -10,7 +11,7 @@ import dfa
 from dfa.analyses.lint.registry import check_names, summary
 from dfa.cli.failures import report
 from dfa.cli.files import add_output, add_via, read_module
-from dfa.cli.output import write_output
+from dfa.cli.output import is_stream, write_output
 from dfa.errors import DfaError, UsageError
 from dfa.ir import Diagnostic, Operation
 
@@ -38,6 +39,10 @@ def execute(arguments: Namespace) -> int:
         raise UsageError(f"--check needs a name; choose from {', '.join(check_names())}")
     if not arguments.inputs:
         raise UsageError("a file is needed; '-' reads standard input")
+    if not is_stream(arguments.output) and os.path.exists(arguments.output):
+        for path in filter(os.path.exists, arguments.inputs):
+            if os.path.samefile(path, arguments.output):
+                raise UsageError(f"the findings would replace '{path}'; give -o another file")
     summaries = {name.rpartition(":")[2]: summary(name) for name in names}
     streamed = arguments.format == "text" and arguments.output == "-"
     findings: list[Diagnostic] = []

@@ -91,3 +91,10 @@ def test_sarif_meets_its_schema(lint):
         "region": {"startLine": 7, "startColumn": 2},
     }
     assert len(result["codeFlows"][0]["threadFlows"][0]["locations"]) == 3
+
+
+def test_the_findings_do_not_replace_an_input(dfa_cli, tmp_path):
+    path = tmp_path / "kernel.mlir"
+    path.write_text(CLEAN)
+    dfa_cli("lint", str(path), "-o", str(path))
+    assert path.read_text() == CLEAN

@@ -59,6 +59,7 @@ def differing(wanted, seen):
 @pytest.mark.parametrize("name", ["builtin", "func", "arith", "math", "index", "cf", "ub"])
 def test_every_op_has_a_case(name):
     words = set(re.findall(r"[\w.]+", " ".join(GOOD)))
+    words.add("math.shop_extra")  # The tests of TableGen add it, if they run first.
     assert {op.name for op in Dialect.get(name).ops.values()} - words == set()
 
 
@@ -91,7 +92,7 @@ def test_what_mlir_refuses_gets_an_error_on_its_line(mlir_each):
         ("arith.shrui %i, %i exact : i32", does.ShrU, does.EXACT),
         ("arith.addf %f, %f : f32", does.FAdd, 0),
         ("arith.addf %f, %f fastmath<nsz> : f32", does.FAdd, does.INEXACT),
-        ("arith.cmpf oeq, %f, %f fastmath<fast> : f32", does.FCompare, does.INEXACT),
+        ("arith.cmpf oeq, %f, %f fastmath<fast> : f32", does.FCompare, does.INEXACT | does.REASSOC),
         ("arith.truncf %f to_nearest_even fastmath<none> : f32 to f16", does.FConvert, 0),
         ("arith.truncf %f upward : f32 to f16", does.FConvert, does.INEXACT),
         ("arith.index_castui %i : i32 to index", does.CastU, 0),

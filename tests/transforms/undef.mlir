@@ -28,3 +28,26 @@ func.func @unwritten_on_one_path(%c: i1, %x: i32) -> i32 {
   %r = llvm.load %p : !llvm.ptr -> i32
   return %r : i32
 }
+
+// The comparison and the select may see different numbers, so only the last op bounds the result.
+// CHECK-LABEL: @clamped_twice
+// CHECK: %[[CLAMPED:.*]] = llvm.intr.smin(%s, %n)
+// CHECK: llvm.return %[[CLAMPED]]
+llvm.func @clamped_twice(%p: !llvm.ptr, %n: i32, %k: i32) -> i32 {
+  %x = llvm.load %p : !llvm.ptr -> i32
+  %m = llvm.intr.smin(%n, %k) : (i32, i32) -> i32
+  %l = llvm.icmp "slt" %x, %n : i32
+  %s = llvm.select %l, %x, %m : i1, i32
+  %r = llvm.intr.smin(%s, %n) : (i32, i32) -> i32
+  llvm.return %r : i32
+}
+
+// CHECK-LABEL: @clamped_twice_without_undef
+// CHECK: return %s
+func.func @clamped_twice_without_undef(%x: i32, %n: i32, %k: i32) -> i32 {
+  %m = arith.minsi %n, %k : i32
+  %l = arith.cmpi slt, %x, %n : i32
+  %s = arith.select %l, %x, %m : i32
+  %r = arith.minsi %s, %n : i32
+  return %r : i32
+}

@@ -19,6 +19,10 @@ _MOST_SPLITS: Final = 6
 _MOST_CASES: Final = 64
 _EFFORT: Final = 200
 """Coefficients that elimination may compute for each row. A refutation seldom takes more."""
+_GROWTH: Final = 8
+_FEW_PAIRS: Final = 400
+"""A step that makes more rows than this, and `_GROWTH` times as many as the system had, is the
+start of an explosion. That would use up the budget, and seldom ends in a refutation."""
 
 
 class Premise:
@@ -120,8 +124,9 @@ class System:
         return self._knowledge.spend(len(self._rows[0]) + len(self._rows[1]))
 
     def is_infeasible(self) -> bool:
-        budget = _EFFORT * (len(self._rows[0]) + len(self._rows[1]))
-        return is_infeasible(self._rows[0], self._rows[1], budget)
+        size = len(self._rows[0]) + len(self._rows[1])
+        most_pairs = max(_FEW_PAIRS, _GROWTH * size)
+        return is_infeasible(self._rows[0], self._rows[1], _EFFORT * size, most_pairs)
 
 
 class Refutation:

@@ -38,8 +38,13 @@ class Row:
         return Row(coefficients, self.constant // divisor)
 
 
-def is_infeasible(equalities: list[Row], inequalities: list[Row], budget: int = _BUDGET) -> bool:
-    """Whether it is certain that the first rows cannot all be 0 while the others are at least 0."""
+def is_infeasible(
+    equalities: list[Row], inequalities: list[Row], budget: int = _BUDGET, most_pairs: int = _BUDGET
+) -> bool:
+    """Whether it is certain that the first rows cannot all be 0 while the others are at least 0.
+
+    It gives up before eliminating an unknown would make more than `most_pairs` new rows.
+    """
     equalities, inequalities = list(equalities), list(inequalities)
     while equalities and budget > 0:
         row = equalities.pop()
@@ -63,7 +68,7 @@ def is_infeasible(equalities: list[Row], inequalities: list[Row], budget: int = 
                 if column in each.coefficients:
                     rows[at] = each.combined(1, change, each.coefficients[column])
                     budget -= len(each.coefficients) + len(change.coefficients)
-    return _Shadow().refutes(inequalities, budget)
+    return _Shadow().refutes(inequalities, budget, most_pairs)
 
 
 Direction = tuple[tuple[int, int], ...]
@@ -79,13 +84,15 @@ class _Shadow:
         """For each unknown, the rows that bound it from below."""
         self._above: dict[int, dict[Direction, Row]] = {}
 
-    def refutes(self, rows: list[Row], budget: int) -> bool:
+    def refutes(self, rows: list[Row], budget: int, most_pairs: int) -> bool:
         for row in sorted(rows, key=lambda each: len(each.coefficients)):
             if not self._add(row):
                 return True
         while self._rows and budget > 0:
             column = min([self._cost(at) for at in self._below])[2]
             lowers, uppers = list(self._below[column].items()), list(self._above[column].items())
+            if len(lowers) * len(uppers) > most_pairs:
+                return False
             for direction, _ in lowers + uppers:
                 del self._rows[direction]
                 for at, n in direction:

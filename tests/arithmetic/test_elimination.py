@@ -39,3 +39,9 @@ def test_a_refutation_is_never_wrong_and_is_seldom_missed(factors, least_found):
         assert exact or not refuted
         empty, found = empty + exact, found + refuted
     assert empty > 100 and found >= least_found * empty
+
+
+def test_it_gives_up_before_a_step_that_makes_too_many_rows():
+    cycle = [Row({at: 1, (at + 1) % 3: -1}, -1) for at in range(3)]
+    assert is_infeasible([], cycle, most_pairs=1)
+    assert not is_infeasible([], cycle, most_pairs=0)

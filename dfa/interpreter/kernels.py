@@ -16,7 +16,7 @@ import numpy as np
 from dfa.arithmetic.integers import RELATIONS
 from dfa.errors import UsageError
 from dfa.interfaces import INEXACT, NSW, NUW, Target, shape_behavior
-from dfa.interpreter.tensors import Array, storage
+from dfa.interpreter.storage import Array, storage
 from dfa.ir.floats import float_bits
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type

@@ -4,20 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from enum import StrEnum
-from math import prod
 
 import attrs
 
-from dfa.arithmetic.values import member_type
 from dfa.errors import Position
-from dfa.interfaces import Aggregate
+from dfa.interpreter.display import show
 from dfa.interpreter.memory import Allocation
-from dfa.interpreter.tensors import Tensor
-from dfa.ir.attributes import WIDEST_DECIMAL
-from dfa.ir.floats import float_bits, float_value
 from dfa.ir.nodes import Operation
 from dfa.ir.terms import Type
-from dfa.ir.types import FloatType, IntegerType, integer_width, signed
 
 
 class Status(StrEnum):
@@ -89,31 +83,3 @@ class Outcome:
             return f"returned ({', '.join(map(show, self.results, self.result_types))})"
         place = "" if self.position is None else f" at {self.position}"
         return f"{self.status}{place}: {self.message}"
-
-
-def show(value: object, type: Type) -> str:
-    """A concrete value as text: an integer in signed decimal, but `i1` as 0 or 1."""
-    if isinstance(value, Tensor):
-        rows = [show(each, value.element) for each in value.elements()]
-        for at in reversed(range(len(value.sizes))):
-            size, count = value.sizes[at], prod(value.sizes[:at])
-            rows = [f"[{', '.join(rows[row * size : (row + 1) * size])}]" for row in range(count)]
-        return rows[0]
-    if isinstance(value, tuple):
-        listed = ", ".join(show(part, member_type(type, at)) for at, part in enumerate(value))
-        return f"{{{listed}}}" if isinstance(type, Aggregate) else f"[{listed}]"
-    if not isinstance(value, int):
-        return repr(value)
-    if isinstance(type, FloatType) and type.fraction:
-        number = float_value(value, type)
-        rounded = (float(f"{number:.{digits}g}") for digits in range(1, 18))
-        return repr(next((each for each in rounded if float_bits(each, type) == value), number))
-    if isinstance(type, FloatType) and type.width <= 8:
-        from dfa.interpreter.conversions import floats
-
-        return repr(float(floats(Tensor.of([value], (), type))))
-    width = integer_width(type)
-    if not 0 < width <= WIDEST_DECIMAL:
-        return hex(value)
-    unsigned = width == 1 or (isinstance(type, IntegerType) and type.signedness == "u")
-    return str(value if unsigned else signed(value, width))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.interpreter.conversions import converted, floats, from_floats, kind
+from dfa.interpreter.casts import converted
+from dfa.interpreter.conversions import floats, from_floats, kind
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.tensors import ELEMENTS_PER_STEP, Array, Tensor, checked_sizes
 from dfa.ir.terms import Type

@@ -13,8 +13,9 @@ from math import isfinite
 from dfa.arithmetic.floats import is_computed_nan, is_nan
 from dfa.arithmetic.values import contains, member_type, unpacked
 from dfa.interfaces import POISON, UNDEF, ZERO, Special
+from dfa.interpreter.display import show
 from dfa.interpreter.memory import Allocation, Fragment, MemRef, Pointer
-from dfa.interpreter.outcomes import Event, Outcome, Status, show
+from dfa.interpreter.outcomes import Event, Outcome, Status
 from dfa.interpreter.tensors import Tensor, as_tensor
 from dfa.ir.floats import float_value
 from dfa.ir.terms import Type

@@ -7,32 +7,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from math import prod
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 from dfa.arithmetic import UndefinedBehavior
 from dfa.arithmetic.values import scalar_width
-from dfa.caches import cached
-from dfa.interfaces import POISON, ZERO, PointerLike, Special
+from dfa.interfaces import POISON, ZERO, Special
+from dfa.interpreter.display import show
 from dfa.interpreter.stops import Unsupported
+from dfa.interpreter.storage import Array as Array
+from dfa.interpreter.storage import storage as storage
 from dfa.ir.terms import Type
-from dfa.ir.types import DYNAMIC, ShapedType, TensorType, VectorType, bit_width
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-Array: TypeAlias = "NDArray[Any]"
+from dfa.ir.types import DYNAMIC, ShapedType, TensorType, VectorType
 
 MAX_ELEMENTS = 1 << 26
 MAX_RANK = 32
 ELEMENTS_PER_STEP = 32
 """NumPy handles about this many elements in the time of one op, so they cost one unit of fuel."""
-
-
-@cached
-def storage(element: Type) -> str:
-    """The dtype that holds such elements: the least unsigned integer that fits, or `object`."""
-    width = 0 if isinstance(element, PointerLike) else bit_width(element)
-    return next((f"uint{bits}" for bits in (8, 16, 32, 64) if 0 < width <= bits), "object")
 
 
 def checked_sizes(sizes: Iterable[int]) -> tuple[int, ...]:
@@ -208,8 +198,6 @@ class Tensor:
         return hash((self.element, self.sizes))
 
     def __repr__(self) -> str:
-        from dfa.interpreter.outcomes import show
-
         return f"{show(self, self.type)} : {self.type}"
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from dfa.interpreter.conversions import floats, kind
+from dfa.interpreter.display import show
 from dfa.interpreter.frames import Frame
-from dfa.interpreter.outcomes import show
 from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.properties import integer
 from dfa.interpreter.statics import dense_tensor

@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.interpreter.conversions import converted, floats, from_floats, is_small_float, kind
+from dfa.interpreter.casts import converted
+from dfa.interpreter.conversions import floats, from_floats, is_small_float, kind
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import compute, tensor_rule
 from dfa.interpreter.properties import integer, word

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dfa.interfaces import POISON
-from dfa.interpreter.conversions import converted
+from dfa.interpreter.casts import converted
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import Payload, tensor_rule
 from dfa.interpreter.properties import integer, integers, parameters

@@ -8,7 +8,7 @@ from math import prod
 import numpy as np
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.interpreter.conversions import converted
+from dfa.interpreter.casts import converted
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.properties import integer, integers

@@ -21,7 +21,8 @@ processes.SMALLEST_SHARE = opt.SMALLEST_SHARE = 1
 processes.ProcessGroup.claims = claims
 opt.processors = lambda: 3
 """
-TOOL = "sh -c 'exec 3>alive; sleep 100 & echo $! >&3; echo $$ >&3; wait'"
+# A tool gets its input once it is tied to the command, so it reads that before it reports.
+TOOL = "sh -c 'cat >/dev/null; exec 3>alive; sleep 100 & echo $! >&3; echo $$ >&3; wait'"
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

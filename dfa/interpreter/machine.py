@@ -210,7 +210,7 @@ class Machine:
 
     def free(self, target: Allocation) -> None:
         target.clear(POISON)
-        target.alive = False
+        target.alive, target.ended = False, self._allocations
         if self.observed:
             self.observer.free(self.frame, self.frame.op or self.running, target)
 

@@ -256,6 +256,7 @@ class Allocation:
         "cells",
         "element",
         "encoding",
+        "ended",
         "frozen",
         "initial",
         "kind",
@@ -289,6 +290,8 @@ class Allocation:
         self.address = 0
         """Zero until the program has taken it."""
         self.alive = True
+        self.ended = 0
+        """How many stack and heap objects had been made when it died."""
         self.writable = True
         self.cells: dict[int, object] = {}
         self.unwritten: dict[int, object] = {}
@@ -359,6 +362,10 @@ class Allocation:
             raise UndefinedBehavior(f"{action} of {place} is outside an object of {self.size}")
         if action == "write" and not self.writable:
             raise UndefinedBehavior(f"write to the constant {self.name}")
+
+    def precedes(self, other: Allocation) -> bool:
+        """Of two stack or heap objects, whether this one died before the other was made."""
+        return not self.alive and self.ended < int(other.name[1:])
 
     def clear(self, initial: Special) -> None:
         self.cells, self.cell_type, self.initial, self.frozen = {}, self.element, initial, None

@@ -1,7 +1,8 @@
 """Whether one value or one run may stand in for another (Lopes et al., "Alive2").
 
 Anything refines poison, and anything but poison refines undef. Stack and heap objects are matched
-one to one as they are met, so the order of allocation does not matter.
+as they are met, so the order of allocation does not matter. One object may stand for several that
+are never alive together, since those might have had the same address.
 """
 
 from __future__ import annotations
@@ -98,7 +99,8 @@ class _Matching:
     def __init__(self, tolerance: float) -> None:
         self._tolerance = tolerance
         self._partners: dict[str, str] = {}
-        self._taken: set[str] = set()
+        self._taken: dict[str, Allocation] = {}
+        """For each object of the new run, the latest object of the old run that it stands for."""
         self._newly_matched: list[str] = []
         self._compared: set[tuple[Allocation, Allocation]] = set()
 
@@ -172,9 +174,10 @@ class _Matching:
     def _object(self, after: Allocation, before: Allocation) -> bool:
         if not (_is_anonymous(after.name) and _is_anonymous(before.name)):
             return after.name == before.name
-        if before.name not in self._partners and after.name not in self._taken:
+        earlier = self._taken.get(after.name)
+        if before.name not in self._partners and (earlier is None or earlier.precedes(before)):
             self._partners[before.name] = after.name
-            self._taken.add(after.name)
+            self._taken[after.name] = before
             self._newly_matched.append(before.name)
         return self._partners.get(before.name) == after.name
 

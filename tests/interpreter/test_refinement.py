@@ -12,6 +12,8 @@ STEPS = {
     "spin": "llvm.br ^l ^l: llvm.br ^l ^never:",
     "a": "%a = llvm.alloca %one x i64 : (i64) -> !llvm.ptr",
     "b": "%b = llvm.alloca %one x i64 : (i64) -> !llvm.ptr",
+    "save": "%top = llvm.intr.stacksave : !llvm.ptr",
+    "restore": "llvm.intr.stackrestore %top : !llvm.ptr",
     "a=1": "llvm.store %one, %a : i64, !llvm.ptr",
     "a=2": "llvm.store %two, %a : i64, !llvm.ptr",
     "show-a": "llvm.call @show(%a) : (!llvm.ptr) -> ()",
@@ -70,6 +72,7 @@ def test_a_value_refines_what_is_less_defined(after, before, type, holds):
         ("a a=1 show-a", "a show-a"),
         ("a show-a", "a show-a a=1"),
         ("out=low-1", "out=1"),
+        ("a show-a show-a", "save a show-a restore b show-b"),
     ],
 )
 def test_a_run_refines_one_that_the_outside_cannot_tell_from_it(after, before):
@@ -91,6 +94,8 @@ def test_a_run_refines_one_that_the_outside_cannot_tell_from_it(after, before):
         ("a show-a", "a a=1 show-a", "holds undef"),
         ("a show-a a=2 call", "a show-a a=1 call", "event 1"),
         ("a b show-a show-a", "a b show-a show-b", "event 1"),
+        ("a show-a show-a", "b save a show-a restore show-b", "event 1"),
+        ("save a show-a restore b show-b", "a show-a show-a", "event 1"),
     ],
 )
 def test_a_visible_change_is_a_difference(after, before, message):

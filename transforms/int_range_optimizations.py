@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.ranges_and_bits import RangesAndBits
+from dfa.analyses.integers import RangesAndBits
 from dfa.analyses.relations import Prover
 from dfa.arithmetic.bounded_bits import BoundedBits, compute_bounded
 from dfa.arithmetic.intervals import Interval, compare

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from dfa.analyses.integers import RangesAndBits
 from dfa.analyses.memory import Calls, FunctionMemory, summarise
-from dfa.analyses.ranges_and_bits import RangesAndBits
 from dfa.analyses.relations import Prover
 from dfa.graph import Procedure
 from dfa.ir import Operation

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from dfa.analyses.ranges_and_bits import RangesAndBits
+from dfa.analyses.integers import RangesAndBits
 from dfa.analyses.relations.prover import Prover
 from dfa.analyses.relations.results import RelationFacts, statement
 from dfa.analyses.relations.statements import Statement

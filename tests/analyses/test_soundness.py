@@ -2,7 +2,7 @@
 
 import pytest
 
-from dfa.analyses.ranges_and_bits import RangesAndBits
+from dfa.analyses.integers import RangesAndBits
 from dfa.solver.registry import BUILT_IN
 from dfa.testing import check_analysis, check_rules
 

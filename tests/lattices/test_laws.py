@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from dfa.analyses.ranges_and_bits import RangesAndBits
+from dfa.analyses.integers import RangesAndBits
 from dfa.arithmetic.intervals import between, bounded
 from dfa.lattices import (
     BOTTOM,

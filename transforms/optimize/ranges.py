@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from dfa.analyses.ranges_and_bits import RangesAndBits
+from dfa.analyses.integers import RangesAndBits
 from dfa.graph import CallGraph, Procedure, References
 from dfa.interfaces import Call, behavior
 from dfa.ir import Operation, Value

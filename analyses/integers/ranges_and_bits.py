@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.analyses.integers import IntegerAnalysis
+from dfa.analyses.integers.base import IntegerAnalysis
 from dfa.arithmetic import bounded_bits
 from dfa.arithmetic.bits import Bits
 from dfa.arithmetic.bounded_bits import BoundedBits, compute_bounded

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from dfa.errors import VerifyError, require
-from dfa.ir import NONE, Operation, Type
+from dfa.ir import NONE, Operation, Region, Type
 from dfa.text import Argument, Draft, Name, Reader, Writer
 
 
@@ -44,6 +44,15 @@ def check_parent(op: Operation, *names: str) -> Operation:
     if parent is None or parent.name not in names:
         raise VerifyError("must be directly inside " + " or ".join([f"'{n}'" for n in names]))
     return parent
+
+
+def inside(*names: str) -> Callable[[Operation], None]:
+    """The `verify_op` of an op whose only rule is `check_parent`."""
+
+    def verify(op: Operation) -> None:
+        check_parent(op, *names)
+
+    return verify
 
 
 def _listed(types: Sequence[Type]) -> str:
@@ -150,3 +159,20 @@ def write_alternatives(out: Writer, parentheses: bool) -> None:
         out.text(" else")
         write_body(out, 1)
     out.attr_dict()
+
+
+def read_typed_body(reader: Reader) -> Region:
+    """`(%a: i32, ...) {...}`."""
+    return reader.region(reader.enclosed("()", reader.argument))
+
+
+def write_typed_body(out: Writer) -> None:
+    """What `read_typed_body` reads, for the op's first region."""
+    out.text("(")
+    for at, argument in enumerate(out.op.regions[0].entry.arguments):
+        out.text(", " if at else "")
+        out.argument(0, at)
+        out.parts([": ", argument.type])
+        out.argument_location(0, at)
+    out.text(") ")
+    out.region(0, arguments=False)

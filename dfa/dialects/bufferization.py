@@ -7,6 +7,7 @@ tensor. So such a buffer escapes, and what `to_buffer` gives may be any object t
 from __future__ import annotations
 
 from dfa.dialects.shaped import (
+    MEMREF,
     SHAPED,
     TENSOR,
     as_shaped,
@@ -33,8 +34,6 @@ from dfa.ir import (
 from dfa.text import FLAG
 
 bufferization = Dialect.get("bufferization")
-
-_MEMREF = Constraint("a memref", lambda type: isinstance(type, MemRefType))
 
 
 def _like(constraint: Constraint) -> Constraint:
@@ -78,8 +77,8 @@ bufferization.op(
 bufferization.op(
     "clone",
     Effects(reads="input", keeps="input", allocates=True),
-    operands={"input": _MEMREF},
-    results={"output": _MEMREF},
+    operands={"input": MEMREF},
+    results={"output": MEMREF},
     format="$input attr-dict `:` type($input) `to` type($output)",
 )
 
@@ -97,7 +96,7 @@ _PROMISED = "(`restrict` $restrict^)? (`writable` $writable^)?"
 bufferization.op(
     "to_tensor",
     Effects(reads="buffer", keeps="buffer"),
-    operands={"buffer": _like(_MEMREF)},
+    operands={"buffer": _like(MEMREF)},
     results={"result": _like(TENSOR)},
     properties=_PROMISES,
     format=f"$buffer {_PROMISED} attr-dict `:` type($buffer) `to` type($result)",
@@ -110,7 +109,7 @@ bufferization.op(
     Pure,
     When(lambda shape: "read_only" not in shape.properties, Effects(allocates=True)),
     operands={"tensor": _like(TENSOR)},
-    results={"buffer": _like(_MEMREF)},
+    results={"buffer": _like(MEMREF)},
     properties={"read_only?": FLAG},
     format="$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)",
     verify=_verify_conversion,
@@ -159,7 +158,7 @@ def _verify_dealloc(shape: Shape) -> None:
 # It may free its memrefs or not, and `Effects(frees=)` would say that it does. So it is opaque.
 bufferization.op(
     "dealloc",
-    operands={"memrefs*": _MEMREF, "conditions*": I1, "retained*": _MEMREF},
+    operands={"memrefs*": MEMREF, "conditions*": I1, "retained*": MEMREF},
     results={"updatedConditions*": Derived("retained?", lambda kept: [I1] * len(kept or ()))},
     format="(` ` `(` $memrefs^ `:` type($memrefs) `)` `if` ` ` `(` $conditions `)`)?"
     " (`retain` ` ` `(` $retained^ `:` type($retained) `)`)? attr-dict",

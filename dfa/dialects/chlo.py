@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 
+from dfa.dialects.properties import BOOLEAN, NATURAL, array_of, integer
+from dfa.dialects.shaped import PURE_IF_STATIC
 from dfa.dialects.stablehlo.elementwise import CONSTANTS, ELEMENTS
-from dfa.dialects.stablehlo.forms import PURE, SIGNATURE
+from dfa.dialects.stablehlo.forms import SIGNATURE
 from dfa.dialects.stablehlo.rules import (
     expect_element,
     expect_sizes,
@@ -15,18 +17,14 @@ from dfa.dialects.stablehlo.rules import (
     tensor_of,
 )
 from dfa.dialects.stablehlo.terms import (
-    BOOLEAN,
     COMPARISON_TYPES,
     DIRECTIONS,
     DOT_DIMENSIONS,
     INTEGER,
     INTEGERS,
-    NATURAL,
     PRECISIONS,
-    array_of,
     dimension_numbers,
     enumeration,
-    integer,
 )
 from dfa.errors import require
 from dfa.interfaces import IsConstant, MovesElements
@@ -75,7 +73,7 @@ def _op(
 ) -> None:
     chlo.op(
         name,
-        *PURE,
+        *PURE_IF_STATIC,
         *([MovesElements("on_true on_false")] if "on_true" in operands else []),
         operands=operands,
         results={"result": result},
@@ -182,7 +180,7 @@ _op(
     None,
     {
         "ragged_dot_dimension_numbers": RAGGED_DOT.as_property(),
-        "precision_config?": array_of(PRECISION),
+        "precision_config?": array_of(PRECISION.name, PRECISION.accepts),
     },
 )
 
@@ -201,7 +199,7 @@ def _verify_top_k(shape: Shape) -> None:
 
 chlo.op(
     "top_k",
-    *PURE,
+    *PURE_IF_STATIC,
     operands={"operand": _ANY},
     results={"values": _ANY, "indices": _ANY},
     properties={"k": INTEGER, "is_stable?": BOOLEAN},

@@ -9,14 +9,11 @@ from collections.abc import Callable
 
 from dfa.errors import require
 from dfa.ir import (
-    FALSE,
     I1,
     INDEX,
-    TRUE,
     Constraint,
     FloatType,
     IntegerType,
-    Property,
     Shape,
     ShapedType,
     TensorType,
@@ -54,7 +51,6 @@ SIGNLESS_INTEGER_OR_INDEX = Constraint(
     "a signless integer or an index", lambda type: type is INDEX or is_signless(type)
 )
 FLOAT = Constraint("a float", is_float)
-BOOLEAN = Property("a boolean", lambda value: value in (TRUE, FALSE))
 
 SIGNLESS_INTEGER_LIKE = like(SIGNLESS_INTEGER_OR_INDEX.summary, SIGNLESS_INTEGER_OR_INDEX.accepts)
 """It takes `index` too, which `FIXED_WIDTH_INTEGER_LIKE` does not."""

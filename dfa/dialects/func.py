@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dfa.dialects.bodies import inside
 from dfa.dialects.builtin import VISIBILITY
 from dfa.dialects.functions import (
     FUNCTION_PROPERTIES,
@@ -46,21 +47,13 @@ _DEFINITION = func.op(
 )
 
 
-def _verify_return(op: Operation) -> None:
-    parent = op.parent_op
-    require(
-        parent is not None and parent.shape.definition is _DEFINITION,
-        "must be directly inside a 'func.func'",
-    )
-
-
 func.op(
     "return",
     Returns(),
     operands="operands*",
     traits=TERMINATOR,
     format="attr-dict ($operands^ `:` type($operands))?",
-    verify_op=_verify_return,
+    verify_op=inside(_DEFINITION.name),
 )
 
 

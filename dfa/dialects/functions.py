@@ -8,17 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from dfa.dialects.builtin import VISIBILITY
+from dfa.dialects.properties import array_of_class
 from dfa.errors import require
 from dfa.interfaces.calls import plain_signature
 from dfa.ir import ArrayAttr, DictAttr, FunctionType, Property, Shape, StringAttr, Type, TypeAttr
 from dfa.text import SYMBOL_NAME, Argument, Draft, Inexpressible, Reader, Syntax, Writer
 
-DICTIONARIES = Property(
-    "an array of dictionaries",
-    lambda array: (
-        isinstance(array, ArrayAttr) and all(isinstance(each, DictAttr) for each in array.items)
-    ),
-)
+DICTIONARIES = array_of_class(DictAttr, "dictionaries")
 SIGNATURE_ATTRIBUTES = {"arg_attrs?": DICTIONARIES, "res_attrs?": DICTIONARIES}
 """For the `properties` of a function or a call."""
 FUNCTION_TYPE = Property(

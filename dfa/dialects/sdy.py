@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from dfa.dialects.bodies import read_typed_body, write_typed_body
 from dfa.dialects.stablehlo.elementwise import CONSTANTS, ELEMENTS
 from dfa.dialects.stablehlo.forms import SIGNATURE
 from dfa.dialects.stablehlo.rules import signature_of
@@ -144,18 +145,14 @@ sdy.op(
 
 
 def _read_body(reader: Reader, draft: Draft) -> None:
-    draft.regions["body"] = [reader.region(reader.enclosed("()", reader.argument))]
+    draft.regions["body"] = [read_typed_body(reader)]
 
 
 def _write_body(out: Writer) -> None:
-    out.text(" (")
-    for at, type in enumerate(signature_of(out.op, 0)[0]):
-        out.text(", " if at else "")
-        out.argument(0, at)
-        out.parts([": ", type])
-        out.argument_location(0, at)
-    out.text(") ")
-    out.region(0, arguments=False)
+    if len(out.op.regions[0].blocks) != 1:
+        raise Inexpressible
+    out.text(" ")
+    write_typed_body(out)
 
 
 def _verify_computation(op: Operation) -> None:

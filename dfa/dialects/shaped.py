@@ -1,4 +1,4 @@
-"""The sizes, slices and regroupings that tensors and memrefs share."""
+"""The type constraints, sizes, slices and regroupings that shaped types share."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from math import prod
 
 from dfa.dialects.index_lists import IndexList
 from dfa.errors import require
+from dfa.interfaces import Effects, Pure, When
 from dfa.ir import (
     DYNAMIC,
     I64,
@@ -16,11 +17,13 @@ from dfa.ir import (
     Constraint,
     Derived,
     IntegerAttr,
+    MemRefType,
     Property,
     Shape,
     ShapedType,
     TensorType,
     Type,
+    scalar_of,
 )
 from dfa.text import Format, Integers
 
@@ -29,6 +32,23 @@ RANKED_TENSOR = Constraint(
     "a ranked tensor", lambda type: isinstance(type, TensorType) and type.shape is not None
 )
 SHAPED = Constraint("a tensor, a memref or a vector", lambda type: isinstance(type, ShapedType))
+MEMREF = Constraint("a memref", lambda type: isinstance(type, MemRefType))
+STATIC_MEMREF = Constraint(
+    "a memref of static shape", lambda t: isinstance(t, MemRefType) and t.count is not None
+)
+INDEXED = Constraint(
+    "a ranked tensor or memref",
+    lambda type: isinstance(type, TensorType | MemRefType) and type.shape is not None,
+)
+
+
+def _has_dynamic_sizes(shape: Shape) -> bool:
+    types = shape.operand_types + shape.result_types
+    return any(isinstance(type, TensorType) and type.count is None for type in types)
+
+
+PURE_IF_STATIC = Pure, When(_has_dynamic_sizes, Effects(traps=True))
+"""For an op that can go wrong only by its sizes, since the verifier has checked the static ones."""
 
 
 def as_shaped(type: Type) -> ShapedType:
@@ -42,8 +62,8 @@ def element_of(group: str) -> Derived:
 
 
 def sizes_of(type: Type) -> tuple[int, ...]:
-    """The sizes of a ranked type."""
-    return as_shaped(type).shape or ()
+    """The sizes of a ranked type. A scalar has none."""
+    return type.shape or () if isinstance(type, ShapedType) else ()
 
 
 def times(left: int, right: int) -> int:
@@ -66,7 +86,7 @@ def check_dynamic_sizes(type: Type, count: int) -> None:
 
 
 def check_same_elements(*types: Type) -> None:
-    elements = {as_shaped(type).element for type in types}
+    elements = {scalar_of(type) for type in types}
     require(len(elements) == 1, "cannot change the element type")
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.dialects.bodies import check_entry, check_exit, check_parent
+from dfa.dialects.bodies import check_entry, check_exit, check_parent, inside
 from dfa.dialects.constraints import SIGNLESS_INTEGER_OR_INDEX
 from dfa.dialects.index_lists import IndexList
 from dfa.dialects.shaped import (
@@ -17,6 +17,7 @@ from dfa.dialects.shaped import (
     GROUPS,
     OFFSETS,
     OUTPUT_SHAPE,
+    PURE_IF_STATIC,
     RANKED_TENSOR,
     SIZES,
     SLICE,
@@ -77,14 +78,7 @@ from dfa.text import FLAG, Format, Integer, Integers
 tensor = Dialect.get("tensor")
 
 
-def _is_dynamic(shape: Shape) -> bool:
-    types = shape.operand_types + shape.result_types
-    return any(isinstance(type, TensorType) and type.count is None for type in types)
-
-
 _TRAPS = Effects(traps=True)
-_SIZED = Pure, When(_is_dynamic, _TRAPS)
-"""For an op that can go wrong only by its sizes, since the verifier has checked the static ones."""
 _SIGNATURE = "attr-dict `:` functional-type(operands, results)"
 _CAST = "$source attr-dict `:` type($source) `to` type($dest)"
 _INDICES = Constraint(
@@ -109,7 +103,7 @@ def _verify_bitcast(shape: Shape) -> None:
 
 tensor.op(
     "bitcast",
-    *_SIZED,
+    *PURE_IF_STATIC,
     When(_keeps_layout, Computes(Bitcast)),
     operands={"source": TENSOR},
     results={"dest": TENSOR},
@@ -126,7 +120,7 @@ def _verify_cast(shape: Shape) -> None:
 tensor.op(
     "cast",
     HasSizes.like("source"),
-    *_SIZED,
+    *PURE_IF_STATIC,
     MovesElements("source", in_order=True),
     operands={"source": TENSOR},
     results={"dest": TENSOR},
@@ -156,7 +150,7 @@ def _verify_concat(shape: Shape) -> None:
 
 tensor.op(
     "concat",
-    *_SIZED,
+    *PURE_IF_STATIC,
     MovesElements("inputs"),
     operands={"inputs*": RANKED_TENSOR},
     results={"result": RANKED_TENSOR},
@@ -199,7 +193,7 @@ def _verify_sizes(shape: Shape, others: int = 0) -> None:
 tensor.op(
     "empty",
     HasSizes.given("dynamicSizes"),
-    *_SIZED,
+    *PURE_IF_STATIC,
     operands={"dynamicSizes*": INDEX},
     results={"result": RANKED_TENSOR},
     format="`(` $dynamicSizes `)` attr-dict `:` type($result)",
@@ -209,7 +203,7 @@ tensor.op(
 tensor.op(
     "splat",
     HasSizes.given("dynamicSizes"),
-    *_SIZED,
+    *PURE_IF_STATIC,
     MovesElements("input"),
     operands={"input": element_of("aggregate"), "dynamicSizes*": INDEX},
     results={"aggregate": RANKED_TENSOR},
@@ -410,7 +404,7 @@ def _verify_expand(shape: Shape) -> None:
 
 tensor.op(
     "expand_shape",
-    *_SIZED,
+    *PURE_IF_STATIC,
     MovesElements("src", in_order=True),
     operands={"src": RANKED_TENSOR, "output_shape*": INDEX},
     results={"result": RANKED_TENSOR},
@@ -422,7 +416,7 @@ tensor.op(
 
 tensor.op(
     "collapse_shape",
-    *_SIZED,
+    *PURE_IF_STATIC,
     MovesElements("src", in_order=True),
     operands={"src": RANKED_TENSOR},
     results={"result": RANKED_TENSOR},
@@ -443,7 +437,7 @@ def _verify_element_region(op: Operation) -> None:
 tensor.op(
     "generate",
     PassesElements(lambda _: [ElementRoute(yielded=0, result=0)]),
-    *_SIZED,
+    *PURE_IF_STATIC,
     operands={"dynamicExtents*": INDEX},
     results={"result": RANKED_TENSOR},
     regions="body",
@@ -487,15 +481,11 @@ tensor.op(
 )
 
 
-def _verify_yield(op: Operation) -> None:
-    check_parent(op, "tensor.generate", "tensor.pad")
-
-
 tensor.op(
     "yield",
     Yields("value"),
     operands="value",
     traits=TERMINATOR,
     format="$value attr-dict `:` type($value)",
-    verify_op=_verify_yield,
+    verify_op=inside("tensor.generate", "tensor.pad"),
 )

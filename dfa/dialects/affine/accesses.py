@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dfa.dialects.affine.syntax import MAP, merged_symbols, read_subscripts, write_subscripts
+from dfa.dialects.affine.syntax import merged_symbols, read_subscripts, write_subscripts
 from dfa.dialects.affine.validity import check_arity, check_operands
 from dfa.dialects.memref.accesses import (
     PREFETCH,
@@ -12,6 +12,7 @@ from dfa.dialects.memref.accesses import (
     subscripted,
 )
 from dfa.dialects.memref.layouts import ELEMENT, RANKED, as_memref, element_index, vector_window
+from dfa.dialects.properties import MAP
 from dfa.dialects.shaped import check_subscripts
 from dfa.errors import require
 from dfa.interfaces import Effects, Indexes, Loads, Stores, Window, conceals, integer_of

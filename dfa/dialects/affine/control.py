@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import accumulate, pairwise
 
 from dfa.dialects.affine.syntax import (
-    MAP,
     SET,
     InlineMap,
     applied,
@@ -20,7 +19,7 @@ from dfa.dialects.bodies import (
     check_alternatives,
     check_entry,
     check_exit,
-    check_parent,
+    inside,
     read_alternatives,
     read_arrow,
     read_carried,
@@ -32,6 +31,7 @@ from dfa.dialects.bodies import (
     write_variables,
 )
 from dfa.dialects.memref.accesses import COMBINERS, check_combiner
+from dfa.dialects.properties import MAP, array_of
 from dfa.errors import require
 from dfa.interfaces import (
     OP,
@@ -63,7 +63,6 @@ from dfa.ir import (
     IntegerAttr,
     IntegerSet,
     Operation,
-    Property,
     Shape,
     TensorType,
 )
@@ -75,17 +74,13 @@ affine = Dialect.get("affine")
 _YIELD = "affine.yield"
 
 
-def _verify_yield(op: Operation) -> None:
-    check_parent(op, "affine.for", "affine.if", "affine.parallel")
-
-
 affine.op(
     "yield",
     Yields("operands"),
     operands="operands*",
     traits=TERMINATOR,
     format="attr-dict ($operands^ `:` type($operands))?",
-    verify_op=_verify_yield,
+    verify_op=inside("affine.for", "affine.if", "affine.parallel"),
 )
 
 
@@ -358,13 +353,6 @@ def _parallel_counters(shape: Shape) -> list[Counter]:
     ]
 
 
-def _array_of(kind: Property) -> Property:
-    return Property(
-        f"an array whose every item is {kind.summary}",
-        lambda array: isinstance(array, ArrayAttr) and all(map(kind.accepts, array.items)),
-    )
-
-
 def _merged_bounds(op: Operation) -> list[int]:
     merged = []
     for side, _, _ in _SIDES:
@@ -381,12 +369,12 @@ _PARALLEL = affine.op(
     results="results*",
     regions="region",
     properties={
-        "reductions": _array_of(COMBINERS),
+        "reductions": array_of("kinds of reduction", COMBINERS.accepts),
         "lowerBoundsMap": MAP,
         "lowerBoundsGroups": of_class(DenseAttr, "dense integers"),
         "upperBoundsMap": MAP,
         "upperBoundsGroups": of_class(DenseAttr, "dense integers"),
-        "steps": _array_of(Integer()),
+        "steps": array_of("i64", Integer().accepts),
     },
     traits=SINGLE_BLOCK | PLAIN_INDICES,
     format=Syntax(_read_parallel, _write_parallel),

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dfa.dialects.affine.syntax import MAP, applied
+from dfa.dialects.affine.syntax import applied
 from dfa.dialects.affine.validity import check_arity, check_no_dimensions, may_be_only_dimension
 from dfa.dialects.index_lists import IndexList
+from dfa.dialects.properties import MAP
 from dfa.errors import require
 from dfa.interfaces import AffineApply, AffineMax, AffineMin, Computes, Effects, Pure, conceals
 from dfa.ir import DYNAMIC, FALSE, INDEX, UNIT, AffineMap, Dialect, Operation, Property, Shape

@@ -8,7 +8,6 @@ from dfa.ir import AffineExpr, AffineMap, IntegerSet, Operation
 from dfa.ir.affine import DIM, NUMBER, SYMBOL, AffineAttr
 from dfa.text import Draft, ExpressionReader, Name, Reader, Syntax, Writer, of_class
 
-MAP = of_class(AffineMap, "an affine map")
 SET = of_class(IntegerSet, "an integer set")
 
 

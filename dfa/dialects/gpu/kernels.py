@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dfa.dialects.bodies import check_entry, check_parent
+from dfa.dialects.bodies import check_entry, check_parent, inside
 from dfa.dialects.functions import (
     DICTIONARIES,
     FUNCTION_TYPE,
@@ -137,15 +137,11 @@ FUNCTION = gpu.op(
 )
 
 
-def _verify_return(op: Operation) -> None:
-    check_parent(op, FUNCTION.name)
-
-
 gpu.op(
     "return",
     Returns(),
     operands="operands*",
     traits=TERMINATOR,
     format="attr-dict ($operands^ `:` type($operands))?",
-    verify_op=_verify_return,
+    verify_op=inside(FUNCTION.name),
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from dfa.dialects.bodies import check_parent, read_variable
+from dfa.dialects.bodies import inside, read_variable
 from dfa.dialects.gpu.attributions import check_attributions, read_attributions, write_attributions
 from dfa.dialects.gpu.host import SIGNALS, WAITS, after_tokens, has_tokens, without_tokens
 from dfa.dialects.gpu.kernels import BINARY, FUNCTION, KERNEL, MODULE
@@ -148,11 +148,9 @@ gpu.op(
 )
 
 
-def _verify_terminator(op: Operation) -> None:
-    check_parent(op, "gpu.launch")
-
-
-gpu.op("terminator", Yields(), traits=TERMINATOR, format="attr-dict", verify_op=_verify_terminator)
+gpu.op(
+    "terminator", Yields(), traits=TERMINATOR, format="attr-dict", verify_op=inside("gpu.launch")
+)
 
 
 def _read_size_type(reader: Reader, draft: Draft) -> None:

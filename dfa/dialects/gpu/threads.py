@@ -11,6 +11,7 @@ from math import prod
 
 from dfa.dialects.bodies import check_exit, read_arrow, write_arrow
 from dfa.dialects.gpu.terms import ADDRESS_SPACE, enumeration, gpu
+from dfa.dialects.properties import power_of_two
 from dfa.dialects.vector.arithmetic import COMBINERS, check_combiner
 from dfa.errors import require
 from dfa.interfaces import PARALLEL, Effects, HasRange, Pure, RegionBranch, When, Yields
@@ -133,10 +134,6 @@ _ROW = Same(
 )
 
 
-def _is_power_of_two(number: int) -> bool:
-    return number > 0 and number & (number - 1) == 0
-
-
 gpu.op(
     "shuffle",
     CONVERGENT,
@@ -159,7 +156,7 @@ gpu.op(
     results={"rotateResult": _ROW, "valid": I1},
     properties={
         "offset": Integer(I32),
-        "width": Integer(I32, test=_is_power_of_two, summary="an i32 power of two"),
+        "width": power_of_two(I32),
     },
     format="$value `,` $offset `,` $width attr-dict `:` type($value)",
     verify=_verify_rotation,
@@ -202,8 +199,8 @@ gpu.op(
     properties={
         "op": _COMBINER,
         "uniform?": FLAG,
-        "cluster_size?": Integer(I32, None, _is_power_of_two, "an i32 power of two"),
-        "cluster_stride": Integer(I32, 1, _is_power_of_two, "an i32 power of two"),
+        "cluster_size?": power_of_two(I32),
+        "cluster_stride": power_of_two(I32, 1),
     },
     format="$op "
     + _REDUCTION.format(

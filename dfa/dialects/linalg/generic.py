@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from dfa.caches import cached
+from dfa.dialects.bodies import read_typed_body, write_typed_body
 from dfa.dialects.linalg.loops import (
-    MAPS,
     Loops,
     check_loops,
     indexed_element,
     kinds_by_output,
-    maps_in,
     projection,
 )
 from dfa.dialects.linalg.payloads import MOVE
-from dfa.dialects.linalg.structured import INDEXED, operand_types, structured_op
-from dfa.dialects.shaped import sizes_of
+from dfa.dialects.linalg.structured import operand_types, structured_op
+from dfa.dialects.properties import MAPS, array_of, integers, maps_in
+from dfa.dialects.shaped import INDEXED, sizes_of
 from dfa.errors import VerifyError, require
 from dfa.ir import (
     DIM,
@@ -24,10 +24,8 @@ from dfa.ir import (
     AffineMap,
     ArrayAttr,
     Attribute,
-    DenseArrayAttr,
     DictAttr,
     OpaqueAttr,
-    Property,
     Shape,
     StringAttr,
     Type,
@@ -40,10 +38,7 @@ _KINDS: dict[Attribute, str] = {
     OpaqueAttr.get(f"#linalg.iterator_type<{word}>"): word for word in ("parallel", "reduction")
 }
 _BY_STRING: dict[Attribute, Attribute] = {StringAttr.get(w): kind for kind, w in _KINDS.items()}
-_ITERATORS = Property(
-    'an array of "parallel" and "reduction"',
-    lambda each: isinstance(each, ArrayAttr) and all(item in _KINDS for item in each.items),
-)
+_ITERATORS = array_of('"parallel" and "reduction"', _KINDS.__contains__)
 
 
 def _kinds(shape: Shape) -> list[str]:
@@ -197,7 +192,7 @@ class _Body:
             assert isinstance(name, StringAttr) and isinstance(own, DictAttr)
             region = _single_op(name.value, own, self._accumulates, *operand_types(draft)).build()
         else:
-            region = reader.region(reader.enclosed("()", reader.argument))
+            region = read_typed_body(reader)
         draft.regions["region"] = [region]
 
     def _write_short(self, out: Writer) -> None:
@@ -218,14 +213,7 @@ class _Body:
         if out.is_implied(0):
             return
         out.newline(1)
-        out.text("(")
-        for at, argument in enumerate(out.op.regions[0].entry.arguments):
-            out.text(", " if at else "")
-            out.argument(0, at)
-            out.parts([": ", argument.type])
-            out.argument_location(0, at)
-        out.text(") ")
-        out.region(0, arguments=False)
+        write_typed_body(out)
 
 
 def _map_loops(shape: Shape) -> Loops:
@@ -250,19 +238,15 @@ structured_op(
 )
 
 
-def _numbers(shape: Shape, name: str) -> tuple[int, ...]:
-    return shape.expect(name, DenseArrayAttr).values
-
-
 def _kept(shape: Shape, larger: Type) -> list[int]:
     """The axes that are not among `dimensions`."""
-    listed = set(_numbers(shape, "dimensions"))
+    listed = set(integers(shape, "dimensions"))
     return [axis for axis in range(len(sizes_of(larger))) if axis not in listed]
 
 
 def _check_dimensions(shape: Shape, larger: Type, smaller: Type) -> None:
     sizes, kept = sizes_of(larger), _kept(shape, larger)
-    fits = len(kept) + len(_numbers(shape, "dimensions")) == len(sizes)
+    fits = len(kept) + len(integers(shape, "dimensions")) == len(sizes)
     require(fits, f"needs 'dimensions' to list distinct dimensions of {larger}")
     fits = tuple([sizes[axis] for axis in kept]) == sizes_of(smaller)
     require(fits, f"needs {smaller} to have the sizes of {larger}, less its 'dimensions'")
@@ -276,7 +260,7 @@ def _reduce_loops(shape: Shape) -> Loops:
 
 
 def _verify_reduce(shape: Shape) -> None:
-    types, dimensions = shape.operand_types, _numbers(shape, "dimensions")
+    types, dimensions = shape.operand_types, integers(shape, "dimensions")
     require(types, "needs an input")
     _check_same_sizes(types[: len(types) // 2], "inputs")
     _check_same_sizes(types[len(types) // 2 :], "outputs")
@@ -304,7 +288,7 @@ def _moved(shape: Shape) -> Template:
 
 
 def _transpose_loops(shape: Shape) -> Loops:
-    permutation = _numbers(shape, "permutation")
+    permutation = integers(shape, "permutation")
     rank = len(permutation)
     inverse = sorted(range(rank), key=permutation.__getitem__)
     return Loops([projection(rank, inverse), AffineMap.identity(rank)], ["parallel"] * rank)
@@ -312,7 +296,7 @@ def _transpose_loops(shape: Shape) -> Loops:
 
 def _verify_transpose(shape: Shape) -> None:
     source, result = map(sizes_of, shape.operand_types)
-    permutation = _numbers(shape, "permutation")
+    permutation = integers(shape, "permutation")
     permutes = sorted(permutation) == list(range(len(source)))
     require(permutes, "needs a permutation of its input's dimensions")
     require(result == tuple([source[axis] for axis in permutation]), "needs the permuted sizes")

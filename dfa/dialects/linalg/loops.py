@@ -11,10 +11,7 @@ from dfa.ir import (
     NUMBER,
     AffineExpr,
     AffineMap,
-    ArrayAttr,
-    Attribute,
     MemRefType,
-    Property,
     TensorType,
     Type,
 )
@@ -30,20 +27,6 @@ class Loops:
     def __init__(self, maps: Sequence[AffineMap], kinds: Sequence[str]) -> None:
         self.maps = tuple(maps)
         self.kinds = tuple(kinds)
-
-
-def _are_maps(attribute: Attribute) -> bool:
-    return isinstance(attribute, ArrayAttr) and all(
-        isinstance(item, AffineMap) for item in attribute.items
-    )
-
-
-MAPS = Property("an array of affine maps", _are_maps)
-
-
-def maps_in(attribute: Attribute | None) -> list[AffineMap]:
-    items = attribute.items if isinstance(attribute, ArrayAttr) else ()
-    return [item for item in items if isinstance(item, AffineMap)]
 
 
 def projection(loops: int, kept: Sequence[int]) -> AffineMap:

@@ -7,18 +7,17 @@ from collections.abc import Callable, Mapping, Sequence
 
 from dfa.dialects.linalg import payloads
 from dfa.dialects.linalg.loops import (
-    MAPS,
     Loops,
     indexed_element,
     indexed_sizes,
     kinds_by_output,
     loop_of,
-    maps_in,
     projection,
     scaled,
 )
 from dfa.dialects.linalg.payloads import Payload
 from dfa.dialects.linalg.structured import operand_types, structured_op
+from dfa.dialects.properties import MAPS, maps_in
 from dfa.dialects.shaped import SHAPED
 from dfa.errors import require
 from dfa.ir import (

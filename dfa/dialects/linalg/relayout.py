@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dfa.dialects.index_lists import IndexList
+from dfa.dialects.properties import integers
 from dfa.dialects.shaped import RANKED_TENSOR, agree, element_of, sizes_of
 from dfa.errors import require
 from dfa.interfaces import Effects, MovesElements, conceals, integer_of
-from dfa.ir import DYNAMIC, INDEX, DenseArrayAttr, Dialect, Operation, Same, Shape, Type
+from dfa.ir import DYNAMIC, INDEX, Dialect, Operation, Same, Shape, Type
 from dfa.text import Format, Integers
 
 linalg = Dialect.get("linalg")
@@ -24,15 +25,10 @@ _TILING = (
 )
 
 
-def _numbers(shape: Shape, name: str) -> tuple[int, ...]:
-    given = shape.properties.get(name)
-    return given.values if isinstance(given, DenseArrayAttr) else ()
-
-
 def _verify_tiling(shape: Shape, plain: Type, packed: Type) -> None:
-    sizes, axes = list(sizes_of(plain)), _numbers(shape, "inner_dims_pos")
+    sizes, axes = list(sizes_of(plain)), integers(shape, "inner_dims_pos")
     rank, tiles = len(sizes), _TILES.checked(shape, len(axes))
-    order = _numbers(shape, "outer_dims_perm") or range(rank)
+    order = integers(shape, "outer_dims_perm") or range(rank)
     require(0 not in tiles, "cannot have a tile of size 0")
     distinct = len(set(axes) & set(range(rank))) == len(axes)
     require(distinct, f"needs 'inner_dims_pos' to list distinct dimensions of {plain}")
@@ -55,13 +51,13 @@ def _lacks_padding(shape: Shape, axis: int, tile: int) -> bool:
 
 def _verify_pack(shape: Shape) -> None:
     _verify_tiling(shape, shape.operand_types[0], shape.operand_types[1])
-    for axis, tile in zip(_numbers(shape, "inner_dims_pos"), _TILES.static(shape), strict=True):
+    for axis, tile in zip(integers(shape, "inner_dims_pos"), _TILES.static(shape), strict=True):
         require(not _lacks_padding(shape, axis, tile), "needs a padding value for a partial tile")
 
 
 def _bad_tiles(op: Operation) -> list[int]:
     """The tile operands that MLIR refuses once it sees that they are constants."""
-    tiles = zip(_numbers(op.shape, "inner_dims_pos"), _TILES.static(op.shape), strict=True)
+    tiles = zip(integers(op.shape, "inner_dims_pos"), _TILES.static(op.shape), strict=True)
     axes = [axis for axis, tile in tiles if tile == DYNAMIC]
     bad = []
     for axis, at in zip(axes, op.shape.positions("inner_tiles"), strict=True):

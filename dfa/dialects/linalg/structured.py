@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 from dfa.caches import cached
 from dfa.dialects.bodies import check_entry, check_exit, read_arrow, write_arrow
 from dfa.dialects.linalg.loops import Loops, check_loops, indexed_element
+from dfa.dialects.properties import NATURAL
+from dfa.dialects.shaped import INDEXED
 from dfa.errors import require
 from dfa.interfaces import (
     Effects,
@@ -26,12 +28,10 @@ from dfa.ir import (
     DIM,
     EVEN_SEGMENTS,
     FIXED_REGIONS,
-    I64,
     INDEX,
     SINGLE_BLOCK,
     TERMINATOR,
     ComplexType,
-    Constraint,
     Derived,
     Dialect,
     IntegerAttr,
@@ -45,14 +45,10 @@ from dfa.ir import (
     bit_width,
 )
 from dfa.ir.constraints import ANY, TypeRule
-from dfa.text import Draft, Format, ImpliedRegion, Integer, Reader, Syntax, Template
+from dfa.text import Draft, Format, ImpliedRegion, Reader, Syntax, Template
 
 linalg = Dialect.get("linalg")
 
-INDEXED = Constraint(
-    "a ranked tensor or memref",
-    lambda type: isinstance(type, TensorType | MemRefType) and type.shape is not None,
-)
 OPERANDS: Mapping[str, TypeRule] = {"inputs*": ANY, "outputs*": INDEXED}
 
 
@@ -235,7 +231,7 @@ linalg.op(
     PerThread(),
     LoopIndex("dim"),
     results={"result": INDEX},
-    properties={"dim": Integer(I64, None, lambda n: n >= 0, "an i64 that is not negative")},
+    properties={"dim": NATURAL},
     format="$dim attr-dict `:` type($result)",
     verify_op=_verify_index,
 )

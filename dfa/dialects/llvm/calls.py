@@ -10,15 +10,14 @@ from dfa.dialects.llvm.control import JUMP, WEIGHTS
 from dfa.dialects.llvm.properties import (
     ALIASING,
     ANY_ATTRIBUTE,
-    ARRAY,
     CONVENTION,
     FAST_MATH,
     FUNC_TYPE,
     Stripped,
-    array_of,
     optional,
 )
 from dfa.dialects.llvm.types import VALUE, VOID, FuncType, is_pointer, llvm
+from dfa.dialects.properties import ARRAY, array_of_class
 from dfa.errors import require
 from dfa.interfaces import Asserts, Branch, Call, Effects, Goes, Suspends, UsesSymbol, When
 from dfa.interfaces.linkage import has_tied_argument, passes_through
@@ -48,7 +47,7 @@ from dfa.text import (
 
 _BUNDLED = "op_bundle_operands"
 _BUNDLE_OPERANDS = {f"{_BUNDLED}*op_bundle_sizes": VALUE}
-_BUNDLE_TAGS = optional("op_bundle_tags", array_of(StringAttr, "strings"))
+_BUNDLE_TAGS = optional("op_bundle_tags", array_of_class(StringAttr, "strings"))
 _TAIL = Keywords.opaque("llvm.tailcallkind", "none notail musttail tail", default="none")
 
 

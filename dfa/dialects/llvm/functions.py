@@ -14,7 +14,6 @@ from dfa.dialects.functions import (
 )
 from dfa.dialects.llvm.properties import (
     ANY_ATTRIBUTE,
-    ARRAY,
     BOOL,
     CONVENTION,
     FUNC_TYPE,
@@ -28,6 +27,7 @@ from dfa.dialects.llvm.properties import (
 )
 from dfa.dialects.llvm.symbols import COMDAT, IN_COMDAT
 from dfa.dialects.llvm.types import VOID, FuncType, is_compatible, llvm
+from dfa.dialects.properties import ARRAY
 from dfa.errors import require
 from dfa.interfaces import Function
 from dfa.interfaces.linkage import LOCAL, is_reached_unnamed, is_rigid

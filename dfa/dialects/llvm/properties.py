@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from dfa.dialects.llvm.types import FuncType
+from dfa.dialects.properties import ARRAY
 from dfa.interfaces import INEXACT, REASSOC
 from dfa.ir import (
     I1,
     I32,
     I64,
-    ArrayAttr,
     Attribute,
     IntegerAttr,
     OpaqueAttr,
@@ -18,7 +18,7 @@ from dfa.ir import (
     Shape,
     TypeAttr,
 )
-from dfa.text import FLAG, TYPE, Flags, Integer, Keywords, Reader, Spelled, Writer, of_class
+from dfa.text import FLAG, TYPE, Flags, Integer, Keywords, Reader, Spelled, Writer
 
 
 class Stripped(Spelled):
@@ -97,13 +97,6 @@ class _FuncType(Spelled):
         return TYPE.read(reader)
 
 
-def array_of(kind: type[Attribute], summary: str) -> Property:
-    def accepts(array: Attribute) -> bool:
-        return isinstance(array, ArrayAttr) and all(isinstance(i, kind) for i in array.items)
-
-    return Property(f"an array of {summary}", accepts)
-
-
 def optional(names: str, kind: Property = FLAG) -> dict[str, Property]:
     """Properties of one kind that may be left out."""
     return {name + "?": kind for name in names.split()}
@@ -130,7 +123,6 @@ def fast_math(shape: Shape) -> int:
 
 FUNC_TYPE = _FuncType("an LLVM function type")
 ANY_ATTRIBUTE = Property()
-ARRAY = of_class(ArrayAttr, "an array")
 BOOL, INT32, INT64 = Integer(I1), Integer(I32), Integer(I64)
 _FAST_MATH = Flags("llvm.fastmath", "nnan ninf nsz arcp contract afn reassoc", every="fast")
 FAST_MATH: dict[str, Property] = {"fastmathFlags": _FAST_MATH}

@@ -8,13 +8,11 @@ from collections.abc import Sequence
 from dfa.dialects.llvm.constants import string_type
 from dfa.dialects.llvm.properties import (
     ANY_ATTRIBUTE,
-    ARRAY,
     INT32,
     INT64,
     LINKAGE,
     UNNAMED_ADDRESS,
     VISIBILITY,
-    array_of,
     has,
     linkage,
     number,
@@ -32,6 +30,7 @@ from dfa.dialects.llvm.types import (
     is_pointer,
     llvm,
 )
+from dfa.dialects.properties import ARRAY, array_of_class
 from dfa.errors import require
 from dfa.interfaces import (
     AddressOf,
@@ -343,8 +342,8 @@ for _name in ("ctors", "dtors"):
     llvm.op(
         "mlir.global_" + _name,
         properties={
-            _name: array_of(SymbolRefAttr, "symbols"),
-            "priorities": array_of(IntegerAttr, "integers"),
+            _name: array_of_class(SymbolRefAttr, "symbols"),
+            "priorities": array_of_class(IntegerAttr, "integers"),
             "data": ARRAY,
         },
         format=f"`{_name}` `=` ${_name} `,` `priorities` `=` $priorities `,` `data` `=` $data"
@@ -353,7 +352,7 @@ for _name in ("ctors", "dtors"):
     )
 llvm.op(
     "linker_options",
-    properties={"options": array_of(StringAttr, "strings")},
+    properties={"options": array_of_class(StringAttr, "strings")},
     format="$options attr-dict",
     verify_op=_require_top_level,
 )
@@ -368,7 +367,7 @@ def _allows_interposition(shape: Shape) -> bool:
 llvm.op(
     "module_flags",
     When(_allows_interposition, Interposes()),
-    properties={"flags": array_of(OpaqueAttr, "module flags")},
+    properties={"flags": array_of_class(OpaqueAttr, "module flags")},
     format="$flags attr-dict",
     verify_op=_require_top_level,
 )

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.dialects.bodies import check_entry, check_exit, check_parent
+from dfa.dialects.bodies import check_entry, check_exit, inside
 from dfa.dialects.constraints import is_float, is_signless
-from dfa.dialects.memref.layouts import ELEMENT, MEMREF, RANKED, as_memref, element_index, window
-from dfa.dialects.memref.objects import ALIGNMENT
-from dfa.dialects.shaped import check_compatible, check_subscripts, sizes_of
+from dfa.dialects.memref.layouts import ELEMENT, RANKED, as_memref, element_index, window
+from dfa.dialects.properties import ALIGNMENT
+from dfa.dialects.shaped import MEMREF, check_compatible, check_subscripts, sizes_of
 from dfa.errors import require
 from dfa.interfaces import (
     ALLOCATES,
@@ -177,17 +177,13 @@ memref.op(
 )
 
 
-def _verify_atomic_yield(op: Operation) -> None:
-    check_parent(op, "memref.generic_atomic_rmw")
-
-
 memref.op(
     "atomic_yield",
     Yields("result"),
     operands="result",
     traits=TERMINATOR,
     format="$result attr-dict `:` type($result)",
-    verify_op=_verify_atomic_yield,
+    verify_op=inside("memref.generic_atomic_rmw"),
 )
 
 

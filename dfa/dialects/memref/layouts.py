@@ -33,7 +33,6 @@ def _may_be_strided(type: Type) -> bool:
     return _is_ranked(type) and not (isinstance(layout, AffineMap) and len(layout.expressions) > 1)
 
 
-MEMREF = Constraint("a memref", lambda type: isinstance(type, MemRefType))
 RANKED = Constraint("a ranked memref", _is_ranked)
 STRIDED = Constraint("a strided memref", _may_be_strided)
 ELEMENT = element_of("memref")

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from dfa.dialects.bodies import (
     check_entry,
     check_exit,
-    check_parent,
+    inside,
     read_arrow,
     write_arrow,
     write_body,
 )
-from dfa.dialects.memref.layouts import MEMREF, RANKED, as_memref, has_identity_layout
-from dfa.dialects.shaped import sizes_of
+from dfa.dialects.memref.layouts import RANKED, as_memref, has_identity_layout
+from dfa.dialects.properties import ALIGNMENT
+from dfa.dialects.shaped import MEMREF, STATIC_MEMREF, check_dynamic_sizes, sizes_of
 from dfa.dialects.spaces import is_shared
 from dfa.errors import require
 from dfa.interfaces import (
@@ -41,7 +42,6 @@ from dfa.ir import (
     UNIT,
     AffineMap,
     Builder,
-    Constraint,
     DenseAttr,
     Dialect,
     MemRefType,
@@ -66,18 +66,12 @@ from dfa.text import (
     Draft,
     Format,
     Inexpressible,
-    Integer,
     Reader,
     Syntax,
     Writer,
 )
 
 memref = Dialect.get("memref")
-
-ALIGNMENT = Integer(test=lambda n: n > 0 and n & (n - 1) == 0, summary="an i64 power of two")
-_STATIC = Constraint(
-    "a memref of static shape", lambda t: isinstance(t, MemRefType) and t.count is not None
-)
 
 
 def _layout_symbols(type: MemRefType) -> int | None:
@@ -91,8 +85,7 @@ def _layout_symbols(type: MemRefType) -> int | None:
 
 def verify_allocation(shape: Shape) -> None:
     type = as_memref(shape.result_types[0])
-    sizes = len(shape.positions("dynamicSizes"))
-    require(sizes == sizes_of(type).count(DYNAMIC), "needs one operand for each dynamic size")
+    check_dynamic_sizes(type, len(shape.positions("dynamicSizes")))
     symbols = len(shape.positions("symbolOperands"))
     require(_layout_symbols(type) in (None, symbols), "needs an operand for each layout symbol")
 
@@ -210,10 +203,6 @@ def _verify_scope(op: Operation) -> None:
     check_exit(op, 0, _SCOPE_RETURN, op.shape.result_types)
 
 
-def _verify_scope_return(op: Operation) -> None:
-    check_parent(op, "memref.alloca_scope")
-
-
 memref.op(
     "alloca_scope",
     RegionBranch(
@@ -236,12 +225,14 @@ memref.op(
     operands="results*",
     traits=TERMINATOR,
     format="attr-dict ($results^ `:` type($results))?",
-    verify_op=_verify_scope_return,
+    verify_op=inside("memref.alloca_scope"),
 )
 
 
 def _contents_type(type: Type) -> TensorType:
-    require(_STATIC.accepts(type), f"needs its type to be {_STATIC.summary}, not {type}")
+    require(
+        STATIC_MEMREF.accepts(type), f"needs its type to be {STATIC_MEMREF.summary}, not {type}"
+    )
     return TensorType.get(sizes_of(type), as_memref(type).element)
 
 
@@ -308,7 +299,7 @@ memref.op(
     "get_global",
     Computes(AddressOf),
     UsesSymbol("name", _check_global),
-    results={"result": _STATIC},
+    results={"result": STATIC_MEMREF},
     properties={"name": FLAT_SYMBOL_REF},
     format="$name `:` type($result) attr-dict",
 )

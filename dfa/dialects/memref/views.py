@@ -10,18 +10,13 @@ from collections.abc import Sequence
 
 from dfa.dialects.memref import windows
 from dfa.dialects.memref.accesses import check_alike
-from dfa.dialects.memref.layouts import (
-    MEMREF,
-    RANKED,
-    STRIDED,
-    as_memref,
-    has_identity_layout,
-    strided,
-)
+from dfa.dialects.memref.layouts import RANKED, STRIDED, as_memref, has_identity_layout, strided
+from dfa.dialects.properties import MAP, power_of_two
 from dfa.dialects.shaped import (
     COLLAPSE,
     EXPAND,
     GROUPS,
+    MEMREF,
     OFFSETS,
     OUTPUT_SHAPE,
     SLICE,
@@ -29,6 +24,7 @@ from dfa.dialects.shaped import (
     SLICE_PROPERTIES,
     SLICE_SYNTAX,
     agree,
+    check_dynamic_sizes,
     checked_slice,
     drops_only_units,
     reassociation,
@@ -55,7 +51,7 @@ from dfa.ir import (
     integer_width,
 )
 from dfa.ir.affine import DIM
-from dfa.text import Draft, Format, Integer, Integers, Reader, Syntax, Writer, of_class
+from dfa.text import Draft, Format, Integers, Reader, Syntax, Writer
 from dfa.text.affine import read_bare_map
 
 memref = Dialect.get("memref")
@@ -126,9 +122,7 @@ memref.op(
     Indexes("memref", windows.same),
     operands={"memref": _ALIGNED},
     results={"result": _ALIGNED},
-    properties={
-        "alignment": Integer(I32, None, lambda n: n > 0 and n & (n - 1) == 0, "an i32 power of two")
-    },
+    properties={"alignment": power_of_two(I32)},
     format="$memref `,` $alignment attr-dict `:` type($memref)",
     result_name=lambda _: "assume_align",
 )
@@ -222,8 +216,7 @@ def _verify_view(shape: Shape) -> None:
     require(len(sizes_of(source)) == 1 and source.element is I8, "needs a row of i8 as its source")
     require(has_identity_layout(source) and has_identity_layout(result), "needs identity layouts")
     require(source.space is result.space, "cannot change the memory space")
-    dynamic = sizes_of(result).count(DYNAMIC)
-    require(len(shape.positions("sizes")) == dynamic, "needs one operand for each dynamic size")
+    check_dynamic_sizes(result, len(shape.positions("sizes")))
 
 
 memref.op(
@@ -264,7 +257,7 @@ memref.op(
     Indexes("in", windows.permuted),
     operands={"in": STRIDED},
     results={"result": STRIDED},
-    properties={"permutation": of_class(AffineMap, "an affine map")},
+    properties={"permutation": MAP},
     format=Format(
         "$in custom<Map> attr-dict `:` type($in) `to` type($result)",
         Map=Syntax(_read_permutation, _write_permutation),

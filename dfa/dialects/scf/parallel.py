@@ -6,6 +6,7 @@ from dfa.dialects.bodies import (
     check_entry,
     check_exit,
     check_parent,
+    inside,
     read_arrow,
     read_carried,
     read_variable,
@@ -15,6 +16,8 @@ from dfa.dialects.bodies import (
     write_variables,
 )
 from dfa.dialects.index_lists import IndexList
+from dfa.dialects.properties import ARRAY
+from dfa.dialects.shaped import RANKED_TENSOR
 from dfa.errors import require
 from dfa.interfaces import (
     GRAPH,
@@ -37,16 +40,14 @@ from dfa.ir import (
     TERMINATOR,
     AffineMap,
     ArrayAttr,
-    Constraint,
     DenseArrayAttr,
     Dialect,
     Operation,
     Shape,
-    TensorType,
     Type,
 )
 from dfa.ir.constraints import ANY
-from dfa.text import Draft, Format, Integers, Reader, Syntax, Writer, of_class
+from dfa.text import Draft, Format, Integers, Reader, Syntax, Writer
 
 scf = Dialect.get("scf")
 
@@ -133,17 +134,13 @@ scf.op(
 )
 
 
-def _verify_reduce_return(op: Operation) -> None:
-    check_parent(op, "scf.reduce")
-
-
 scf.op(
     "reduce.return",
     Yields("result"),
     operands="result",
     traits=TERMINATOR,
     format="$result attr-dict `:` type($result)",
-    verify_op=_verify_reduce_return,
+    verify_op=inside("scf.reduce"),
 )
 
 _LOWER = IndexList("dynamicLowerBound", "staticLowerBound", "()")
@@ -225,9 +222,7 @@ scf.op(
         "dynamicLowerBound*": INDEX,
         "dynamicUpperBound*": INDEX,
         "dynamicStep*": INDEX,
-        "outputs*": Constraint(
-            "a ranked tensor", lambda type: isinstance(type, TensorType) and type.shape is not None
-        ),
+        "outputs*": RANKED_TENSOR,
     },
     results="results*",
     regions="region",
@@ -235,7 +230,7 @@ scf.op(
         "staticLowerBound": Integers(),
         "staticUpperBound": Integers(),
         "staticStep": Integers(),
-        "mapping?": of_class(ArrayAttr, "an array"),
+        "mapping?": ARRAY,
     },
     traits=SINGLE_BLOCK,
     format=Syntax(_read_forall, _write_forall),

@@ -8,6 +8,7 @@ from dfa.dialects.bodies import (
     check_entry,
     check_exit,
     check_parent,
+    inside,
     read_alternatives,
     read_arrow,
     read_carried,
@@ -231,17 +232,13 @@ scf.op(
 )
 
 
-def _verify_condition(op: Operation) -> None:
-    check_parent(op, "scf.while")
-
-
 scf.op(
     "condition",
     Yields("args"),
     operands={"condition": I1, "args*": ANY},
     traits=TERMINATOR,
     format="`(` $condition `)` attr-dict ($args^ `:` type($args))?",
-    verify_op=_verify_condition,
+    verify_op=inside("scf.while"),
 )
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
+from dfa.dialects.properties import ARRAY, BOOLEAN, NATURAL, integer
 from dfa.dialects.stablehlo.forms import APPLIES_REGIONS, SAME, pure_op
 from dfa.dialects.stablehlo.rules import (
     TENSOR,
@@ -19,23 +20,12 @@ from dfa.dialects.stablehlo.rules import (
     same_types,
     sizes_of,
 )
-from dfa.dialects.stablehlo.terms import (
-    BOOLEAN,
-    CHANNEL,
-    FUTURE,
-    NATURAL,
-    POSITIVE,
-    TABLE,
-    TOKEN,
-    integer,
-    stablehlo,
-)
+from dfa.dialects.stablehlo.terms import CHANNEL, FUTURE, POSITIVE, TABLE, TOKEN, stablehlo
 from dfa.errors import require
 from dfa.interfaces import Effects
 from dfa.ir import (
     DYNAMIC,
     ISOLATED,
-    ArrayAttr,
     IntegerType,
     Operation,
     Property,
@@ -44,7 +34,7 @@ from dfa.ir import (
     Type,
     scalar_of,
 )
-from dfa.text import FLAG, STRING, of_class
+from dfa.text import FLAG, STRING
 
 _OBSERVABLE = Effects(observable=True)
 
@@ -69,7 +59,7 @@ for _name, _properties in [("outfeed", _OUTFEED), ("send", _TRANSFER)]:
         properties=_properties,
     )
 
-_INFEED = {"infeed_config?": STRING, "layout?": of_class(ArrayAttr, "an array")}
+_INFEED = {"infeed_config?": STRING, "layout?": ARRAY}
 for _name, _properties in [("infeed", _INFEED), ("recv", _TRANSFER)]:
     stablehlo.op(
         _name,

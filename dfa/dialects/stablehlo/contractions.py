@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from dfa.dialects.properties import array_of, integer, integers
+from dfa.dialects.shaped import agree
 from dfa.dialects.stablehlo.forms import SIGNATURE, pure_op
 from dfa.dialects.stablehlo.rules import (
     TENSOR,
     expect_count,
     expect_dimensions,
     expect_sizes,
-    fits,
     sizes_of,
     tensor_of,
     window_count,
@@ -26,10 +27,7 @@ from dfa.dialects.stablehlo.terms import (
     POSITIVE,
     PRECISION,
     TABLE,
-    array_of,
     convolution_numbers,
-    integer,
-    integers,
     padding,
     parameters,
     read_layouts,
@@ -41,7 +39,7 @@ from dfa.text import STRING, Draft, Integers, Reader, Syntax, Writer
 
 _FACTORS = {"lhs": TENSOR, "rhs": TENSOR}
 _RESULT = {"result": TENSOR}
-_PRECISIONS = {"precision_config?": array_of(PRECISION)}
+_PRECISIONS = {"precision_config?": array_of(PRECISION.name, PRECISION.accepts)}
 
 
 def _read_precision(reader: Reader, draft: Draft) -> None:
@@ -83,7 +81,7 @@ def _verify_dot(shape: Shape) -> None:
     _check_precision(shape)
     lhs, rhs = map(sizes_of, shape.operand_types)
     require(len(lhs) in (1, 2) and len(rhs) in (1, 2), "needs vectors or matrices")
-    require(fits(lhs[-1], rhs[0]), "needs its contracting dimensions to agree")
+    require(agree(lhs[-1], rhs[0]), "needs its contracting dimensions to agree")
     expect_sizes(shape.result_types[0], lhs[:-1] + rhs[1:])
 
 
@@ -140,7 +138,7 @@ def dot_sizes(numbers: Mapping[str, Any], lhs: Sequence[int], rhs: Sequence[int]
     for role, (left, right) in [("batching", batching), ("contracting", contracting)]:
         expect_count(right, len(left), f"rhs_{role}_dimensions")
         for one, other in zip(left, right, strict=True):
-            require(fits(lhs[one], rhs[other]), f"needs its {role} dimensions to agree")
+            require(agree(lhs[one], rhs[other]), f"needs its {role} dimensions to agree")
     return [lhs[at] for at in batching[0]] + free
 
 
@@ -249,8 +247,8 @@ def _verify_convolution(shape: Shape) -> None:
     require(groups == 1 or batches == 1, "cannot group both its features and its batch")
     for size, count in [(batch, batches), (features, groups), (made, groups * batches)]:
         require(size == DYNAMIC or not size % count, f"cannot split {size} into {count} groups")
-    agree = DYNAMIC in (features, taken) or features == taken * groups
-    require(agree, f"has {features} input features, but its kernel takes {taken * groups}")
+    matches = DYNAMIC in (features, taken) or features == taken * groups
+    require(matches, f"has {features} input features, but its kernel takes {taken * groups}")
     lists = [integers(shape, name) or (1,) * (rank - 2) for name in _LISTS]
     for name, values in zip(_LISTS, lists, strict=True):
         expect_count(values, rank - 2, name)

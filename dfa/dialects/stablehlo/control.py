@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dfa.dialects.bodies import Assignments, check_exit, write_assignments
+from dfa.dialects.properties import ARRAY, BOOLEAN, array_of
 from dfa.dialects.stablehlo.forms import SIGNATURE
 from dfa.dialects.stablehlo.rules import PREDICATE, VALUE, expect_types, signature_of
-from dfa.dialects.stablehlo.terms import BOOLEAN, OUTPUT_ALIAS, array_of, stablehlo
+from dfa.dialects.stablehlo.terms import OUTPUT_ALIAS, stablehlo
 from dfa.errors import require
 from dfa.interfaces import (
     ARGUMENTS,
@@ -28,7 +29,6 @@ from dfa.ir import (
     I32,
     TERMINATOR,
     TRUE,
-    ArrayAttr,
     DictAttr,
     Operation,
     Property,
@@ -222,8 +222,6 @@ def _only_computes(shape: Shape) -> bool:
     )
 
 
-_ARRAY = of_class(ArrayAttr, "an array")
-
 stablehlo.op(
     "custom_call",
     When(_only_computes, Effects(traps=True)),
@@ -236,11 +234,11 @@ stablehlo.op(
             "a string or a dictionary", lambda config: isinstance(config, StringAttr | DictAttr)
         ),
         "api_version?": Integer(I32),
-        "called_computations?": _ARRAY,
-        "operand_layouts?": _ARRAY,
-        "result_layouts?": _ARRAY,
-        "result_tilings?": _ARRAY,
-        "output_operand_aliases?": array_of(OUTPUT_ALIAS),
+        "called_computations?": ARRAY,
+        "operand_layouts?": ARRAY,
+        "result_layouts?": ARRAY,
+        "result_tilings?": ARRAY,
+        "output_operand_aliases?": array_of(OUTPUT_ALIAS.name, OUTPUT_ALIAS.accepts),
     },
     format="$call_target_name `(` $inputs `)`" + SIGNATURE,
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from dfa.dialects.properties import integer
 from dfa.dialects.stablehlo.forms import (
     SAME,
     SIGNATURE,
@@ -28,7 +29,7 @@ from dfa.dialects.stablehlo.rules import (
     sizes_of,
     tensor_of,
 )
-from dfa.dialects.stablehlo.terms import ACCURACY, COMPARISON_TYPE, DIRECTION, integer, stablehlo
+from dfa.dialects.stablehlo.terms import ACCURACY, COMPARISON_TYPE, DIRECTION, stablehlo
 from dfa.errors import require
 from dfa.interfaces import IsConstant, MakesConstants, constant_attribute
 from dfa.ir import (

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
+from dfa.dialects.shaped import PURE_IF_STATIC
 from dfa.dialects.stablehlo.meanings import MEANINGS
 from dfa.dialects.stablehlo.terms import stablehlo
-from dfa.interfaces import PARALLEL, Effects, Pure, RegionBranch, When
-from dfa.ir import DYNAMIC, OpDefinition, Property, Shape, Type
+from dfa.interfaces import PARALLEL, RegionBranch
+from dfa.ir import OpDefinition, Property, Shape, Type
 from dfa.ir.constraints import TypeRule
 from dfa.text import Draft, Format, Reader, Syntax, Writer
 from dfa.text.variables import distribute
@@ -15,13 +16,6 @@ from dfa.text.variables import distribute
 SIGNATURE = " attr-dict `:` functional-type(operands, results)"
 
 
-def _is_dynamic(shape: Shape) -> bool:
-    types = shape.operand_types + shape.result_types
-    return any(DYNAMIC in (getattr(type, "shape", None) or ()) for type in types)
-
-
-PURE = (Pure, When(_is_dynamic, Effects(traps=True)))
-"""Dynamic sizes that do not agree are undefined behaviour."""
 APPLIES_REGIONS = RegionBranch(kind=PARALLEL, sealed=True)
 """XLA compiles such a region on its own, so it must not come to use a value from outside."""
 
@@ -86,7 +80,7 @@ def pure_op(
     """`format` may end in `SIGNATURE` or in `SAME`, and `custom` has its hand-written parts."""
     return stablehlo.op(
         name,
-        *PURE,
+        *PURE_IF_STATIC,
         *MEANINGS.get(name, ()),
         operands=operands,
         results=results,

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.dialects.stablehlo.forms import PURE, pure_op
+from dfa.dialects.properties import BOOLEAN, integers
+from dfa.dialects.shaped import PURE_IF_STATIC, agree
+from dfa.dialects.stablehlo.forms import pure_op
 from dfa.dialects.stablehlo.rules import (
     INTEGER_TENSOR,
     TENSOR,
@@ -14,21 +16,11 @@ from dfa.dialects.stablehlo.rules import (
     expect_dimensions,
     expect_result,
     expect_sizes,
-    fits,
     sizes_of,
     tensor_of,
     without,
 )
-from dfa.dialects.stablehlo.terms import (
-    BOOLEAN,
-    GATHER,
-    INTEGER,
-    INTEGERS,
-    SCATTER,
-    integers,
-    parameters,
-    stablehlo,
-)
+from dfa.dialects.stablehlo.terms import GATHER, INTEGER, INTEGERS, SCATTER, parameters, stablehlo
 from dfa.errors import require
 from dfa.interfaces import PassesElements
 from dfa.ir import DYNAMIC, EVEN_SEGMENTS, Shape
@@ -51,7 +43,7 @@ def _indexed_sizes(
     expect_dimensions(index_batching, len(indices), names[3])
     require(vector not in index_batching, f"cannot have 'index_vector_dim' among '{names[3]}'")
     for one, other in zip(batching, index_batching, strict=True):
-        require(fits(operand[one], indices[other]), "needs its batching dimensions to agree")
+        require(agree(operand[one], indices[other]), "needs its batching dimensions to agree")
     sizes, kept = without(indices, [vector]), without(slice, collapsed + batching)
     expect_count(window, len(kept), names[0])
     expect_dimensions(window, len(sizes) + len(kept), names[0])
@@ -117,7 +109,7 @@ def _verify_scatter(shape: Shape) -> None:
 stablehlo.op(
     "scatter",
     PassesElements.reducing("inputs updates", sealed=True),
-    *PURE,
+    *PURE_IF_STATIC,
     operands={"inputs*": TENSOR, "scatter_indices": tensor_of("biux"), "updates*": TENSOR},
     results={"results*": TENSOR},
     regions="update_computation",

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from dfa.dialects.properties import integer, integers
 from dfa.dialects.stablehlo.rules import kind_of, sizes_of
-from dfa.dialects.stablehlo.terms import integer, integers
 from dfa.interfaces import (
     Completes,
     Computes,

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
+from dfa.dialects.properties import NATURAL, integer, integers
+from dfa.dialects.shaped import agree
 from dfa.dialects.stablehlo.forms import SAME, SIGNATURE, pure_op, result_type, short_types
 from dfa.dialects.stablehlo.rules import (
     SCALAR,
@@ -18,13 +20,12 @@ from dfa.dialects.stablehlo.rules import (
     expect_sizes,
     expect_static,
     expect_types,
-    fits,
     same_elements,
     same_types,
     sizes_of,
     tensor_of,
 )
-from dfa.dialects.stablehlo.terms import INTEGERS, NATURAL, integer, integers
+from dfa.dialects.stablehlo.terms import INTEGERS
 from dfa.errors import require
 from dfa.ir import (
     DYNAMIC,
@@ -103,7 +104,7 @@ def _verify_broadcast(shape: Shape) -> None:
     expect_count(dimensions, len(_sizes(shape)), "broadcast_dimensions")
     expect_dimensions(dimensions, len(target), "broadcast_dimensions")
     for size, at in zip(_sizes(shape), dimensions, strict=True):
-        require(size == 1 or fits(size, target[at]), f"cannot broadcast {size} to {target[at]}")
+        require(size == 1 or agree(size, target[at]), f"cannot broadcast {size} to {target[at]}")
     if len(shape.operand_types) == 1:
         expect_static(result)
 

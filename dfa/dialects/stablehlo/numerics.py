@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dfa.dialects.properties import BOOLEAN, NATURAL, integer, integers
+from dfa.dialects.shaped import agree
 from dfa.dialects.stablehlo.forms import SAME, SIGNATURE, pure_op
 from dfa.dialects.stablehlo.rules import (
     SIZES,
@@ -10,7 +12,6 @@ from dfa.dialects.stablehlo.rules import (
     expect_element,
     expect_result,
     expect_sizes,
-    fits,
     kind_of,
     part_of,
     same_elements,
@@ -19,15 +20,11 @@ from dfa.dialects.stablehlo.rules import (
     tensor_of,
 )
 from dfa.dialects.stablehlo.terms import (
-    BOOLEAN,
     FFT_TYPE,
     INTEGERS,
-    NATURAL,
     RNG_ALGORITHM,
     RNG_DISTRIBUTION,
     TRANSPOSE,
-    integer,
-    integers,
     parameters,
     stablehlo,
 )
@@ -70,7 +67,7 @@ for _name, _operands, _results in [
 
 def _square(type: Type) -> tuple[int, ...]:
     sizes = sizes_of(type)
-    require(len(sizes) >= 2 and fits(*sizes[-2:]), "needs 'a' to hold square matrices")
+    require(len(sizes) >= 2 and agree(*sizes[-2:]), "needs 'a' to hold square matrices")
     return sizes
 
 

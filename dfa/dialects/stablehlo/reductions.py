@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from dfa.dialects.stablehlo.forms import APPLIES_REGIONS, PURE, read_signature
+from dfa.dialects.properties import BOOLEAN, integer, integers
+from dfa.dialects.shaped import PURE_IF_STATIC
+from dfa.dialects.stablehlo.forms import APPLIES_REGIONS, read_signature
 from dfa.dialects.stablehlo.rules import (
     PREDICATE,
     TENSOR,
@@ -22,16 +24,7 @@ from dfa.dialects.stablehlo.rules import (
     window_count,
     without,
 )
-from dfa.dialects.stablehlo.terms import (
-    BOOLEAN,
-    INTEGER,
-    INTEGERS,
-    TABLE,
-    integer,
-    integers,
-    padding,
-    stablehlo,
-)
+from dfa.dialects.stablehlo.terms import INTEGER, INTEGERS, TABLE, padding, stablehlo
 from dfa.errors import require
 from dfa.interfaces import ElementRoute, PassesElements
 from dfa.interfaces.elements import keeping_a_result
@@ -168,7 +161,7 @@ def _reduction(
     stablehlo.op(
         name,
         PassesElements.reducing("inputs init_values", sealed=True),
-        *PURE,
+        *PURE_IF_STATIC,
         operands={"inputs*": TENSOR, "init_values*": TENSOR},
         results={"results*": TENSOR},
         regions="body",
@@ -212,7 +205,7 @@ def _verify_selection(op: Operation) -> None:
 stablehlo.op(
     "select_and_scatter",
     APPLIES_REGIONS,
-    *PURE,
+    *PURE_IF_STATIC,
     operands={"operand": TENSOR, "source": TENSOR, "init_value": TENSOR},
     results={"result": TENSOR},
     regions="select scatter",
@@ -240,7 +233,7 @@ def _sorted(shape: Shape) -> list[ElementRoute]:
 stablehlo.op(
     "sort",
     PassesElements(_sorted, keeping_a_result, sealed=True),
-    *PURE,
+    *PURE_IF_STATIC,
     operands={"inputs*": TENSOR},
     results={"results*": TENSOR},
     regions="comparator",
@@ -267,7 +260,7 @@ def _verify_mapping(op: Operation) -> None:
 stablehlo.op(
     "map",
     PassesElements.mapping("inputs", optional=True, sealed=True),
-    *PURE,
+    *PURE_IF_STATIC,
     operands={"inputs*": TENSOR},
     results={"result": TENSOR},
     regions="computation",

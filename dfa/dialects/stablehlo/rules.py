@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
+from dfa.dialects.shaped import agree
 from dfa.dialects.stablehlo.terms import TOKEN
 from dfa.errors import VerifyError
 from dfa.ir import (
@@ -88,14 +89,10 @@ def part_of(element: Type) -> Type:
     return element.element if isinstance(element, ComplexType) else element
 
 
-def fits(one: int, other: int) -> bool:
-    return one == other or one == DYNAMIC or other == DYNAMIC
-
-
 def sizes_fit(one: Sequence[int] | None, other: Sequence[int] | None) -> bool:
     if one is None or other is None or one == other:
         return True
-    return len(one) == len(other) and all(map(fits, one, other))
+    return len(one) == len(other) and all(map(agree, one, other))
 
 
 def elements_fit(one: Type, other: Type) -> bool:

@@ -7,14 +7,10 @@ from typing import Any
 
 from dfa.errors import require
 from dfa.ir import (
-    I1,
     I64,
-    ArrayAttr,
     Attribute,
-    DenseArrayAttr,
     DenseAttr,
     Dialect,
-    IntegerAttr,
     Property,
     Shape,
     ShapedType,
@@ -211,17 +207,8 @@ def convolution_numbers(values: tuple[object, ...]) -> Attribute:
     return numbers
 
 
-def array_of(definition: TermDefinition) -> Property:
-    return Property(
-        f"an array of {definition.name}",
-        lambda array: isinstance(array, ArrayAttr) and all(map(definition.accepts, array.items)),
-    )
-
-
-BOOLEAN = Integer(I1, summary="true or false")
 INTEGER = Integer()
 INTEGERS = Integers()
-NATURAL = Integer(test=lambda value: value >= 0, summary="an i64 that is not negative")
 POSITIVE = Integer(test=lambda value: value > 0, summary="a positive i64")
 TABLE = Property(
     "a tensor of i64",
@@ -232,15 +219,6 @@ TABLE = Property(
 def parameters(shape: Shape, name: str) -> Mapping[str, Any]:
     """The parameters of the declared attribute in a property."""
     return shape.expect(name, DeclaredAttr).parameters
-
-
-def integer(shape: Shape, name: str) -> int:
-    return shape.expect(name, IntegerAttr).value
-
-
-def integers(shape: Shape, name: str, absent: tuple[int, ...] = ()) -> tuple[int, ...]:
-    array = shape.attr(name)
-    return array.values if isinstance(array, DenseArrayAttr) else absent
 
 
 def padding(shape: Shape, count: int) -> list[tuple[int, int]]:

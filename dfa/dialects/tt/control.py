@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.dialects.bodies import check_entry, check_exit, check_parent
+from dfa.dialects.bodies import check_entry, check_exit, inside
 from dfa.dialects.constraints import BOOL_LIKE
 from dfa.dialects.functions import (
     FUNCTION_PROPERTIES,
@@ -12,7 +12,9 @@ from dfa.dialects.functions import (
     function_syntax,
     verify_signature,
 )
-from dfa.dialects.tt.types import BOOLEAN, NUMBER, TENSOR, VALUE, expect_like, sizes_of, tt
+from dfa.dialects.properties import BOOLEAN
+from dfa.dialects.shaped import sizes_of
+from dfa.dialects.tt.types import NUMBER, TENSOR, VALUE, expect_like, tt
 from dfa.errors import require
 from dfa.interfaces import (
     PARALLEL,
@@ -51,9 +53,6 @@ _FUNCTION = tt.op(
 
 
 def _terminator(name: str, role: object, group: str, parent: str) -> None:
-    def verify(op: Operation) -> None:
-        check_parent(op, parent)
-
     tt.op(
         name,
         role,
@@ -62,7 +61,7 @@ def _terminator(name: str, role: object, group: str, parent: str) -> None:
         format=f"attr-dict (${group}^ `:` type(${group}))?"
         if name in ("return", "map_elementwise.return")
         else f"${group} attr-dict `:` type(${group})",
-        verify_op=verify,
+        verify_op=inside(parent),
     )
 
 

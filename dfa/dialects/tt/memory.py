@@ -8,8 +8,9 @@ from __future__ import annotations
 from math import prod
 
 from dfa.dialects.constraints import BOOL_LIKE, bool_like
+from dfa.dialects.properties import BOOLEAN
+from dfa.dialects.shaped import sizes_of
 from dfa.dialects.tt.types import (
-    BOOLEAN,
     CACHE_MODIFIERS,
     DESCRIPTOR,
     EVICTION_POLICIES,
@@ -19,7 +20,6 @@ from dfa.dialects.tt.types import (
     TENSOR,
     enumeration,
     pointee,
-    sizes_of,
     tt,
 )
 from dfa.errors import require

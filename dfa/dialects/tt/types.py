@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from dfa.dialects.constraints import like
+from dfa.dialects.shaped import sizes_of
 from dfa.errors import VerifyError
 from dfa.ir import (
-    I1,
     I32,
     Attribute,
     Constraint,
     Dialect,
     FloatType,
     IntegerType,
-    ShapedType,
     StringAttr,
     TensorType,
     Type,
@@ -127,18 +126,12 @@ INTEGERS = like("an integer", lambda type: isinstance(type, IntegerType))
 VALUE = like("a number or a pointer", _is_element)
 TENSOR = tensor_of("numbers or pointers")
 INTEGER_TENSOR = tensor_of("integers", IntegerType)
-BOOLEAN = Integer(I1, summary="true or false")
 NUMBER = Integer(I32)
 
 
 def enumeration(words: str, first: int = 0, default: str = "") -> Keywords:
     """An i32 that is written as a word. The words count from `first`."""
     return Keywords.numbered("_ " * first + words, I32, default)
-
-
-def sizes_of(type: Type) -> tuple[int, ...]:
-    """A scalar has none."""
-    return type.shape or () if isinstance(type, ShapedType) else ()
 
 
 def expect_like(type: Type, sizes: Sequence[int], element: Type, what: str = "its result") -> None:

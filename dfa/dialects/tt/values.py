@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from math import prod
 
 from dfa.dialects.constraints import FLOAT_LIKE, bool_like, like, same_dimensions
+from dfa.dialects.properties import BOOLEAN, integer
+from dfa.dialects.shaped import sizes_of
 from dfa.dialects.tt.types import (
-    BOOLEAN,
     INTEGER_TENSOR,
     INTEGERS,
     NUMBER,
@@ -17,7 +18,6 @@ from dfa.dialects.tt.types import (
     VALUE,
     enumeration,
     expect_like,
-    sizes_of,
     tensor_of,
     tt,
 )
@@ -87,7 +87,7 @@ _MEANINGS: dict[str, object] = {
     "precise_divf": Computes(FDiv),
     "get_program_id": HasRange.between(lambda _: (0, _MOST_PROGRAMS - 1)),
     "get_num_programs": HasRange.between(lambda _: (1, _MOST_PROGRAMS)),
-    "make_range": HasRange.between(lambda s: (_number(s, "start"), _number(s, "end") - 1)),
+    "make_range": HasRange.between(lambda s: (integer(s, "start"), integer(s, "end") - 1)),
     **dict.fromkeys("splat broadcast trans reshape gather".split(), MovesElements("src")),
     **dict.fromkeys(["unsplat", "expand_dims"], MovesElements("src", in_order=True)),
     **dict.fromkeys(["cat", "join"], MovesElements("lhs rhs")),
@@ -112,10 +112,6 @@ def _op(
         format=format,
         verify=verify,
     )
-
-
-def _number(shape: Shape, name: str) -> int:
-    return shape.expect(name, IntegerAttr).value
 
 
 def _verify_bitcast(shape: Shape) -> None:
@@ -168,7 +164,7 @@ for _name in ("get_program_id", "get_num_programs"):
 
 
 def _verify_range(shape: Shape) -> None:
-    start, end = _number(shape, "start"), _number(shape, "end")
+    start, end = integer(shape, "start"), integer(shape, "end")
     require(start <= end, "needs 'start' to be at most 'end'")
     expect_like(shape.result_types[0], [end - start], I32)
 
@@ -205,7 +201,7 @@ def _unsplat(_: Shape, source: tuple[int, ...], target: tuple[int, ...]) -> tupl
 
 
 def _expand(shape: Shape, source: tuple[int, ...], _: tuple[int, ...]) -> tuple[int, ...]:
-    axis = _number(shape, "axis")
+    axis = integer(shape, "axis")
     require(0 <= axis <= len(source), f"needs 'axis' to be from 0 to {len(source)}")
     return (*source[:axis], 1, *source[axis:])
 
@@ -233,7 +229,7 @@ def _split(_: Shape, source: tuple[int, ...], target: tuple[int, ...]) -> tuple[
 
 
 def _gather(shape: Shape, source: tuple[int, ...], _: tuple[int, ...]) -> tuple[int, ...]:
-    axis, indices = _number(shape, "axis"), sizes_of(shape.operand_types[1])
+    axis, indices = integer(shape, "axis"), sizes_of(shape.operand_types[1])
     require(0 <= axis < len(source), f"needs 'axis' to be a dimension below {len(source)}")
     agree = source[:axis] == indices[:axis] and source[axis + 1 :] == indices[axis + 1 :]
     require(agree and len(source) == len(indices), "needs its operands to differ only on 'axis'")

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from dfa.dialects.constraints import BOOLEAN
 from dfa.dialects.memref.layouts import RANKED as MEMREF
 from dfa.dialects.memref.layouts import as_memref, strided, vector_window
-from dfa.dialects.memref.objects import ALIGNMENT
-from dfa.dialects.shaped import check_subscripts
+from dfa.dialects.properties import ALIGNMENT, BOOLEAN
+from dfa.dialects.shaped import INDEXED, RANKED_TENSOR, STATIC_MEMREF, check_subscripts, sizes_of
 from dfa.dialects.vector.types import (
     MASK,
     RANKED,
     VECTOR,
-    sizes,
     type_in,
     vector_that,
 )
@@ -32,7 +30,6 @@ from dfa.ir import (
     Operation,
     Same,
     Shape,
-    TensorType,
     Type,
     VectorType,
     bit_width,
@@ -43,12 +40,6 @@ from dfa.ir.constraints import TypeRule
 from dfa.text import STRING, Format, OneOf, Syntax, Writer, declare_attribute
 
 vector = Dialect.get("vector")
-
-BASE = Constraint(
-    "a ranked memref or tensor",
-    lambda type: isinstance(type, MemRefType | TensorType) and type.shape is not None,
-)
-TENSOR = Constraint("a ranked tensor", lambda t: isinstance(t, TensorType) and t.shape is not None)
 
 
 def _is_on_memref(shape: Shape) -> bool:
@@ -67,9 +58,8 @@ def moved_type(shape: Shape) -> Type:
 
 
 def _check_base(shape: Shape, subscripts: str) -> None:
-    base, count = type_in(shape, "base"), len(shape.positions(subscripts))
-    rank = len(sizes(base))
-    require(count == rank, f"needs {rank} subscripts for {base}, not {count}")
+    base = type_in(shape, "base")
+    check_subscripts(base, len(shape.positions(subscripts)))
     require(scalar_of(base) is scalar_of(moved_type(shape)), f"needs a vector of {scalar_of(base)}")
 
 
@@ -79,7 +69,9 @@ def _verify_plain(shape: Shape) -> None:
     layout = strided(base)
     adjacent = layout is None or layout.strides[-1:] in ((), (1,))
     require(adjacent or moved.count == 1, "needs a memref whose last stride is 1")
-    require(len(sizes(moved)) <= len(sizes(base)), f"needs a vector of at most the rank of {base}")
+    require(
+        len(sizes_of(moved)) <= len(sizes_of(base)), f"needs a vector of at most the rank of {base}"
+    )
     if isinstance(base.element, VectorType):
         require(base.element is moved, f"needs a vector of type {base.element}")
         check_subscripts(base, len(shape.positions("indices")))
@@ -127,7 +119,7 @@ def _define_masked(load: str, store: str, mask: Constraint, compared: slice) -> 
 
     def verify(shape: Shape) -> None:
         _check_base(shape, "indices")
-        fits = sizes(type_in(shape, "mask"))[compared] == sizes(moved_type(shape))[compared]
+        fits = sizes_of(type_in(shape, "mask"))[compared] == sizes_of(moved_type(shape))[compared]
         require(fits, "needs a mask with the sizes of its vector")
 
     place: dict[str, TypeRule] = {"base": MEMREF, "indices*": INDEX, "mask": mask}
@@ -162,12 +154,14 @@ _define_masked("expandload", "compressstore", _FIXED_MASK, slice(1))
 
 def _verify_scattered(shape: Shape) -> None:
     _check_base(shape, "offsets")
-    fits = all(sizes(type_in(shape, n)) == sizes(moved_type(shape)) for n in ("indices", "mask"))
+    fits = all(
+        sizes_of(type_in(shape, n)) == sizes_of(moved_type(shape)) for n in ("indices", "mask")
+    )
     require(fits, "needs indices and a mask with the sizes of its vector")
 
 
 _SCATTERED: dict[str, TypeRule] = {
-    "base": BASE,
+    "base": INDEXED,
     "offsets*": INDEX,
     "indices": vector_that("a vector of integers", lambda t: t.shape and integer_width(t.element)),
     "mask": MASK,
@@ -193,7 +187,7 @@ vector.op(
     *WRITES_BASE,
     MovesElements("valueToStore base"),
     operands={**_SCATTERED, "valueToStore": RANKED},
-    results={"result?": TENSOR},
+    results={"result?": RANKED_TENSOR},
     properties={"alignment?": ALIGNMENT},
     format=_SCATTERED_FORM.format("valueToStore") + " (`->` type($result)^)?",
     verify=_verify_scattered,
@@ -203,7 +197,7 @@ vector.op(
 def _verify_type_cast(shape: Shape) -> None:
     types = [as_memref(each) for each in shape.operand_types + shape.result_types]
     require(types[0].space is types[1].space, "must keep the memory space")
-    flat = {(sizes(each) + sizes(each.element), scalar_of(each.element)) for each in types}
+    flat = {(sizes_of(each) + sizes_of(each.element), scalar_of(each.element)) for each in types}
     require(len(flat) == 1, "can only move dimensions between the memref and its elements")
     for each in types:
         plain = strided(MemRefType.get(each.shape, each.element))
@@ -214,11 +208,7 @@ vector.op(
     "type_cast",
     # A vector may be padded or packed, so its lanes need not lie where the scalars did.
     Views("memref", lambda op, layout: None),
-    operands={
-        "memref": Constraint(
-            "a memref of static shape", lambda t: isinstance(t, MemRefType) and t.count is not None
-        )
-    },
+    operands={"memref": STATIC_MEMREF},
     results={"result": MEMREF},
     format="$memref attr-dict `:` type($memref) `to` type($result)",
     verify=_verify_type_cast,

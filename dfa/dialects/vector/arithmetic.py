@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from dfa.dialects.arith import FAST
-from dfa.dialects.constraints import BOOLEAN, is_float
+from dfa.dialects.constraints import is_float
+from dfa.dialects.properties import BOOLEAN, MAPS, array_of, maps_in
+from dfa.dialects.shaped import check_same_elements, sizes_of
 from dfa.dialects.vector.types import (
     RANKED,
     VECTOR,
     Dimension,
-    check_elements,
     dimensions,
     same_elements,
-    sizes,
     vector_of,
     vector_that,
 )
@@ -27,7 +27,6 @@ from dfa.ir import (
     DictAttr,
     IntegerAttr,
     IntegerType,
-    Property,
     Same,
     Shape,
     StringAttr,
@@ -77,7 +76,7 @@ vector.op(
 
 def _verify_reduction(shape: Shape) -> None:
     same_elements(shape)
-    require(len(sizes(shape.operand_types[0])) <= 1, "needs a vector with at most one dimension")
+    require(len(sizes_of(shape.operand_types[0])) <= 1, "needs a vector with at most one dimension")
     require(not VECTOR.accepts(shape.result_types[0]), "needs a scalar result")
     check_combiner(shape, "kind", shape.result_types[0])
 
@@ -115,7 +114,7 @@ vector.op(
 
 
 def _verify_scan(shape: Shape) -> None:
-    source, initial = map(sizes, shape.operand_types)
+    source, initial = map(sizes_of, shape.operand_types)
     along = shape.expect("reduction_dim", IntegerAttr).value
     require(along < len(source), f"has no dimension {along} to scan")
     others = tuple(size for at, size in enumerate(source) if at != along)
@@ -159,7 +158,8 @@ def _verify_outer(shape: Shape) -> None:
     flat = len(rows) == 1 and len(columns) == int(bool(VECTOR.accepts(right)))
     require(flat, "needs a vector with one dimension, and another or a scalar")
     require(
-        sizes(result) == sizes(left) + sizes(right), f"needs a result like {_outer(left, right)}"
+        sizes_of(result) == sizes_of(left) + sizes_of(right),
+        f"needs a result like {_outer(left, right)}",
     )
     require(not rows[0][1] or all(s for _, s in columns), "cannot have only its rows scalable")
     require(start in ([], [result]), f"needs 'acc' to have type {result}")
@@ -210,11 +210,6 @@ def _iterators(shape: Shape) -> list[str]:
     return [each.parameters["value"] for each in items if isinstance(each, DeclaredAttr)]
 
 
-def _maps(shape: Shape) -> list[AffineMap]:
-    items = shape.expect("indexing_maps", ArrayAttr).items
-    return [each for each in items if isinstance(each, AffineMap)]
-
-
 def _write_trait(out: Writer) -> None:
     trait = {name: out.take(name) for name in ("indexing_maps", "iterator_types", "kind")}
     trait["iterator_types"] = ArrayAttr.get([StringAttr.get(w) for w in _iterators(out.shape)])
@@ -250,7 +245,7 @@ def iteration_space(shape: Shape) -> dict[int, Dimension]:
 
 def _verify_contract(shape: Shape) -> None:
     left, right, total = shape.operand_types
-    check_elements(left, right)
+    check_same_elements(left, right)
     element = scalar_of(left)
     require(
         not isinstance(element, IntegerType) or not element.signedness, "needs signless integers"
@@ -260,7 +255,7 @@ def _verify_contract(shape: Shape) -> None:
     contracts = any(iterators[at] == "reduction" for at in rows if at in columns)
     require(contracts, "needs a reduction iterator that indexes both factors")
     require(len(extents) == len(iterators), "needs each iterator to index a factor")
-    fits = sizes(total) == tuple(extents[at][0] for at in kept)
+    fits = sizes_of(total) == tuple(extents[at][0] for at in kept)
     require(fits and (kept or not VECTOR.accepts(total)), f"cannot give a result of type {total}")
     check_combiner(shape, "kind", total)
 
@@ -268,18 +263,12 @@ def _verify_contract(shape: Shape) -> None:
 vector.op(
     "contract",
     Pure,
-    Iterates(_maps, _iterators),
+    Iterates(lambda shape: maps_in(shape.attr("indexing_maps")), _iterators),
     operands={"lhs": RANKED, "rhs": RANKED, "acc": _TOTAL},
     results={"result": _TOTAL},
     properties={
-        "indexing_maps": Property(
-            "an array of affine maps",
-            lambda a: isinstance(a, ArrayAttr) and all(isinstance(m, AffineMap) for m in a.items),
-        ),
-        "iterator_types": Property(
-            "an array of iterator types",
-            lambda a: isinstance(a, ArrayAttr) and all(map(ITERATOR.accepts, a.items)),
-        ),
+        "indexing_maps": MAPS,
+        "iterator_types": array_of("iterator types", ITERATOR.accepts),
         "kind": _ADDS_BY_DEFAULT,
     },
     format=Format(

@@ -7,14 +7,13 @@ from math import prod
 
 from dfa.dialects.directives import DIRECTIVES
 from dfa.dialects.index_lists import IndexList
+from dfa.dialects.shaped import check_same_elements, sizes_of
 from dfa.dialects.vector.types import (
     FIXED,
     RANKED,
     VECTOR,
-    check_elements,
     dimensions,
     same_elements,
-    sizes,
     vector_of,
     vector_that,
 )
@@ -67,7 +66,7 @@ vector.op(
     results={
         "result": vector_that(
             "a vector of index with one dimension",
-            lambda type: type.element is INDEX and len(sizes(type)) == 1,
+            lambda type: type.element is INDEX and len(sizes_of(type)) == 1,
         )
     },
     format="attr-dict `:` type($result)",
@@ -98,19 +97,19 @@ vector.op(
 def _verify_shape_cast(shape: Shape) -> None:
     same_elements(shape)
     source, result = shape.operand_types[0], shape.result_types[0]
-    require(prod(sizes(source)) == prod(sizes(result)), "must keep the number of elements")
+    require(prod(sizes_of(source)) == prod(sizes_of(result)), "must keep the number of elements")
     scalable = [sum(scales for _, scales in dimensions(each)) for each in (source, result)]
     require(scalable[0] == scalable[1], "must keep the number of scalable dimensions")
 
 
 def _verify_bitcast(shape: Shape) -> None:
     types = shape.operand_types[0], shape.result_types[0]
-    given, wanted = map(sizes, types)
+    given, wanted = map(sizes_of, types)
     fits = len(given) == len(wanted) and given[:-1] == wanted[:-1]
     require(fits, "can change only the size of the last dimension")
     # The width of an index is the target's to say.
     if all(isinstance(scalar_of(each), IntegerType | FloatType) for each in types):
-        bits = {prod(sizes(each)[-1:]) * bit_width(scalar_of(each)) for each in types}
+        bits = {prod(sizes_of(each)[-1:]) * bit_width(scalar_of(each)) for each in types}
         require(len(bits) == 1, "must keep the number of bits")
 
 
@@ -128,9 +127,9 @@ for _name, _rule in (("shape_cast", _verify_shape_cast), ("bitcast", _verify_bit
 
 def _verify_transpose(shape: Shape) -> None:
     same_elements(shape)
-    source, order = sizes(shape.operand_types[0]), shape.expect("permutation", DenseArrayAttr)
+    source, order = sizes_of(shape.operand_types[0]), shape.expect("permutation", DenseArrayAttr)
     require(sorted(order.values) == list(range(len(source))), "needs each dimension once")
-    fits = tuple(source[at] for at in order.values) == sizes(shape.result_types[0])
+    fits = tuple(source[at] for at in order.values) == sizes_of(shape.result_types[0])
     require(fits, "needs a result with the permuted sizes")
 
 
@@ -148,7 +147,7 @@ vector.op(
 
 def _rest(shape: Shape, whole: Type) -> Type:
     """The type of what lies at the op's position in a vector."""
-    position, all_sizes = shape.expect("static_position", DenseArrayAttr).values, sizes(whole)
+    position, all_sizes = shape.expect("static_position", DenseArrayAttr).values, sizes_of(whole)
     require(len(position) <= len(all_sizes), f"has more positions than {whole} has dimensions")
     for index, size in zip(position, all_sizes, strict=False):
         require(index == DYNAMIC or _POISON <= index < size, f"has no position {index} in {whole}")
@@ -161,7 +160,7 @@ def _verify_extract(shape: Shape) -> None:
     result, rest = shape.result_types[0], _rest(shape, shape.operand_types[0])
     # A scalar and a vector of one element may stand for each other.
     single = any(
-        VECTOR.accepts(one) and sizes(one) == (1,) and scalar_of(one) is other
+        VECTOR.accepts(one) and sizes_of(one) == (1,) and scalar_of(one) is other
         for one, other in ((result, rest), (rest, result))
     )
     require(result is rest or single, f"needs a result of type {rest}, not {result}")
@@ -169,7 +168,7 @@ def _verify_extract(shape: Shape) -> None:
 
 def _verify_insert(shape: Shape) -> None:
     value, whole = shape.operand_types[:2]
-    check_elements(value, whole)
+    check_same_elements(value, whole)
     rest = _rest(shape, whole)
     fits = len(dimensions(value)) == len(dimensions(rest))
     require(fits and VECTOR.accepts(value) == VECTOR.accepts(rest), f"needs a value like {rest}")
@@ -205,12 +204,12 @@ vector.op(
 
 
 def _check_count(whole: Type, elements: Sequence[Type]) -> None:
-    count = prod(sizes(whole))
+    count = prod(sizes_of(whole))
     require(len(elements) == count, f"needs {count} elements for {whole}, not {len(elements)}")
 
 
 def _each_element(whole: Type) -> list[Type] | None:
-    count = prod(sizes(whole))
+    count = prod(sizes_of(whole))
     return [scalar_of(whole)] * count if count <= _MOST_RESULTS else None
 
 
@@ -238,12 +237,12 @@ vector.op(
 def _shuffled(source: Type, mask: object) -> Type | None:
     if not isinstance(mask, DenseArrayAttr) or not mask.values or not VECTOR.accepts(source):
         return None
-    return VectorType.get((len(mask.values), *sizes(source)[1:]), scalar_of(source))
+    return VectorType.get((len(mask.values), *sizes_of(source)[1:]), scalar_of(source))
 
 
 def _verify_shuffle(shape: Shape) -> None:
     same_elements(shape)
-    first, second = map(sizes, shape.operand_types)
+    first, second = map(sizes_of, shape.operand_types)
     fits = len(first) == len(second) and first[1:] == second[1:]
     require(fits, "needs vectors that differ only in their first size")
     rows = prod(first[:1]) + prod(second[:1])

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from dfa.dialects.bodies import check_entry, check_exit, read_arrow, write_arrow
+from dfa.dialects.shaped import sizes_of
 from dfa.dialects.vector.accesses import moved_type
 from dfa.dialects.vector.arithmetic import iteration_space
 from dfa.dialects.vector.transfers import mask_type
-from dfa.dialects.vector.types import ANY_MASK, MASK, dimensions, sizes, type_in, vector_of
+from dfa.dialects.vector.types import ANY_MASK, MASK, dimensions, type_in, vector_of
 from dfa.errors import require
 from dfa.interfaces import PARALLEL, Pure, RegionBranch, Yields
 from dfa.ir import (
@@ -31,7 +32,7 @@ vector = Dialect.get("vector")
 
 
 def _check_bounds(shape: Shape, count: int) -> None:
-    wanted = len(sizes(shape.result_types[0])) or 1
+    wanted = len(sizes_of(shape.result_types[0])) or 1
     require(count == wanted, f"needs {wanted} bounds for {shape.result_types[0]}, not {count}")
 
 

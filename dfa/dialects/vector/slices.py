@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
+from dfa.dialects.properties import array_of
+from dfa.dialects.shaped import sizes_of
 from dfa.dialects.vector.types import (
     RANKED,
     dimensions,
     same_elements,
-    sizes,
     vector_of,
     vector_that,
 )
 from dfa.errors import require
 from dfa.interfaces import MovesElements, Pure
-from dfa.ir import I64, ArrayAttr, Dialect, IntegerAttr, Property, Same, Shape, Type, scalar_of
+from dfa.ir import ArrayAttr, Dialect, IntegerAttr, Same, Shape, Type, scalar_of
 from dfa.text import Integer
 
 vector = Dialect.get("vector")
 
-_NUMBERS = Property(
-    "an array of i64",
-    lambda array: (
-        isinstance(array, ArrayAttr)
-        and all(isinstance(each, IntegerAttr) and each.type is I64 for each in array.items)
-    ),
-)
+_NUMBERS = array_of("i64", Integer().accepts)
 
 
 def _numbers(shape: Shape, name: str, count: int | None = None) -> list[int]:
@@ -41,7 +36,7 @@ def _check_inside(shape: Shape, whole: Type, offsets: list[int], lengths: list[i
 
 def _verify_extract(shape: Shape) -> None:
     whole, offsets = shape.operand_types[0], _numbers(shape, "offsets")
-    require(len(offsets) <= len(sizes(whole)), f"has more offsets than {whole} has dimensions")
+    require(len(offsets) <= len(sizes_of(whole)), f"has more offsets than {whole} has dimensions")
     lengths = _numbers(shape, "sizes", len(offsets))
     _numbers(shape, "strides", len(offsets))
     _check_inside(shape, whole, offsets, lengths)
@@ -66,14 +61,14 @@ vector.op(
 def _verify_insert(shape: Shape) -> None:
     same_elements(shape)
     part, whole = shape.operand_types
-    outer = len(sizes(whole)) - len(sizes(part))
+    outer = len(sizes_of(whole)) - len(sizes_of(part))
     require(outer >= 0, f"cannot fit {part} into {whole}")
-    _numbers(shape, "strides", len(sizes(part)))
-    offsets = _numbers(shape, "offsets", len(sizes(whole)))
-    for offset, size in zip(offsets[:outer], sizes(whole), strict=False):
+    _numbers(shape, "strides", len(sizes_of(part)))
+    offsets = _numbers(shape, "offsets", len(sizes_of(whole)))
+    for offset, size in zip(offsets[:outer], sizes_of(whole), strict=False):
         require(0 <= offset < size, f"has a slice that is not inside {whole}")
     inner = dimensions(whole)[outer:]
-    _check_inside(shape, vector_of(inner, scalar_of(whole)), offsets[outer:], list(sizes(part)))
+    _check_inside(shape, vector_of(inner, scalar_of(whole)), offsets[outer:], list(sizes_of(part)))
     alike = [scales for _, scales in inner] == [scales for _, scales in dimensions(part)]
     require(alike, "needs the same dimensions to be scalable in both vectors")
 
@@ -90,7 +85,7 @@ vector.op(
     verify=_verify_insert,
 )
 
-_ROW = vector_that("a vector with one dimension", lambda type: len(sizes(type)) == 1)
+_ROW = vector_that("a vector with one dimension", lambda type: len(sizes_of(type)) == 1)
 _SCALABLE_ROW = Same(
     vector_that("a scalable vector with one dimension", lambda t: _ROW.accepts(t) and t.scalable)
 )
@@ -98,8 +93,8 @@ _SCALABLE_ROW = Same(
 
 def _check_aligned(shape: Shape, part: Type) -> None:
     same_elements(shape)
-    aligned = shape.expect("pos", IntegerAttr).bits % sizes(part)[0] == 0
-    require(aligned, f"needs a position that is a multiple of {sizes(part)[0]}")
+    aligned = shape.expect("pos", IntegerAttr).bits % sizes_of(part)[0] == 0
+    require(aligned, f"needs a position that is a multiple of {sizes_of(part)[0]}")
 
 
 vector.op(

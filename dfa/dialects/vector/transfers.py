@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from math import prod
 
-from dfa.dialects.constraints import BOOLEAN
 from dfa.dialects.memref.layouts import window
-from dfa.dialects.vector.accesses import BASE, READS_BASE, WRITES_BASE, is_masked, moved_type
-from dfa.dialects.vector.types import VECTOR, dimensions, sizes, type_in, vector_of
+from dfa.dialects.properties import BOOLEAN, MAP, array_of
+from dfa.dialects.shaped import INDEXED, sizes_of
+from dfa.dialects.vector.accesses import READS_BASE, WRITES_BASE, is_masked, moved_type
+from dfa.dialects.vector.types import VECTOR, dimensions, type_in, vector_of
 from dfa.errors import require
 from dfa.interfaces import Indexes, MovesElements, Window
 from dfa.ir import (
@@ -22,7 +23,6 @@ from dfa.ir import (
     Derived,
     Dialect,
     Operation,
-    Property,
     Shape,
     TensorType,
     Type,
@@ -30,14 +30,14 @@ from dfa.ir import (
     bit_width,
     scalar_of,
 )
-from dfa.text import Draft, Format, Reader, Syntax, Writer, of_class
+from dfa.text import Draft, Format, Reader, Syntax, Writer
 
 vector = Dialect.get("vector")
 
 
 def _minor_identity(base: Type, moved: Type) -> AffineMap | None:
     """The map that goes without saying: the vector lies along the last dimensions."""
-    rank, count = len(sizes(base)), len(sizes(moved)) - len(sizes(scalar_of(base)))
+    rank, count = len(sizes_of(base)), len(sizes_of(moved)) - len(sizes_of(scalar_of(base)))
     if not 0 <= count <= rank:
         return None
     return AffineMap.get(rank, 0, [AffineExpr(DIM, at) for at in range(rank - count, rank)])
@@ -62,7 +62,7 @@ def _defaults(moved: str) -> Syntax:
     def read(reader: Reader, draft: Draft) -> None:
         given, base, type = draft.attributes, draft.types["base"][0], draft.types[moved][0]
         require(
-            BASE.accepts(base) and VECTOR.accepts(type), f"cannot move {type} to or from {base}"
+            INDEXED.accepts(base) and VECTOR.accepts(type), f"cannot move {type} to or from {base}"
         )
         map = given.get("permutation_map") or _minor_identity(base, type)
         require(map, f"needs a 'permutation_map' to lay {type} along {base}")
@@ -86,18 +86,21 @@ def _defaults(moved: str) -> Syntax:
 def _row_bits(type: Type) -> int:
     """The bits along the last dimension, or 0 if only the target knows."""
     element = scalar_of(type)
-    return 0 if element is INDEX else prod(sizes(type)[-1:]) * bit_width(element)
+    return 0 if element is INDEX else prod(sizes_of(type)[-1:]) * bit_width(element)
 
 
 def _verify_transfer(shape: Shape) -> None:
     base, moved = type_in(shape, "base"), moved_type(shape)
-    rank, element = len(sizes(base)), scalar_of(base)
+    rank, element = len(sizes_of(base)), scalar_of(base)
     require(len(shape.positions("indices")) == rank, f"needs {rank} subscripts for {base}")
     unit = _row_bits(element)
     require(not unit or _row_bits(moved) % unit == 0, f"needs rows of whole elements of {base}")
     masked = bool(shape.positions("mask"))
     require(not masked or not isinstance(element, VectorType), f"cannot mask elements of {base}")
-    map, count = shape.expect("permutation_map", AffineMap), len(sizes(moved)) - len(sizes(element))
+    map, count = (
+        shape.expect("permutation_map", AffineMap),
+        len(sizes_of(moved)) - len(sizes_of(element)),
+    )
     fits = map.dims == rank and not map.symbols and len(map.expressions) == count
     require(fits, f"needs a 'permutation_map' from {rank} dimensions to {count}")
     along = {each.value for each in map.expressions if each.kind == DIM}
@@ -115,7 +118,7 @@ def _window(op: Operation) -> Window | None:
     base, moved, shape = op.operand("base"), moved_type(op.shape), op.shape
     if scalar_of(base.type) is not scalar_of(moved):
         return None
-    lengths: list[int | None] = [1] * len(sizes(base.type))
+    lengths: list[int | None] = [1] * len(sizes_of(base.type))
     axes = shape.expect("permutation_map", AffineMap).expressions
     for axis, (size, scalable) in zip(axes, dimensions(moved), strict=True):
         if axis.kind == DIM:
@@ -130,11 +133,8 @@ def _window(op: Operation) -> Window | None:
 
 
 _PROPERTIES = {
-    "permutation_map": of_class(AffineMap, "an affine map"),
-    "in_bounds": Property(
-        "an array of booleans",
-        lambda array: isinstance(array, ArrayAttr) and all(map(BOOLEAN.accepts, array.items)),
-    ),
+    "permutation_map": MAP,
+    "in_bounds": array_of("booleans", BOOLEAN.accepts),
 }
 
 vector.op(
@@ -143,7 +143,7 @@ vector.op(
     Indexes("base", _window),
     MovesElements("base padding"),
     operands={
-        "base": BASE,
+        "base": INDEXED,
         "indices*": INDEX,
         "padding": Derived("base", scalar_of),
         "mask?": Derived("vector permutation_map", mask_type),
@@ -165,7 +165,7 @@ vector.op(
     MovesElements("valueToStore base"),
     operands={
         "valueToStore": VECTOR,
-        "base": BASE,
+        "base": INDEXED,
         "indices*": INDEX,
         "mask?": Derived("valueToStore permutation_map", mask_type),
     },

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from dfa.errors import require
-from dfa.ir import I1, Constraint, Shape, ShapedType, Type, VectorType, scalar_of
+from dfa.dialects.shaped import check_same_elements, sizes_of
+from dfa.ir import I1, Constraint, Shape, Type, VectorType
 
 Dimension = tuple[int, bool]
 """A size, and whether it is scalable."""
@@ -22,15 +22,10 @@ ANY_MASK = vector_that("a vector of i1", lambda type: type.element is I1)
 MASK = vector_that("a vector of i1 with a dimension", lambda t: t.element is I1 and t.shape)
 
 
-def sizes(type: Type) -> tuple[int, ...]:
-    """The sizes of a shaped type. A scalar has none."""
-    return (type.shape or ()) if isinstance(type, ShapedType) else ()
-
-
 def dimensions(type: Type) -> list[Dimension]:
     if not isinstance(type, VectorType):
         return []
-    return [(size, at in type.scalable) for at, size in enumerate(sizes(type))]
+    return [(size, at in type.scalable) for at, size in enumerate(sizes_of(type))]
 
 
 def vector_of(given: Iterable[Dimension], element: Type) -> VectorType:
@@ -44,10 +39,6 @@ def type_in(shape: Shape, group: str) -> Type:
     return shape.operand_types[shape.positions(group)[0]]
 
 
-def check_elements(*types: Type) -> None:
-    require(len({scalar_of(each) for each in types}) == 1, "needs one element type throughout")
-
-
 def same_elements(shape: Shape) -> None:
     """An op rule: all its operands and results have one element type."""
-    check_elements(*shape.operand_types, *shape.result_types)
+    check_same_elements(*shape.operand_types, *shape.result_types)

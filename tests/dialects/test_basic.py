@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from dfa import interfaces as does
+from dfa.dialects.tablegen.registry import imported
 from dfa.errors import DfaError
 from dfa.interfaces import behavior, constant_shape, shape_behavior
 from dfa.ir import F32, I1, I8, INDEX, Dialect, IntegerType, MemRefType, VectorType
@@ -59,8 +60,8 @@ def differing(wanted, seen):
 @pytest.mark.parametrize("name", ["builtin", "func", "arith", "math", "index", "cf", "ub"])
 def test_every_op_has_a_case(name):
     words = set(re.findall(r"[\w.]+", " ".join(GOOD)))
-    words.add("math.shop_extra")  # The tests of TableGen add it, if they run first.
-    assert {op.name for op in Dialect.get(name).ops.values()} - words == set()
+    ours = {op.name for op in list(Dialect.get(name).ops.values()) if not imported(op.name)}
+    assert ours - words == set()
 
 
 @pytest.mark.parametrize("generic", [False, True])

@@ -50,7 +50,14 @@ def parse_via(source: Source, command: Command) -> Module:
 
 
 def parse_binding(given: Any, name: str, via: Command | None) -> Module:
-    """Reads a module or an op of any project's bindings. Each project has its own classes."""
+    """Reads a module or an op of any project's bindings, or what JAX has lowered or exported.
+
+    Each project has its own classes, so they are recognised by their methods.
+    """
+    if hasattr(given, "mlir_module"):
+        return _read_binding(given.mlir_module().encode(), name, via)
+    if hasattr(given, "compiler_ir"):
+        given = given.compiler_ir()
     op: Any = getattr(given, "operation", None)
     if not hasattr(op, "get_asm"):
         wanted = "MLIR text, or a module or an operation of MLIR's Python bindings"
@@ -63,12 +70,16 @@ def parse_binding(given: Any, name: str, via: Command | None) -> Module:
         if whole is not op:
             whole.erase()
     try:
-        module = parse_source(decode(data, name), via)
+        return _read_binding(data, name, via)
     except ParseError as error:
         if error.position and "<<UNKNOWN SSA VALUE>>" in error.position.excerpt():
             problem = f"'{op.name}' uses a value that is defined outside it"
             raise ParseError(f"{problem}; give the function or the module around it") from None
         raise
+
+
+def _read_binding(data: bytes, name: str, via: Command | None) -> Module:
+    module = parse_source(decode(data, name), via)
     with BulkWork(0):
         follow_locations(module, name)
     return module

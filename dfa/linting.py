@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from itertools import islice
+from typing import Any, Final
 
 from dfa.analyses.lint import Program, check_names, find_check
 from dfa.analyses.lint.registry import BUILT_IN, is_analysis
@@ -12,9 +13,12 @@ from dfa.errors import AnalysisError
 from dfa.ir import Diagnostic, Operation, clone
 from dfa.ir.definition import expect_instance
 from dfa.ir.nodes import nesting
+from dfa.ir.places import first_place
 from dfa.limits import in_bulk
 from dfa.passes import run_passes
 from dfa.solver import AnalysisCache
+
+_MOST_CALLS: Final = 10
 
 
 def findings(module: Operation, checks: Sequence[str] | None, unproved: bool) -> list[Diagnostic]:
@@ -56,7 +60,32 @@ def _run(program: Program, checks: dict[str, Any]) -> Iterator[Diagnostic]:
             if not isinstance(each, Diagnostic):
                 raise AnalysisError(f"the check '{name}' gave {each!r}, which is no Diagnostic")
             each.check = each.check or name.rpartition(":")[2]
+            if not any(part.origins for part in [each, *each.notes]):
+                _place_at_callers(each, program)
             yield each
+
+
+def _place_at_callers(finding: Diagnostic, program: Program) -> None:
+    """Leads from an op with no source line to the nearest calls that have one.
+
+    If there are several, the finding may hold for only some, so they become notes.
+    """
+    scopes = program.call_graph.scopes
+    function: Operation | None = finding.op
+    while function is not None and function not in scopes:
+        function = function.parent_op
+    pending = [] if function is None else scopes[function].calls[: _MOST_CALLS + 1]
+    located: list[Operation] = []
+    for call, caller in islice(pending, _MOST_CALLS):
+        if first_place(call.location) is None:
+            pending += [each for each in caller.calls[: _MOST_CALLS + 1] if each not in pending]
+        else:
+            located.append(call)
+    if len(located) == 1 and len(pending) <= _MOST_CALLS:
+        finding.called_from(located)
+    else:
+        for call in located:
+            finding.note(call, "called from here")
 
 
 def _promoted(module: Operation) -> tuple[Operation, dict[Operation, Operation]]:

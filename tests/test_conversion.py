@@ -210,7 +210,9 @@ module = dfa.parse(given)
 assert str(sine.position).startswith("model.py:6:"), sine.position
 back = ir.Module.parse(dfa.to_text(module, generic=True), given.context)
 assert len({each.operation.get_asm(enable_debug_info=True) for each in (back, given)}) == 1
-exported = dfa.parse(jax.export.export(function)(weights).mlir_module())
+exported = dfa.parse(jax.export.export(function)(weights))
+for each in (exported, dfa.parse(function.lower(weights))):
+    assert [str(op.position) for op in each.walk() if op.name == sine.name] == [str(sine.position)]
 constants = [
     [op.attr("value") for op in each.walk() if op.name == "stablehlo.constant"]
     for each in (module, exported)

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, Final, TypeVar
 
 from dfa.errors import UsageError
+from dfa.plugins import load_file
 from dfa.solver import find_analysis, registered_analyses
 from dfa.suggestions import did_you_mean
 
@@ -59,6 +60,17 @@ def _of_users() -> dict[str, Any]:
     """An analysis that has a name and `diagnose` is a check without more ado."""
     analyses = registered_analyses()
     return {**{name: each for name, each in analyses.items() if _diagnoses(each)}, **_added}
+
+
+def expect_registered(path: str) -> None:
+    """Refuses a loaded file whose only checks have no name, since a run would pass without them."""
+    module = load_file(path)
+    for name, each in vars(module).items():
+        if is_analysis(each) and each.__module__ == module.__name__ and _diagnoses(each):
+            raise UsageError(
+                f"'{name}' in '{path}' has 'diagnose' but is not registered, so it would not run; "
+                f"mark it with @register_check(NAME), or give --check {path}:{name}"
+            )
 
 
 def check_names() -> list[str]:

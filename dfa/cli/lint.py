@@ -8,7 +8,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 import dfa
-from dfa.analyses.lint.registry import check_names, summary
+from dfa.analyses.lint.registry import BUILT_IN, check_names, expect_registered, summary
 from dfa.cli.failures import report
 from dfa.cli.files import add_output, add_via, read_module
 from dfa.cli.output import is_stream, write_output
@@ -37,6 +37,10 @@ def execute(arguments: Namespace) -> int:
     names = [name for name in listed if name] if arguments.check else check_names()
     if not names:
         raise UsageError(f"--check needs a name; choose from {', '.join(check_names())}")
+    if not arguments.check and set(names) == set(BUILT_IN):
+        for path in arguments.load:
+            if not path.endswith((".td", ".json")):
+                expect_registered(path)
     if not arguments.inputs:
         raise UsageError("a file is needed; '-' reads standard input")
     if not is_stream(arguments.output) and os.path.exists(arguments.output):

@@ -9,7 +9,7 @@ from typing import Any, Final
 from dfa.errors import PassError, UsageError
 from dfa.ir.definition import expect_instance
 from dfa.ir.nodes import Operation
-from dfa.ir.places import places
+from dfa.ir.places import Place, places
 
 _SEVERITIES: Final = ("error", "warning", "remark", "note")
 _MOST_ORIGINS: Final = 10
@@ -45,17 +45,28 @@ class Diagnostic:
 
     def __reduce__(self) -> tuple[Any, ...]:
         notes = [(note.op, note.message) for note in self.notes]
-        return Diagnostic, (self.severity, self.op, self.message, notes, self.check)
+        arguments = self.severity, self.op, self.message, notes, self.check
+        return _with_origins, (arguments, self.origins)
 
     @property
     def key(self) -> object:
         """It is equal for two reports of the same finding, whatever their notes."""
-        return self.severity, self.op, self.message, self.check
+        return self.severity, self.op, self.message, self.check, tuple(self.origins[:1])
 
     def note(self, op: Operation, message: str) -> Diagnostic:
         """Adds a note, and returns the diagnostic itself."""
         self.notes.append(Diagnostic("note", op, message))
         return self
+
+    def called_from(self, calls: Iterable[Operation]) -> None:
+        """Adds a note for each call of a chain that leads to the op, innermost first.
+
+        If the op's location names no source line, as in the helpers of `jax.numpy`, the diagnostic
+        is reported at the innermost call that has one.
+        """
+        for call in calls:
+            self.note(call, "called from here")
+            self.origins = self.origins or self.notes[-1].origins[:1]
 
     def __str__(self) -> str:
         """`file:line:col: severity: message`, at the original source if that is known."""
@@ -72,6 +83,12 @@ class Diagnostic:
 
     def __repr__(self) -> str:
         return f"<{self.severity} at {self.position or self.op.name}: {self.message}>"
+
+
+def _with_origins(arguments: tuple[Any, ...], origins: list[Place]) -> Diagnostic:
+    diagnostic = Diagnostic(*arguments)
+    diagnostic.origins = origins
+    return diagnostic
 
 
 def failure(errors: list[Diagnostic]) -> PassError:

@@ -84,13 +84,19 @@ def _place(position: Position) -> Place:
 
 def _location(place: Place, message: str = "") -> Record:
     """Compilers write 0 for a line or a column that they do not know, which SARIF forbids."""
-    path = Path(place.file)
-    uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(place.file))
-    physical: Record = {"artifactLocation": {"uri": uri}}
+    physical: Record = {"artifactLocation": {"uri": _uri(place.file)}}
     if place.line:
         column = {"startColumn": place.column} if place.column else {}
         physical["region"] = {"startLine": place.line, **column}
     return {"physicalLocation": physical, **({"message": _text(message)} if message else {})}
+
+
+def _uri(file: str) -> str:
+    """JAX writes absolute paths, but code-scanning services match paths within the checkout."""
+    path = Path(file)
+    if path.is_absolute() and path.is_relative_to(Path.cwd()):
+        file = path.relative_to(Path.cwd()).as_posix()
+    return path.as_uri() if os.path.isabs(file) else quote(os.fsencode(file))
 
 
 def _text(text: str) -> Record:

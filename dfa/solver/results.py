@@ -92,8 +92,7 @@ class Facts(Generic[F]):
         solver = self._solver(op.parent) if context is None else context.solver
         found = solver.diagnose(op, self) if solver.runs(op) else []
         for each in found:
-            for call in [] if context is None else context.chain[::-1]:
-                each.note(call, "called from here")
+            each.called_from([] if context is None else context.chain[::-1])
         return found
 
     def contexts(self, function: Operation) -> list[Self]:

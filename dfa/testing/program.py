@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from os import PathLike
 
 import attrs
 
 from dfa.errors import DfaError, Source
-from dfa.inputs import Command, parse_source
+from dfa.inputs import Command, parse_source, read_source
 from dfa.interpreter import Interpreter, Launch, Outcome
 from dfa.ir import Module, clone
 from dfa.testing.arguments import random_inputs
@@ -17,6 +18,7 @@ from dfa.testing.inputs import FUEL, Input
 from dfa.text import to_text
 from dfa.verifier import verify
 
+_INPUTS = 5
 _INPUT_LINE = re.compile(
     r'^// input: @(".*?"|[^\s(]+)\((.*)\)(?: as (\[[\d, ]*\]) of (\[[\d, ]*\]))?$', re.MULTILINE
 )
@@ -39,7 +41,7 @@ class Program:
     def read(
         text: str,
         seed: int = 0,
-        count: int = 5,
+        count: int = _INPUTS,
         name: str = "<program>",
         via: Command | None = None,
     ) -> Program:
@@ -53,6 +55,21 @@ class Program:
         for each in inputs:
             each.check(name)
         return Program(module, inputs + random_inputs(module, seed, count))
+
+    @staticmethod
+    def of(given: Given, seed: int = 0) -> Program:
+        """Makes a program from a module, a path, or MLIR text.
+
+        A string is taken as a path if it is one line that ends in ".mlir".
+        """
+        if isinstance(given, Program):
+            return given
+        if isinstance(given, Module):
+            return Program(given, random_inputs(given, seed, _INPUTS))
+        if isinstance(given, str) and ("\n" in given or not given.endswith(".mlir")):
+            return Program.read(given, seed)
+        source = read_source(given)
+        return Program.read(source.text, seed, name=source.name)
 
     @property
     def text(self) -> str:
@@ -76,3 +93,6 @@ class Program:
 
     def __repr__(self) -> str:
         return self.text
+
+
+Given = Program | Module | str | PathLike[str]

@@ -16,7 +16,7 @@ from dfa.errors import UsageError
 from dfa.interpreter.stops import OutOfTime, time_left, time_limit
 from dfa.testing.faults import CheckFailed, Claim, Discard, Fault, Verdict, judge
 from dfa.testing.generator import Draw, Generator, Statement
-from dfa.testing.program import Program
+from dfa.testing.program import Given, Program
 from dfa.testing.report import Report, counted
 from dfa.testing.shrinking import shrink
 from dfa.testing.steering import Aim, Steering
@@ -47,7 +47,7 @@ class Options(TypedDict, total=False):
     seed: int
     features: Collection[str] | None
     ops: Sequence[Statement | str]
-    programs: Sequence[str | Program]
+    programs: Sequence[Given]
     no_alias: bool
     tolerance: float
     time: float | None
@@ -128,7 +128,7 @@ class _Search:
         self.subject, self.claim, self.options = subject, claim, options
         seed, examples = options.get("seed", 0), options.get("examples", DEFAULT_EXAMPLES)
         given = options.get("programs", ())
-        self.given = [Program.read(each, seed) if isinstance(each, str) else each for each in given]
+        self.given = [Program.of(each, seed) for each in given]
         self.total = len(given) + examples
         if self.total <= 0:
             raise UsageError("a check needs at least one example")

@@ -1,8 +1,14 @@
 import json
+import pickle
+import re
 from importlib.metadata import files
 
 import jsonschema
 import pytest
+
+import dfa
+from dfa.analyses.constants import Constants
+from dfa.analyses.lint import registry
 
 FAULTY = """func.func @f(%c: i1) {
   %a = memref.alloc() : memref<f32> loc("a model.py":3:0)
@@ -98,3 +104,62 @@ def test_the_findings_do_not_replace_an_input(dfa_cli, tmp_path):
     path.write_text(CLEAN)
     dfa_cli("lint", str(path), "-o", str(path))
     assert path.read_text() == CLEAN
+
+
+def test_a_check_that_was_not_registered_does_not_pass_in_silence(lint, tmp_path):
+    (tmp_path / "bare.py").write_text(re.sub("@register.*", "", CHECKS))
+    done = lint("clean.mlir", "--load", "bare.py")
+    assert done.returncode == 2 and "--check bare.py:Returns" in done.stderr
+    assert lint("clean.mlir", "--load", "bare.py", "--check", "leak").returncode == 0
+
+
+HELPER = """func.func private @helper(%x: i32) {
+  %y = arith.addi %x, %x : i32 loc("add")
+  return
+}
+func.func private @wrapper(%x: i32) {
+  call @helper(%x) : (i32) -> ()
+  return
+}
+func.func @main() {
+  %one = arith.constant 1 : i32
+  call @wrapper(%one) : (i32) -> () loc("model.py":4:1)
+  OTHERS
+  return
+}
+"""
+OTHERS = """%two = arith.constant 2 : i32
+  call @helper(%two) : (i32) -> () loc("model.py":5:1)
+  %zero = arith.constant 0 : i32
+  call @helper(%zero) : (i32) -> () loc("model.py":6:1)"""
+
+
+@pytest.mark.parametrize(
+    ("others", "contexts", "places", "noted"),
+    [
+        ("", 0, [["model.py:4:1"]], {4}),
+        (OTHERS, 0, [[]], {4, 5, 6}),
+        (OTHERS, 8, [["model.py:4:1"], ["model.py:5:1"]], {4, 5}),
+    ],
+)
+def test_a_finding_with_no_source_line_takes_that_of_its_call(
+    others, contexts, places, noted, monkeypatch
+):
+    class NotZero(Constants):
+        def diagnose(self, op, facts):
+            if op.name == "arith.addi" and facts[op.result] != 0:
+                yield dfa.Diagnostic("error", op, "not zero")
+
+    NotZero.contexts = contexts
+    monkeypatch.setitem(registry._added, "not-zero", NotZero)
+    found = dfa.lint(dfa.parse(HELPER.replace("OTHERS", others)), ["not-zero"])
+    found = pickle.loads(pickle.dumps(found))
+    assert sorted([str(place) for place in each.origins] for each in found) == places
+    assert {at.line for each in found for note in each.notes for at in note.origins} == noted
+
+
+def test_sarif_names_a_source_in_the_working_directory_by_its_relative_path(lint, tmp_path):
+    text = FAULTY.replace("a model.py", str(tmp_path / "src/model.py"))
+    (tmp_path / "absolute.mlir").write_text(text.replace("main.py", "/elsewhere/main.py"))
+    log = lint("absolute.mlir", "--format", "sarif").stdout
+    assert '"uri": "src/model.py"' in log and '"uri": "file:///elsewhere/main.py"' in log

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import argparse
 import gc
 import os
 import signal
 import sys
-from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -36,6 +36,8 @@ def main() -> NoReturn:
     """Runs `sys.argv` and ends the process."""
     words = sys.argv[1:]
     _stand_in_for_closed_streams()
+    # dfa has no translations, and argparse would spend a twentieth of a small run looking for them.
+    vars(argparse)["_"] = lambda message: message
     # A check makes garbage and child processes to clear away. The others work on one module.
     if words[:1] != ["check"]:
         gc.disable()
@@ -112,7 +114,7 @@ def _dispatch(words: Sequence[str]) -> int:
         return int(command.execute(arguments))
 
 
-def _load(arguments: Namespace) -> None:
+def _load(arguments: argparse.Namespace) -> None:
     """TableGen files come first, so that any Python file can amend their ops."""
     imports = [path for path in arguments.load if path.endswith((".td", ".json"))]
     if imports:

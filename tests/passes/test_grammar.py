@@ -23,6 +23,10 @@ def test_option_values_may_be_quoted_braced_or_empty():
     [
         ("any(mem2reg", ":1:12: error: the pipeline ends too early"),
         ("any(mem2reg,,mem2reg)", ":1:13: error: unexpected"),
+        ("any(cse) )", ":1:10: error: unexpected"),
+        (",cse", ":1:1: error: unexpected"),
+        ("cse, ", ":1:6: error: the pipeline ends too early"),
+        ('canonicalize{top-down="1}', ":1:23: error: unexpected"),
         ("any(?)", ":1:5: error: unexpected"),
         ("canonicalize{topdown=1}", "did you mean 'top-down'"),
         ("canonicalize{disable-patterns=x}", "no option 'disable-patterns'"),

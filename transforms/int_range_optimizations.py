@@ -16,7 +16,6 @@ from dfa.arithmetic.intervals import Interval, compare
 from dfa.errors import UsageError
 from dfa.graph import NEGATED, ConstantPool, FlowGraph, Node, is_constant, is_in_order
 from dfa.interfaces import (
-    UNDEF,
     Abs,
     Add,
     And,
@@ -42,7 +41,6 @@ from dfa.interfaces import (
     Xor,
     behavior,
     constant_for,
-    constant_of,
     constant_shape,
     index_widths,
 )
@@ -63,7 +61,6 @@ from dfa.solver import SparseFacts
 _PREFERS_LEFT: Final = {MinS: "sle", MinU: "ule", MaxS: "sge", MaxU: "uge", RemU: "ult"}
 _SIGNED_CASTS: Final = (ExtS, CastS)
 _UNSIGNED_CASTS: Final = (ExtU, CastU)
-_MOST_SOURCES: Final = 64
 
 
 @module_pass(
@@ -173,7 +170,7 @@ class _Plan:
         for at in () if primitive is Compare else (0, 1) if primitive.commutative else (0,):
             kept, other = op.operands[at], op.operands[1 - at]
             related = prover.refutes(NEGATED[_PREFERS_LEFT[primitive]], kept, other, op)
-            if related and not _may_reread_undef(kept, node.graph):
+            if related and not prover.may_reread_undef(kept):
                 self._copies.append((op, kept))
                 return True
         in_vain.add(op)
@@ -254,41 +251,6 @@ class _Plan:
             # In a graph region an op can be its own operand.
             if same.op is not op and rewriter.replace(op, [same], "removed an op without effect"):
                 replaced[op.results[0]] = same
-
-
-def _may_reread_undef(value: Value, graph: FlowGraph) -> bool:
-    """Whether a value may be computed from two uses of one undef, which need not agree.
-
-    The prover takes them to, so `x < n ? x : n` is at most n to it. That justifies a constant in
-    place of a result, but not the removal of a clamp.
-    """
-    pending, seen = [value], set[Value]()
-    repeats = undefined = False
-    for each in pending:
-        op, node = each.op, graph.node_fed(each)
-        maker = op if each.owner is None else each.owner.parent_op
-        undefined = undefined or (maker is not None and _has_undef(maker, each.type))
-        if len(pending) > _MOST_SOURCES:
-            return undefined
-        sources: list[Value | None] = []
-        if node is not None:
-            sources += [edge.value_for(each) for edge in node.incoming]
-        elif op is not None and behavior(op).primitive is not None:
-            sources += op.operands
-        for source in sources:
-            if source is None or isinstance(constant_of(source), int):
-                continue
-            repeats = repeats or source in seen
-            if source not in seen and source is not value:
-                pending.append(source)
-            seen.add(source)
-    return repeats and undefined
-
-
-def _has_undef(op: Operation, type: Type) -> bool:
-    """Whether the op's dialect has undef, and not only poison."""
-    shape = constant_shape(op.shape.definition.dialect, UNDEF, type)
-    return shape is not None and constant_of(Operation(shape, []).result) is UNDEF
 
 
 def _cut(fact: BoundedBits, width: int) -> BoundedBits:

@@ -21,6 +21,7 @@ from dfa.analyses.relations.symbols import (
     substituted,
 )
 from dfa.analyses.relations.trips import complete
+from dfa.analyses.relations.undef import may_reread_undef
 from dfa.arithmetic.linear import Linear, LinearConstraint, number
 from dfa.errors import StaleResultError, UsageError
 from dfa.graph import NEGATED, FlowGraph, Node
@@ -142,6 +143,14 @@ class Prover:
             if not theory.refutes(goal, node, head if own else None):
                 return False
         return True
+
+    def may_reread_undef(self, value: Value) -> bool:
+        """Whether an answer may hold of only some of the numbers that a value can be.
+
+        `x < n ? x : n` is proved to be at most n, but is not if x is undef. Such a proof allows a
+        constant in place of a result, and does not allow this value in place of its clamp.
+        """
+        return may_reread_undef(value, self.graph)
 
     def goes_beyond_ranges(self, op: Operation) -> bool:
         """Whether relations may tell more of an op's two operands than ranges and known bits do."""

@@ -39,6 +39,7 @@ from dfa.interfaces.control import (
     Route,
     Yields,
 )
+from dfa.interfaces.definedness import is_well_defined
 from dfa.interfaces.effects import (
     ALLOCATES,
     ANYWHERE,
@@ -400,6 +401,7 @@ __all__ = [
     "is_always_inlined",
     "is_input",
     "is_private",
+    "is_well_defined",
     "is_width_independent",
     "iterator_kinds",
     "loop_size",

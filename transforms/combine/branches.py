@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.graph import branch_links
-from dfa.interfaces import Differs, Equals, behavior
+from dfa.interfaces import Differs, Equals, Freeze, behavior, is_well_defined
 from dfa.ir import I1, Block, Builder, Operation, Rewriter, Shape, Value
 from dfa.passes import PassContext
 from dfa.transforms.canonicalize.blocks import (
@@ -15,9 +15,9 @@ from dfa.transforms.canonicalize.blocks import (
     replace_by_jump,
     reroute,
 )
-from dfa.transforms.canonicalize.recipes import Folded, Recipe, has_one_use
+from dfa.transforms.canonicalize.recipes import Folded, Recipe, has_one_use, made_by
 from dfa.transforms.combine.comparisons import arc_of, conjunction
-from dfa.transforms.combine.terms import width_of
+from dfa.transforms.combine.terms import make, width_of
 
 _WIDEST_CASE: Final = 64
 
@@ -104,14 +104,15 @@ def form_switch(op: Operation, entrances: list[int], rewriter: Rewriter) -> bool
         return False
     if not 1 < width_of(table.value.type) <= _WIDEST_CASE:
         return False
-    absorbed = [op]
+    absorbed, frozen = [op], made_by(table.value, Freeze)
+    thawed = None if frozen is None else frozen.operands[0]
     while True:
         following = _only_tests(table.default[0], entrances)
         if following is None or following is op:
             break
         kin = behavior(following).branch
         more = _cases_of(following) if kin is not None and kin.jump == branch.jump else None
-        if more is None or more.value is not table.value:
+        if more is None or more.value not in (table.value, thawed):
             break
         for constant, route in more.cases.items():
             table.cases.setdefault(constant, route)
@@ -122,7 +123,12 @@ def form_switch(op: Operation, entrances: list[int], rewriter: Rewriter) -> bool
     # The absorbed blocks cannot run any more, so their edges no longer count.
     for each in absorbed:
         _recount(each, entrances, -1)
-    switch = branch.switch(Builder.before(op), table.value, table.default, table.cases)
+    # A comparison may be decided by the other bits of a value with some undefined ones, but a
+    # switch on that value is undefined behaviour.
+    at, value = Builder.before(op), table.value
+    if _condition_at(op) >= 0 and not is_well_defined(value):
+        value = _built(make(op, Freeze, value.type, [value]) or value, at)
+    switch = branch.switch(at, value, table.default, table.cases)
     _recount(switch, entrances, 1)
     op.erase()
     return True

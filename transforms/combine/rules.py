@@ -21,8 +21,8 @@ from dfa.interfaces import (
     Compare,
     DivS,
     DivU,
+    Expect,
     Extract,
-    ExtS,
     ExtU,
     FAdd,
     FCompare,
@@ -51,11 +51,11 @@ from dfa.interfaces import (
     Sub,
     Trunc,
     UIToFP,
-    Xor,
     behavior,
     constant_of,
+    is_well_defined,
 )
-from dfa.ir import I1, DenseArrayAttr, Operation, Value
+from dfa.ir import I1, DenseArrayAttr, Operation
 from dfa.transforms.canonicalize.recipes import Folded, Recipe, has_one_use, made_by, number, splat
 from dfa.transforms.combine import arithmetic, casts, comparisons, floats
 from dfa.transforms.combine.terms import make, make_constant, owned, primitive_of, width_of
@@ -77,7 +77,7 @@ def combine_op(op: Operation) -> Folded:
         return None
     rule = _ON_INTEGERS.get(kind) if width_of(op.operands[-1].type) else None
     rule = rule or _ON_ANY_TYPE.get(kind)
-    folded = (None if rule is None else rule(op, kind)) or _of_chosen_constant(op)
+    folded = (None if rule is None else rule(op, kind)) or _of_chosen_constant(op, kind)
     return Recipe(folded.shape, folded.operands) if isinstance(folded, Recipe) else folded
 
 
@@ -87,8 +87,8 @@ def _declared(op: Operation) -> Folded:
     return Recipe(found[0], found[1]) if isinstance(found, tuple) else found
 
 
-def _of_chosen_constant(op: Operation) -> Folded:
-    """`f(select(c, 3, 4))` is `select(c, f(3), f(4))`."""
+def _of_chosen_constant(op: Operation, kind: Primitive) -> Folded:
+    """`f(select(c, 3, 4))` is `select(c, f(3), f(4))`, if a poison c would spoil all of f too."""
     select: Operation | None = None
     for operand in op.operands:
         if constant_of(operand) is None:
@@ -98,6 +98,8 @@ def _of_chosen_constant(op: Operation) -> Folded:
             if select is None:
                 return None
     if select is None or select.operands[0].type is not I1:
+        return None
+    if kind in (Freeze, Insert) or (kind in (Select, Expect) and op.operands[0].op is not select):
         return None
     arms: list[Folded] = []
     for arm in select.operands[1:]:
@@ -133,27 +135,11 @@ def _select(op: Operation, _: Primitive) -> Folded:
     return make(op, extreme, chosen.type, [chosen, other])
 
 
-def _is_defined(value: Value, depth: int) -> bool:
-    """Whether it is surely neither poison nor undefined."""
-    op, kind = value.op, primitive_of(value)
-    if kind is Freeze or splat(value) is not None:
-        return True
-    if op is None or depth == _DEEPEST or behavior(op).flags or not width_of(value.type):
-        return False
-    if kind in (Shl, ShrS, ShrU):
-        amount = splat(op.operands[1])
-        if amount is None or amount >= width_of(value.type):
-            return False
-    elif kind not in (Add, Sub, Mul, And, Or, Xor, ExtS, ExtU, Trunc):
-        return False
-    return all(_is_defined(each, depth + 1) for each in op.operands)
-
-
 def _freeze(op: Operation, _: Primitive) -> Folded:
     value = op.operands[0]
     if constant_of(value) is UNDEF or constant_of(value) is POISON:
         return number(op, 0)
-    return value if _is_defined(value, 0) else None
+    return value if is_well_defined(value) else None
 
 
 def _position(op: Operation) -> list[int]:

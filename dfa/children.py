@@ -14,17 +14,21 @@ from dfa.errors import UsageError
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
+_WATCHDOG = ("/bin/sh", "-c", "read tool; read _; kill -s KILL -- ${tool:+-$tool} 0")
+"""It reads a tool's process id. At the next line or the end of its input, it kills its own process
+group, and the one that the tool may have moved to, as `timeout` does."""
 
-def tie(lifeline: int, owner: int) -> None:
-    """Has Linux kill `owner` once the pipe that `lifeline` reads has no writer left.
 
-    A negative `owner` is a process group. The kernel sends the signal, so this holds after SIGKILL
-    of the parent, and in a child that is deep in compiled code.
+def _tie(lifeline: int) -> None:
+    """Has Linux kill this process once the pipe that `lifeline` reads has no writer left.
+
+    The kernel sends the signal, so this holds after SIGKILL of the parent, and in a child that is
+    deep in compiled code.
     """
     if sys.platform == "linux":
         import fcntl
 
-        fcntl.fcntl(lifeline, fcntl.F_SETOWN, owner)
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
         fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
@@ -39,7 +43,7 @@ def fork_child(work: Callable[[], object], to_close: ExitStack) -> None:
         if child == 0:
             try:
                 # In this order, it does not matter whether the parent has ended already.
-                tie(lifeline, os.getpid())
+                _tie(lifeline)
                 os.close(held)
                 work()
             finally:
@@ -82,30 +86,36 @@ def run_tool(
 
     Raises `UsageError` if it cannot start, and `subprocess.TimeoutExpired`.
     """
-    from subprocess import PIPE, CompletedProcess, Popen
+    from subprocess import DEVNULL, PIPE, CompletedProcess, Popen
 
     # An LLVM tool that crashes would spend a second on naming the functions on its stack.
     variables = {"LLVM_DISABLE_SYMBOLIZATION": "1", **os.environ}
     lifeline, held = os.pipe()
-    with open(lifeline, "rb"), open(held, "wb"):
+    with open(lifeline, "rb"), open(held, "wb"), ExitStack() as to_close:
         try:
+            # The group is watched before the tool joins it, so the tool is never on its own.
+            watchdog = Popen(
+                _WATCHDOG, stdin=lifeline, stdout=DEVNULL, stderr=DEVNULL, env={}, process_group=0
+            )
+            to_close.enter_context(watchdog)
+            to_close.callback(watchdog.kill)
             process = Popen(
                 words,
                 stdin=PIPE,
                 stdout=PIPE,
                 stderr=PIPE,
                 env=variables,
-                process_group=0,
-                pass_fds=[lifeline],
+                process_group=watchdog.pid,
             )
         except OSError as error:
-            raise UsageError(f"cannot run '{words[0]}': {error.strerror}") from None
+            program = error.filename or words[0]
+            raise UsageError(f"cannot run '{program}': {error.strerror}") from None
         with process:
             try:
-                tie(lifeline, -process.pid)
+                os.write(held, b"%d\n" % process.pid)
                 output, errors = process.communicate(data, timeout)
             finally:
-                if process.returncode is None:
-                    with suppress(ProcessLookupError):
-                        os.killpg(process.pid, signal.SIGKILL)
+                os.write(held, b"\n\n")
+                watchdog.wait()
+                process.kill()
     return CompletedProcess(words, process.returncode, output, errors)

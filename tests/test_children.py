@@ -21,8 +21,19 @@ processes.SMALLEST_SHARE = opt.SMALLEST_SHARE = 1
 processes.ProcessGroup.claims = claims
 opt.processors = lambda: 3
 """
-# A tool gets its input once it is tied to the command, so it reads that before it reports.
-TOOL = "sh -c 'cat >/dev/null; exec 3>alive; sleep 100 & echo $! >&3; echo $$ >&3; wait'"
+TOOL = "sh -c 'exec 3>alive; sleep 100 & echo $! >&3; echo $$ >&3; wait'"
+# The command stops dead in the instant after it has started the tool.
+STALLED = """
+import subprocess, time
+
+class Stalling(subprocess.Popen):
+    def __init__(self, words, **options):
+        super().__init__(words, **options)
+        if "alive" in str(words):
+            time.sleep(100)
+
+subprocess.Popen = Stalling
+"""
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -32,11 +43,14 @@ TOOL = "sh -c 'cat >/dev/null; exec 3>alive; sleep 100 & echo $! >&3; echo $$ >&
         (["opt", "--cse", "--load", "busy.py"], 3),
         (["check", "--timeout=100", "--external", TOOL], 2),
         (["run", "--via", TOOL], 2),
+        (["run", "--load", "stalled.py", "--via", TOOL], 2),
+        (["run", "--via", "timeout 100 " + TOOL.replace("exec", "cat >/dev/null; exec")], 2),
     ],
-    ids=["workers", "external", "via"],
+    ids=["workers", "external", "via", "just-started", "own-group"],
 )
 def test_children_end_with_their_parent(words, count, number, environment, tmp_path):
     (tmp_path / "busy.py").write_text(BUSY_WORKERS)
+    (tmp_path / "stalled.py").write_text(STALLED)
     (tmp_path / "in.mlir").write_text(
         "".join(f"func.func @f{n}() {{\n  return\n}}\n" for n in range(9))
     )

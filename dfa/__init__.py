@@ -46,10 +46,11 @@ __all__ = [
 
 
 def parse(text: object, name: str = "<string>", *, via: Command | None = None) -> Module:
-    """Reads and verifies MLIR text, or a module or an op of any project's MLIR Python bindings.
+    """Parses and verifies a module.
 
-    `name` is the file name that errors show. `via` is a command, such as "mlir-opt", that turns
-    text or bytecode into the generic form.
+    `text` is MLIR text as a string or bytes, a module or an op of any project's MLIR Python
+    bindings, or a function that JAX has lowered or exported. `name` is the file name that errors
+    show. `via` is a command, such as "mlir-opt", that turns text or bytecode into the generic form.
     """
     load_plugins()
     if isinstance(text, str):
@@ -65,16 +66,17 @@ def parse(text: object, name: str = "<string>", *, via: Command | None = None) -
 
 
 def read(path: str | os.PathLike[str], *, via: Command | None = None) -> Module:
-    """Reads and verifies a file. See `parse`."""
+    """Reads and verifies a file. `via` is as for `parse`."""
     source = read_source(path, via is not None)
     return parse(source.text, source.name, via=via)
 
 
 def optimize(module: Module, *passes: str, processes: int = 1) -> Module:
-    """Runs passes on a module, in place, and verifies it. With none named, it runs `-O`.
+    """Runs passes on a module in place, verifies it, and returns it. The default is `-O`.
 
-    Errors that the passes report raise a `PassError`, and their warnings become Python's. With
-    several `processes` it forks workers, and the bodies of the functions are then new objects.
+    If a pass reports an error, this raises `PassError`. Its warnings become Python warnings. With
+    more than one of `processes`, forked workers run the passes, and the bodies of the functions are
+    replaced by new objects.
     """
     from warnings import warn
 
@@ -91,9 +93,10 @@ def optimize(module: Module, *passes: str, processes: int = 1) -> Module:
 def lint(
     module: Module, checks: Sequence[str] | None = None, *, unproved: bool = False
 ) -> list[Diagnostic]:
-    """What the named checks find, or all checks, in the order of the text. The module is unchanged.
+    """Runs the named checks, or all checks, and returns their findings in the order of the text.
 
-    With `unproved`, there is also a warning for each access that could not be proved safe.
+    With `unproved`, each access that could not be proved safe also gets a warning. The module is
+    not changed.
     """
     from dfa.linting import findings
 

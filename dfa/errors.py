@@ -55,9 +55,10 @@ class Position:
 
 
 class DfaError(Exception):
-    """The base of the family. `position` is the place in the input, where there is one.
+    """The base class of every error that dfa raises on purpose.
 
-    If passes reported errors, `diagnostics` has all of them, and this stands for the first.
+    `position` is the place in the input, if there is one. If passes reported several errors, the
+    message is that of the first, and `diagnostics` has them all.
     """
 
     def __init__(self, message: str, position: Position | None = None) -> None:
@@ -83,7 +84,7 @@ def _blank_error(kind: type[DfaError], args: tuple[object, ...]) -> DfaError:
 
 
 class ParseError(DfaError):
-    """The text is not MLIR that dfa can read, or is past a stated limit."""
+    """The text is not MLIR that dfa can read, or it exceeds a documented limit."""
 
 
 class VerifyError(DfaError):
@@ -95,7 +96,7 @@ class EditError(DfaError):
 
 
 class AnalysisError(DfaError):
-    """A rule raised, is not monotone, or never settles."""
+    """A rule of an analysis raised or is not monotone, or the facts reach no fixpoint."""
 
 
 class PassError(DfaError):
@@ -111,7 +112,7 @@ class StaleResultError(DfaError):
 
 
 class UsageError(DfaError):
-    """A name, option or declaration given by the caller is wrong."""
+    """The caller gave a wrong name, option or declaration."""
 
 
 def describe(error: BaseException) -> str:

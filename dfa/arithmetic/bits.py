@@ -8,7 +8,10 @@ from dfa.arithmetic.intervals import Interval
 
 
 class Bits:
-    """The bit patterns that agree with `ones` outside `unknown`. The two masks share no bit."""
+    """The known bits of an integer, as the masks `ones`, `zeros` and `unknown`.
+
+    It stands for the bit patterns that equal `ones` outside `unknown`. The masks share no bit.
+    """
 
     __slots__ = ("ones", "unknown", "width")
 
@@ -20,6 +23,7 @@ class Bits:
 
     @staticmethod
     def full(width: int) -> Bits:
+        """Returns the fact in which no bit is known."""
         known = _FULL.get(width)
         if known is None:
             known = _FULL.setdefault(width, Bits(width, 0, -1))
@@ -27,21 +31,22 @@ class Bits:
 
     @staticmethod
     def spanning(width: int, low: int, high: int) -> Bits:
-        """The leading bits that all the patterns from `low` to `high` share."""
+        """Returns the leading bits that all bit patterns from `low` to `high` share."""
         varying = (low ^ high).bit_length()
         return Bits.full(width) if varying == width else Bits(width, low, (1 << varying) - 1)
 
     @property
     def zeros(self) -> int:
+        """The mask of the bits that are known to be zero."""
         return (1 << self.width) - 1 & ~(self.ones | self.unknown)
 
     @property
     def constant(self) -> int | None:
-        """The bit pattern, if there is only one."""
+        """The bit pattern if every bit is known, and otherwise None."""
         return None if self.unknown else self.ones
 
     def hull(self) -> Interval:
-        """The least interval that has all these patterns."""
+        """Returns the smallest interval that contains all these bit patterns."""
         sign, most = 1 << self.width - 1, self.ones | self.unknown
         smin = (self.ones & sign - 1) - (most & sign)
         return Interval(self.width, self.ones, most, smin, (most & sign - 1) - (self.ones & sign))

@@ -10,9 +10,11 @@ from typing import Final
 
 
 class Interval:
-    """The bit patterns within both pairs of bounds. Each bound is one of them.
+    """A range of integers, with inclusive unsigned and signed bounds at once.
 
-    Make one with `full`, `exactly`, `between`, `bounded` or `wrapped`. None stands for no pattern.
+    It stands for the bit patterns that lie within both pairs of bounds, and each bound is one of
+    those patterns. Make one with `full`, `exactly`, `between`, `bounded` or `wrapped`. An empty
+    interval is represented by None.
     """
 
     __slots__ = ("smax", "smin", "umax", "umin", "width")
@@ -26,6 +28,7 @@ class Interval:
 
     @staticmethod
     def full(width: int) -> Interval:
+        """Returns the interval of all integers of this width."""
         known = _FULL.get(width)
         if known is None:
             sign = 1 << width - 1
@@ -34,20 +37,25 @@ class Interval:
 
     @staticmethod
     def exactly(width: int, number: int) -> Interval:
+        """Returns the interval that holds only `number`, wrapped to this width."""
         bits = number & (1 << width) - 1
         value = bits - (bits >> width - 1 << width)
         return Interval(width, bits, bits, value, value)
 
     @property
     def constant(self) -> int | None:
-        """The bit pattern, if there is only one."""
+        """The bit pattern if the interval has only one, and otherwise None."""
         return self.umin if self.umin == self.umax else None
 
     def limits(self, signed: bool) -> tuple[int, int]:
+        """Returns the signed or the unsigned minimum and maximum."""
         return (self.smin, self.smax) if signed else (self.umin, self.umax)
 
     def runs(self, signed: bool) -> list[tuple[int, int]]:
-        """The first and last number of each run, the one with the sign bit clear first."""
+        """Splits the interval by the sign bit, and returns the first and last number of each part.
+
+        There are one or two parts. The one with the sign bit clear comes first.
+        """
         if self.smin >= 0 or self.smax < 0:
             return [self.limits(signed)]
         size = 1 << self.width

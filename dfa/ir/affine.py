@@ -15,9 +15,11 @@ NUMBER: Final = "number"
 
 
 class AffineExpr:
-    """A tree. `kind` is DIM, SYMBOL or NUMBER with a `value`, or an operator with two `sides`.
+    """An affine expression, as a tree.
 
-    The operators are "+", "*", "floordiv", "ceildiv" and "mod".
+    In a leaf, `kind` is `DIM` or `SYMBOL` with its position in `value`, or `NUMBER` with the number
+    in `value`. Otherwise `kind` is "+", "*", "floordiv", "ceildiv" or "mod", and `sides` has the
+    two operands.
     """
 
     __slots__ = ("depth", "has_dims", "kind", "sides", "value")
@@ -42,17 +44,19 @@ class AffineExpr:
         return _from_prefix, (items,)
 
     def combine(self, operator: str, other: AffineExpr) -> AffineExpr:
+        """Returns the expression `self operator other`, without simplifying it."""
         return AffineExpr(operator, 0, (self, other))
 
     def negated(self) -> AffineExpr:
+        """Returns the expression `-self`."""
         if self.kind == NUMBER and self.value > -(1 << 63):
             return AffineExpr(NUMBER, -self.value)
         return self.combine("*", AffineExpr(NUMBER, -1))
 
     def evaluate(self, dims: Sequence[Any], symbols: Sequence[int]) -> Any:
-        """The exact value. Raises ZeroDivisionError for a divisor that is not positive.
+        """Computes the exact value. A divisor that is not positive raises ZeroDivisionError.
 
-        The dimensions are integers, or NumPy arrays of them for many points at once.
+        `dims` are integers, or NumPy arrays of integers to evaluate many points at once.
         """
         if not self.sides:
             if self.kind == NUMBER:
@@ -62,7 +66,7 @@ class AffineExpr:
         return apply_operator(self.kind, left, self.sides[1].evaluate(dims, symbols))
 
     def spell(self, dims: Sequence[str], symbols: Sequence[str], tight: bool = False) -> str:
-        """The text, with these names. A `tight` operator expression gets parentheses."""
+        """Returns the text, using these names. If `tight`, an operation is parenthesised."""
         if not self.sides:
             if self.kind == NUMBER:
                 return str(self.value) if self.value > -(1 << 63) else f"({self.value + 1} - 1)"
@@ -116,7 +120,10 @@ def apply_operator(operator: str, left: Any, right: Any) -> Any:
 
 
 class AffineAttr(Attribute):
-    """Expressions over `dims` dimensions and then `symbols` symbols."""
+    """The base class of affine maps and integer sets.
+
+    `dims` and `symbols` count its variables. Operands give the dimensions first, then the symbols.
+    """
 
     __slots__ = ("dims", "expressions", "symbols")
 
@@ -141,29 +148,37 @@ class AffineAttr(Attribute):
         self.expressions = tuple(expressions)
 
     def evaluate(self, operands: Sequence[int]) -> list[int]:
-        """The exact value of each expression, for signed dimensions followed by symbols."""
+        """Computes each expression exactly. `operands` are signed: dimensions, then symbols."""
         dims, symbols = operands[: self.dims], operands[self.dims :]
         return [expression.evaluate(dims, symbols) for expression in self.expressions]
 
 
 class AffineMap(AffineAttr):
+    """An affine map such as `affine_map<(d0)[s0] -> (d0 + s0)>`. Its results are `expressions`."""
+
     __slots__ = ()
 
     @staticmethod
     def get(dims: int, symbols: int, results: Sequence[AffineExpr]) -> AffineMap:
+        """Returns the map with this many dimensions and symbols, and these results."""
         return intern(AffineMap("affine_map<{} -> (", dims, symbols, results, [""] * len(results)))
 
     @staticmethod
     def identity(dims: int) -> AffineMap:
+        """Returns the identity map on this many dimensions."""
         return AffineMap.get(dims, 0, [AffineExpr(DIM, at) for at in range(dims)])
 
     @staticmethod
     def constant(value: int) -> AffineMap:
+        """Returns the map `() -> (value)`."""
         return AffineMap.get(0, 0, [AffineExpr(NUMBER, value)])
 
 
 class IntegerSet(AffineAttr):
-    """The points where each expression is `>= 0`, or `== 0` where `equalities` says so."""
+    """An `affine_set`: the points at which every one of `expressions` is `>= 0`.
+
+    An expression whose entry in `equalities` is true must be `== 0` instead.
+    """
 
     __slots__ = ("equalities",)
 
@@ -178,8 +193,10 @@ class IntegerSet(AffineAttr):
     def get(
         dims: int, symbols: int, sides: Sequence[AffineExpr], equalities: Sequence[bool]
     ) -> IntegerSet:
+        """Returns the set that compares each of `sides` with zero."""
         return intern(IntegerSet(dims, symbols, sides, equalities))
 
     def contains(self, operands: Sequence[int]) -> bool:
+        """Returns whether a point is in the set. `operands` are dimensions, then symbols."""
         sides = zip(self.evaluate(operands), self.equalities, strict=True)
         return all(side == 0 if equal else side >= 0 for side, equal in sides)

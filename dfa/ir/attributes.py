@@ -46,7 +46,10 @@ def scalar_literal(value: int, type: Type) -> str:
 
 
 class IntegerAttr(Attribute):
-    """`42 : i32`, `true` or `false`. `value` is as written, and `bits` is never negative."""
+    """An integer attribute: `42 : i32`, `true` or `false`.
+
+    `value` is the number as MLIR prints it, and may be negative. `bits` is its bit pattern.
+    """
 
     __slots__ = ("type", "value")
 
@@ -58,10 +61,12 @@ class IntegerAttr(Attribute):
 
     @staticmethod
     def get(value: int, type: Type = I64) -> IntegerAttr:
+        """Returns the attribute for this number and type."""
         return intern(IntegerAttr(value, type))
 
     @property
     def bits(self) -> int:
+        """The bit pattern, which is never negative."""
         return self.value & ((1 << integer_width(self.type)) - 1)
 
 
@@ -70,7 +75,11 @@ FALSE: Final = IntegerAttr.get(0, I1)
 
 
 class FloatAttr(Attribute):
-    """`1.5 : f32`. In a format that dfa cannot decode, the literal stays and `bits` is None."""
+    """A float attribute such as `1.5 : f32`.
+
+    `bits` is its bit pattern. If dfa cannot decode the format, `bits` is None and the literal is
+    kept as text.
+    """
 
     __slots__ = ("bits", "type")
 
@@ -81,24 +90,30 @@ class FloatAttr(Attribute):
 
     @staticmethod
     def get(value: float, type: FloatType) -> FloatAttr:
+        """Returns the attribute for the float of this type that is nearest to `value`."""
         if not type.fraction:
             return FloatAttr.verbatim(f"{value:.17e}", type)
         return FloatAttr.from_bits(float_bits(value, type), type)
 
     @staticmethod
     def from_bits(bits: int, type: FloatType) -> FloatAttr:
+        """Returns the attribute with this bit pattern."""
         return intern(FloatAttr(scalar_literal(bits, type), bits if type.fraction else None, type))
 
     @staticmethod
     def verbatim(literal: str, type: FloatType) -> FloatAttr:
+        """Returns an attribute that keeps this literal as text, without decoding it."""
         return intern(FloatAttr(literal, None, type))
 
     @property
     def value(self) -> float | None:
+        """The number as a Python float, or None if dfa cannot decode the format."""
         return None if self.bits is None else float_value(self.bits, self.type)
 
 
 class StringAttr(Attribute):
+    """A string attribute. `value` is the text without quotes or escapes."""
+
     __slots__ = ("type", "value")
 
     def __init__(self, value: str, type: Type | None) -> None:
@@ -108,10 +123,13 @@ class StringAttr(Attribute):
 
     @staticmethod
     def get(value: str, type: Type | None = None) -> StringAttr:
+        """Returns the attribute for this string."""
         return intern(StringAttr(value, type))
 
 
 class TypeAttr(Attribute):
+    """An attribute that holds a type, in `value`."""
+
     __slots__ = ("value",)
 
     def __init__(self, value: Type) -> None:
@@ -120,11 +138,12 @@ class TypeAttr(Attribute):
 
     @staticmethod
     def get(value: Type) -> TypeAttr:
+        """Returns the attribute for this type."""
         return interned(TypeAttr, value)
 
 
 class SymbolRefAttr(Attribute):
-    """`@name`, or `@outer::@inner`."""
+    """A symbol reference: `@name` or `@outer::@inner`. `path` has the names, without `@`."""
 
     __slots__ = ("path",)
 
@@ -134,10 +153,13 @@ class SymbolRefAttr(Attribute):
 
     @staticmethod
     def get(*path: str) -> SymbolRefAttr:
+        """Returns the reference with these names, outermost first."""
         return interned(SymbolRefAttr, path)
 
 
 class ArrayAttr(Attribute):
+    """An array of attributes, such as `[1, "a"]`. Its elements are in `items`."""
+
     __slots__ = ("items",)
 
     def __init__(self, items: tuple[Attribute, ...]) -> None:
@@ -146,11 +168,12 @@ class ArrayAttr(Attribute):
 
     @staticmethod
     def get(items: Sequence[Attribute]) -> ArrayAttr:
+        """Returns the array of these attributes."""
         return interned(ArrayAttr, tuple(items))
 
 
 class DictAttr(Attribute):
-    """`{a = 1, b}`. `entries` is sorted by name, and must not be changed."""
+    """A dictionary of attributes, such as `{a = 1, b}`."""
 
     __slots__ = ("entries",)
 
@@ -166,14 +189,19 @@ class DictAttr(Attribute):
         parts.append("}")
         super().__init__(tuple(parts))
         self.entries = dict(entries)
+        """A `dict` from names to attributes, sorted by name. It must not be changed."""
 
     @staticmethod
     def get(entries: Mapping[str, Attribute]) -> DictAttr:
+        """Returns the dictionary with these entries."""
         return interned(DictAttr, tuple(sorted(entries.items())))
 
 
 class DenseArrayAttr(Attribute):
-    """`array<i32: 1, 2>`. `values` has integers as written, and floats as bit patterns."""
+    """A dense array such as `array<i32: 1, 2>`.
+
+    `values` has integers as MLIR prints them, and floats as bit patterns.
+    """
 
     __slots__ = ("element", "values")
 
@@ -187,6 +215,7 @@ class DenseArrayAttr(Attribute):
 
     @staticmethod
     def get(values: Sequence[int], element: Type) -> DenseArrayAttr:
+        """Returns the array of these integers, or of these bit patterns of floats."""
         return intern(DenseArrayAttr(values, element))
 
 
@@ -194,7 +223,7 @@ _ELEMENT: Final = r"[^\[\], ]+"
 
 
 class DenseAttr(Attribute):
-    """`dense<literal> : type`. The elements are decoded only when they are asked for."""
+    """A constant tensor or vector, `dense<literal> : type`. It is decoded only on demand."""
 
     __slots__ = ("_values", "literal", "type")
 
@@ -206,7 +235,10 @@ class DenseAttr(Attribute):
 
     @staticmethod
     def get(values: Sequence[int], type: ShapedType) -> DenseAttr:
-        """From integers or floats' bit patterns in row-major order, or one of them for a splat."""
+        """Returns the constant with these elements, in row-major order.
+
+        Give floats as bit patterns. A single element makes a splat.
+        """
         rows = [scalar_literal(value, type.element) for value in values]
         if len(set(rows)) > 1:
             for size in reversed(type.shape or ()):
@@ -215,10 +247,14 @@ class DenseAttr(Attribute):
 
     @staticmethod
     def verbatim(literal: str, type: Type) -> DenseAttr:
+        """Returns the constant with this text between `dense<` and `>`."""
         return intern(DenseAttr(literal, type))
 
     def values(self) -> tuple[int, ...] | None:
-        """The bit patterns, only one for a splat. None if dfa cannot compute with such elements."""
+        """The bit patterns of the elements, or just one for a splat.
+
+        It is None if dfa cannot compute with the element type.
+        """
         if self._values is None and isinstance(self.type, ShapedType):
             self._values = _decode(self.literal, self.type.element, self.type.count or 0)
         return self._values
@@ -250,6 +286,8 @@ def _static(number: int) -> str:
 
 
 class StridedLayoutAttr(Attribute):
+    """A memref layout such as `strided<[4, 1], offset: ?>`. A `?` is `DYNAMIC`."""
+
     __slots__ = ("offset", "strides")
 
     def __init__(self, strides: tuple[int, ...], offset: int) -> None:
@@ -261,34 +299,34 @@ class StridedLayoutAttr(Attribute):
 
     @staticmethod
     def get(strides: Sequence[int], offset: int = 0) -> StridedLayoutAttr:
+        """Returns the layout with these strides and this offset."""
         return intern(StridedLayoutAttr(tuple(strides), offset))
 
 
 class OpaqueAttr(Attribute):
-    """An attribute that is kept as written: a dialect's own, `sparse`, `distinct`, a resource.
-
-    For example `OpaqueAttr.get("#arith.overflow<nsw>")`.
-    """
+    """An attribute that is kept as text: a dialect's own, `sparse`, `distinct` or a resource."""
 
     __slots__ = ()
 
     @staticmethod
     def get(*parts: str | Term) -> OpaqueAttr:
+        """Returns the attribute with this spelling, such as "#arith.overflow<nsw>"."""
         return intern(OpaqueAttr(parts))
 
 
 class LocationAttr(Attribute):
-    """`loc(...)`, kept as written."""
+    """A location, `loc(...)`. It is kept as text."""
 
     __slots__ = ()
 
     @staticmethod
     def get(*parts: str | Term) -> LocationAttr:
+        """Returns the location that these strings and nested terms spell."""
         return intern(LocationAttr(parts))
 
 
 def type_of(attribute: Attribute) -> Type | None:
-    """The type that is written after an attribute, or implied by `true` and `false`."""
+    """Returns the type written after an attribute, `i1` for a boolean, or None if it has none."""
     if isinstance(attribute, IntegerAttr):
         return attribute.type
     last = attribute.parts[-1]

@@ -15,7 +15,10 @@ Operands = Value | Sequence[Value] | Sequence[Sequence[Value]]
 
 
 class Builder:
-    """Inserts ops into `block` before `anchor`, or at its end. They take `origin`'s location."""
+    """Creates ops at an insertion point: in `block` before `anchor`, or else at its end.
+
+    New ops take the location of the op `origin`.
+    """
 
     def __init__(
         self, block: Block, anchor: Operation | None = None, origin: Operation | None = None
@@ -26,13 +29,16 @@ class Builder:
 
     @staticmethod
     def before(op: Operation) -> Builder:
+        """Returns a builder that inserts before this op and uses its location."""
         return Builder(_block_of(op), op, op)
 
     @staticmethod
     def after(op: Operation) -> Builder:
+        """Returns a builder that inserts after this op and uses its location."""
         return Builder(_block_of(op), op.next, op)
 
     def insert(self, op: Operation) -> Operation:
+        """Inserts an existing op at the insertion point, and returns it."""
         if self.origin is not None and op.source is None and op.location is None:
             op.inherit_location(self.origin)
         self.block.insert(op, self.anchor)
@@ -47,7 +53,11 @@ class Builder:
         successors: Sequence[Block] = (),
         regions: Sequence[Region] = (),
     ) -> Operation:
-        """Makes an op. Give an op that has segments its operands by group; the sizes follow."""
+        """Creates an op, inserts it, and returns it.
+
+        For an op with `operandSegmentSizes`, give `operands` as a dict from group names to values.
+        The sizes are then filled in.
+        """
         definition = lookup(name) if isinstance(name, str) else name
         if isinstance(operands, Mapping):
             values, sizes = _flatten(definition, operands)
@@ -87,7 +97,7 @@ def _flatten(
 
 
 def split_block(op: Operation) -> Block:
-    """Moves an op and those after it to a new block, at the end of their region."""
+    """Moves an op and the ops after it to a new last block of the region, and returns that."""
     old = _block_of(op)
     if old.parent is None:
         raise EditError("the block is not in a region", op.position)
@@ -101,7 +111,11 @@ def split_block(op: Operation) -> Block:
 
 
 def clone(op: Operation, values: dict[Value, Value] | None = None) -> Operation:
-    """A copy that is in no block. `values` substitutes operands, and gains the copied values."""
+    """Returns a deep copy of an op. The copy is in no block.
+
+    An operand that is a key of `values` is replaced by its entry. Each copied result and block
+    argument is added to `values`, as in MLIR's `IRMapping`.
+    """
     values = {} if values is None else values
     blocks: dict[Block, Block] = {}
     copies: list[Operation] = []

@@ -11,7 +11,10 @@ from dfa.ir.terms import Attribute, Type
 
 
 class Constraint:
-    """Types that pass a test. `summary` completes "must be ..." in an error."""
+    """A type rule that allows the types for which `accepts` returns true.
+
+    `summary` completes the words "must be ..." in an error message.
+    """
 
     def __init__(self, summary: str, accepts: Callable[[Type], object]) -> None:
         self.summary = summary
@@ -22,18 +25,19 @@ ANY: Final = Constraint("of any type", lambda _: True)
 
 
 class Same:
-    """A type variable: all the values of an op that share this object have one type."""
+    """A type variable: all operands and results that are given this object have the same type."""
 
     def __init__(self, constraint: Constraint = ANY) -> None:
         self.constraint = constraint
 
 
 class Derived:
-    """A type that follows from `source`: the type of that value, or that property's attribute.
+    """A type rule that computes a type from other operands, results or properties of the op.
 
-    For a variadic source, `derive` gets the list of types. It returns a type, or a list for a
-    variadic group, or None if the source is unfit. `source` may name several, with spaces between,
-    and `derive` then gets one argument for each. One that ends in `?` is None where it is absent.
+    `source` lists their names, separated by spaces, and `derive` gets one argument for each: the
+    type of a value, the list of types of a variadic group, or the attribute of a property. For a
+    name that ends in `?`, the argument is None if the source is absent. `derive` returns a type, a
+    list of types for a variadic group, or None if the sources are invalid.
     """
 
     def __init__(self, source: str, derive: Callable[..., Type | Sequence[Type] | None]) -> None:
@@ -46,9 +50,10 @@ TypeRule = Type | Constraint | Same | Derived
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Property:
-    """A kind of inherent attribute. `dfa.text` has kinds with a syntax of their own.
+    """Declares which attributes a property (an inherent attribute) of an op may hold.
 
-    A `default` is filled in wherever the property is left out, and is not printed in custom form.
+    If the property is omitted it takes the `default`, which is not printed in the custom form.
+    `dfa.text` has subclasses that have a syntax of their own.
     """
 
     def __init__(
@@ -61,11 +66,12 @@ class Property:
         self.test = accepts
         self.default = default
         self.choices: dict[str, Attribute] = {}
-        """For an enumeration, its attributes by name."""
+        """For an enumeration, the attribute for each case name."""
 
     def accepts(self, attribute: Attribute) -> bool:
+        """Returns whether the property may hold this attribute."""
         return self.test is None or bool(self.test(attribute))
 
     def canonical(self, attribute: Attribute) -> Attribute:
-        """The one spelling of an attribute that may be written in several ways."""
+        """Returns the standard form of an attribute that can be written in several ways."""
         return attribute

@@ -16,11 +16,12 @@ _MOST_ORIGINS: Final = 10
 
 
 class Diagnostic:
-    """An "error", a "warning" or a "remark" at an op. Each of `notes` is an op and a message.
+    """An "error", a "warning" or a "remark" about an op.
 
-    `check` names what found it, and is printed in brackets. `position` is the op's place in the
-    MLIR text. `origins` are the places that its `loc(...)` names: its own, then its callers'. Both
-    are taken at once, so the op may be erased afterwards.
+    `notes` are given as pairs of an op and a message. `check` names the check that found it, and is
+    printed in brackets. `position` is the op's place in the MLIR text. `origins` are the source
+    lines that the op's `loc(...)` names: its own first, then those of its callers. Both are copied
+    when the diagnostic is made, so the op may be erased afterwards.
     """
 
     def __init__(
@@ -50,7 +51,7 @@ class Diagnostic:
 
     @property
     def key(self) -> object:
-        """It is equal for two reports of the same finding, whatever their notes."""
+        """A value that is equal for two reports of the same finding, whatever their notes."""
         return self.severity, self.op, self.message, self.check, tuple(self.origins[:1])
 
     def note(self, op: Operation, message: str) -> Diagnostic:

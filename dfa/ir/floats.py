@@ -13,6 +13,7 @@ from dfa.ir.types import FloatType
 
 
 def float_value(bits: int, type: FloatType) -> float:
+    """Converts a bit pattern of f16, bf16, f32 or f64 to a Python float."""
     if type.width == 64:
         return float(struct.unpack("<d", bits.to_bytes(8, "little"))[0])
     if type.fraction == 10:
@@ -21,7 +22,10 @@ def float_value(bits: int, type: FloatType) -> float:
 
 
 def float_bits(value: float | int, type: FloatType) -> int:
-    """The nearest float of this type, ties to even. An integer is rounded once, exactly."""
+    """Returns the bit pattern of the nearest float of this type, with ties to even.
+
+    An integer is rounded directly, not by way of a Python float.
+    """
     fraction = type.fraction
     infinity = (1 << (type.width - 1)) - (1 << fraction)
     if isinstance(value, int):

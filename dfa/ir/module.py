@@ -12,11 +12,10 @@ from dfa.suggestions import did_you_mean
 
 
 class Module(Operation):
-    """A `builtin.module` at the top of a file.
+    """The `builtin.module` at the top of a file, with the file's aliases and metadata.
 
-    `aliases` are the file's, in order. Those that the file never used are also in `spare_aliases`,
-    and are always printed. `metadata` has each `{-# ... #-}` section as it was written.
-    `revision` is that of the declarations by which its ops were made, or last verified.
+    `aliases` has the file's aliases in order. Those that it never used are also in `spare_aliases`,
+    and are always printed. `metadata` has the text of each `{-# ... #-}` section.
     """
 
     __slots__ = ("aliases", "metadata", "revision", "spare_aliases")
@@ -28,13 +27,15 @@ class Module(Operation):
         self.spare_aliases: list[Alias] = []
         self.metadata: list[str] = []
         self.revision = REVISIONS.count
+        """Internal: the revision of the declarations when the ops were made or last verified."""
 
     @property
     def body(self) -> Block:
+        """The block that holds the module's ops."""
         return self.regions[0].entry
 
     def __getitem__(self, name: str) -> Operation:
-        """The symbol of this name, with or without its `@`."""
+        """Returns the symbol of this name, given with or without its `@`."""
         symbols = symbols_in(self)
         found = symbols.get(name) or symbols.get(name.removeprefix("@"))
         if found is None:

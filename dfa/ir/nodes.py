@@ -18,7 +18,7 @@ from dfa.views import VIEWS
 
 
 class Use:
-    """Operand `index` of `op`, as a link in its value's list of uses."""
+    """One use of a value: operand `index` of `op`. `next` and `previous` link the value's uses."""
 
     __slots__ = ("index", "next", "op", "previous")
 
@@ -30,6 +30,7 @@ class Use:
 
     @property
     def value(self) -> Value:
+        """The value that is used."""
         return self.op.operands[self.index]
 
     def __repr__(self) -> str:
@@ -40,7 +41,11 @@ class Use:
 
 
 class Value:
-    """Result `index` of `op`, or argument `index` of `owner`. `name` has its `%`, or is empty."""
+    """An SSA value: result `index` of `op`, or argument `index` of the block `owner`.
+
+    The other of `op` and `owner` is None. `name` includes the `%`, and is empty if the value has no
+    name.
+    """
 
     __slots__ = ("first_use", "index", "location", "name", "op", "owner", "type")
 
@@ -55,11 +60,12 @@ class Value:
 
     @property
     def block(self) -> Block | None:
-        """The block that defines it."""
+        """The block in which the value is defined."""
         return self.owner if self.op is None else self.op.parent
 
     @property
     def uses(self) -> list[Use]:
+        """A new list of the value's uses, so the IR may be edited while you go through it."""
         uses = []
         use = self.first_use
         while use is not None:
@@ -68,7 +74,7 @@ class Value:
         return uses
 
     def replace_with(self, other: Value) -> None:
-        """Makes every use of this value a use of another of the same type."""
+        """Replaces all uses of this value by `other`, which must have the same type."""
         expect_instance(other, Value)
         if other.type is not self.type:
             raise EditError(f"cannot replace a value of type {self.type} by one of {other.type}")
@@ -112,9 +118,10 @@ _NO_USES: Final[list[Use]] = []
 
 
 class Operation:
-    """An op. `Builder.create` is the usual way to make one.
+    """An operation. Make one with `Builder.create`.
 
-    `location` is a `loc(...)` from the input. `source` and `offset` say where the op was read.
+    `shape` has its name, attributes and types. `location` is its `loc(...)` in the input, if it had
+    one. `source` and `offset` say where in the MLIR text it was read.
     """
 
     __slots__ = (
@@ -147,10 +154,12 @@ class Operation:
         self.regions = regions
         self.results = NO_VALUES
         self.uses = _NO_USES
+        """The `Use` of each operand. For the uses of a result, see `Value.uses`."""
         self.parent: Block | None = None
         self.previous: Operation | None = None
         self.next: Operation | None = None
         self.order = 0
+        """Internal: rises along a block once `Block.number` has run. Use `is_before`."""
         self.location: Attribute | None = None
         self.source: Source | None = None
         self.offset = 0
@@ -166,6 +175,7 @@ class Operation:
 
     @property
     def name(self) -> str:
+        """The full name, such as "arith.addi"."""
         return self.shape.name
 
     @property
@@ -175,12 +185,13 @@ class Operation:
 
     @property
     def parent_op(self) -> Operation | None:
+        """The op whose region contains this one, or None."""
         block = self.parent
         return None if block is None or block.parent is None else block.parent.parent
 
     @property
     def position(self) -> Position | None:
-        """Where this op, or else the nearest one around it, was read."""
+        """Where this op was read. For a new op, where the nearest op around it was read."""
         op: Operation | None = self
         while op is not None:
             if op.source is not None:
@@ -190,32 +201,39 @@ class Operation:
 
     @property
     def is_isolated(self) -> bool:
+        """Whether the op is isolated from above."""
         return self.shape.traits & ISOLATED != 0
 
     @property
     def is_used(self) -> bool:
+        """Whether any of its results has a use."""
         for result in self.results:
             if result.first_use is not None:
                 return True
         return False
 
     def attr(self, name: str) -> Attribute | None:
-        """A property, or else an attribute."""
+        """Returns the property or attribute of this name, or None. A property comes first."""
         return self.shape.attr(name)
 
     def group(self, name: str) -> list[Value]:
-        """The operands of a declared group."""
+        """Returns the operands in the group that the op declares under this name."""
         positions = self.shape.positions(name)
         return self.operands[positions.start : positions.stop]
 
     def operand(self, name: str) -> Value:
+        """Returns the operand that the op declares under this name."""
         return self.operands[self.shape.positions(name)[0]]
 
     def region(self, name: str) -> Region:
+        """Returns the region that the op declares under this name."""
         return self.regions[self.shape.region_positions(name)[0]]
 
     def walk(self) -> list[Operation]:
-        """This op and all inside it, in the order of the text. The IR may be edited meanwhile."""
+        """Returns this op and all ops inside it, in the order of the text.
+
+        The result is a list, so the IR may be edited while you go through it.
+        """
         ops = [self]
         resume: list[Operation] = []
         self._push_blocks(resume)
@@ -238,14 +256,14 @@ class Operation:
                     stack.append(block.first)
 
     def contains(self, other: Operation) -> bool:
-        """Whether `other` is this op or is inside it."""
+        """Returns whether `other` is this op or is nested inside it."""
         op: Operation | None = other
         while op is not None and op is not self:
             op = op.parent_op
         return op is self
 
     def is_before(self, other: Operation) -> bool:
-        """The order of two ops of one block, in amortised constant time."""
+        """Returns whether this op precedes `other` in their block, in amortised O(1) time."""
         block = self.parent
         if block is None or block is not other.parent:
             raise EditError("only ops of the same block have an order", self.position)
@@ -253,6 +271,7 @@ class Operation:
         return self.order < other.order
 
     def inherit_location(self, other: Operation) -> None:
+        """Gives this op the location and the position of `other`."""
         self.location = other.location
         self.source = other.source
         self.offset = other.offset
@@ -286,10 +305,11 @@ class Operation:
         self.uses = _NO_USES
 
     def set_attrs(self, changes: Mapping[str, Attribute | None]) -> None:
-        """Sets properties or attributes. None removes one."""
+        """Sets properties or attributes by name. A value of None removes one."""
         self._reshape(self.shape.evolve(changes))
 
     def set_operand(self, index: int, value: Value) -> None:
+        """Replaces the operand at `index`."""
         expect_instance(value, Value)
         old, use = self.operands[index], self.uses[index]
         old._unlink(use)
@@ -302,9 +322,11 @@ class Operation:
     def edit_operands(
         self, erase: Collection[int] = (), append: Mapping[int, Sequence[Value]] | None = None
     ) -> None:
-        """Erases the operands at some positions, and appends values to some segments.
+        """Erases the operands at the positions in `erase`, and appends new ones.
 
-        The segment sizes follow. One call takes time in the op's operands, so batch the changes.
+        `append` maps the number of a segment (see `Shape`) to the values to add at its end. The
+        segment sizes are updated. Each call takes time linear in the op's operands, so batch the
+        changes.
         """
         operands: list[Value] = []
         lengths = []
@@ -331,16 +353,19 @@ class Operation:
         self.edit_operands(self.shape.positions(name), {self.shape.segments_of(name)[0]: values})
 
     def set_successor(self, index: int, block: Block) -> None:
+        """Replaces the successor block at `index`."""
         expect_instance(block, Block)
         self.successors[index] = block
         self._touch()
 
     def add_results(self, types: Sequence[Type]) -> list[Value]:
+        """Appends results of these types, and returns them."""
         added = [Value(type, self, None, len(self.results) + at) for at, type in enumerate(types)]
         self._set_results(self.results + added)
         return added
 
     def erase_results(self, indices: Collection[int]) -> None:
+        """Erases the results at these positions. They must be unused."""
         self._set_results(_without(self.results, indices, self))
 
     def _set_results(self, results: list[Value]) -> None:
@@ -348,7 +373,7 @@ class Operation:
         self.results = results
 
     def detach(self) -> None:
-        """Takes the op out of its block, to be inserted elsewhere."""
+        """Takes the op out of its block, so that it can be inserted elsewhere."""
         block = self.parent
         if block is None:
             return
@@ -368,7 +393,7 @@ class Operation:
             block.touch()
 
     def erase(self) -> None:
-        """Removes the op and all inside it. Its results must be unused."""
+        """Erases the op and everything inside it. Its results must be unused."""
         if self.is_used:
             raise EditError(f"cannot erase '{self.name}': its result is in use", self.position)
         self.detach()
@@ -383,7 +408,7 @@ class Operation:
         self.parent = None
 
     def replace_with(self, values: Sequence[Value]) -> None:
-        """Replaces the uses of the results by these values, and erases the op."""
+        """Replaces each result by the matching one of `values`, and erases the op."""
         results = self.results
         fits = len(values) == len(results)
         for at in range(len(results) if fits else 0):
@@ -423,7 +448,10 @@ def item_of(owner: object, field: str, index: int) -> object:
 
 
 def nesting(op: Operation) -> int:
-    """How deep the regions in an op nest. Compiled code could not survive many times the limit."""
+    """Returns how deeply regions nest inside an op.
+
+    It raises an error far past the documented limit, where compiled code would overflow its stack.
+    """
     depth = 0
     level = [op] if op.regions else []
     while level:
@@ -458,10 +486,10 @@ def _without(values: list[Value], indices: Collection[int], near: Operation | No
 
 
 class Block:
-    """Arguments, and a linked list of ops. `name` has its `^`, or is empty.
+    """A basic block: arguments, and a linked list of ops from `first` to `last`.
 
-    `index` is its place in the region. `watched` says that a `Snapshot` has been taken since the
-    last edit in or below this block.
+    `name` includes the `^`, and is empty if the block has no name. `index` is its position in the
+    region.
     """
 
     __slots__ = (
@@ -486,13 +514,15 @@ class Block:
         self.nested = 0
         """How many of its ops have regions."""
         self.numbered = True
+        """Internal: whether the `order` of its ops is up to date."""
         self.watched = False
+        """Internal: whether a `Snapshot` was taken since the last edit in or below it."""
         if types:
             self.add_arguments(types)
 
     @property
     def ops(self) -> list[Operation]:
-        """The ops as they are now. The block may be edited meanwhile."""
+        """A new list of the block's ops, so the block may be edited while you go through it."""
         ops = []
         op = self.first
         while op is not None:
@@ -502,7 +532,7 @@ class Block:
 
     @property
     def region_ops(self) -> list[Operation]:
-        """Those of its ops that have regions."""
+        """The block's ops that have regions."""
         ops: list[Operation] = []
         op = self.first if self.nested else None
         while op is not None:
@@ -513,14 +543,16 @@ class Block:
 
     @property
     def parent_op(self) -> Operation | None:
+        """The op whose region contains this block, or None."""
         return None if self.parent is None else self.parent.parent
 
     @property
     def is_entry(self) -> bool:
+        """Whether this is the first block of its region."""
         return self.parent is not None and self.parent.blocks[0] is self
 
     def number(self) -> None:
-        """Makes `order` rise along the ops."""
+        """Internal: makes `order` rise along the ops."""
         if not self.numbered:
             order = 0
             op = self.first
@@ -531,7 +563,7 @@ class Block:
             self.numbered = True
 
     def touch(self) -> None:
-        """Records an edit in the regions around this block. It stops where one is recorded."""
+        """Internal: records an edit in the regions around it, up to one that has a record."""
         block: Block | None = self
         while block is not None and block.watched:
             block.watched = False
@@ -542,10 +574,11 @@ class Block:
             block = None if region.parent is None else region.parent.parent
 
     def append(self, op: Operation) -> None:
+        """Inserts an op at the end. An op that is already in a block is moved."""
         self.insert(op, None)
 
     def insert(self, op: Operation, before: Operation | None) -> None:
-        """Puts an op before another, or at the end. An op that is in a block moves."""
+        """Inserts an op before `before`, or at the end for None. An op in a block is moved."""
         if before is not None and (before.parent is not self or before is op):
             raise EditError("an op can only go before another op of that block", op.position)
         if op.regions:
@@ -574,6 +607,7 @@ class Block:
             self.touch()
 
     def add_arguments(self, types: Sequence[Type]) -> list[Value]:
+        """Appends arguments of these types, and returns them."""
         for type in types:
             expect_instance(type, Type)
         count = len(self.arguments)
@@ -583,6 +617,7 @@ class Block:
         return added
 
     def erase_arguments(self, indices: Collection[int]) -> None:
+        """Erases the arguments at these positions. They must be unused."""
         self.arguments = _without(self.arguments, indices, self.first)
         self.touch()
 
@@ -594,7 +629,7 @@ class Block:
 
 
 class Region:
-    """Blocks, of which the first is the entry. `version` rises when anything inside is edited."""
+    """A list of blocks that belongs to an op. `version` rises when anything inside is edited."""
 
     __slots__ = ("blocks", "parent", "version")
 
@@ -607,6 +642,7 @@ class Region:
 
     @property
     def entry(self) -> Block:
+        """The first block."""
         return self.blocks[0]
 
     def _touch(self) -> None:
@@ -615,6 +651,7 @@ class Region:
             self.parent._touch()
 
     def append(self, block: Block) -> Block:
+        """Adds a block that is in no region yet at the end, and returns it."""
         if block.parent is not None:
             raise EditError("the block is already in a region")
         block.parent = self
@@ -624,7 +661,7 @@ class Region:
         return block
 
     def take_blocks(self) -> list[Block]:
-        """Empties the region, and returns its blocks to be put in another."""
+        """Empties the region and returns its blocks, so that another can take them."""
         blocks, self.blocks = self.blocks, []
         for block in blocks:
             block.parent = None
@@ -632,7 +669,7 @@ class Region:
         return blocks
 
     def erase_blocks(self, blocks: Collection[Block]) -> None:
-        """Erases blocks together. What stays must not branch to them or use their values."""
+        """Erases several blocks. No other block may branch to them or use their values."""
         doomed = set(blocks)
         kept = [block for block in self.blocks if block not in doomed]
         if len(kept) + len(doomed) != len(self.blocks):
@@ -660,7 +697,10 @@ class Region:
 
 
 def erase_together(ops: Sequence[Operation], unused: Sequence[Value] = ()) -> None:
-    """Erases ops that may use each other. Nothing else may use their results, or `unused`."""
+    """Erases several ops, which may use each other's results.
+
+    No other op may use those results, or the values in `unused`.
+    """
     doomed: set[Operation] = set(ops)
     values = list(unused)
     for op in ops:

@@ -63,7 +63,7 @@ def first_place(location: Term | None) -> Place | None:
 
 
 def called_from(inner: Attribute | None, call: Attribute | None) -> Attribute | None:
-    """The location of an op that has been inlined at a call."""
+    """Returns the call-site location for an op at `inner` that is inlined at `call`."""
     if inner is None or next(_texts(inner), "") == "loc(unknown)":
         return inner if call is None else call
     outer = ["unknown"] if call is None else _contents(call)

@@ -10,13 +10,14 @@ from dfa.ir.nodes import Operation, Value
 
 
 class Rewriter:
-    """Ask `allow` once per rewrite, before its first edit. Each rewrite leaves the IR valid.
+    """Counts a pass's rewrites, and collects its remarks and diagnostics.
 
-    After `limit` rewrites it allows no more, which lets a user bisect to a bad one. `on_remark`
-    is told of each rewrite, and of what a pass chose to leave. It allows none directly inside an
-    op with `FIXED_REGIONS`.
+    A pass calls `allow` once per rewrite, before the first edit, and leaves the IR valid after each
+    rewrite. After `limit` rewrites no more are allowed, which lets a user bisect to a bad one. None
+    is allowed directly inside an op with `FIXED_REGIONS`.
 
-    What passes `report` is kept in `diagnostics`, and `on_diagnostic` is told of each.
+    `on_remark` is called for each rewrite and each remark. Reported diagnostics are kept in
+    `diagnostics`, and `on_diagnostic` is called for each.
     """
 
     def __init__(
@@ -33,13 +34,18 @@ class Rewriter:
         self._reported: set[object] = set()
         self.count = 0
         self.statistics: dict[str, int] = {}
+        """How many rewrites were allowed for each phrase given to `allow`."""
 
     @property
     def exhausted(self) -> bool:
+        """Whether `limit` rewrites have been made."""
         return self.limit is not None and self.count >= self.limit
 
     def allow(self, op: Operation, what: str) -> bool:
-        """Whether the rewrite may go ahead. `what` is a fixed phrase, such as "folded an op"."""
+        """Returns whether a rewrite of `op` may go ahead, and counts it if so.
+
+        `what` is a fixed phrase for statistics and remarks, such as "folded an op".
+        """
         owner = op.parent_op
         if self.exhausted or (owner is not None and owner.shape.traits & FIXED_REGIONS):
             return False
@@ -50,18 +56,21 @@ class Rewriter:
         return True
 
     def remark(self, op: Operation, message: str) -> None:
+        """Explains what the pass did or left alone. `--remarks` shows the message."""
         if self.on_remark is not None:
             self.on_remark(op, message)
 
     def report(self, diagnostic: Diagnostic) -> None:
-        """A finding counts once, however often it is made. An error ends the pipeline after the
-        pass that reports it."""
+        """Reports a diagnostic, unless the same finding was already reported.
+
+        After an error, the pipeline stops when the current pass ends.
+        """
         if diagnostic.key not in self._reported:
             self._reported.add(diagnostic.key)
             self.record(diagnostic)
 
     def record(self, diagnostic: Diagnostic) -> None:
-        """As `report`, for a finding that is known to be new."""
+        """Like `report`, but without the test for a duplicate."""
         self.diagnostics.append(diagnostic)
         if diagnostic.severity == "error":
             self.errors.append(diagnostic)
@@ -69,14 +78,14 @@ class Rewriter:
             self.on_diagnostic(diagnostic)
 
     def replace(self, op: Operation, values: Sequence[Value], what: str = "replaced an op") -> bool:
-        """One whole rewrite: replaces an op's results and erases it, if that is allowed."""
+        """Replaces an op by `values` if `allow` agrees, and returns whether it did."""
         if not self.allow(op, what):
             return False
         op.replace_with(values)
         return True
 
     def erase(self, op: Operation, what: str = "erased an op") -> bool:
-        """One whole rewrite: erases an op, if that is allowed."""
+        """Erases an op if `allow` agrees, and returns whether it did."""
         if not self.allow(op, what):
             return False
         op.erase()

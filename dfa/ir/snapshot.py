@@ -7,7 +7,7 @@ from dfa.ir.revisions import REVISIONS
 
 
 class Snapshot:
-    """Remembers the state of everything inside an op, to tell later whether it was edited."""
+    """Tells whether anything inside an op has been edited since the snapshot was taken."""
 
     __slots__ = ("_op", "_revision", "_version")
 
@@ -25,7 +25,7 @@ class Snapshot:
 
     @property
     def stale(self) -> bool:
-        """A change to the declaration of one of the ops counts as an edit."""
+        """Whether there has been an edit. Declaring one of the ops anew counts as an edit."""
         revision = REVISIONS.count
         if self._revision != revision:
             if redeclared_since(self._op, self._revision):

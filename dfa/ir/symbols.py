@@ -16,12 +16,13 @@ _MENTION: Final = r'@([\w$.]+|"(?:[^"\\]|\\.)*")'
 
 
 def symbol_name(op: Operation) -> str | None:
+    """Returns the op's `sym_name`, or None if it is not a symbol."""
     name = op.attr("sym_name")
     return name.value if isinstance(name, StringAttr) else None
 
 
 def symbols_in(table: Operation) -> dict[str, Operation]:
-    """The symbols defined directly inside an op. Of two with one name, the first."""
+    """Returns the symbols defined directly inside an op, by name. Of duplicates, the first wins."""
     symbols: dict[str, Operation] = {}
     for region in table.regions:
         for block in region.blocks:
@@ -46,16 +47,17 @@ def nearest_table(op: Operation) -> Operation | None:
 
 
 class SymbolTables:
-    """Resolves references, reading each table once. Make a new one after symbols change."""
+    """Resolves symbol references, and caches each table. Make a new one after symbols change."""
 
     def __init__(self) -> None:
         self._tables: dict[Operation, dict[str, Operation]] = {}
 
     def resolve(self, user: Operation, reference: SymbolRefAttr) -> Operation | None:
+        """Returns the op that `reference` means where `user` stands, or None."""
         return self.resolve_in(nearest_table(user), reference)
 
     def find(self, user: Operation, reference: SymbolRefAttr) -> Operation | None:
-        """As `resolve`, but it reads the tables again if symbols have changed."""
+        """Like `resolve`, but reads the tables again if symbols have changed."""
         found = self.resolve(user, reference)
         moved = found is None or found.parent_op is not nearest_table(user)
         if found is None or moved or symbol_name(found) != reference.path[-1]:
@@ -64,6 +66,7 @@ class SymbolTables:
         return found
 
     def resolve_in(self, table: Operation | None, reference: SymbolRefAttr) -> Operation | None:
+        """Returns the op that `reference` means inside the op `table`, or None."""
         found = table
         for name in reference.path:
             if found is None:
@@ -76,14 +79,17 @@ class SymbolTables:
 
 
 class Mentions:
-    """Finds every name that an op's attributes and types may refer to, even in opaque text."""
+    """Collects in `names` every symbol name that attributes and types may refer to.
+
+    It also searches the text of opaque attributes and types.
+    """
 
     def __init__(self) -> None:
         self.names: set[str] = set()
         self._seen: set[Term] = set()
 
     def add_shape(self, shape: Shape, skip: str = "") -> None:
-        """Adds the names in a shape, leaving out those of the attribute `skip`."""
+        """Adds the names that a shape mentions, except in the property named `skip`."""
         pending: list[Term] = [value for name, value in shape.properties.items() if name != skip]
         pending += shape.attributes.values()
         pending += shape.result_types

@@ -10,11 +10,11 @@ from dfa.errors import UsageError
 from dfa.ir.terms import Attribute, Term, Type, intern, interned, separated
 
 DYNAMIC: Final = -(1 << 63)
-"""A size, stride or offset that is only known at run time: `?`."""
+"""A size, stride or offset that is known only at run time, written `?`."""
 
 
 class IntegerType(Type):
-    """`i32`, or with `signedness` "s" or "u", `si32` and `ui32`."""
+    """An integer type such as `i32`. A `signedness` of "s" or "u" gives `si32` or `ui32`."""
 
     __slots__ = ("signedness", "width")
 
@@ -25,13 +25,17 @@ class IntegerType(Type):
 
     @staticmethod
     def get(width: int, signedness: str = "") -> IntegerType:
+        """Returns the integer type of this width and signedness."""
         if width < 0 or signedness not in ("", "s", "u"):
             raise UsageError(f"there is no type {signedness}i{width}")
         return interned(IntegerType, width, signedness)
 
 
 class FloatType(Type):
-    """A float format. `fraction` is its stored fraction bits, or 0 if dfa cannot compute in it."""
+    """A floating-point type such as `f32`.
+
+    `fraction` is the number of stored fraction bits, or 0 if dfa cannot compute in the format.
+    """
 
     __slots__ = ("fraction", "width")
 
@@ -69,19 +73,19 @@ KEYWORD_TYPES: Final[dict[str, Type]] = {
 
 
 def integer_width(type: Type) -> int:
-    """The bits of an integer or an index, and 0 for any other type."""
+    """Returns the width in bits of an integer or index type, and 0 for any other type."""
     if isinstance(type, IntegerType):
         return type.width
     return INDEX_WIDTH if type is INDEX else 0
 
 
 def bit_width(type: Type) -> int:
-    """The bits of an integer, an index or a float, and 0 for any other type."""
+    """Returns the width in bits of an integer, index or float type, and 0 for any other."""
     return type.width if isinstance(type, FloatType) else integer_width(type)
 
 
 def signed(bits: int, width: int) -> int:
-    """A bit pattern in `[0, 2**width)`, read as two's complement."""
+    """Reads a bit pattern in `[0, 2**width)` as a two's complement number."""
     return bits - (1 << width) if width and bits >> (width - 1) else bits
 
 
@@ -93,6 +97,8 @@ def result_list(types: Sequence[Type]) -> list[str | Term]:
 
 
 class FunctionType(Type):
+    """A function type such as `(i32, i32) -> f32`."""
+
     __slots__ = ("inputs", "results")
 
     def __init__(self, inputs: tuple[Type, ...], results: tuple[Type, ...]) -> None:
@@ -102,10 +108,13 @@ class FunctionType(Type):
 
     @staticmethod
     def get(inputs: Sequence[Type], results: Sequence[Type]) -> FunctionType:
+        """Returns the function type with these inputs and results."""
         return interned(FunctionType, tuple(inputs), tuple(results))
 
 
 class TupleType(Type):
+    """A tuple type such as `tuple<i32, f32>`."""
+
     __slots__ = ("members",)
 
     def __init__(self, members: tuple[Type, ...]) -> None:
@@ -114,10 +123,13 @@ class TupleType(Type):
 
     @staticmethod
     def get(members: Sequence[Type]) -> TupleType:
+        """Returns the tuple type with these members."""
         return intern(TupleType(tuple(members)))
 
 
 class ComplexType(Type):
+    """A complex type such as `complex<f32>`."""
+
     __slots__ = ("element",)
 
     def __init__(self, element: Type) -> None:
@@ -126,6 +138,7 @@ class ComplexType(Type):
 
     @staticmethod
     def get(element: Type) -> ComplexType:
+        """Returns the complex type whose two parts have the type `element`."""
         return intern(ComplexType(element))
 
 
@@ -136,7 +149,11 @@ def _dimensions(shape: Sequence[int] | None) -> str:
 
 
 class ShapedType(Type):
-    """A vector, tensor or memref. `shape` is None when it is unranked."""
+    """The base class of vector, tensor and memref types.
+
+    `shape` has the size of each dimension, with `DYNAMIC` for `?`. It is None if the type is
+    unranked.
+    """
 
     __slots__ = ("element", "shape")
 
@@ -149,15 +166,16 @@ class ShapedType(Type):
 
     @property
     def count(self) -> int | None:
-        """The number of elements, if it is static."""
+        """The number of elements, or None if the shape is not static."""
         return None if self.shape is None or DYNAMIC in self.shape else prod(self.shape)
 
     def with_element(self, element: Type) -> ShapedType:
+        """Returns the same type with another element type."""
         raise NotImplementedError
 
 
 class VectorType(ShapedType):
-    """`scalable` has the positions of the dimensions written `[4]`."""
+    """A vector type. `scalable` has the positions of the scalable dimensions, written `[4]`."""
 
     __slots__ = ("scalable",)
 
@@ -170,6 +188,7 @@ class VectorType(ShapedType):
 
     @staticmethod
     def get(shape: Sequence[int], element: Type, scalable: Sequence[int] = ()) -> VectorType:
+        """Returns the vector type with this shape and element type."""
         return intern(VectorType(shape, element, tuple(scalable)))
 
     @property
@@ -181,6 +200,8 @@ class VectorType(ShapedType):
 
 
 class TensorType(ShapedType):
+    """A ranked or unranked tensor type, such as `tensor<?x4xf32>`."""
+
     __slots__ = ("encoding",)
 
     def __init__(
@@ -194,6 +215,7 @@ class TensorType(ShapedType):
     def get(
         shape: Sequence[int] | None, element: Type, encoding: Attribute | None = None
     ) -> TensorType:
+        """Returns the tensor type with this shape, or an unranked one if `shape` is None."""
         return intern(TensorType(shape, element, encoding))
 
     def with_element(self, element: Type) -> ShapedType:
@@ -201,7 +223,7 @@ class TensorType(ShapedType):
 
 
 class MemRefType(ShapedType):
-    """`layout` is None for the identity layout, and `space` is None for the default one."""
+    """A memref type. `layout` is None for the identity, and `space` is None for the default."""
 
     __slots__ = ("layout", "space")
 
@@ -224,6 +246,7 @@ class MemRefType(ShapedType):
         layout: Attribute | None = None,
         space: Attribute | None = None,
     ) -> MemRefType:
+        """Returns the memref type with this shape, or an unranked one if `shape` is None."""
         return intern(MemRefType(shape, element, layout, space))
 
     def with_element(self, element: Type) -> ShapedType:
@@ -231,22 +254,23 @@ class MemRefType(ShapedType):
 
 
 class OpaqueType(Type):
-    """`!dialect.name<...>` of a dialect that does not read its own types. It is kept as written."""
+    """A type `!dialect.name<...>` that its dialect does not parse. It is kept as text."""
 
     __slots__ = ()
 
     @staticmethod
     def get(*parts: str | Term) -> OpaqueType:
+        """Returns the type that these strings and nested terms spell."""
         return intern(OpaqueType(parts))
 
 
 def scalar_of(type: Type) -> Type:
-    """The element of a shaped type, and any other type itself."""
+    """Returns the element type of a shaped type. Any other type is returned as it is."""
     return type.element if isinstance(type, ShapedType) else type
 
 
 def with_scalar(type: Type, scalar: Type) -> Type:
-    """A type of the same shape as `type`, whose elements are `scalar`."""
+    """Returns `type` with the element type `scalar`, or just `scalar` if `type` is not shaped."""
     return type.with_element(scalar) if isinstance(type, ShapedType) else scalar
 
 

@@ -55,6 +55,7 @@ class BitTree:
 
 
 Bitset: TypeAlias = int | BitTree
+"""A set of numbers as bits: an `int`, or for a large set a tree that shares its parts."""
 
 
 def _half(bits: Bitset) -> int:
@@ -123,6 +124,7 @@ def _intersection(left: Bitset, right: Bitset) -> Bitset:
 
 
 def with_bit(bits: Bitset, number: int) -> Bitset:
+    """Returns the bitset with bit `number` set."""
     if isinstance(bits, int) and (number < _LEAF or _is_long(bits)):
         return bits if bits >> number & 1 else bits | 1 << number
     half = max(_half(bits), _LEAF)
@@ -135,6 +137,7 @@ def with_bit(bits: Bitset, number: int) -> Bitset:
 
 
 def without_bits(bits: Bitset, first: int, count: int = 1) -> Bitset:
+    """Returns the bitset with `count` bits cleared, from bit `first` up."""
     if isinstance(bits, int):
         gone = bit_field(bits, first, count)
         return bits ^ gone << first if gone else bits
@@ -147,7 +150,7 @@ def without_bits(bits: Bitset, first: int, count: int = 1) -> Bitset:
 
 
 def bit_field(bits: Bitset, first: int, count: int = 1) -> int:
-    """The number that `count` bits make, from bit `first` up."""
+    """Returns `count` bits of a bitset, from bit `first` up, as an integer."""
     if isinstance(bits, int):
         above = bits >> first
         return above & (1 << count) - 1 if above >> count else above
@@ -159,7 +162,7 @@ def bit_field(bits: Bitset, first: int, count: int = 1) -> int:
 
 
 def bit_positions(bits: Bitset) -> list[int]:
-    """Of a number that is not negative, in rising order."""
+    """Returns the positions of the set bits in ascending order. `bits` must not be negative."""
     if not isinstance(bits, int):
         return bit_positions(bits.low) + [bits.half + at for at in bit_positions(bits.high)]
     # Spelling a long number out costs far more than taking a few bits off its top.
@@ -181,7 +184,7 @@ def bit_positions(bits: Bitset) -> list[int]:
 
 
 def members(bits: Bitset, universe: Sequence[T]) -> list[T]:
-    """The items whose positions are set."""
+    """Returns the items of `universe` whose positions are set in `bits`."""
     if isinstance(bits, int):
         bits = bit_field(bits, 0, len(universe))
     return [universe[at] for at in bit_positions(bits) if at < len(universe)]

@@ -13,11 +13,11 @@ Parts = tuple[Any, ...]
 
 
 class ProductLattice(Lattice[Parts]):
-    """A tuple with one fact from each lattice, all of which hold.
+    """The product of lattices. A fact is a tuple with one fact from each, and all hold.
 
-    `reduce(*parts)` gives parts that mean the same, each sharpened by the others. Rules get it by
-    building their facts with `make`. It is never applied to a join or a widening, which it could
-    keep from settling.
+    For a reduced product, give `reduce(*parts)`, which returns equivalent parts that have been made
+    more precise by each other. It is applied when a rule builds its fact with `make`. It is never
+    applied after a join or a widening, because that could prevent termination.
     """
 
     def __init__(self, *parts: Lattice[Any], reduce: Callable[..., Parts] | None = None) -> None:
@@ -27,6 +27,7 @@ class ProductLattice(Lattice[Parts]):
         self._reduce = reduce
 
     def make(self, *facts: Any) -> Parts:
+        """Returns the tuple of these facts, reduced if the lattice has `reduce`."""
         return self._shared(facts if self._reduce is None else self._reduce(*facts))
 
     def _shared(self, facts: Parts) -> Parts:
@@ -47,7 +48,7 @@ class ProductLattice(Lattice[Parts]):
 
 
 class Map(Generic[K, V]):
-    """An immutable map with a value for every key: `default`, unless `items` has another."""
+    """An immutable total map. A key that has no entry has the value `default`."""
 
     def __init__(self, default: V, entries: Mapping[K, V] | None = None) -> None:
         self.default = default
@@ -57,10 +58,11 @@ class Map(Generic[K, V]):
         return self._entries.get(key, self.default)
 
     def items(self) -> ItemsView[K, V]:
+        """Returns the keys and values of the entries that differ from `default`."""
         return self._entries.items()
 
     def set(self, key: K, value: V) -> Map[K, V]:
-        """A copy with one value changed."""
+        """Returns a copy in which `key` has this value."""
         if self[key] == value:
             return self
         copy: Map[K, V] = Map(self.default)
@@ -70,7 +72,7 @@ class Map(Generic[K, V]):
         return copy
 
     def combine(self, other: Map[K, V], function: Callable[[V, V], V]) -> Map[K, V]:
-        """The map of `function(self[key], other[key])`."""
+        """Returns the map that has `function(self[key], other[key])` for every key."""
         entries = {key: function(self[key], other[key]) for key in self._entries | other._entries}
         return Map(function(self.default, other.default), entries)
 
@@ -88,7 +90,10 @@ class Map(Generic[K, V]):
 
 
 class MapLattice(Lattice[Map[Any, V]]):
-    """A `Map` to the facts of another lattice, key by key. Start from `bottom` or `top`."""
+    """Maps from keys to the facts of the lattice `values`, joined key by key.
+
+    A fact is a `Map`. Build one from `bottom` or `top` with `set`.
+    """
 
     def __init__(self, values: Lattice[V]) -> None:
         self.values = values

@@ -16,7 +16,10 @@ Binary = Callable[[Any, Any], Any]
 
 
 class AnyWidth(Lattice[Any]):
-    """The facts of each width, side by side between `BOTTOM` and `TOP`. Rules see only those."""
+    """The base class of lattices whose facts describe integers of any one width.
+
+    It adds `BOTTOM` and `TOP` to those facts. The lattice is lifted, so rules see neither.
+    """
 
     bottom = BOTTOM
     top = TOP
@@ -46,14 +49,14 @@ class AnyWidth(Lattice[Any]):
 
 
 class IntervalLattice(AnyWidth):
-    """A fact is an `Interval`. Narrowing takes the new fact as it is."""
+    """The lattice whose facts are `Interval`s. Narrowing takes the new fact as it is."""
 
     def __init__(self) -> None:
         super().__init__(intervals.union, intervals.intersection, intervals.widened)
 
 
 class BitsLattice(AnyWidth):
-    """A fact is a `Bits`."""
+    """The lattice of known bits, whose facts are `Bits`."""
 
     def __init__(self) -> None:
         super().__init__(bits.either, bits.both, bits.widened)

@@ -8,39 +8,50 @@ F = TypeVar("F")
 
 
 class Lattice(Generic[F]):
-    """A set of immutable facts that `==` compares, ordered from `bottom` to `top`.
+    """The base class of lattices: a set of facts, ordered from `bottom` to `top`.
 
-    A subclass gives `bottom`, `top` and `join`. Higher facts say less. One with infinite rising
-    chains also gives `widen`.
+    Facts are immutable and are compared with `==`. A higher fact says less about the program. A
+    subclass defines `bottom`, `top` and `join`, and also `widen` if it has infinite ascending
+    chains.
     """
 
     bottom: F
     top: F
     lifted = False
-    """If so, a sparse rule is called only on facts between bottom and top."""
+    """If true, sparse rules are not called on bottom or top, unless they ask for it."""
 
     def join(self, left: F, right: F) -> F:
-        """The least fact that is above both."""
+        """Returns the least upper bound of two facts."""
         raise NotImplementedError
 
     def leq(self, left: F, right: F) -> bool:
+        """Returns whether `left` is at or below `right`, that is, at least as precise."""
         return self.join(left, right) == right
 
     def meet(self, left: F, right: F) -> F:
-        """A fact that holds wherever both do. The default is exact only for ordered facts."""
+        """Returns a fact that holds wherever both facts hold.
+
+        The default is the greatest lower bound only if one fact is below the other.
+        """
         return right if self.leq(right, left) else left
 
     def widen(self, old: F, new: F) -> F:
-        """A fact above `new`, which is above `old`. Repeated widening must settle."""
+        """Returns a fact at or above `new`, given that `new` is above `old`.
+
+        Repeated widening must reach a fixpoint.
+        """
         return new
 
     def narrow(self, old: F, new: F) -> F:
-        """A fact between `new` and `old`, which is above it. It is applied only a few times."""
+        """Returns a fact between `new` and `old`, given that `new` is below `old`.
+
+        The solver narrows only a few times, so this need not converge.
+        """
         return new
 
 
 class BooleanLattice(Lattice[bool]):
-    """False is bottom, and join is `or`: the fact is that something may be so."""
+    """False is bottom, True is top, and join is `or`. True means "this may be so"."""
 
     bottom = False
     top = True
@@ -64,11 +75,17 @@ class Extreme:
 
 
 TOP: Final[Any] = Extreme("top")
+"""The top of the flat and integer lattices: nothing is known."""
 BOTTOM: Final[Any] = Extreme("bottom")
+"""The bottom of the flat and integer lattices: the value is never computed."""
 
 
 class FlatLattice(Lattice[F]):
-    """Any values, side by side between `BOTTOM` and `TOP`. Rules see only the values."""
+    """The lattice of constant propagation: two different facts join to `TOP`.
+
+    A fact is any Python value, `BOTTOM` or `TOP`. The lattice is lifted, so rules see only the
+    values.
+    """
 
     bottom = BOTTOM
     top = TOP

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Cofinite(Generic[T]):
-    """The set of everything but `missing`. It mixes with frozensets under `|`, `&` and `-`."""
+    """The set of everything except `missing`. It combines with frozensets by `|`, `&` and `-`."""
 
     def __init__(self, missing: Iterable[T] = ()) -> None:
         self.missing = frozenset(missing)
@@ -55,7 +55,7 @@ Set = frozenset[T] | Cofinite[T]
 
 
 class MaySet(Lattice[Set[T]]):
-    """Join is union. Bottom is the empty frozenset, and top is `Cofinite()`."""
+    """Sets whose join is union. Bottom is the empty frozenset, and top is `Cofinite()`."""
 
     def __init__(self) -> None:
         self.bottom = frozenset()
@@ -69,7 +69,7 @@ class MaySet(Lattice[Set[T]]):
 
 
 class MustSet(Lattice[Set[T]]):
-    """Join is intersection. Top is the empty frozenset, and bottom is `Cofinite()`."""
+    """Sets whose join is intersection. Top is the empty frozenset, and bottom is `Cofinite()`."""
 
     def __init__(self) -> None:
         self.bottom = Cofinite()
@@ -83,7 +83,7 @@ class MustSet(Lattice[Set[T]]):
 
 
 class MayBits(Lattice[Any]):
-    """`MaySet` on the bits of an `int`, or of any `Bitset`. Top is -1, which has every bit."""
+    """Like `MaySet`, but a fact is the bits of an `int` or a `Bitset`. Top is -1, or all bits."""
 
     bottom = 0
     top = -1
@@ -96,7 +96,7 @@ class MayBits(Lattice[Any]):
 
 
 class MustBits(Lattice[int]):
-    """`MustSet` on the bits of an `int`. Bottom is -1, which has every bit."""
+    """Like `MustSet`, but a fact is the bits of an `int`. Bottom is -1, or all bits."""
 
     bottom = -1
     top = 0

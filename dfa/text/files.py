@@ -31,7 +31,11 @@ def clean(text: str) -> str:
 
 
 def to_text(op: Operation, *, generic: bool = False, debuginfo: bool = False) -> str:
-    """Prints an op. With `debuginfo`, one that has no location shows where it was read."""
+    """Returns the MLIR text of an op, in the generic form if `generic` is set.
+
+    With `debuginfo`, every op is printed with a location. An op that has none gets the position at
+    which it was read.
+    """
     return in_bulk(nesting(op), lambda: Printer(op, generic, debuginfo).text())
 
 

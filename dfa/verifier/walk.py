@@ -26,10 +26,10 @@ class Symbols:
 
 
 def verify(op: Operation, skip: Collection[Operation] = (), symbols: Symbols | None = None) -> None:
-    """Raises `VerifyError` at the first fault in an op or in anything inside it.
+    """Checks an op and everything inside it, and raises `VerifyError` at the first fault.
 
-    It does not look inside the isolated ops in `skip`. Calls between which no symbol changes can
-    share their `symbols`.
+    The bodies of the isolated ops in `skip` are not checked. Several calls may share one `symbols`
+    cache if no symbol changes between them.
     """
     in_bulk(nesting(op), _Verifier(op, skip, symbols or Symbols()).run)
 

@@ -12,6 +12,7 @@ from typing import Final
 from dfa.dialects.arith import INTEGER_PREDICATES
 from dfa.interfaces import Bound, Target, behavior, case_values
 from dfa.ir import (
+    AFFINE_SCOPE,
     I1,
     I64,
     INDEX,
@@ -27,20 +28,28 @@ from dfa.ir import (
 )
 from dfa.passes import PassContext, scope_pass
 
-_HOLDS_BLOCKS: Final = ("scf.execute_region", "gpu.launch")
 _PARALLEL: Final = ("scf.parallel", "scf.forall")
 
 
 @scope_pass("convert-scf-to-cf", "Lower structured control flow to blocks and branches")
 def convert_scf_to_cf(scope: Operation, context: PassContext) -> None:
-    is_function = behavior(scope).function is not None and not scope.shape.traits & SINGLE_BLOCK
     for op in scope.walk():
-        if (op is scope and is_function) or (op.name in _HOLDS_BLOCKS and op.parent is not None):
+        if _holds_blocks(op, scope) and (op is scope or op.parent is not None):
             for region in op.regions:
                 _lower_region(region, context)
     for op in scope.walk():
         if op.name in _LOWERINGS or op.name in _PARALLEL:
             context.rewriter.remark(op, "it cannot become blocks where it is")
+
+
+def _holds_blocks(op: Operation, scope: Operation) -> bool:
+    """An affine scope inside a function, such as the body of a kernel, is like a function."""
+    if op.shape.traits & SINGLE_BLOCK:
+        return False
+    if op is scope:
+        return behavior(op).function is not None
+    is_body = op.shape.traits & AFFINE_SCOPE != 0 and not op.is_isolated
+    return is_body or op.name == "scf.execute_region"
 
 
 def _lower_region(region: Region, context: PassContext) -> None:

@@ -23,9 +23,12 @@ def erase_unused(calls: CallGraph, rewriter: Rewriter) -> None:
             if callee not in used:
                 used.add(callee)
                 pending.append(callee)
-    # Those that call each other must go at once.
-    unused = [procedure.op for procedure in order if procedure not in used]
-    if unused and rewriter.allow(unused[0], "erased the unused functions"):
+    erase_symbols([each.op for each in order if each not in used], rewriter, "function", "can call")
+
+
+def erase_symbols(unused: list[Operation], rewriter: Rewriter, kind: str, verb: str) -> None:
+    """It is one rewrite, since those that name each other must go at once."""
+    if unused and rewriter.allow(unused[0], f"erased the unused {kind}s"):
         for op in unused:
-            rewriter.remark(op, "nothing can call this function")
+            rewriter.remark(op, f"nothing {verb} this {kind}")
             op.erase()

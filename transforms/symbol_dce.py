@@ -5,6 +5,7 @@ from __future__ import annotations
 from dfa.interfaces import Global, behavior, is_private
 from dfa.ir import SYMBOL_TABLE, Mentions, Operation, symbols_in
 from dfa.passes import PassContext, module_pass
+from dfa.transforms.remove_unused_functions import erase_symbols
 
 
 @module_pass("symbol-dce", "Remove the private functions, declarations and globals that are unused")
@@ -20,25 +21,22 @@ def symbol_dce(root: Operation, context: PassContext) -> None:
     while pending:
         op = pending.pop()
         mentions.add_shape(op.shape)
-        inside = [each for region in op.regions for block in region.blocks for each in block.ops]
-        pending += [each for each in inside if each not in candidates]
+        pending += [each for each in _children(op) if each not in candidates]
         while mentions.names:
             pending += unused.pop(mentions.names.pop(), [])
-    # Those that name each other must go at once.
     dead = [op for ops in unused.values() for op in ops]
-    if dead and context.rewriter.allow(dead[0], "erased the unused symbols"):
-        for op in dead:
-            context.rewriter.remark(op, "nothing names this symbol")
-            op.erase()
+    erase_symbols(dead, context.rewriter, "symbol", "names")
+
+
+def _children(op: Operation) -> list[Operation]:
+    return [each for region in op.regions for block in region.blocks for each in block.ops]
 
 
 def _outside_functions(root: Operation) -> list[Operation]:
     found = [root]
     for op in found:
         if behavior(op).function is None:
-            found += [
-                each for region in op.regions for block in region.blocks for each in block.ops
-            ]
+            found += _children(op)
     return found
 
 

@@ -8,7 +8,7 @@ that cannot be lowered stays whole.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from math import inf, nan
+from math import inf
 from typing import Final
 
 from dfa.dialects.affine.applications import applications
@@ -195,15 +195,12 @@ _FLOAT_IDENTITIES: Final = {
     "mulf": 1.0,
     "maximumf": -inf,
     "minimumf": inf,
-    "maxnumf": nan,
-    "minnumf": nan,
 }
 _INTEGER_IDENTITIES: Final = {
     "addi": 0,
     "muli": 1,
     "andi": -1,
     "ori": 0,
-    "xori": 0,
     "maxu": 0,
     "minu": -1,
 }

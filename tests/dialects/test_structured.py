@@ -117,6 +117,20 @@ INVALID = [
         '%0 = affine.parallel (%i) = (0) to (1) reduce ("addi") -> f32 { affine.yield %x : f32 }',
         "cannot combine",
     ),
+    *[
+        (
+            f"%v = ub.poison : {type}\n"
+            f'%0 = affine.parallel (%i) = (0) to (1) reduce ("{kind}") -> {type}'
+            f" {{ affine.yield %v : {type} }}",
+            message,
+        )
+        for kind, type, message in [
+            ("mins", "i32", "needs si32"),
+            ("maxu", "si8", "needs ui8"),
+            ("xori", "i32", "cannot reduce by"),
+            ("minnumf", "f32", "cannot reduce by"),
+        ]
+    ],
     ("%0 = affine.load %s[%n] : memref<8x4xf32>", "needs 2 subscripts"),
     ("%0 = affine.delinearize_index %n into (0) : index", "positive basis"),
     ("%0 = scf.if %c -> f32 { scf.yield %x : f32 }", "needs an 'else'"),

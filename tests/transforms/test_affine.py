@@ -84,8 +84,10 @@ def test_lowered_mixed_radix_indices_keep_their_values(basis):
 @pytest.mark.parametrize(
     ("type", "combiners"),
     [
-        ("i8", "addi muli andi ori xori maxs mins maxu minu"),
-        ("f32", "addf mulf maximumf minimumf maxnumf minnumf"),
+        ("i8", "addi muli andi ori"),
+        ("si8", "maxs mins"),
+        ("ui8", "maxu minu"),
+        ("f32", "addf mulf maximumf minimumf"),
     ],
 )
 def test_a_lowered_reduction_starts_from_its_identity(type, combiners):

@@ -62,6 +62,7 @@ from dfa.ir import (
     Dialect,
     IntegerAttr,
     IntegerSet,
+    IntegerType,
     Operation,
     Shape,
     TensorType,
@@ -318,6 +319,9 @@ def _write_parallel(out: Writer) -> None:
     out.attr_dict()
 
 
+_SIGNEDNESS = {"mins": "s", "maxs": "s", "minu": "u", "maxu": "u"}
+
+
 def _verify_parallel_shape(shape: Shape) -> None:
     for side, _, _ in _SIDES:
         check_arity(shape.expect(side + "BoundsMap", AffineMap), parallel_positions(shape, side))
@@ -326,6 +330,11 @@ def _verify_parallel_shape(shape: Shape) -> None:
     require(len(combiners) == len(shape.result_types), "needs a reduction for each result")
     for combiner, type in zip(combiners, shape.result_types, strict=True):
         check_combiner(combiner, type)
+        word = COMBINERS.words[combiner]
+        require(word not in ("xori", "maxnumf", "minnumf"), f"cannot reduce by '{word}'")
+        if isinstance(type, IntegerType) and word in _SIGNEDNESS:
+            wanted = IntegerType.get(type.width, _SIGNEDNESS[word])
+            require(type is wanted, f"needs {wanted} to reduce by '{word}', but has {type}")
 
 
 def _verify_parallel(op: Operation) -> None:

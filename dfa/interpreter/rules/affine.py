@@ -99,9 +99,9 @@ def _grouped(op: Operation, end: str, operands: Sequence[Value], code: Code) -> 
 def _identity(kind: str, type: Type, target: Target) -> object:
     top = 1 << target.width(type) >> 1
     identities = {
-        **{"addi": 0, "ori": 0, "xori": 0, "maxu": 0, "andi": -1, "minu": -1, "muli": 1},
+        **{"addi": 0, "ori": 0, "maxu": 0, "andi": -1, "minu": -1, "muli": 1},
         **{"maxs": top, "mins": top - 1, "addf": 0.0, "mulf": 1.0},
-        **{"maximumf": -math.inf, "minimumf": math.inf, "maxnumf": math.nan, "minnumf": math.nan},
+        **{"maximumf": -math.inf, "minimumf": math.inf},
     }
     if kind not in identities or not top:
         raise Unsupported(f"cannot reduce {type} with '{kind}'")

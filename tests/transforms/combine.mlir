@@ -113,7 +113,8 @@ llvm.func @quiet(i32) -> i32 attributes {no_unwind}
 llvm.func @personality(...) -> i32
 
 // CHECK-LABEL: @a_chain_of_tests_is_a_switch_and_its_calls_are_one
-// CHECK: llvm.switch %x : i32
+// CHECK: %[[FROZEN:.*]] = llvm.freeze %x
+// CHECK: llvm.switch %[[FROZEN]] : i32
 // CHECK-NEXT: 1:
 // CHECK-NEXT: 7:
 // CHECK-NEXT: ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dfa.arithmetic import (
     filled,
     fold_at,
-    fold_completed,
+    fold_declared,
     fold_move,
     neutral_and_absorbing,
     uniform,
@@ -15,6 +15,7 @@ from dfa.graph import Edge
 from dfa.interfaces import (
     And,
     Completes,
+    Composes,
     Computes,
     Freeze,
     IsConstant,
@@ -81,9 +82,9 @@ class Constants(SparseForward[object]):
             return _folded(op, operands) if plain else None
         return either
 
-    @rule(Completes)
+    @rule(Completes, Composes)
     def complete(self, op: Operation, *operands: object) -> object:
-        return fold_completed(op, operands)
+        return fold_declared(op, operands)
 
     @rule(MovesElements, lifted=False)
     def move(self, op: Operation, *operands: object) -> object:

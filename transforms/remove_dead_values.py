@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from dfa.analyses.liveness import Liveness
 from dfa.graph import Forwarding, Procedure, is_in_order
-from dfa.interfaces import behavior
+from dfa.interfaces import behavior, returns_from
 from dfa.ir import ArrayAttr, Attribute, Operation, Shape, Value
 from dfa.passes import PassContext, module_pass
 from dfa.transforms.canonicalize.simplification import Simplification
@@ -51,7 +51,7 @@ def has_fixed_body(scope: Operation) -> bool:
         return True
     for op in scope.walk():
         known = behavior(op)
-        if known.rigid_call or (known.returns and op.parent_op is not scope):
+        if known.rigid_call or (known.returns and not returns_from(op, scope)):
             return True
     return False
 

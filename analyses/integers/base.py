@@ -16,6 +16,7 @@ from dfa.interfaces import (
     AffineMax,
     AffineMin,
     Completes,
+    Composes,
     Computes,
     Counter,
     Differs,
@@ -190,6 +191,23 @@ class IntegerAnalysis(SparseForward[Any]):
         if len(operands) != 2 or not _is_defined(declared.primitive, *map(self.hull, operands)):
             return None
         return self.compute(declared.primitive, 0, "", operands[0].width, operands)
+
+    @rule(Composes)
+    def compose(self, op: Operation, *operands: Any) -> Any:
+        declared, width = declaration(op, Composes), tracked_width(op.results[0].type)
+        if declared is None or not width or scalar_of(op.results[0].type) is INDEX:
+            return None
+
+        def read(term: str | int) -> Any:
+            if isinstance(term, str):
+                return operands[op.shape.positions(term)[0]]
+            return self.enclose(Interval.exactly(width, term % (1 << width)))
+
+        fact = read(declared.first)
+        for primitive, term in declared.steps:
+            if fact is not self.lattice.bottom:
+                fact = self.compute(primitive, 0, "", width, [fact, read(term)])
+        return fact
 
     @rule(Computes)
     def primitive(self, op: Operation, *operands: Any) -> Any:

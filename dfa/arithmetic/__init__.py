@@ -6,7 +6,7 @@ are imported only by name, since most runs do not need them.
 
 from dfa.arithmetic.evaluation import evaluator, kernel
 from dfa.arithmetic.folding import fold, fold_at, neutral_and_absorbing
-from dfa.arithmetic.moves import filled, fold_completed, fold_move, uniform
+from dfa.arithmetic.moves import filled, fold_declared, fold_move, uniform
 from dfa.arithmetic.values import UndefinedBehavior
 
 __all__ = [
@@ -20,7 +20,7 @@ __all__ = [
     "filled",
     "fold",
     "fold_at",
-    "fold_completed",
+    "fold_declared",
     "fold_move",
     "intervals",
     "kernel",

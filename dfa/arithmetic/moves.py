@@ -1,4 +1,4 @@
-"""The constant results of ops that move elements, measure a tensor, or complete a primitive."""
+"""The constant results of ops that move elements, measure a tensor, or build on primitives."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dfa.arithmetic.folding import fold_elements
 from dfa.caches import cached
 from dfa.interfaces.elements import ExtractsElement, InsertsElement, MovesElements
 from dfa.interfaces.materialize import fallback_dialect, primitive_op
-from dfa.interfaces.primitives import Completes, Primitive
+from dfa.interfaces.primitives import Completes, Composes, Primitive
 from dfa.interfaces.resolved import MAX_ELEMENTS, MAX_LANES, behavior, declaration, tensor_value
 from dfa.interfaces.target import Target
 from dfa.ir.nodes import Operation
@@ -79,26 +79,48 @@ def fold_move(op: Operation, operands: Sequence[object]) -> object | None:
             elements = whole[at : at + 1]
         elif at is not None:
             elements = whole[:at] + sources[0] + whole[at + 1 :]
-    elif declared.in_order:
-        elements = tuple([each for source in sources for each in source])
+    else:
+        given = tuple([each for source in sources for each in source])
+        origins = None if declared.origins is None else declared.origins(shape)
+        if declared.in_order:
+            elements = given
+        elif origins is not None:
+            elements = tuple([given[at] for at in origins if 0 <= at < len(given)])
     if len(elements) != _count(result) or not all(isinstance(each, int) for each in elements):
         return None
     return elements if isinstance(result, VectorType) else tensor_value(elements)
 
 
 @cached
-def _plain_shape(shape: Shape, primitive: Primitive) -> Shape | None:
-    """An op that computes the primitive itself, on one element of each operand."""
+def _plain_shape(primitive: Primitive, types: tuple[Type, ...]) -> Shape | None:
+    """An op that computes a primitive on one element of each type. The last is its result's."""
     definition = primitive_op(fallback_dialect(), primitive)
     if definition is None:
         return None
-    types = [scalar_of(type) for type in shape.operand_types + shape.result_types]
-    types = [IntegerType.get(t.width) if isinstance(t, IntegerType) else t for t in types]
-    return Shape.get(definition, types[:-1], types[-1:])
+    scalars = [scalar_of(type) for type in types]
+    scalars = [IntegerType.get(t.width) if isinstance(t, IntegerType) else t for t in scalars]
+    return Shape.get(definition, scalars[:-1], scalars[-1:])
 
 
-def fold_completed(op: Operation, operands: Sequence[object]) -> object | None:
-    """The result of an op that `Completes` a primitive, where the primitive decides it."""
-    declared = declaration(op, Completes)
-    plain = None if declared is None else _plain_shape(op.shape, declared.primitive)
-    return None if plain is None else fold_elements(plain, operands, Target.of(op))
+def fold_declared(op: Operation, operands: Sequence[object]) -> object | None:
+    """The result of an op that `Completes` or `Composes` primitives, where those decide it."""
+    shape, target = op.shape, Target.of(op)
+    completes, composes = declaration(op, Completes), declaration(op, Composes)
+    if completes is not None:
+        plain = _plain_shape(completes.primitive, shape.operand_types + shape.result_types)
+        return None if plain is None else fold_elements(plain, operands, target)
+    if composes is None:
+        return None
+    type = shape.result_types[0]
+    result = _term(composes.first, shape, operands)
+    for primitive, term in composes.steps:
+        plain = _plain_shape(primitive, (type, type, type))
+        sides = [result, _term(term, shape, operands)]
+        result = None if plain is None else fold_elements(plain, sides, target)
+    return result
+
+
+def _term(term: str | int, shape: Shape, operands: Sequence[object]) -> object:
+    if isinstance(term, str):
+        return operands[shape.positions(term)[0]]
+    return term % (1 << bit_width(scalar_of(shape.result_types[0])))

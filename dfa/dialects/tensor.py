@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dfa.dialects.bodies import check_entry, check_exit, check_parent, inside
 from dfa.dialects.constraints import SIGNLESS_INTEGER_OR_INDEX
 from dfa.dialects.index_lists import IndexList
+from dfa.dialects.origins import concatenated, picked
 from dfa.dialects.shaped import (
     COLLAPSE,
     EXPAND,
@@ -35,6 +36,7 @@ from dfa.dialects.shaped import (
     element_of,
     reassociation,
     sizes_of,
+    slice_lists,
 )
 from dfa.errors import require
 from dfa.interfaces import (
@@ -134,6 +136,11 @@ def _total(sizes: Sequence[int]) -> int:
     return DYNAMIC if DYNAMIC in sizes else sum(sizes)
 
 
+def _joined(shape: Shape) -> list[int]:
+    along = shape.expect("dim", IntegerAttr).value
+    return concatenated([sizes_of(type) for type in shape.operand_types], along)
+
+
 def _verify_concat(shape: Shape) -> None:
     inputs, result = shape.operand_types, shape.result_types[0]
     dim, wanted = shape.expect("dim", IntegerAttr).value, sizes_of(result)
@@ -151,7 +158,7 @@ def _verify_concat(shape: Shape) -> None:
 tensor.op(
     "concat",
     *PURE_IF_STATIC,
-    MovesElements("inputs"),
+    MovesElements("inputs", origins=_joined),
     operands={"inputs*": RANKED_TENSOR},
     results={"result": RANKED_TENSOR},
     properties={"dim": Integer()},
@@ -260,6 +267,14 @@ def _verify_slice(shape: Shape, whole: Type, part: Type) -> None:
     checked_slice(shape, whole, part)
 
 
+def _sliced(shape: Shape) -> list[int] | None:
+    if len(shape.operand_types) > 1:
+        return None
+    sizes = sizes_of(shape.operand_types[0])
+    ranges = zip(*slice_lists(shape, len(sizes), len(sizes)), strict=True)
+    return picked(sizes, [[start + n * step for n in range(size)] for start, size, step in ranges])
+
+
 def _ranges(op: Operation) -> list[tuple[int | Value, ...]]:
     return list(zip(*[each.entries(op) for each in (OFFSETS, SIZES, STRIDES)], strict=True))
 
@@ -269,7 +284,7 @@ tensor.op(
     Slices("source", _ranges),
     HasSizes.given("sizes"),
     _TRAPS,
-    MovesElements("source"),
+    MovesElements("source", origins=_sliced),
     operands={"source": RANKED_TENSOR, **SLICE_OPERANDS},
     results={"result": RANKED_TENSOR},
     properties=SLICE_PROPERTIES,

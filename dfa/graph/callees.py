@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.graph.calls import CallGraph, Procedure, References, recursion_groups
+from dfa.interfaces.arguments import returns_from
 from dfa.interfaces.primitives import AddressOf, Select
 from dfa.interfaces.resolved import behavior
 from dfa.ir.attributes import SymbolRefAttr
@@ -139,6 +140,6 @@ def _returned(callee: Procedure, index: int) -> list[Value | None]:
     found: list[Value | None] = []
     for node in callee.exits:
         op = node.block.last
-        plain = op is not None and behavior(op).returns and op.parent_op is callee.op
+        plain = op is not None and returns_from(op, callee.op)
         found.append(op.operands[index] if op is not None and plain else None)
     return found

@@ -1,6 +1,6 @@
 """What an op can declare, and `behavior(op)`, which answers from those declarations."""
 
-from dfa.interfaces.arguments import argument_attributes, is_input
+from dfa.interfaces.arguments import argument_attributes, is_input, returns_from
 from dfa.interfaces.calls import Call, Function, Interposes, Returns, UsesSymbol
 from dfa.interfaces.concealment import conceal_operands, conceals
 from dfa.interfaces.conditions import (
@@ -141,6 +141,7 @@ from dfa.interfaces.primitives import (
     CeilDivU,
     Compare,
     Completes,
+    Composes,
     Computes,
     Constant,
     CountOnes,
@@ -275,6 +276,7 @@ __all__ = [
     "CeilDivU",
     "Compare",
     "Completes",
+    "Composes",
     "Computes",
     "Condition",
     "Constant",
@@ -408,6 +410,7 @@ __all__ = [
     "moved_value",
     "primitive",
     "primitive_op",
+    "returns_from",
     "shape_behavior",
     "with_predicate",
 ]

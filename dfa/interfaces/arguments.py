@@ -1,4 +1,4 @@
-"""What a function says of its own arguments."""
+"""What a function says of its own arguments and results."""
 
 from __future__ import annotations
 
@@ -29,3 +29,17 @@ def argument_attributes(value: Value) -> Mapping[str, Attribute]:
     items = listed.items if isinstance(listed, ArrayAttr) else ()
     own = items[value.index] if value.index < len(items) else None
     return own.entries if isinstance(own, DictAttr) else {}
+
+
+def returns_from(op: Operation, scope: Operation) -> bool:
+    """Whether an op's operands are the results of a scope.
+
+    Those of a return inside a region are not, nor those that do not fit the signature, which a
+    `lenient` return may have.
+    """
+    if not behavior(op).returns or op.parent_op is not scope:
+        return False
+    function = behavior(scope).function
+    if function is None or op.shape.definition.dialect is scope.shape.definition.dialect:
+        return True
+    return tuple(op.shape.operand_types) == tuple(function.signature(scope.shape).results)

@@ -106,7 +106,13 @@ class Call:
 
 
 class Returns:
-    """A terminator that leaves the function, with all its operands as the results."""
+    """A terminator that leaves the function, with all its operands as the results.
+
+    If it is `lenient`, their types are verified only in a function of its own dialect.
+    """
+
+    def __init__(self, lenient: bool = False) -> None:
+        self.lenient = lenient
 
 
 class UsesSymbol:

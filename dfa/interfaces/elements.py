@@ -37,9 +37,19 @@ class MovesElements:
     If they stay `in_order`, the one result is all the sources' elements in row-major order, as for
     a reshape. The op's effects are declared apart. This says nothing of a shape whose sources are
     memrefs, or differ from its results in their element type.
+
+    `origins(shape)` lets constants fold. For each element of the one result in row-major order, it
+    gives a position among all the sources' elements in that order, or it gives None. It is asked
+    only where the sources and the result are small and have static sizes.
     """
 
-    def __init__(self, sources: str, in_order: bool = False) -> None:
+    def __init__(
+        self,
+        sources: str,
+        in_order: bool = False,
+        origins: Callable[[Shape], Sequence[int] | None] | None = None,
+    ) -> None:
+        self.origins = origins
         self.sources = sources.split()
         self.in_order = in_order
 

@@ -196,6 +196,18 @@ class Completes:
         self.primitive = primitive
 
 
+class Composes:
+    """The op is a chain of primitives of two operands, on each element.
+
+    It takes `first`, and each of the `steps` applies a primitive to the result so far and a term.
+    A term is an integer or the name of an operand. The op's effects are declared apart.
+    """
+
+    def __init__(self, first: str | int, *steps: tuple[Primitive, str | int]) -> None:
+        self.first = first
+        self.steps = steps
+
+
 class IsConstant:
     """Declares the primitive `Constant`. `value` gives a concrete value, or None if it cannot.
 

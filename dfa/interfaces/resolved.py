@@ -45,7 +45,15 @@ from dfa.interfaces.memory import (
     Allocates,
     Marks,
 )
-from dfa.interfaces.primitives import Bitcast, Completes, Computes, Constant, IsConstant, Primitive
+from dfa.interfaces.primitives import (
+    Bitcast,
+    Completes,
+    Composes,
+    Computes,
+    Constant,
+    IsConstant,
+    Primitive,
+)
 from dfa.interfaces.target import NARROWEST_INDEX, Target
 from dfa.ir.attributes import DenseAttr, FloatAttr, IntegerAttr, SymbolRefAttr
 from dfa.ir.definition import TERMINATOR, OpDefinition, check_declaration
@@ -232,7 +240,7 @@ class Behavior:
                 self.on_elements = True
             else:
                 self.declared = [each for each in self.declared if each is not declaration]
-        elif isinstance(declaration, (Measures, Completes)):
+        elif isinstance(declaration, (Measures, Completes, Composes)):
             self.on_elements = True
         elif isinstance(declaration, Halts):
             self.halts = declaration

@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Any, cast
 
 from dfa.graph.flow import Edge, FlowGraph, Node
+from dfa.interfaces.arguments import returns_from
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import NO_SITES, Context, Site
@@ -92,7 +93,7 @@ class SparseBackwardSolver(SparseSolver):
         known = behavior(op)
         routed = op is node.last and (node.steers or known.branch is not None)
         routed = routed or (known.yields is not None and self._is_routed(node))
-        if known.returns and op.parent_op is node.graph.scope:
+        if known.returns and returns_from(op, node.graph.scope):
             return self._return_demands(op, self.calls.contexts[node.graph])
         if node.outgoing and node.outgoing[0].elements is not None and op is node.last:
             demands = self._element_demands(op, node)
@@ -188,7 +189,7 @@ class SparseBackwardSolver(SparseSolver):
     def unknown_inputs(self, context: Context) -> list[object]:
         for node in context.procedure.exits:
             op = node.last
-            if op is not None and behavior(op).returns and op.parent_op is context.function:
+            if op is not None and returns_from(op, context.function):
                 self.op = op
                 return self._return_demands(op, context)
         return []

@@ -12,6 +12,7 @@ from typing import Any, Final, cast
 from dfa.graph.calls import Procedure, leaves
 from dfa.graph.elements import ElementFlow
 from dfa.graph.flow import Edge, FlowGraph, Node
+from dfa.interfaces.arguments import returns_from
 from dfa.interfaces.primitives import Constant
 from dfa.interfaces.resolved import behavior, constant_of
 from dfa.ir.nodes import Operation, Value
@@ -443,7 +444,7 @@ class SparseForwardSolver(SparseSolver):
         self._far.changed(value)
 
     def _results(self, op: Operation, receivers: list[Value]) -> list[object]:
-        if behavior(op).returns and op.parent_op is self._graph.scope:
+        if returns_from(op, self._graph.scope):
             return [self._get(self._operand(op, value)) for value in op.operands]
         return [self.top if each.block is None else self.unknown(each) for each in receivers]
 

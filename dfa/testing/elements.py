@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dfa.arithmetic import fold_at, fold_completed
+from dfa.arithmetic import fold_at, fold_declared
 from dfa.graph import ElementRegion
 from dfa.interfaces import (
     Completes,
+    Composes,
     ExtractsElement,
     HasRange,
     InsertsElement,
@@ -74,8 +75,14 @@ class Routes:
 def _wanted(op: Operation, moves: MovesElements, operands: Sequence[Any]) -> list[Any] | None:
     """All the elements of the result, where the declaration gives their order."""
     sources = [operands[at] for at in behavior(op).moved]
+    given = [element for source in sources for element in elements_of(source)]
     if moves.in_order:
-        return [element for source in sources for element in elements_of(source)]
+        return given
+    types = [op.operands[at].type for at in behavior(op).moved] + [op.results[0].type]
+    static = all(getattr(type, "count", 1) for type in types)
+    origins = moves.origins(op.shape) if moves.origins is not None and static else None
+    if origins is not None:
+        return [given[at] if 0 <= at < len(given) else None for at in origins]
     if not isinstance(moves, (ExtractsElement, InsertsElement)):
         return None
     place = tuple([operands[at] for at in op.shape.positions(moves.indices)])
@@ -101,14 +108,14 @@ def _moving(op: Operation, operands: Sequence[Any], results: Sequence[Any]) -> s
 
 def _computing(op: Operation, operands: Sequence[Any], results: Sequence[Any]) -> str:
     """The first few elements of a primitive on tensors are what folding them gives."""
-    completes = declaration(op, Completes) is not None
-    if len(results) != 1 or not (completes or behavior(op).on_tensors):
+    builds = (declaration(op, Completes) or declaration(op, Composes)) is not None
+    if len(results) != 1 or not (builds or behavior(op).on_tensors):
         return ""
     columns, type = [elements_of(each) for each in operands], scalar_of(op.result.type)
     for at, actual in enumerate(elements_of(results[0])[:_MOST_FOLDED]):
         row = [column[at % len(column)] for column in columns]
         if all(isinstance(each, int) for each in [actual, *row]):
-            declared = fold_completed(op, row) if completes else fold_at(op, row)
+            declared = fold_declared(op, row) if builds else fold_at(op, row)
             if declared not in (None, actual):
                 return f"gave {show(actual, type)}, but its primitive gives {show(declared, type)}"
     return ""

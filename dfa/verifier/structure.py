@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from dfa.errors import VerifyError, require
 from dfa.graph.links import RegionLink, branch_links, region_links
-from dfa.interfaces.resolved import behavior
+from dfa.interfaces.calls import Returns
+from dfa.interfaces.resolved import behavior, declaration
 from dfa.ir.definition import GRAPH_REGIONS, NO_TERMINATOR, SINGLE_BLOCK
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.terms import Type
@@ -91,6 +92,10 @@ def _check_route(op: Operation, route: RegionLink) -> None:
 def check_return(op: Operation) -> None:
     owner = op.parent_op
     function = None if owner is None else behavior(owner).function
-    if owner is not None and function is not None:
+    if owner is None or function is None:
+        return
+    declared = declaration(op, Returns)
+    foreign = op.shape.definition.dialect is not owner.shape.definition.dialect
+    if not (foreign and declared is not None and declared.lenient):
         results = function.signature(owner.shape).results
         check_types(op.shape.operand_types, results, "the results of its function")

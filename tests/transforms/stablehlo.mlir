@@ -130,3 +130,44 @@ func.func private @two() -> !i {
   %two = stablehlo.constant dense<2> : !i
   return %two : !i
 }
+
+// CHECK-LABEL: @rearranged
+// CHECK-NEXT: dense<{{\[\[}}9, 9], [6, 4], [9, 9], [3, 1]]>
+// CHECK-NEXT: return
+func.func @rearranged() -> tensor<4x2xi32> {
+  %c = stablehlo.constant dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32>
+  %nine = stablehlo.constant dense<9> : tensor<i32>
+  %t = stablehlo.transpose %c, dims = [1, 0] : (tensor<2x3xi32>) -> tensor<3x2xi32>
+  %s = stablehlo.slice %t [0:3:2, 0:2] : (tensor<3x2xi32>) -> tensor<2x2xi32>
+  %r = stablehlo.reverse %s, dims = [0, 1] : tensor<2x2xi32>
+  %u = stablehlo.transpose %r, dims = [1, 0] : (tensor<2x2xi32>) -> tensor<2x2xi32>
+  %j = stablehlo.concatenate %u, %s, dim = 1 : (tensor<2x2xi32>, tensor<2x2xi32>) -> tensor<2x4xi32>
+  %p = stablehlo.pad %j, %nine, low = [1, 0], high = [0, -2], interior = [1, 0] : (tensor<2x4xi32>, tensor<i32>) -> tensor<4x2xi32>
+  return %p : tensor<4x2xi32>
+}
+
+// CHECK-LABEL: @composed_constants
+// CHECK-NEXT: dense<[0, 3, 5]>
+// CHECK-NEXT: return
+func.func @composed_constants() -> tensor<3xi8> {
+  %c = stablehlo.constant dense<[-7, 2, 100]> : tensor<3xi8>
+  %low = stablehlo.constant dense<0> : tensor<i8>
+  %high = stablehlo.constant dense<5> : tensor<i8>
+  %n = stablehlo.not %c : tensor<3xi8>
+  %more = stablehlo.negate %n : tensor<3xi8>
+  %r = stablehlo.clamp %low, %more, %high : (tensor<i8>, tensor<3xi8>, tensor<i8>) -> tensor<3xi8>
+  return %r : tensor<3xi8>
+}
+
+// CHECK-LABEL: @composed_ranges
+// CHECK-NEXT: dense<true>
+// CHECK-NEXT: return
+func.func @composed_ranges(%x: tensor<3xi8>) -> tensor<3xi1> {
+  %low = stablehlo.constant dense<0> : tensor<3xi8>
+  %high = stablehlo.constant dense<5> : tensor<3xi8>
+  %c = stablehlo.clamp %low, %x, %high : tensor<3xi8>
+  %n = stablehlo.not %c : tensor<3xi8>
+  %more = stablehlo.negate %n : tensor<3xi8>
+  %r = stablehlo.compare GT, %more, %low : (tensor<3xi8>, tensor<3xi8>) -> tensor<3xi1>
+  return %r : tensor<3xi1>
+}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.arithmetic import fold_completed, fold_move
+from dfa.arithmetic import fold_declared, fold_move
 from dfa.interfaces import (
     ExtractsElement,
     InsertsElement,
@@ -33,7 +33,7 @@ def fold_tensor_op(op: Operation) -> Value | Shape | None:
     if measures is not None:
         value = Target.of(op).wrapped(measures.size(op.shape, constants), result.type)
     else:
-        value = fold_move(op, constants) if known.moved else fold_completed(op, constants)
+        value = fold_move(op, constants) if known.moved else fold_declared(op, constants)
     if value is not None:
         return constant_for(result, value, op)
     moves = declaration(op, MovesElements)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dfa.graph import is_constant
-from dfa.interfaces import Inlining, Target, behavior, inlining_of
+from dfa.interfaces import Inlining, Target, behavior, inlining_of, returns_from
 from dfa.ir import Operation, symbol_name
 
 
@@ -67,6 +67,8 @@ class Body:
                 return "it defines a symbol"
             if known.returns and op.parent_op is not self.function:
                 return "it returns from inside a region"
+            if known.returns and not returns_from(op, self.function):
+                return "what it returns does not fit its signature"
         for block in self.blocks:
             last = None if block.last is None else behavior(block.last)
             if last is None or not (last.returns or last.branch or last.halts):

@@ -8,15 +8,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from dfa.dialects.origins import concatenated, picked
 from dfa.dialects.properties import integer, integers
 from dfa.dialects.stablehlo.rules import kind_of, sizes_of
 from dfa.interfaces import (
     Completes,
+    Composes,
     Computes,
     HasRange,
     Measures,
     MovesElements,
+    Sub,
     When,
+    Xor,
     primitive,
 )
 from dfa.ir import DYNAMIC, F32, I1, FloatType, Shape, Type, bit_width, scalar_of, with_scalar
@@ -93,6 +97,25 @@ for _line in _ELEMENTWISE.strip().splitlines():
 for _entry in _ON_FLOATS.split():
     _declare(_entry.partition("=")[0], _meaning(_entry.rpartition("=")[2]), _on("f"))
 
+_declare("not", Composes("operand", (Xor, -1)), _on("biu"))
+_declare("negate", Composes(0, (Sub, "operand")), _on("iu"))
+
+
+def _clamps(kinds: str) -> Callable[[Shape], bool]:
+    """A bound may be one element, or may be more or less static than the operand."""
+    return lambda shape: (
+        _kind(shape.result_types[0]) in kinds and shape.operand_types[1] is shape.result_types[0]
+    )
+
+
+for _kinds, _larger, _smaller in [
+    ("i", "maxs", "mins"),
+    ("bu", "maxu", "minu"),
+    ("f", "maximum", "minimum"),
+]:
+    _steps = (primitive(_larger), "min"), (primitive(_smaller), "max")
+    _declare("clamp", Composes("operand", *_steps), _clamps(_kinds))
+
 
 def _word_in(shape: Shape, name: str) -> str:
     attribute = shape.attr(name)
@@ -156,9 +179,46 @@ def _keeps_width(shape: Shape) -> bool:
 
 _declare("bitcast_convert", _meaning("bitcast"), _keeps_width)
 
+
+def _transposed(shape: Shape) -> list[int]:
+    sizes = sizes_of(shape.operand_types[0])
+    return picked(sizes, [range(size) for size in sizes], integers(shape, "permutation"))
+
+
+def _reversed(shape: Shape) -> list[int]:
+    sizes, turned = sizes_of(shape.operand_types[0]), integers(shape, "dimensions")
+    return picked(sizes, [range(n)[:: -1 if at in turned else 1] for at, n in enumerate(sizes)])
+
+
+def _sliced(shape: Shape) -> list[int]:
+    bounds = [integers(shape, name) for name in ("start_indices", "limit_indices", "strides")]
+    picks = [range(*each) for each in zip(*bounds, strict=True)]
+    return picked(sizes_of(shape.operand_types[0]), picks)
+
+
+def _padded(shape: Shape) -> list[int]:
+    lows, gaps = integers(shape, "edge_padding_low"), integers(shape, "interior_padding")
+    picks = [
+        [-1 if at % (gap + 1) else at // (gap + 1) for at in range(-low, size - low)]
+        for size, low, gap in zip(sizes_of(shape.result_types[0]), lows, gaps, strict=True)
+    ]
+    return picked(sizes_of(shape.operand_types[0]), picks)
+
+
+def _joined(shape: Shape) -> list[int]:
+    return concatenated([sizes_of(t) for t in shape.operand_types], integer(shape, "dimension"))
+
+
+_ORIGINS = {
+    "transpose": _transposed,
+    "reverse": _reversed,
+    "slice": _sliced,
+    "pad": _padded,
+    "concatenate": _joined,
+}
 for _sources, _names in _MOVES.items():
     for _name in _names.split():
-        _declare(_name, MovesElements(_sources))
+        _declare(_name, MovesElements(_sources, origins=_ORIGINS.get(_name)))
 for _name in ("reshape", "dynamic_reshape"):
     _declare(_name, MovesElements("operand", in_order=True))
 # What a slice of size 0 gives, once that dimension is dropped, is up to the implementation.

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from dfa.arithmetic import UndefinedBehavior
+from dfa.interfaces.arguments import returns_from
 from dfa.interpreter.code import Code, StepFunction, Values, exit_step, translates
 from dfa.interpreter.memory import Pointer
 from dfa.interpreter.rules.primitives import pure_step
-from dfa.interpreter.stops import Aborted, defined
+from dfa.interpreter.stops import Aborted, Unsupported, defined
 from dfa.ir.attributes import DenseAttr, StringAttr
 from dfa.ir.nodes import Operation
 
-translates("func.return", "llvm.return")(exit_step)
+
+@translates("func.return", "llvm.return")
+def _return(op: Operation, code: Code) -> StepFunction:
+    if op.parent_op is not None and not returns_from(op, op.parent_op):
+        raise Unsupported("what is returned does not fit the function's signature")
+    return exit_step(op, code)
 
 
 @translates("cf.br", "llvm.br")

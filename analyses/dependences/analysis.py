@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Final
 
 from dfa.analyses.dependences.function import FunctionDependences
-from dfa.analyses.dependences.references import Reference
+from dfa.analyses.dependences.references import Level, Reference
 from dfa.analyses.dependences.vectors import Dependence, place_of
 from dfa.analyses.memory import Memory, memory_of
 from dfa.analyses.relations import Loop, Relations
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from dfa.interpreter import History
 
 _EFFECTS: Final = READS | WRITES | FREES | OBSERVABLE
+_MOST_SHOWN: Final = 8
+"""Text names only so many dependences of an access, since there may be one for every pair."""
 
 
 class Dependences(DenseForward[Any]):
@@ -36,7 +38,8 @@ class Dependences(DenseForward[Any]):
 
     def prepare(self, graphs: list[FlowGraph]) -> None:
         self._functions: dict[FlowGraph, FunctionDependences] = {}
-        self._incoming: dict[Operation, list[Dependence]] = {}
+        self._incoming: dict[tuple[Operation, int | None], list[Dependence]] = {}
+        self._sources: dict[tuple[Level, int | None], dict[Reference, list[Reference]]] = {}
 
     def function(self, op: Operation) -> FunctionDependences:
         graph = self.solver.program.graph_of(op.parent)
@@ -62,15 +65,21 @@ class Dependences(DenseForward[Any]):
     def last(self, op: Operation, before: object) -> Operation:
         return op
 
-    def incoming(self, op: Operation) -> list[Dependence]:
-        """From each access in the op's nest to each of its own, independent ones too."""
-        if op not in self._incoming:
-            function = self.function(op)
-            sinks = [each for each in function.references(op) if each.op is op and each.levels]
-            loops = [level.loop for level in sinks[0].levels if level.loop] if sinks else []
-            sources = function.references(loops[0]) if loops else []
-            self._incoming[op] = [function.between(a, b) for b in sinks for a in sources]
-        return self._incoming[op]
+    def _own(self, op: Operation) -> list[Reference]:
+        """An op's own accesses, if it is in a loop."""
+        return [each for each in self.function(op).references(op) if each.op is op and each.levels]
+
+    def incoming(self, op: Operation, most: int | None = None) -> list[Dependence]:
+        """The dependences of an op on the accesses in its nest: all, or `most` for each access."""
+        if (op, most) not in self._incoming:
+            function, found = self.function(op), list[Dependence]()
+            for sink in self._own(op):
+                key = (sink.levels[0], most)
+                if key not in self._sources:
+                    self._sources[key] = function.sources(sink.levels[0], most)
+                found += [function.between(source, sink) for source in self._sources[key][sink]]
+            self._incoming[op, most] = [each for each in found if each]
+        return self._incoming[op, most]
 
     def _loop(self, fact: object) -> tuple[FunctionDependences, Loop] | None:
         """The loop that starts with a block."""
@@ -82,7 +91,7 @@ class Dependences(DenseForward[Any]):
 
     def to_json(self, fact: Any, name: Namer) -> object:
         if isinstance(fact, Operation):
-            return [_record(each) for each in self.incoming(fact) if each]
+            return [_record(each) for each in self.incoming(fact)]
         found = self._loop(fact)
         if found is None:
             return None
@@ -93,11 +102,12 @@ class Dependences(DenseForward[Any]):
 
     def show(self, fact: Any, name: Namer) -> str:
         if isinstance(fact, Operation):
+            known = self.incoming(fact, _MOST_SHOWN + 1)
             parts = [
                 f"{each.kind} from {place_of(each.source)} at {each.spelled_vectors()}"
-                for each in self.incoming(fact)
-                if each
+                for each in known[:_MOST_SHOWN]
             ]
+            parts += ["and more"] * (len(known) > _MOST_SHOWN)
             return "; ".join(parts) or "no dependence"
         found = self._loop(fact)
         if found is None:
@@ -116,20 +126,25 @@ class Dependences(DenseForward[Any]):
         if op is None or op.regions:
             return None
         steps = [Step(0, None, op, op, f"for '{op.name}'")]
-        for each in self.incoming(op):
-            verdict = f"{each.kind} at {each.spelled_vectors()}" if each else "independent"
-            steps.append(Step(1, None, each.source.op, verdict, each.reason))
+        function = self.function(op)
+        for sink in self._own(op):
+            for source in function.references(sink.levels[0]):
+                each = function.between(source, sink)
+                verdict = f"{each.kind} at {each.spelled_vectors()}" if each else "independent"
+                steps.append(Step(1, None, source.op, verdict, each.reason))
         return steps
 
     def holds(self, fact: Any, history: History) -> bool:
         if not isinstance(fact, Operation) or history.latest_op is not fact:
             return True
-        incoming = self.incoming(fact)
-        for target, done in history.latest_accesses() if incoming else []:
+        own, incoming = self._own(fact), self.incoming(fact)
+        for target, done in history.latest_accesses() if own else []:
             for past in history.overlapping(target, done):
                 candidates = [each for each in incoming if each.source.op is past.latest_op]
-                if candidates and not any(_fits(each, past, history) for each in candidates):
-                    return False
+                if not any(_fits(each, past, history) for each in candidates):
+                    nest = self.function(fact).references(own[0].levels[0])
+                    if any(each.op is past.latest_op for each in nest):
+                        return False
         return True
 
 

@@ -16,6 +16,8 @@ from dfa.interfaces import Trips
 from dfa.ir import Operation, Value
 
 _LATER: Final = directions("<")
+_EARLIER: Final = directions(">")
+_TOGETHER: Final = directions("")
 
 
 class FunctionDependences:
@@ -30,13 +32,13 @@ class FunctionDependences:
         self.prover = prover
         self._references = References(memory, prover)
 
-    def references(self, place: Operation | Loop) -> list[Reference]:
+    def references(self, place: Operation | Loop | Level) -> list[Reference]:
         """The accesses of an op and of all that is inside it, or those in a loop, in order."""
-        graph = self.memory.graph
-        if isinstance(place, Loop):
-            nodes = graph.nodes[place.head.index : graph.ends[place.head.index] + 1]
+        if not isinstance(place, Operation):
+            head = place.head
+            nodes = head.graph.nodes[head.index : head.graph.ends[head.index] + 1]
             return [each for node in nodes for each in self._references.in_node(node)]
-        ops = [op for op in place.walk() if graph.contains(op)]
+        ops = [op for op in place.walk() if self.memory.graph.contains(op)]
         return [each for op in ops for each in self._references.of(op)]
 
     def levels(self, loop: Operation | Loop) -> list[Level]:
@@ -63,7 +65,7 @@ class FunctionDependences:
         """The pairs that may touch the same byte, with a write among them, one pair at a time.
 
         Both run in the same iteration of their first `depth` levels, and their further counters
-        meet `ordering`. Accesses that differ only in constants are ruled out together, so a search
+        meet `ordering`. Accesses to one array are ruled out together, so a search
         that finds nothing, or is left after the first pair, takes near-linear time. So does one
         whose caller adds each first access to `settled`, which leaves out its further pairs.
         """
@@ -73,12 +75,30 @@ class FunctionDependences:
 
     def carried(self, level: Level, separate: Collection[Value] = ()) -> Dependence | None:
         """A dependence between different iterations of a level, if there is one."""
-        graph = self.memory.graph
-        nodes = graph.nodes[level.head.index : graph.ends[level.head.index] + 1]
-        inside = [each for node in nodes for each in self._references.in_node(node)]
+        inside = self.references(level)
         for source, sink in self.conflicts(inside, inside, level.depth, _LATER, separate):
             return self.between(source, sink, separate)
         return None
+
+    def sources(self, outer: Level, most: int | None = None) -> dict[Reference, list[Reference]]:
+        """For each access inside a level, the accesses there on which it may depend, in order.
+
+        With a limit on how many each gets, this takes near-linear time however many there are.
+        """
+        inside = self.references(outer)
+        found: dict[Reference, set[Reference]] = {each: set() for each in inside}
+        settled: set[Reference] = set()
+        for level in dict.fromkeys([x for each in inside for x in each.levels[outer.depth :]]):
+            own = self.references(level)
+            for depth, ordering in ((level.depth + 1, _TOGETHER), (level.depth, _EARLIER)):
+                for sink, source in self.conflicts(own, own, depth, ordering, (), settled):
+                    is_innermost = len(source.common_levels(sink)) == depth
+                    if ordering is _EARLIER or (is_innermost and source.is_before(sink)):
+                        found[sink].add(source)
+                        if len(found[sink]) == most:
+                            settled.add(sink)
+        order = {each: at for at, each in enumerate(inside)}
+        return {sink: sorted(found[sink], key=lambda each: order[each]) for sink in inside}
 
     def reductions(self, loop: Operation | Loop) -> list[Reduction]:
         model = loop if isinstance(loop, Loop) else self.prover.loop_of(loop)

@@ -51,7 +51,11 @@ class Reference:
         self.places: list[Place] = []
         self.bytes: Place | None = None
         self.pattern: object = None
-        """Equal for accesses that differ only in constants. The first search works it out."""
+        """Equal for accesses that may be in one `Group`. The first search works it out."""
+
+    @property
+    def all_places(self) -> list[Place]:
+        return self.places if self.bytes is None else [*self.places, self.bytes]
 
     def is_before(self, other: Reference) -> bool:
         """Whether it runs first, in an iteration of the loops around both in which both run."""
@@ -59,11 +63,19 @@ class Reference:
             return self.node.index < other.node.index
         return self.op is not other.op and self.op.is_before(other.op)
 
+    def may_share_object(self, other: Reference) -> bool:
+        others = other.access.extent.objects
+        return any(one.may_be(each) for one in self.access.extent.objects for each in others)
+
     def common_levels(self, other: Reference) -> tuple[Level, ...]:
+        return self.within(other.levels)
+
+    def within(self, levels: tuple[Level, ...]) -> tuple[Level, ...]:
+        """Those of some nested levels that it is inside."""
         count = 0
-        for one, another in zip(self.levels, other.levels, strict=False):
+        for one, another in zip(self.levels, levels, strict=False):
             count += one is another
-        return self.levels[:count]
+        return levels if count == len(levels) else levels[:count]
 
     def __repr__(self) -> str:
         return f"<{'write' if self.writes else 'read'} by {self.op!r}>"

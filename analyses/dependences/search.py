@@ -1,24 +1,26 @@
 """Finding two accesses that may meet, without trying every pair.
 
-References that differ only in their constants form a group. One question to the prover covers two
-whole groups, by the range of their constants, and only groups that may meet are halved.
+The accesses to one array form a group. One question to the prover covers two whole groups, by the
+ranges of the subscripts in which their members differ only by constants. Only groups that may meet
+are halved.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from dfa.analyses.dependences.places import Place, identity
+from dfa.analyses.dependences.groups import Group, groups_of
+from dfa.analyses.dependences.places import identity
 from dfa.analyses.dependences.references import Reference
 from dfa.analyses.memory import Extent, ExtentIndex, is_allocated
 from dfa.analyses.relations import Prover
 from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.errors import UsageError
+from dfa.graph import Node
 from dfa.ir import Value
 
 Ordering = Callable[[list[Linear], list[Linear]], Sequence[LinearConstraint]]
 """Constraints on the counters of the first access and those of the second, from some depth on."""
-Group = list[Reference]
 
 
 def directions(pattern: str) -> Ordering:
@@ -56,8 +58,7 @@ class Search:
             return True
         if first.base in self._separate and second.base in self._separate:
             return False
-        others = second.access.extent.objects
-        return any(one.may_be(each) for one in first.access.extent.objects for each in others)
+        return first.may_share_object(second)
 
     def pairs(
         self,
@@ -66,68 +67,65 @@ class Search:
         ordering: Ordering,
         settled: Collection[Reference] = (),
     ) -> Iterator[tuple[Reference, Reference]]:
-        for one, other in self._candidates(_groups(firsts), _groups(seconds)):
-            pending = [(one, other)]
-            while pending:
-                left, right = pending.pop()
-                if settled:
-                    left = [each for each in left if each not in settled]
-                if not left or not self.may_meet(left, right, ordering):
-                    continue
-                if len(left) > len(right):
-                    pending += [(half, right) for half in _halves(left)]
-                elif len(right) > 1:
-                    pending += [(left, half) for half in _halves(right)]
-                else:
-                    yield left[0], right[0]
+        candidates = _Candidates(groups_of(seconds, self._depth))
+        for one in groups_of(firsts, self._depth):
+            for other in candidates.of(one.first):
+                if _is_settled(one, settled):
+                    break
+                if self.may_share_memory(one.first, other.first):
+                    yield from self._bisect(one, other, ordering, settled)
 
-    def _candidates(self, firsts: list[Group], seconds: list[Group]) -> Iterator[list[Group]]:
-        """The groups that may share memory, of which one writes."""
-        barriers = [group for group in seconds if group[0].is_barrier]
-        plain = [group for group in seconds if not group[0].is_barrier]
-        writing = [group for group in plain if group[0].writes]
-        indices = [
-            ExtentIndex([_whole(group[0]) for group in groups]) for groups in (writing, plain)
-        ]
-        for group in firsts:
-            first, others = group[0], plain
-            if not first.is_barrier:
-                index, groups = (indices[1], plain) if first.writes else (indices[0], writing)
-                spans = index.overlapping(_whole(first))
-                numbers = {n for low, high in spans for n in index.entries[low:high]}
-                others = [groups[n] for n in sorted(numbers)]
-            for other in barriers + others:
-                if self.may_share_memory(first, other[0]):
-                    yield [group, other]
+    def _bisect(
+        self, one: Group, other: Group, ordering: Ordering, settled: Collection[Reference]
+    ) -> Iterator[tuple[Reference, Reference]]:
+        pending = [(one, other)]
+        while pending:
+            left, right = pending.pop()
+            if _is_settled(left, settled) or not self._may_meet(left, right, ordering):
+                continue
+            if len(left.members) > len(right.members):
+                pending += [(half, right) for half in left.halves()]
+            elif len(right.members) > 1:
+                pending += [(left, half) for half in right.halves()]
+            else:
+                yield left.first, right.first
 
-    def may_meet(self, firsts: Group, seconds: Group, ordering: Ordering) -> bool:
-        """False only if no access of one group meets any of the other, in that order."""
-        first, second, depth = firsts[0], seconds[0], self._depth
+    def may_meet(self, first: Reference, second: Reference, ordering: Ordering) -> bool:
+        """False only if the two never touch the same byte, in that order."""
+        return self._may_meet(Group([first]), Group([second]), ordering)
+
+    def _may_meet(self, firsts: Group, seconds: Group, ordering: Ordering) -> bool:
+        first, second, depth = firsts.first, seconds.first, self._depth
         heads = [each.levels[depth].head for each in (first, second) if len(each.levels) > depth]
         since = heads[0] if heads else first.node.graph.nodes[-1]
         since = heads[-1] if heads and heads[-1].index < since.index else since
-        points = [
-            group[0].levels[-1].head if len(group) > 1 and group[0].levels else group[0].node
-            for group in (firsts, seconds)
-        ]
-        pair = self._prover.pair(points[0], points[1], since)
-        mine = [level.counter for level in first.levels]
-        theirs = [pair.second(level.counter) for level in second.levels]
+        pair = self._prover.pair(_point(firsts), _point(seconds), since)
+        mine = self._counters(firsts)
+        theirs = [pair.second(each) for each in self._counters(seconds)]
         constraints = list(ordering(mine[depth:], theirs[depth:]))
-        for level in first.common_levels(second):
+        for level, other in zip(firsts.levels, seconds.levels, strict=False):
             same_object = level.head.index <= self._made_at(first, second)
-            if level.head.index >= since.index and (level.depth < depth or same_object):
+            is_copied = level is other and level.head.index >= since.index
+            if is_copied and (level.depth < depth or same_object):
                 constraints.append(mine[level.depth].equals(theirs[level.depth]))
         for at, other_at in _shared_places(first, second, since.index):
-            ours, others = _places(firsts, at), _places(seconds, other_at)
-            for n in range(len(ours[0].first)):
-                start, end = _hull(ours, n)
-                other_start, other_end = [pair.second(form) for form in _hull(others, n)]
+            for n in range(len(first.all_places[at].first)):
+                ours, others = firsts.hull(at, n), seconds.hull(other_at, n)
+                if not ours or not others:
+                    continue
+                start, end = ours
+                other_start, other_end = [pair.second(form) for form in others]
                 if start is end and (other_end - other_start).constant == 0:
                     constraints.append(start.equals(other_start))
                 else:
                     constraints += [start <= other_end, other_start <= end]
         return pair.is_possible(constraints)
+
+    def _counters(self, group: Group) -> list[Linear]:
+        """Nothing is known of those that only some members have."""
+        others = range(len(group.levels), group.depth)
+        unknown = [self._prover.some(_point(group)) for _ in others]
+        return [level.counter for level in group.levels] + unknown
 
     def _made_at(self, first: Reference, second: Reference) -> int:
         """The node that makes the object of both. Each run of it makes another."""
@@ -137,55 +135,51 @@ class Search:
         return self._prover.node_of(base).index
 
 
+class _Candidates:
+    """Some groups, indexed by the objects that they may touch."""
+
+    def __init__(self, groups: list[Group]) -> None:
+        self._barriers = [group for group in groups if group.first.is_barrier]
+        self._plain = [group for group in groups if not group.first.is_barrier]
+        self._writing = [group for group in self._plain if group.first.writes]
+        self._plain_index = ExtentIndex([_whole(group.first) for group in self._plain])
+        self._writing_index = ExtentIndex([_whole(group.first) for group in self._writing])
+
+    def of(self, access: Reference) -> Iterator[Group]:
+        """Those that may share memory with an access, where one of the two writes."""
+        yield from self._barriers
+        if access.is_barrier:
+            yield from self._plain
+            return
+        index = self._plain_index if access.writes else self._writing_index
+        groups = self._plain if access.writes else self._writing
+        seen: set[int] = set()
+        for low, high in index.overlapping(_whole(access)):
+            for at in range(low, high):
+                if index.entries[at] not in seen:
+                    seen.add(index.entries[at])
+                    yield groups[index.entries[at]]
+
+
 def _whole(reference: Reference) -> Extent:
     return Extent(reference.access.extent.objects, None)
 
 
-def _all_places(reference: Reference) -> list[Place]:
-    return reference.places if reference.bytes is None else [*reference.places, reference.bytes]
+def _is_settled(group: Group, settled: Collection[Reference]) -> bool:
+    return bool(settled) and all(each in settled for each in group.members)
 
 
-def _groups(references: Sequence[Reference]) -> list[Group]:
-    groups: dict[object, Group] = {}
-    for each in references:
-        if each.pattern is None:
-            places = [
-                (place.key, *place.sizes, *[Linear(form.terms).key for form in place.first])
-                for place in _all_places(each)
-            ]
-            where = each.levels or each.node
-            each.pattern = (where, each.writes, each.is_barrier, each.base, *places)
-        groups.setdefault(each.pattern, []).append(each)
-    return [sorted(group, key=_constants) for group in groups.values()]
-
-
-def _constants(reference: Reference) -> list[int]:
-    return [form.constant for place in _all_places(reference) for form in place.first]
-
-
-def _halves(group: Group) -> list[Group]:
-    return [group[len(group) // 2 :], group[: len(group) // 2]]
-
-
-def _places(group: Group, at: int) -> list[Place]:
-    return [_all_places(each)[at] for each in group]
+def _point(group: Group) -> Node:
+    """What is known there holds at each member."""
+    return group.levels[-1].head if len(group.members) > 1 and group.levels else group.first.node
 
 
 def _shared_places(first: Reference, second: Reference, varying: int) -> list[tuple[int, int]]:
     """The positions of the places that they can be compared by: subscripts, or else bytes."""
     shared = [
         (at, other_at)
-        for at, place in enumerate(_all_places(first))
-        for other_at, other in enumerate(_all_places(second))
+        for at, place in enumerate(first.all_places)
+        for other_at, other in enumerate(second.all_places)
         if place.key == other.key and place.home < varying
     ]
     return [each for each in shared if each[0] < len(first.places)] or shared
-
-
-def _hull(places: list[Place], coordinate: int) -> list[Linear]:
-    """The least and the greatest position in one coordinate: one object, if they are the same."""
-    form, size = places[0].first[coordinate], places[0].sizes[coordinate]
-    constants = [place.first[coordinate].constant for place in places]
-    start = Linear(form.terms, min(constants))
-    reach = max(constants) + size - 1 - start.constant
-    return [start, start.shifted(reach) if reach else start]

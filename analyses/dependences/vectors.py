@@ -93,7 +93,7 @@ def dependence(
         count = len(found.levels)
         for depth in range(count + source.is_before(sink)):
             search = Search(prover, depth, separate)
-            if search.may_meet([source], [sink], directions("<" if depth < count else "")):
+            if search.may_meet(source, sink, directions("<" if depth < count else "")):
                 inner = [_distance(search, found, at) for at in range(count - depth)]
                 found.vectors.append([Distance(0, 0)] * depth + inner)
         found.reason = _reason(found)
@@ -121,7 +121,7 @@ def _distance(search: Search, found: Dependence, at: int) -> Distance:
             gap = (second[at] - first[at]).scaled(sign)
             return [first[0] < second[0], gap <= most if least is None else gap >= least]
 
-        return search.may_meet([found.source], [found.sink], ordering)
+        return search.may_meet(found.source, found.sink, ordering)
 
     bounds: list[int | None] = [None, None]
     for side, sign in enumerate((1, -1)):

@@ -41,7 +41,7 @@ def fits_window(prover: Prover, references: Sequence[Reference], dimension: int,
             count = len(write.common_levels(ahead))
             for depth in range(count + write.is_before(ahead)):
                 ordering = directions("<" if depth < count else "")
-                if Search(prover, depth, ()).may_meet([write], [ahead], ordering):
+                if Search(prover, depth, ()).may_meet(write, ahead, ordering):
                     return False
     return True
 

@@ -6,7 +6,7 @@ import pytest
 
 import dfa
 from dfa.analyses.dependences import Dependences, dependences_of, directions
-from dfa.testing import CheckFailed, check_analysis
+from dfa.testing import CheckFailed, check_analysis, generate
 
 
 def loops_of(text):
@@ -69,11 +69,11 @@ def test_dependences_cover_the_accesses_of_generated_nests():
 
 def test_the_check_notices_a_dependence_that_is_left_out():
     class Blind(Dependences):
-        def incoming(self, op):
-            found = super().incoming(op)
+        def incoming(self, op, most=None):
+            found = super().incoming(op, most)
             for each in found:
                 each.vectors = [v for v in each.vectors if all(0 in gap for gap in v)]
-            return found
+            return [each for each in found if each]
 
     with pytest.raises(CheckFailed, match="dependence"):
         check_analysis(Blind, features=["nests"], examples=200)
@@ -170,22 +170,42 @@ def test_only_a_reorderable_reduction_leaves_a_loop_parallel(step, obstacle):
     assert verdicts("%x: f32", body) == [obstacle]
 
 
-def test_many_like_accesses_are_ruled_out_together():
-    questions = []
-    stores = [f"affine.store %i, %a[%i, {k}] : memref<8x500xindex>" for k in range(500)]
-    function, [loop] = loops_of(
-        "func.func @f(%a: memref<8x500xindex>) { affine.for %i = 0 to 8 {\n"
-        + "\n".join(stores)
-        + "\n}\nreturn }"
+def questions_asked(body):
+    """To show that the outer loop carries nothing."""
+    function, loops = loops_of(
+        f"func.func @f(%a: memref<8x999xindex>) {{ affine.for %i = 0 to 8 {{\n{body}\n}}\nreturn }}"
     )
+    questions, accesses = [], function.references(loops[0])
 
     def counting(first, second):
         questions.append(1)
         return directions("<")(first, second)
 
-    accesses = function.references(loop)
     assert not list(function.conflicts(accesses, accesses, 0, counting))
-    assert len(questions) == 1
+    return len(questions)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "affine.store %i, %a[%i, K] : TYPE",
+        "affine.store %i, %a[%i, %i * K] : TYPE",
+        "affine.for %j = 0 to K { affine.store %i, %a[%i, %j] : TYPE }",
+    ],
+)
+def test_many_accesses_to_one_row_are_ruled_out_together(statement):
+    statement = statement.replace("TYPE", "memref<8x999xindex>")
+    assert questions_asked("\n".join(statement.replace("K", str(k)) for k in range(1, 120))) == 1
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_search_finds_the_sources_that_trying_each_pair_does(seed):
+    function, loops = loops_of(dfa.to_text(generate(seed, features=["nests"]).module))
+    for outer in [level for loop in loops for level in function.levels(loop) if not level.depth]:
+        every, some = function.references(outer), function.sources(outer, 2)
+        for sink, sources in function.sources(outer).items():
+            assert sources == [each for each in every if function.between(each, sink)]
+            assert set(some[sink]) <= set(sources) and len(some[sink]) == min(len(sources), 2)
 
 
 def test_polybench_has_the_parallel_loops_that_isl_finds(shared):

@@ -4,7 +4,9 @@
 - `indices` has the forms that bounds are written in, and builds the ops that compute them.
 - `copies` copies bodies, and splits off the iterations that do not fill a group.
 - `nests` is one analysis of a function, on which a pass plans all its edits.
-- `motion` says what an op uses and does, and whether it may keep what follows it from running.
+- `motion` says what an op uses and does, and whether it must stay in its place or in its turn.
+- `overlap` takes the arrays of a nest to be apart, and builds the test of that.
+- `costs` is the model by which `optimize_loops` picks a schedule.
 - `regrouping` takes reductions apart, and `lanes` runs a body for several iterations at once.
 - `temporaries` shrinks local arrays.
 - `options` reads a pass's options.

@@ -17,6 +17,7 @@ from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops.affine_loop_unroll import MOST_OPS
 from dfa.transforms.loops.copies import copy_ops, is_formula
 from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
 
 
@@ -84,7 +85,7 @@ class Statements:
 
     def allowed(self, cuts: Sequence[int]) -> list[int]:
         """Those of some rising cuts that can be made."""
-        self.reason = self._nests.disorder(self._loop) if cuts else ""
+        self.reason = unknown_inside(self._loop) if cuts else ""
         if self.reason or not cuts:
             return []
         reach = [0] * (len(self.ops) + 1)
@@ -99,7 +100,10 @@ class Statements:
         ends = [0, *free, len(self.ops)]
         blocked: set[int] = set()
         self._block(ends, 0, len(ends) - 1, blocked)
-        return [ends[at] for at in range(1, len(ends) - 1) if at not in blocked]
+        found = [ends[at] for at in range(1, len(ends) - 1) if at not in blocked]
+        why = self._nests.interruption(self._loop.op) if found else ""
+        self.reason = why or self.reason
+        return [] if why else found
 
     def _block(self, ends: list[int], low: int, high: int, blocked: set[int]) -> None:
         """Finds the cuts that dependences cross, among the parts from `low` to before `high`."""

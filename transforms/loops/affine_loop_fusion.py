@@ -21,8 +21,8 @@ from dfa.transforms.loops import options
 from dfa.transforms.loops.copies import continuation, copy_body
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import form_of, operands_in
-from dfa.transforms.loops.motion import effects_of, inputs_of, interruption
-from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
+from dfa.transforms.loops.motion import effects_of, inputs_of, unknown_inside
+from dfa.transforms.loops.nests import Nests, nests_of
 from dfa.transforms.loops.temporaries import contract
 
 _ROUNDS: Final = 8
@@ -199,7 +199,7 @@ class _Round:
             most = 0 if self._nests.inside(first) else first.constant_step
             why = "the shift that it needs would not pay" if fusion.offset > most else ""
         for op in [first.op, *between, second.op]:
-            why = why or interruption(self._nests, op)
+            why = why or self._nests.interruption(op)
         return why or self._clear(fusion, between)
 
     def _align(self, fusion: _Fusion) -> str:

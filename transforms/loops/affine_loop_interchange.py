@@ -16,6 +16,7 @@ from dfa.transforms.loops.copies import copy_ops, formulas_of, guard, is_formula
 from dfa.transforms.loops.costs import iteration_cost
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import coefficient, form_of, replaced, values_in
+from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
 
 
@@ -115,8 +116,9 @@ class Interchange:
         safe = constant and not any(behavior(op).effects & TRAPS for op in ops or [])
         self._is_entered = safe or nests.is_entered(outer)
         inside = nests.references([inner.op])
-        why = nests.disorder(inner)
-        return why or nests.obstacle(inside, inside, nests.depth(outer), directions("< >"))
+        why = unknown_inside(inner)
+        why = why or nests.obstacle(inside, inside, nests.depth(outer), directions("< >"))
+        return why or nests.interruption(inner.op)
 
     def _solve(self) -> bool:
         nests, outer, inner = self._nests, self._outer, self._inner

@@ -19,6 +19,7 @@ from dfa.transforms.loops.affine_loop_interchange import extremes, imperfection
 from dfa.transforms.loops.copies import branch, give_results, guard
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import coefficient, form_of, values_in
+from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
 
 _DEFAULT_SIZE: Final = 32
@@ -65,7 +66,7 @@ class _Dimension:
 def _band(nests: Nests, root: CountedLoop, sizes: list[int]) -> list[_Dimension]:
     """As many loops from the root down as can be tiled together."""
     band: list[_Dimension] = []
-    loop = None if nests.refuse(root, "tiled", nests.disorder(root)) else root
+    loop = None if nests.refuse(root, "tiled", unknown_inside(root)) else root
     while loop is not None:
         found = _Dimension(loop, sizes[len(band)] * loop.constant_step)
         why = _cover(nests, band, found)
@@ -75,6 +76,7 @@ def _band(nests: Nests, root: CountedLoop, sizes: list[int]) -> list[_Dimension]
         for at in range(len(band)):
             backwards = directions("= " * at + "< " + "* " * (len(band) - at - 1) + ">")
             why = why or nests.obstacle(inside, inside, nests.depth(root), backwards)
+        why = why or (nests.interruption(root.op) if len(band) == 1 else "")
         if nests.refuse(loop, "tiled", why):
             # Tiles of the first loop alone would change no order.
             return band if len(band) > 1 else []

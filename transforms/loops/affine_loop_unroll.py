@@ -11,7 +11,8 @@ from dfa.transforms.loops import options
 from dfa.transforms.loops.copies import copy_body, copy_ops, group, grouping
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import form_of
-from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
+from dfa.transforms.loops.motion import unknown_inside
+from dfa.transforms.loops.nests import Nests, nests_of
 
 MOST_OPS: Final = 1 << 16
 """No loop is unrolled into more ops than this."""

@@ -21,6 +21,7 @@ from dfa.transforms.loops.affine_loop_unroll import MOST_OPS
 from dfa.transforms.loops.copies import copy_ops, group, grouping, is_formula
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import coefficient, form_of, operands_in, replaced, values_in
+from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
 
 _MOST_SHARED: Final = 16
@@ -145,7 +146,8 @@ class Jam:
         self._how = grouping(self._nests, loop, self._factor, True)
         if not self._how:
             return "its remainder has no valid bound"
-        return self._nests.disorder(loop) or self._reversal(loop.body, 0)
+        why = unknown_inside(loop) or self._reversal(loop.body, 0)
+        return why or (self._nests.interruption(loop.op) if self.shared else "")
 
     def _reversal(self, block: Block, depth: int) -> str:
         """A dependence from an earlier copy to a later one that would now run first."""

@@ -11,8 +11,10 @@ from dfa.interfaces import (
     PARALLEL,
     THREAD,
     AddressOf,
+    Bitcast,
     CastS,
     CastU,
+    FAdd,
     Select,
     Target,
     behavior,
@@ -35,14 +37,16 @@ from dfa.ir import (
     TensorType,
     Type,
     Value,
+    bit_width,
     lookup,
 )
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops import options
 from dfa.transforms.loops.copies import entered
 from dfa.transforms.loops.counted import CountedLoop
-from dfa.transforms.loops.indices import as_map
-from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
+from dfa.transforms.loops.indices import Indices, as_map
+from dfa.transforms.loops.motion import observable_inside, unknown_inside
+from dfa.transforms.loops.nests import Nests, nests_of
 from dfa.transforms.loops.regrouping import reductions_of, terms_of
 
 _OPTIONS: Final = {"max-nested": "4294967295", "parallel-reductions": "false"}
@@ -88,7 +92,7 @@ def _parallel_around(op: Operation, chosen: set[Operation]) -> int:
 
 
 def _obstacle(nests: Nests, loop: CountedLoop, reduces: bool, context: PassContext) -> str:
-    why = unknown_inside(loop) or nests.dependences.obstacle(loop.op)
+    why = unknown_inside(loop) or nests.dependences.obstacle(loop.op) or observable_inside(loop.op)
     if why:
         return why
     for op in loop.op.walk():
@@ -138,10 +142,18 @@ def _cast(loop: CountedLoop, builder: Builder, value: Value, type: Type) -> Valu
 def _affine_parallel(
     loop: CountedLoop, body: Block, reductions: list[Reduction], terms: list[Value]
 ) -> list[Value]:
-    """It starts each reduction from the identity, so the initial value is combined afterwards."""
+    """It starts each reduction from the identity, so the initial value is combined afterwards.
+
+    For a sum of floats that identity is +0.0, which would turn a total of -0.0 into +0.0. So a
+    further reduction finds out whether all the terms are -0.0.
+    """
+    names, inside = [_COMBINERS[r.primitive.name] for r in reductions], loop.at_end()
+    sums = [term for r, term in zip(reductions, terms, strict=True) if r.primitive is FAdd]
+    names += ["andi"] * len(sums)
+    terms = terms + [_is_negative_zero(inside, each) for each in sums]
     kinds = lookup("memref.atomic_rmw").properties["kind"].choices
     attributes: dict[str, Attribute] = {
-        "reductions": ArrayAttr.get([kinds[_COMBINERS[r.primitive.name]] for r in reductions]),
+        "reductions": ArrayAttr.get([kinds[name] for name in names]),
         "steps": ArrayAttr.get([IntegerAttr.get(loop.constant_step)]),
     }
     operands: list[Value] = []
@@ -155,14 +167,23 @@ def _affine_parallel(
     op = indices.builder.create(
         "affine.parallel", operands, types, attributes, (), [Region([body])]
     )
-    results = []
-    for reduction, init, total in zip(reductions, loop.inits, op.results, strict=True):
+    results, all_zero = [], iter(op.results[len(reductions) :])
+    for reduction, init, total in zip(reductions, loop.inits, op.results, strict=False):
         result = indices.compute(reduction.primitive, init, total)
-        if isinstance(init.type, FloatType) and not loop.trips:
-            # Adding the identity would change the sign of a negative zero.
+        if reduction.primitive is FAdd:
+            result = indices.compute(Select, next(all_zero), init, result)
+        elif isinstance(init.type, FloatType) and not loop.trips:
+            # Combining with the identity may change the bits of a NaN.
             result = indices.compute(Select, entered(loop), result, init)
         results.append(result)
     return results
+
+
+def _is_negative_zero(builder: Builder, value: Value) -> Value:
+    width = bit_width(value.type)
+    indices = Indices(builder, IntegerType.get(width))
+    bits = build_primitive(builder, fallback_dialect(), Bitcast, [value], indices.type)
+    return indices.compare("eq", bits, indices.constant(1 << width - 1))
 
 
 def _scf_parallel(

@@ -22,6 +22,7 @@ from dfa.interfaces import (
     OBSERVABLE,
     STORE,
     behavior,
+    constant_of,
     constant_shape,
     fallback_dialect,
     moved_value,
@@ -30,12 +31,14 @@ from dfa.ir import Block, Builder, Operation, Shape, Value, bit_width, clone
 from dfa.passes import PassContext, find_pass, scope_pass
 from dfa.transforms.loops.copies import copy_ops, formulas_of, guard
 from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
 
 _MOST_ROUNDS: Final = 4
 _PAIRS_EACH: Final = 16
 """Where accesses may overlap more others than this on average, all are taken to overlap."""
 _ANY_ORDER: Final = directions("")
+_KEEPING: Final = "keeping a cell in a value"
 
 
 @scope_pass("affine-scalrep", "Keep the cells that loops use in values")
@@ -153,10 +156,10 @@ def promote(nests: Nests, loops: Sequence[CountedLoop]) -> None:
     """Plans to keep cells in values across the iterations of these loops."""
     for loop in loops:
         cells = _Cells(nests, loop.body)
-        if not cells.users or not loop.can_carry or nests.disorder(loop):
+        if not cells.users or not loop.can_carry or unknown_inside(loop):
             continue
         kept, handed = _kept(nests, loop, cells), _handed(nests, loop, cells)
-        if kept or handed:
+        if (kept or handed) and not nests.refuse(loop, _KEEPING, nests.interruption(loop.op)):
             is_read = not handed and not any(users[0].writes for users in kept)
             is_safe = is_read and _are_touched_before(nests, loop, kept)
             ops = [[each.op for each in users] for users in kept]
@@ -188,7 +191,7 @@ def _kept(nests: Nests, loop: CountedLoop, cells: _Cells) -> list[list[Reference
             own_cell = next(cell for cell in fixed if cell in hit)
             others = [each for each in cells.accesses if cells.cell[each] == other]
             why = nests.obstacle(others, cells.users[own_cell], nests.depth(loop), _ANY_ORDER)
-            nests.refuse(loop, "keeping a cell in a value", why)
+            nests.refuse(loop, _KEEPING, why)
     return [cells.users[cell] for cell in fixed if cell not in touched]
 
 
@@ -242,6 +245,10 @@ def _apart_by(gap: int, first: list[Linear], second: list[Linear]) -> list[Linea
 
 def _are_touched_before(nests: Nests, loop: CountedLoop, kept: list[list[Reference]]) -> bool:
     """Whether the ops just before the loop show that its cells may be read, and written too."""
+    addresses = [value for users in kept for each in users for value in _address(each.op)]
+    # A subscript that the body computes may be poison if the body never runs.
+    if not all(loop.is_outside(each) or constant_of(each) is not None for each in addresses):
+        return False
     touched: set[object] = set()
     op = loop.op.previous
     while op is not None and not op.regions and not behavior(op).effects & (FREES | OBSERVABLE):

@@ -42,8 +42,8 @@ from dfa.transforms.loops.copies import group, grouping
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import form_of
 from dfa.transforms.loops.lanes import Lanes, is_packed
-from dfa.transforms.loops.motion import interruption
-from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
+from dfa.transforms.loops.motion import unknown_inside
+from dfa.transforms.loops.nests import Nests, nests_of
 from dfa.transforms.loops.regrouping import reductions_of, terms_of
 from dfa.transforms.loops.temporaries import element_of
 
@@ -90,7 +90,7 @@ def _plan(nests: Nests, loop: CountedLoop, size: int, reduces: bool) -> str:
     if size * len(loop.op.walk()) > MOST_OPS:
         return f"that could take more than {MOST_OPS} ops"
     why = unknown_inside(loop) or _reversed_dependence(nests, loop, loop.ops, size)
-    why = why or interruption(nests, loop.op)
+    why = why or nests.interruption(loop.op)
     if why:
         return why
     reductions = reductions_of(nests, loop)

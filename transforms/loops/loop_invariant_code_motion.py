@@ -35,7 +35,7 @@ from dfa.ir import AFFINE_SCOPE, AffineMap, Builder, Operation
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import applied
-from dfa.transforms.loops.motion import effects_of, inputs_of, interruption
+from dfa.transforms.loops.motion import effects_of, inputs_of
 from dfa.transforms.loops.nests import Nests, nests_of, region_ops_in
 
 _DIVISIONS: Final = (DivS, DivU, CeilDivS, CeilDivU, FloorDivS, RemS, RemU)
@@ -117,7 +117,7 @@ def _invariants(
             leaving.append(op)
         else:
             varying.update(op.results)
-        interrupted = interrupted or interruption(nests, op)
+        interrupted = interrupted or nests.interruption(op)
     return leaving
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dfa.interfaces import OBSERVABLE, behavior
+from dfa.interfaces import DESCRIBE, MARK, OBSERVABLE, PARALLEL, SEQUENTIAL, behavior
 from dfa.ir import Operation, Value
-from dfa.transforms.loops.nests import Nests
+from dfa.transforms.loops.counted import CountedLoop
 
 
 def inputs_of(op: Operation) -> list[Value]:
@@ -24,13 +24,22 @@ def effects_of(op: Operation) -> int:
     return effects
 
 
-def interruption(nests: Nests, op: Operation) -> str:
-    """Names what may be observed in an op, or may keep it from ending, if anything may.
+def unknown_inside(loop: CountedLoop) -> str:
+    """Names an op that keeps the body from being copied or moved, if there is one."""
+    for op in loop.op.walk():
+        known = behavior(op)
+        if op.regions and known.execution not in (SEQUENTIAL, PARALLEL):
+            return f"it is not known how '{op.name}' runs its regions"
+        if known.anchored or op.attr("sym_name") is not None:
+            return f"'{op.name}' must stay where it is"
+    return ""
 
-    Undefined behaviour that comes after such an op must not be moved before it.
-    """
+
+def observable_inside(op: Operation) -> str:
+    """Names an op, among this one and those inside it, that may be seen or may stop the program."""
     for each in op.walk():
         known = behavior(each)
-        if known.effects & OBSERVABLE or known.halts is not None or known.anchored:
+        is_seen = known.effects & OBSERVABLE and known.kind != MARK and known.kind != DESCRIBE
+        if is_seen or known.halts is not None or known.anchored:
             return f"'{each.name}' must run in its turn"
-    return nests.endless(op)
+    return ""

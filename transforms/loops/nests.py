@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Final
 
@@ -12,11 +12,13 @@ from dfa.analyses.relations import Prover, Symbol
 from dfa.analyses.relations.symbols import VALUE
 from dfa.arithmetic.linear import Linear, number
 from dfa.graph import is_in_order
-from dfa.interfaces import LOAD, PARALLEL, SEQUENTIAL, behavior
+from dfa.interfaces import LOAD, behavior
 from dfa.ir import Operation, Value
 from dfa.passes import PassContext
 from dfa.transforms.loops.counted import CountedLoop, counted_loop
 from dfa.transforms.loops.indices import form_of, is_writable, translated
+from dfa.transforms.loops.motion import observable_inside
+from dfa.transforms.loops.overlap import Separation
 
 _PAIRS_EACH: Final = 4
 _DEEPEST: Final = 64
@@ -37,8 +39,8 @@ class Nests:
         self.prover = Prover(graph)
         self.dependences = FunctionDependences(self.memory, self.prover)
         self.loops = [loop for loop in loops if self._can_run(loop)]
-        self.separations: dict[Operation, list[Value]] = {}
-        """Inside each of these ops, its bases are taken not to overlap. A pass must test that."""
+        self.separations: dict[Operation, Separation] = {}
+        """Inside each of these ops, some arrays are taken not to overlap. A pass must test that."""
         self._of_op = {loop.op: loop for loop in self.loops}
         self._edits: list[tuple[Operation, str, Callable[[], object]]] = []
 
@@ -106,11 +108,11 @@ class Nests:
         forms = [self.form(span, loop.op, loop.unsigned) for span in spans]
         return all(self.prover.holds(form > 0, loop.op) for form in forms)
 
-    def separation(self, op: Operation) -> list[Value]:
-        outer = op.parent_op if self.separations else None
+    def _separate(self, firsts: Sequence[Reference], seconds: Sequence[Reference]) -> list[Value]:
+        outer = firsts[0].op.parent_op if self.separations else None
         while outer is not None and outer not in self.separations:
             outer = outer.parent_op
-        return [] if outer is None else self.separations[outer]
+        return [] if outer is None else self.separations[outer].assume(firsts, seconds)
 
     def conflicts(
         self,
@@ -118,20 +120,22 @@ class Nests:
         seconds: Sequence[Reference],
         depth: int,
         ordering: Ordering,
-        separate: Collection[Value] = (),
     ) -> Iterator[tuple[Reference, Reference]]:
         """As in `FunctionDependences`, but with the separation that holds around the accesses."""
         if not firsts or not seconds:
             return iter(())
-        bases = separate or self.separation(firsts[0].op)
-        return self.dependences.conflicts(firsts, seconds, depth, ordering, bases)
+        separate = self._separate(firsts, seconds)
+        return self.dependences.conflicts(firsts, seconds, depth, ordering, separate)
 
-    def disorder(self, loop: CountedLoop) -> str:
-        """Names an op that keeps a loop's work in its order, whatever the dependences are."""
-        return unknown_inside(loop) or self.endless(loop.op)
+    def interruption(self, op: Operation) -> str:
+        """Names what may be observed in an op, or may keep it from ending, if anything may.
 
-    def endless(self, outer: Operation) -> str:
-        """Names an op that may never end, among this one and those inside it."""
+        Undefined behaviour that comes after such an op must not be moved before it. Dependences do
+        not ensure that, since an op such as a division can trap without touching memory.
+        """
+        return observable_inside(op) or self._endless(op)
+
+    def _endless(self, outer: Operation) -> str:
         for op in outer.walk():
             levels = self.dependences.levels(op) if op.regions else []
             has_blocks = any(len(region.blocks) > 1 for region in op.regions)
@@ -154,16 +158,15 @@ class Nests:
         seconds: Sequence[Reference],
         depth: int,
         ordering: Ordering,
-        separate: Collection[Value] = (),
     ) -> str:
         """Names a dependence from one of `firsts` to one of `seconds` with this ordering, if any.
 
         The arguments are those of `FunctionDependences.conflicts`.
         """
-        for source, sink in self.conflicts(firsts, seconds, depth, ordering, separate):
+        for source, sink in self.conflicts(firsts, seconds, depth, ordering):
             if self.rewriter.on_remark is None:
                 return "it would reverse a dependence"
-            found = self.dependences.between(source, sink, separate)
+            found = self.dependences.between(source, sink)
             return f"it would reverse the {found or self.dependences.between(sink, source)!r}"
         return ""
 
@@ -223,14 +226,3 @@ def region_ops_in(scope: Operation) -> list[Operation]:
 def _region_ops(op: Operation) -> list[Operation]:
     blocks = [block for region in op.regions for block in region.blocks]
     return [each for block in blocks for each in block.region_ops][::-1]
-
-
-def unknown_inside(loop: CountedLoop) -> str:
-    """Names an op that keeps the body from being copied or moved, if there is one."""
-    for op in loop.op.walk():
-        known = behavior(op)
-        if op.regions and known.execution not in (SEQUENTIAL, PARALLEL):
-            return f"it is not known how '{op.name}' runs its regions"
-        if known.anchored or op.attr("sym_name") is not None:
-            return f"'{op.name}' must stay where it is"
-    return ""

@@ -1,7 +1,7 @@
 """`--optimize-loops`: a schedule for each nest, chosen by the model in `costs`.
 
-Each nest is worked on inside an op of its own, as if its arrays were apart. If that changed it,
-the result runs under a test of their addresses, and a copy of the original is the other arm.
+Each nest is worked on inside an op of its own, as if its arrays were apart. If an edit relied on
+that, the result runs under a test of their addresses, and a copy of the original is the other arm.
 """
 
 from __future__ import annotations
@@ -24,8 +24,9 @@ from dfa.transforms.loops.affine_scalrep import forward, promote
 from dfa.transforms.loops.copies import branch, continuation
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import form_of
-from dfa.transforms.loops.nests import Nests, nests_of, unknown_inside
-from dfa.transforms.loops.overlap import are_apart, doubtful_pairs
+from dfa.transforms.loops.motion import unknown_inside
+from dfa.transforms.loops.nests import Nests, nests_of
+from dfa.transforms.loops.overlap import Separation, are_apart
 from dfa.transforms.loops.temporaries import contract
 
 _MOST_MOVES: Final = 8
@@ -49,7 +50,7 @@ def _schedule_nests(scope: Operation, context: PassContext) -> None:
         return
     roots = [loop for loop in nests.loops if nests.around(loop.op) is None]
     roots = [loop for loop in roots if not nests.refuse(loop, "scheduled", unknown_inside(loop))]
-    trials = [_Trial(nests, loop) for loop in roots]
+    trials = [_Trial(loop) for loop in roots]
     for trial in trials:
         trial.begin()
     schedule = _Schedule(scope, context, trials)
@@ -64,9 +65,10 @@ def _schedule_nests(scope: Operation, context: PassContext) -> None:
     schedule.run(promote)
     for trial in trials:
         trial.reconnect()
-    for trial in trials:
+    # Last first, since a test may use the results of an earlier holder.
+    for trial in reversed(trials):
         trial.end(context.rewriter)
-    originals = {trial.original for trial in trials if trial.is_changed and trial.pairs}
+    originals = {trial.original for trial in trials if trial.needed}
     nests = nests_of(scope, context) if originals else None
     if nests is not None:
         # A temporary can go only if it is kept in values in both arms.
@@ -78,9 +80,11 @@ def _schedule_nests(scope: Operation, context: PassContext) -> None:
 class _Trial:
     """A nest in its `holder`, and a copy of what it was, which uses no value of the function."""
 
-    def __init__(self, nests: Nests, loop: CountedLoop) -> None:
+    def __init__(self, loop: CountedLoop) -> None:
         self._op = loop.op
-        self.pairs = doubtful_pairs(loop, nests.references([loop.op]))
+        self._separation: Separation | None = None
+        self.needed: set[tuple[Value, Value]] = set()
+        """The pairs of arrays that the edits so far took to be apart."""
         self.is_changed = False
         self.original = self.holder = loop.op
         self._stand_ins: dict[Value, Value] = {}
@@ -99,6 +103,12 @@ class _Trial:
         body.append(op)
         Builder(body, None, op).create("scf.yield", op.results)
 
+    def separation(self, nests: Nests) -> Separation:
+        """The first call must come after all trials have begun, and before any edit."""
+        if self._separation is None:
+            self._separation = Separation(CountedLoop(self._op), nests.references([self._op]))
+        return self._separation
+
     def reconnect(self) -> None:
         for value, stand_in in self._stand_ins.items():
             stand_in.replace_with(value)
@@ -109,9 +119,10 @@ class _Trial:
         *ops, last = holder.regions[0].entry.ops
         if not self.is_changed or not rewriter.allow(holder, "scheduled a loop nest"):
             holder.replace_with(builder.insert(original).results)
-        elif self.pairs:
+        elif self.needed and self._separation is not None:
             rewriter.remark(holder, "the new nest runs only if its arrays do not overlap")
-            choice = branch(builder, are_apart(builder, self.pairs), ops, [original])
+            pairs = [pair for pair in self._separation.pairs if pair in self.needed]
+            choice = branch(builder, are_apart(builder, pairs), ops, [original])
             results = list(last.operands)
             last.erase()
             choice.add_results([each.type for each in results])
@@ -146,12 +157,14 @@ class _Schedule:
         if nests is None:
             return False
         for holder, trial in self._trials.items():
-            nests.separations[holder] = list({base: 0 for pair in trial.pairs for base in pair})
+            nests.separations[holder] = trial.separation(nests)
+            nests.separations[holder].asked.clear()
         step(nests, [loop for loop in nests.innermost() if self._trial(loop.op) is not None])
         for op in nests.planned:
             changed = self._trial(op)
             if changed is not None:
                 changed.is_changed = True
+                changed.needed |= changed.separation(nests).asked
         if not nests.apply():
             return False
         self._nests = None

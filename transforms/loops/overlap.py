@@ -7,32 +7,51 @@ from itertools import combinations
 from typing import Final
 
 from dfa.analyses.dependences import Reference
-from dfa.interfaces import Add, And, MaxS, MinS, Mul, Or, Sub, Target
-from dfa.ir import DYNAMIC, INDEX, Builder, MemRefType, StridedLayoutAttr, Value
+from dfa.interfaces import Add, And, Freeze, MaxS, MinS, Mul, Or, Sub, Target, build_primitive
+from dfa.ir import DYNAMIC, I1, INDEX, Builder, Dialect, MemRefType, StridedLayoutAttr, Value
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import Indices
 
 _MOST_ARRAYS: Final = 16
 
-Pairs = list[tuple[Value, Value]]
+
+class Separation:
+    """The `pairs` of a nest's bases that may overlap, among those whose extents can be tested.
+
+    The nest is scheduled as if they were apart. `asked` has the pairs that an answer rested on.
+    """
+
+    def __init__(self, loop: CountedLoop, references: Sequence[Reference]) -> None:
+        users: dict[Value, list[Reference]] = {}
+        for each in references:
+            if each.access.extent.base is not None:
+                users.setdefault(each.access.extent.base, []).append(each)
+        bases = [base for base, some in users.items() if _is_testable(loop, base, some)]
+        self._keys = {base: users[base][0].base for base in bases[:_MOST_ARRAYS]}
+        self.pairs = [
+            (one, other)
+            for one, other in combinations(self._keys, 2)
+            if self._keys[one] != self._keys[other]
+            and users[one][0].may_share_object(users[other][0])
+        ]
+        self.asked: set[tuple[Value, Value]] = set()
+
+    def assume(self, firsts: Sequence[Reference], seconds: Sequence[Reference]) -> list[Value]:
+        """The bases that a question about these accesses may take to be apart."""
+        ours, theirs = _writes_by_base(firsts), _writes_by_base(seconds)
+        for pair in self.pairs:
+            one, other = self._keys[pair[0]], self._keys[pair[1]]
+            for a, b in ((one, other), (other, one)):
+                if a in ours and b in theirs and (ours[a] or theirs[b]):
+                    self.asked.add(pair)
+        return list(self._keys)
 
 
-def doubtful_pairs(loop: CountedLoop, references: Sequence[Reference]) -> Pairs:
-    """The bases that may overlap, with a write to one, among those whose extents can be tested."""
-    users: dict[Value, list[Reference]] = {}
+def _writes_by_base(references: Sequence[Reference]) -> dict[object, bool]:
+    found: dict[object, bool] = {}
     for each in references:
-        if each.access.extent.base is not None:
-            users.setdefault(each.access.extent.base, []).append(each)
-    bases = [base for base, some in users.items() if _is_testable(loop, base, some)]
-    written = {base for base in bases if any(each.writes for each in users[base])}
-    pairs = []
-    for one, other in combinations(bases[:_MOST_ARRAYS], 2):
-        first, second = users[one][0], users[other][0]
-        objects = first.access.extent.objects, second.access.extent.objects
-        may_overlap = any(a.may_be(b) for a in objects[0] for b in objects[1])
-        if may_overlap and first.base != second.base and (one in written or other in written):
-            pairs.append((one, other))
-    return pairs
+        found[each.base] = each.writes or found.get(each.base, False)
+    return found
 
 
 def _is_testable(loop: CountedLoop, base: Value, users: list[Reference]) -> bool:
@@ -48,14 +67,21 @@ def _is_testable(loop: CountedLoop, base: Value, users: list[Reference]) -> bool
     return all(chain and chain[-1].array is base for chain in chains)
 
 
-def are_apart(builder: Builder, pairs: Pairs) -> Value:
+def are_apart(builder: Builder, pairs: Sequence[tuple[Value, Value]]) -> Value:
+    """Builds the test.
+
+    A memref that the nest never gets to use may be poison. Either answer is then right for its
+    pairs, so each answer is frozen before it is combined with the others.
+    """
     indices = Indices(builder)
-    ranges = {base: _range(indices, base) for base in dict.fromkeys(v for p in pairs for v in p)}
+    bases = dict.fromkeys([base for pair in pairs for base in pair])
+    ranges = {base: _range(indices, base) for base in bases}
     tests = []
     for one, other in pairs:
         (start, end), (other_start, other_end) = ranges[one], ranges[other]
         below = indices.compare("ule", end, other_start)
-        tests.append(indices.compute(Or, below, indices.compare("ule", other_end, start)))
+        apart = indices.compute(Or, below, indices.compare("ule", other_end, start))
+        tests.append(build_primitive(builder, Dialect.get("llvm"), Freeze, [apart], I1))
     return indices.reduce(And, tests)
 
 

@@ -1,5 +1,6 @@
 """Unrolling, jamming, tiling, interchange, distribution, scalar replacement and their scheduler."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -250,6 +251,60 @@ def test_noalias_makes_the_test_unnecessary():
     assert "aligned_pointer" in after(text, "optimize-loops")[0]
     new, remarks = after(text.replace(GRID, GRID + " {llvm.noalias}", 1), "optimize-loops")
     assert "interchanged" in remarks and "aligned_pointer" not in new
+
+
+def test_only_the_arrays_that_the_schedule_reorders_are_tested():
+    text = sweep(copy("%a[%i, %j]", "%b[%i, %j]"), ("1 to 30", "0 to 3"))
+    new, remarks = after(text, "optimize-loops")
+    assert "unrolled a loop fully" in remarks and "aligned_pointer" not in new
+
+
+def test_a_memref_that_the_nest_never_uses_may_be_poison():
+    body = f"scf.if %c {{ {copy('%a[%j, %i]', '%p[%j, %i]')} }}\n{copy('%a[%j, %i]', '%b[%j, %i]')}"
+    text = sweep(body).replace("affine.for", f"%p = ub.poison : {GRID}\naffine.for", 1)
+    assert "aligned_pointer" in after(text, "optimize-loops")[0]
+    check_transform("optimize-loops", programs=[text], examples=0)
+
+
+def test_the_result_of_an_earlier_nest_can_be_tested():
+    swap = f"""%r:2 = affine.for %t = 0 to 9 iter_args(%p = %a, %q = %b) -> ({GRID}, {GRID}) {{
+      affine.yield %q, %p : {GRID}, {GRID}
+    }}
+    affine.for"""
+    text = sweep(copy("%r#0[%j, %i]", "%r#1[%j, %i]")).replace("affine.for", swap, 1)
+    assert "runs only if its arrays do not overlap" in after(text, "optimize-loops")[1]
+    check_transform("optimize-loops", programs=[text], examples=0)
+
+
+DIVISION = "%gap = arith.subi %three, %i : index\n%q = arith.divui %three, %gap : index"
+SEEN = "func.call @seen(%i) : (index) -> ()"
+SUM = f"{DIVISION}\n%u = arith.addi %t, %q : index\naffine.yield %u : index"
+FIRST_ROW = f"affine.if affine_set<(i) : (i == 0)>(%i) {{ {SEEN} }}"
+
+
+@pytest.mark.parametrize("passes", [*PASSES, "affine-parallelize{parallel-reductions=true}"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{DIVISION}\n%u = arith.addi %s, %q : index\n{SEEN}\naffine.yield %u : index",
+        f"""%row = affine.for %j = 0 to 5 iter_args(%t = %three) -> index {{ {SUM} }}
+        {SEEN}
+        affine.yield %row : index""",
+        f"""%row = affine.for %j = 0 to 5 iter_args(%t = %s) -> index {{ {FIRST_ROW}\n{SUM} }}
+        affine.yield %row : index""",
+    ],
+    ids=["statements", "rows", "first-row"],
+)
+def test_a_trap_is_not_moved_ahead_of_a_call(passes, body):
+    text = f"""func.func private @seen(index)
+    func.func @main() -> index {{
+      %three = arith.constant 3 : index
+      %r = affine.for %i = 0 to 8 iter_args(%s = %three) -> index {{ {body} }}
+      return %r : index
+    }}"""
+    new = after(text, passes)[0]
+    assert len(run(dfa.parse(new)).trace) == len(run(dfa.parse(text)).trace) > 0
+    assert not re.search(r"affine.parallel \(%i", new)
 
 
 def test_the_scheduler_overlaps_the_recurrences_of_neighbouring_rows():

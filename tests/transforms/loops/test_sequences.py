@@ -153,6 +153,24 @@ def test_floats_are_regrouped_only_with_reassoc(passes, dialect, combiner, run_m
     assert f"returned ({run_mlir(new)})" == outcome(text(""))
 
 
+@pytest.mark.parametrize("passes", [PARALLELIZE, VECTORIZE])
+@pytest.mark.parametrize("term", ["-0.0", "0.0"])
+def test_a_regrouped_sum_keeps_the_sign_of_zero(passes, term, run_mlir):
+    text = f"""func.func @main() -> i64 {{
+      %start = arith.constant -0.0 : f64
+      %term = arith.constant {term} : f64
+      %r = affine.for %i = 0 to 8 iter_args(%s = %start) -> f64 {{
+        %t = arith.addf %s, %term fastmath<reassoc> : f64
+        affine.yield %t : f64
+      }}
+      %bits = arith.bitcast %r : f64 to i64
+      return %bits : i64
+    }}"""
+    new, remarks = after(text, passes)
+    assert "not " not in remarks
+    assert outcome(new) == outcome(text) == f"returned ({run_mlir(new)})"
+
+
 @pytest.mark.parametrize("passes", PASSES)
 def test_a_pass_works_on_a_loop_of_the_user(passes, repository):
     runpy.run_path(str(repository / "examples" / "custom_loop.py"))

@@ -29,6 +29,7 @@ from dfa.ir import (
 from dfa.passes import PassContext, scope_pass
 
 _PARALLEL: Final = ("scf.parallel", "scf.forall")
+_ONE_BLOCK: Final = "the region around it must have a single block"
 
 
 @scope_pass("convert-scf-to-cf", "Lower structured control flow to blocks and branches")
@@ -37,9 +38,19 @@ def convert_scf_to_cf(scope: Operation, context: PassContext) -> None:
         if _holds_blocks(op, scope) and (op is scope or op.parent is not None):
             for region in op.regions:
                 _lower_region(region, context)
-    for op in scope.walk():
-        if op.name in _LOWERINGS or op.name in _PARALLEL:
-            context.rewriter.remark(op, "it cannot become blocks where it is")
+    if not context.rewriter.exhausted and any(map(_is_structured, scope.walk())):
+        # The graph leaves out the scopes inside this one, which make their own remarks.
+        for op in filter(_is_structured, context.analyses.graph(scope).region_ops):
+            reason = "it has tensor results" if _is_on_tensors(op) else _ONE_BLOCK
+            context.rewriter.remark(op, f"did not lower this op: {reason}")
+
+
+def _is_structured(op: Operation) -> bool:
+    return op.name in _LOWERINGS or op.name in _PARALLEL
+
+
+def _is_on_tensors(op: Operation) -> bool:
+    return op.name == "scf.forall" and bool(op.results)
 
 
 def _holds_blocks(op: Operation, scope: Operation) -> bool:
@@ -59,8 +70,7 @@ def _lower_region(region: Region, context: PassContext) -> None:
     while pending:
         block = region.append(pending.pop())
         for op in reversed(block.region_ops):
-            on_tensors = op.name == "scf.forall" and bool(op.results)
-            lowers = op.name in _LOWERINGS or (op.name in _PARALLEL and not on_tensors)
+            lowers = _is_structured(op) and not _is_on_tensors(op)
             if lowers and context.rewriter.allow(op, "lowered an op to blocks"):
                 pending += reversed(_lower(_serialised(op) if op.name in _PARALLEL else op))
 

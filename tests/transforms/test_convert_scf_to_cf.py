@@ -1,4 +1,6 @@
 import dfa
+from dfa.ir import Rewriter
+from dfa.passes import run_passes
 from dfa.testing import check_transform
 
 EVERY_OP = """
@@ -48,3 +50,21 @@ def test_every_op_of_scf_becomes_blocks_that_mlir_runs_alike(run_mlir):
 
 def test_lowering_keeps_what_generated_programs_do():
     assert check_transform("convert-scf-to-cf", examples=60).checked >= 40
+
+
+def test_an_op_that_stays_gets_one_remark_with_the_reason():
+    module = dfa.parse("""
+    func.func @f(%c: i1, %t: tensor<4xf32>) -> tensor<4xf32> {
+      affine.for %i = 0 to 4 { scf.if %c {} }
+      %r = scf.forall (%i) in (4) shared_outs(%o = %t) -> tensor<4xf32> {
+        scf.forall.in_parallel {}
+      }
+      return %r : tensor<4xf32>
+    }""")
+    remarks = []
+    rewriter = Rewriter(None, lambda op, text: remarks.append((op.name, text)))
+    run_passes(module, ["convert-scf-to-cf"], rewriter=rewriter)
+    assert sorted(remarks) == [
+        ("scf.forall", "did not lower this op: it has tensor results"),
+        ("scf.if", "did not lower this op: the region around it must have a single block"),
+    ]

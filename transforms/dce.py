@@ -10,7 +10,7 @@ from dfa.transforms.canonicalize.simplification import Simplification
 from dfa.transforms.remove_dead_successor_inputs.dead_values import remove_inputs_once
 
 
-@scope_pass("dce", "Remove the ops, inputs, blocks and conditions that nothing depends on")
+@scope_pass("dce", "Remove dead ops, block arguments, blocks and branch conditions")
 def dce(scope: Operation, context: PassContext) -> None:
     if not is_in_order(scope):
         return

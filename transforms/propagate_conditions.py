@@ -168,7 +168,7 @@ def _make_trivial(op: Operation, condition: InSet, inside: bool) -> None:
     op.edit_operands(condition.operands)
 
 
-@scope_pass("propagate-conditions", "Use what a branch has tested in the code that it leads to")
+@scope_pass("propagate-conditions", "Simplify the code under a branch by using its condition")
 def propagate_conditions(scope: Operation, context: PassContext) -> None:
     graph, rewriter = context.analyses.graph(scope), context.rewriter
     if not graph.conditional:

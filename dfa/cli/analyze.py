@@ -30,12 +30,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help="a name from below, or FILE.py:CLASS; repeat it, or list several with commas",
+        help="a name from below, or FILE.py:CLASS; for several, repeat it or use commas",
     )
-    add("--format", choices=[*_WRITERS, "html"], default="text", help="the default is text")
+    add(
+        "--format",
+        choices=[*_WRITERS, "html"],
+        default="text",
+        help="the output format (default: text)",
+    )
     add("--function", metavar="NAME", help="show only this function")
     add("--why", metavar="%VALUE", help="show the ops and edges that gave a value its fact")
-    add("--intraprocedural", action="store_true", help="solve each function alone: follow no call")
+    add(
+        "--intraprocedural",
+        action="store_true",
+        help="analyse each function alone, without following calls",
+    )
     add_contexts(parser)
     add_splitting(parser)
     add_verification(parser)

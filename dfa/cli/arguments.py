@@ -52,7 +52,7 @@ class Parser(ArgumentParser):
             action="append",
             default=[],
             metavar="FILE",
-            help="run a Python file of dialects, analyses or passes, or import a .td or .json file",
+            help="load dialects, analyses or passes from a .py file, or a .td or .json dialect",
         )
         self.add_argument(
             "-I",
@@ -60,9 +60,13 @@ class Parser(ArgumentParser):
             default=[],
             dest="includes",
             metavar="DIR",
-            help="look here for what a .td file includes",
+            help="search this folder for the files that a .td file includes",
         )
-        self.add_argument("--tblgen", metavar="PROGRAM", help="the llvm-tblgen to run")
+        self.add_argument(
+            "--tblgen",
+            metavar="PROGRAM",
+            help="the llvm-tblgen for .td files (default: the newest on the path)",
+        )
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see '{self.prog} --help')")
@@ -109,12 +113,12 @@ class Parser(ArgumentParser):
 
 def add_contexts(parser: ArgumentParser) -> None:
     """Declares `arguments.contexts`."""
-    explanation = "tell callers apart: solve a function for up to N distinct inputs"
+    explanation = "analyse each function separately for up to N calling contexts"
     parser.add_argument("--contexts", type=count, metavar="N", help=explanation)
 
 
 def count(text: str) -> int:
     """The type of an option that counts something."""
     if not (text.isascii() and text.isdigit()):
-        raise ArgumentTypeError(f"expected a number that is not negative, not '{text}'")
+        raise ArgumentTypeError(f"expected a whole number, 0 or more, not '{text}'")
     return int(text)

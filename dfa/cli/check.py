@@ -59,27 +59,74 @@ def _seconds(text: str) -> float:
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="*", metavar="FILE", help="BEFORE and AFTER, or the programs to check on")
+    add(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="two programs to compare, BEFORE and AFTER; or, with --pass, --analysis or "
+        "--external, programs to test on",
+    )
     add_via(parser)
     add(
-        "--pass", dest="passes", action="append", metavar="P", help="a pass, a pipeline or 'random'"
+        "--pass",
+        dest="passes",
+        action="append",
+        metavar="P",
+        help="check a pass or a pipeline, or random pipelines if P is 'random'",
     )
-    add("--analysis", action="append", metavar="A", help="NAME or FILE.py:NAME; may be repeated")
+    add(
+        "--analysis",
+        action="append",
+        metavar="A",
+        help="check an analysis: a name from below, or FILE.py:CLASS; may be repeated",
+    )
     add_contexts(parser)
-    add("--external", metavar="CMD", help="a tool from standard input to standard output")
+    add(
+        "--external",
+        metavar="CMD",
+        help="check a tool that reads MLIR on standard input and writes it to standard output",
+    )
     add("--shell", action="store_true", help="run CMD in a shell, so that it can have pipes")
-    add("--timeout", type=_seconds, default=10, metavar="S", help="when CMD hangs (default: 10)")
-    usual = f"{DEFAULT_EXAMPLES}; up to {DEFAULT_INPUTS} for BEFORE AFTER; none beside files"
-    add("--examples", type=count, metavar="N", help=f"how many (default: {usual})")
-    add("--seed", type=count, default=0, metavar="S", help="picks the examples (default: 0)")
-    add("--features", metavar="F,...", help=f"use only these of: {', '.join(sorted(FEATURES))}")
-    add("--no-alias", action="store_true", help="assume that no arguments overlap")
-    add("--tolerance", type=_tolerance, default=0, metavar="T", help="the relative error of floats")
-    limit = f"when to stop and report (default: {DEFAULT_TIME:g})"
+    add(
+        "--timeout",
+        type=_seconds,
+        default=10,
+        metavar="S",
+        help="seconds after which CMD counts as hanging (default: 10)",
+    )
+    usual = (
+        f"{DEFAULT_EXAMPLES}; up to {DEFAULT_INPUTS} inputs for BEFORE AFTER; 0 with other files"
+    )
+    add(
+        "--examples",
+        type=count,
+        metavar="N",
+        help=f"how many programs to generate (default: {usual})",
+    )
+    add("--seed", type=count, default=0, metavar="S", help="the random seed (default: 0)")
+    features = f"what the programs may use (default: all): {', '.join(sorted(FEATURES))}"
+    add("--features", metavar="F,...", help=features)
+    add("--no-alias", action="store_true", help="never pass overlapping memory in two arguments")
+    add(
+        "--tolerance",
+        type=_tolerance,
+        default=0,
+        metavar="T",
+        help="allow this relative error in floats (default: 0)",
+    )
+    limit = f"stop and report after this many seconds (default: {DEFAULT_TIME:g})"
     add("--time", type=_seconds, default=DEFAULT_TIME, metavar="S", help=limit)
     add("--jobs", type=count, metavar="N", help="processes to fork (default: one for each core)")
-    add("--allow-vacuous", action="store_true", help="pass even if nothing was exercised")
-    add("--save", metavar="DIR", help="where a counterexample goes (default: a temporary one)")
+    add(
+        "--allow-vacuous",
+        action="store_true",
+        help="succeed even if no program was changed, no rule ran, or every fact was top",
+    )
+    add(
+        "--save",
+        metavar="DIR",
+        help="save a counterexample in this folder (default: a temporary one)",
+    )
 
 
 def _random_pipelines(options: Options) -> Report:
@@ -123,9 +170,9 @@ def _check(
     subjects = [arguments.passes, analysis, arguments.external]
     chosen, files = sum(each is not None for each in subjects), arguments.files
     if chosen > 1 or (not chosen and len(files) != 2):
-        raise UsageError("give one of --pass, --analysis and --external, or BEFORE and AFTER")
+        raise UsageError("give one of --pass, --analysis and --external, or two files to compare")
     if arguments.contexts is not None and analysis is None:
-        raise UsageError("--contexts goes with --analysis")
+        raise UsageError("--contexts needs --analysis")
     if arguments.examples == 0 and not (chosen and files):
         raise UsageError("--examples must be at least 1")
     jobs = processors() if arguments.jobs is None else arguments.jobs

@@ -21,7 +21,7 @@ def add_arguments(parser: Parser) -> None:
         "names",
         nargs="*",
         metavar="NAME",
-        help="list the ops of this dialect, or this one op; by default, those that were loaded",
+        help="a dialect or an op to list (default: all the dialects that are not built in)",
     )
 
 

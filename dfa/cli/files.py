@@ -25,7 +25,7 @@ def add_input(parser: ArgumentParser) -> None:
 
 def add_via(parser: ArgumentParser) -> None:
     """Declares `arguments.via`."""
-    explanation = "have a tool such as mlir-opt turn the input into the generic form"
+    explanation = "first convert the input to the generic form with this tool, such as mlir-opt"
     parser.add_argument("--via", metavar="CMD", help=explanation)
 
 

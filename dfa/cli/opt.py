@@ -28,14 +28,14 @@ _FLAGS: Final = {
     "--mlir-print-debuginfo": "print a location for every op",
     "--verify-each": "verify after every pass, not only the input and the output",
     "--diff": "show what each pass changed",
-    "--remarks": "say what was rewritten, and why something was not",
-    "--mlir-print-local-scope": "write aliases out where they are used",
+    "--remarks": "report each rewrite, and the reason for each that was declined",
+    "--mlir-print-local-scope": "print the definition of an alias wherever it is used",
     "--mlir-print-ir-before-all": "show the IR before each pass",
     "--mlir-print-ir-after-all": "show the IR after each pass",
     "--mlir-pass-statistics": "count each pass's rewrites",
-    "--mlir-timing": "time each stage",
+    "--mlir-timing": "time the parser, the verifier, each pass and the printer",
     "--mlir-disable-threading": "work in one process",
-    "--allow-unregistered-dialect": "accepted, and always so",
+    "--allow-unregistered-dialect": "no effect: unknown dialects are always accepted",
 }
 
 

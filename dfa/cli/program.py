@@ -25,8 +25,8 @@ COMMANDS: Final = {
     "analyze": "Show the facts that analyses find",
     "lint": "Report faults such as accesses out of bounds, as text or SARIF",
     "run": "Run a function in the reference interpreter",
-    "check": "Look for a program that refutes a pass or an analysis",
-    "dialects": "List the loaded dialects, and what is missing of each op",
+    "check": "Test a pass or an analysis on random programs, or compare two programs",
+    "dialects": "List the loaded dialects, and what dfa does not know about each op",
 }
 _INTERRUPTED: Final = 128 + 2
 _PIPE_CLOSED: Final = 128 + 13

@@ -23,32 +23,40 @@ _PREFIXES = {Status.UNDEFINED: "undefined behaviour: ", Status.UNSUPPORTED: "can
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_input(parser)
-    parser.add_argument("--entry", default="main", metavar="NAME", help="the function to run")
+    parser.add_argument(
+        "--entry", default="main", metavar="NAME", help="the function to run (default: main)"
+    )
     parser.add_argument(
         "--args",
         nargs="*",
         default=[],
         metavar="V",
-        help="its arguments: numbers, true, false, '[1, 2]' for a vector, a tensor, a memref or "
-        "bytes, or FILE.npy",
+        help="its arguments: a number, true or false for a scalar; a list such as '[1, 2]' or "
+        "FILE.npy for a vector, a tensor, a memref or the memory behind a pointer",
     )
     parser.add_argument(
-        "--fuel", type=count, default=DEFAULT_FUEL, metavar="N", help="stop after this many ops"
+        "--fuel",
+        type=count,
+        default=DEFAULT_FUEL,
+        metavar="N",
+        help=f"stop after running this many ops (default: {DEFAULT_FUEL:,})",
     )
     parser.add_argument(
-        "--trace", action="store_true", help="first print external calls and volatile accesses"
+        "--trace",
+        action="store_true",
+        help="print each external call and volatile access, before the results",
     )
     parser.add_argument(
         "--program-id",
         type=_axes,
         metavar="X[,Y[,Z]]",
-        help="the program of a Triton kernel to run",
+        help="the program instance of a Triton kernel to run",
     )
     parser.add_argument(
         "--grid",
         type=_axes,
         metavar="X[,Y[,Z]]",
-        help="how many programs there are; without --program-id, all of them run",
+        help="the size of a Triton kernel's grid; without --program-id, every instance runs",
     )
     # argparse would take -0x10, -1e3 and -inf for options.
     parser._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
@@ -64,10 +72,11 @@ def execute(arguments: Namespace) -> int:
     try:
         types = interpreter.signature(entry).inputs
     except UsageError as error:
-        raise DfaError(error.message, error.position) from None
+        raise DfaError(f"{error.message} (--entry picks the function)", error.position) from None
     if len(arguments.args) != len(types):
         listed = ", ".join(map(str, types))
-        raise UsageError(f"@{entry} takes ({listed}), but --args gives {len(arguments.args)}")
+        given = f"{len(arguments.args)} value{'s' * (len(arguments.args) != 1)}"
+        raise UsageError(f"@{entry} takes ({listed}), but --args gives {given}")
 
     def on_event(event: Event) -> None:
         if arguments.trace:
@@ -84,7 +93,11 @@ def execute(arguments: Namespace) -> int:
             lines.append(f"arg{at} = [{', '.join(shown)}]")
     write_output("-", "".join(line + "\n" for line in lines))
     if outcome.status is not Status.RETURNED:
-        hint = f" (--fuel is {arguments.fuel})" if outcome.steps == arguments.fuel else ""
+        hint = (
+            f" after {arguments.fuel} ops; --fuel allows more"
+            if outcome.steps == arguments.fuel
+            else ""
+        )
         message = _PREFIXES.get(outcome.status, "") + outcome.message + hint
         raise DfaError(message, outcome.position)
     return 0

@@ -118,7 +118,7 @@ def unless_vacuous(subject: str, report: Report, lack: str, options: Options) ->
     """Gives the report, unless the check has a `lack`: something that it never exercised."""
     if not lack or options.get("allow_vacuous"):
         return report
-    advice = "Give it programs that do, or more examples. --allow-vacuous accepts such a check."
+    advice = "Give it more examples, or programs that it applies to, or pass --allow-vacuous."
     lines = [f"{subject} was not exercised: {lack}", *report.exercised, advice]
     raise CheckFailed("\n".join(lines), examples=report.checked + report.discarded)
 

@@ -41,7 +41,7 @@ def start(environment, folder):
         (["opt", "-mem2rag"], "did you mean '--mem2reg'?"),
         (["opt", "--split-input"], "did you mean '--split-input-file'?"),
         (["opt", "--pass-pipeline=any(canonicalise)"], "did you mean 'canonicalize'?"),
-        (["opt", "--max-rewrites=-1"], "not negative"),
+        (["opt", "--max-rewrites=-1"], "a whole number, 0 or more"),
         (["opt", "--verify-diagnostics=only"], "cannot be 'only'"),
         (["opt", "a.mlir", "b.mlir"], "b.mlir"),
         (["run", "--entri", "f"], "did you mean '--entry'?"),

@@ -28,7 +28,7 @@ _MOST_BOUNDS: Final = 16
 
 @scope_pass(
     "affine-loop-tile",
-    "Run the outermost bands of perfectly nested loops in tiles",
+    "Tile the outermost bands of perfectly nested loops",
     {"tile-size": str(_DEFAULT_SIZE), "tile-sizes": ""},
 )
 def affine_loop_tile(scope: Operation, context: PassContext) -> None:

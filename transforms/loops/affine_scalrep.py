@@ -41,7 +41,7 @@ _ANY_ORDER: Final = directions("")
 _KEEPING: Final = "keeping a cell in a value"
 
 
-@scope_pass("affine-scalrep", "Keep the cells that loops use in values")
+@scope_pass("affine-scalrep", "Replace loads and stores in loops by SSA values")
 def affine_scalrep(scope: Operation, context: PassContext) -> None:
     for name in ("cse", "remove-dead-stores"):
         find_pass(name).function(scope, PassContext(context.rewriter, context.analyses))

@@ -36,7 +36,7 @@ _SECOND_FACTOR: Final = 2
 _LAGS: Final = (1, 2)
 
 
-@scope_pass("optimize-loops", "Distribute, interchange, jam and promote, where the cost model says")
+@scope_pass("optimize-loops", "Apply the loop transforms that the cost model expects to pay")
 def optimize_loops(scope: Operation, context: PassContext) -> None:
     temporaries = fuse_loops(scope, context, "temporary")
     _schedule_nests(scope, context)

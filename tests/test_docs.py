@@ -96,13 +96,26 @@ def test_the_examples_run(name, run_page):
     run_page(ROOT / name)
 
 
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """Those that GitHub makes of the headings, and those that are written out."""
+    text = prose(page)
+    headings = re.findall(r"(?m)^#+ (.*)", text)
+    made = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+    return {*made, *re.findall(r'<a (?:id|name)="([^"]+)"', text)}
+
+
 def test_links_between_pages_lead_somewhere():
-    broken = [
-        f"{page.name}: {target}"
-        for page in PAGES
-        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]*)?\)", BLOCK.sub("", page.read_text()))
-        if not (page.parent / target).exists()
-    ]
+    known = {page: anchors(page) for page in PAGES}
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w.-]+))?\)", prose(page)):
+            target = (page.parent / path).resolve() if path else page
+            if not target.exists() or (anchor and anchor not in known.get(target, ())):
+                broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
 
 

@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 
 class Pointee:
-    """`offset` bytes into a global, or into an object that the op of the value `base` has made.
+    """Where an address points: `offset` bytes into the object `base`.
 
-    The offset is None if it is not always the same. If the object does not escape, no call and no
-    address of unknown origin can reach it.
+    `base` is the symbol of a global, or the result of the op that allocated the object. `offset` is
+    None if it varies. Unless the object `escapes`, no call and no address of unknown origin can
+    reach it.
     """
 
     __slots__ = ("base", "escapes", "offset")
@@ -42,6 +43,8 @@ class Pointee:
 
 
 class PointeeLattice(Lattice[object]):
+    """The lattice of `Pointee`s. Two different objects join to top."""
+
     bottom = BOTTOM
     top = TOP
 
@@ -56,7 +59,10 @@ class PointeeLattice(Lattice[object]):
 
 
 class Aliases(SparseForward[object]):
-    """A fact is a `Pointee`, or top for a value that may point anywhere or is no address."""
+    """Finds the object that each address points into.
+
+    A fact is a `Pointee`, or top for a value that may point anywhere or is not an address.
+    """
 
     summary = "The object that each address points into, at what offset, and whether it escapes"
     lattice = PointeeLattice()

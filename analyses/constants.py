@@ -36,10 +36,11 @@ from dfa.solver import SparseForward, rule
 
 
 class Constants(SparseForward[object]):
-    """A fact is the concrete value that a value always has, unless it is poison or undef.
+    """Sparse conditional constant propagation.
 
-    The fact of a splat tensor is the value of its elements, so its sizes need not be known.
-    Which edges can be taken is solved together with it, and other analyses skip the rest.
+    A fact is the concrete value that an SSA value always has, unless it is poison or undef. For a
+    splat tensor it is the value of one element, so the tensor's sizes need not be known. This
+    analysis also finds the edges that are never taken, which other analyses then skip.
     """
 
     summary = "The values that are always the same, and the code that never runs"
@@ -113,7 +114,7 @@ class Constants(SparseForward[object]):
         return decide(edge.condition, edge.op, self.fact) is not False
 
     def present(self, fact: object, value: Value) -> object:
-        """An integer as it is written, and a float, a vector or a tensor as its literal."""
+        """Shows an integer as MLIR prints it, and a float, vector or tensor as its literal."""
         type = value.type
         if isinstance(type, TensorType):
             type = TensorType.get(type.shape if isinstance(fact, tuple) else (), type.element)
@@ -123,6 +124,7 @@ class Constants(SparseForward[object]):
         return fact if attribute is None else str(attribute).rpartition(" : ")[0]
 
     def element_facts(self, fact: object) -> tuple[object, ...] | None:
+        """Returns a fact for each element of a constant that is not a splat."""
         return fact if isinstance(fact, tuple) else None
 
     def holds(self, fact: object, value: object) -> bool:

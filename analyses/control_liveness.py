@@ -12,7 +12,10 @@ from dfa.ir import Operation, Value
 
 
 class ControlLiveness(Liveness):
-    """A branch's condition is dead if every way leads to the same effects and live values."""
+    """Like `Liveness`, but a branch's condition is live only if the branch matters.
+
+    It does not matter if every successor leads to the same effects and the same live values.
+    """
 
     summary = "Whether each value is ever needed, counting only the branches that matter"
     interprocedural = False
@@ -65,6 +68,6 @@ def _operand_tested(edge: Edge) -> Value | None:
 
 
 def tested(node: Node) -> Value | None:
-    """The one value that picks among a node's edges, if there is one."""
+    """Returns the single value that selects among a node's outgoing edges, or None."""
     values = {_operand_tested(edge) for edge in node.outgoing}
     return values.pop() if len(values) == 1 else None

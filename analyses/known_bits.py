@@ -14,7 +14,10 @@ from dfa.solver import Namer
 
 
 class KnownBits(IntegerAnalysis):
-    """A value has the ones and the zeros of its `Bits`, unless it is poison."""
+    """Finds the bits of each integer that are always 0 or always 1.
+
+    A fact is a `Bits`, which the value matches unless it is poison.
+    """
 
     summary = "The bits of each integer that are always 0 or always 1"
     lattice = BitsLattice()
@@ -28,7 +31,7 @@ class KnownBits(IntegerAnalysis):
     def compute(
         self, primitive: Primitive, flags: int, predicate: str, width: int, operands: Sequence[Bits]
     ) -> object:
-        """Magnitudes and flags tell of the leading bits."""
+        """Also uses intervals and overflow flags, which can determine the leading bits."""
         both = [BoundedBits(bits.hull(), bits) for bits in operands]
         result = compute_bounded(primitive, flags, predicate, width, both)
         return BOTTOM if result is None else result.bits

@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 
 
 class LiveValues(DenseBackward[Bitset]):
-    """Bit n is `values[n]`. If it is clear, no op that has the value as an operand runs before the
-    value is defined again. Any use counts, even one whose own result is not needed."""
+    """Finds the SSA values that are live at each program point, like MLIR's `Liveness`.
+
+    A fact is a bitset in which bit n stands for `values[n]`. If the bit is clear, no op uses the
+    value before it is defined again. Every use counts, even by an op whose own result is not
+    needed.
+    """
 
     summary = "The values that are live into and out of each block"
     gen_kill = True
@@ -85,12 +89,12 @@ class LiveValues(DenseBackward[Bitset]):
 
 
 def live_in(facts: DenseFacts[Bitset], block: Block) -> list[Value]:
-    """The values that are live into a block. Its own arguments are not among them."""
+    """Returns the values that are live into a block, not counting its own arguments."""
     fact = facts.at_top(facts.graph_of(block).nodes_of(block)[0])
     return [v for v in members(fact, facts.analysis_at(block).values) if v.owner is not block]
 
 
 def live_out(facts: DenseFacts[Bitset], block: Block) -> list[Value]:
-    """The values that are live once a block's terminator has handed on its operands."""
+    """Returns the values that are live after a block's terminator has forwarded its operands."""
     fact = facts.at_bottom(facts.graph_of(block).nodes_of(block)[-1])
     return members(fact, facts.analysis_at(block).values)

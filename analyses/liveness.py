@@ -9,11 +9,12 @@ from dfa.solver import SparseBackward, rule
 
 
 class Liveness(SparseBackward[bool]):
-    """False means that the program behaves the same whatever the value is.
+    """Finds the values that are needed, like MLIR's `LivenessAnalysis`.
 
-    An op that could be erased needs its operands only if a result is needed, so undefined
-    behaviour in such an op does not count. Every edge is followed, even one that is never taken:
-    a dead value has only dead uses, and can be erased with them.
+    False means that the program behaves the same whatever the value is. An op that could be erased
+    needs its operands only if one of its results is needed, so undefined behaviour in such an op
+    does not count. Every edge is followed, even one that is never taken, so that a dead value has
+    only dead uses and can be erased with them.
     """
 
     summary = "Whether each value is ever needed"

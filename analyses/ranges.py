@@ -12,8 +12,11 @@ from dfa.solver import Namer
 
 
 class Ranges(IntegerAnalysis):
-    """A value lies in its `Interval`, unless it is poison. An op with `nsw` or `nuw` gives poison
-    where it would wrap round, and any other wraps."""
+    """Finds the signed and the unsigned range of each integer.
+
+    A fact is an `Interval`, which contains the value unless it is poison. An op with `nsw` or `nuw`
+    gives poison on overflow, and any other op wraps around.
+    """
 
     summary = "The signed and unsigned range of each integer"
     lattice = IntervalLattice()

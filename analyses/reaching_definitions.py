@@ -20,8 +20,11 @@ _FIRST: Final = attrgetter("first")
 
 
 class ReachingDefinitions(SlotAnalysis, DenseForward[Bitset]):
-    """Bit n is definition n of `Slots`. The op that last wrote to a slot has its bit set, and so
-    has the allocation if nothing has written to the slot since."""
+    """Finds the writes to each slot that may be the most recent one.
+
+    A fact is a bitset in which bit n stands for `Slots.definitions[n]`. The op that last wrote a
+    slot has its bit set. If nothing has written the slot yet, the allocation has its bit set.
+    """
 
     summary = "The writes to each slot that may be the last"
     gen_kill = True
@@ -41,10 +44,11 @@ class ReachingDefinitions(SlotAnalysis, DenseForward[Bitset]):
         return with_bit(others, slot.first + write.definition)
 
     def definitions(self, fact: Bitset, slot: Slot) -> list[Operation]:
+        """Returns the ops that may have last defined a slot, according to a fact."""
         return members(of_slot(fact, slot), slot.definitions)
 
     def to_json(self, fact: Bitset, name: Namer) -> dict[str, list[str]]:
-        """For each slot, the line and column of each write, or `uninitialised`."""
+        """Gives, for each slot, the line and column of each write, or `uninitialised`."""
         slots, found = self.slots.slots, []
         rest = bit_field(fact, 0, len(self.slots.definitions))
         while rest:
@@ -71,7 +75,7 @@ class ReachingDefinitions(SlotAnalysis, DenseForward[Bitset]):
 
 
 def of_slot(fact: Bitset, slot: Slot) -> int:
-    """The part of a fact that is about one slot: bit n is `slot.definitions[n]`."""
+    """Returns the bits of a fact that are about one slot. Bit n is `slot.definitions[n]`."""
     return bit_field(fact, slot.first, len(slot.definitions))
 
 

@@ -12,10 +12,11 @@ from dfa.solver import Dense
 
 
 class SlotAnalysis(Dense[Any]):
-    """Mix it in before `DenseForward` or `DenseBackward`. Rules see the ops in `slots.accesses`.
+    """A mixin for dense analyses of slots. List it before `DenseForward` or `DenseBackward`.
 
-    No call can touch a slot, so each function is solved alone. No region that runs out of order
-    writes a slot from outside, so facts cross into and out of those too.
+    Rules are called only on the ops in `slots.accesses`. No call can touch a slot, so each function
+    is solved alone. A region that is not sequential never writes a slot from outside it, so facts
+    cross into and out of such regions too.
     """
 
     lattice = MayBits()

@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 
 
 class SlotLiveness(SlotAnalysis, DenseBackward[Bitset]):
-    """Bit n is slot n of `Slots`. If it is clear, nothing that the slot now holds is read later."""
+    """Finds the slots whose contents may still be read.
+
+    A fact is a bitset in which bit n stands for `Slots.slots[n]`. If the bit is clear, what the
+    slot now holds is never read.
+    """
 
     summary = "The slots whose contents may still be read"
     gen_kill = True

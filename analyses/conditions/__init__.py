@@ -23,6 +23,8 @@ _NO_OPS: Final[list[Operation]] = []
 
 
 class EdgeListLattice(Lattice[EdgeList]):
+    """The lattice of `Conditions`. Top is the empty list, and bottom is an unreachable point."""
+
     bottom = UNREACHABLE
     top = EMPTY
 
@@ -31,7 +33,10 @@ class EdgeListLattice(Lattice[EdgeList]):
 
 
 class Conditions(DenseForward[EdgeList]):
-    """A fact lists edges whose conditions hold of the values that their operands now have."""
+    """Finds the branch conditions that hold at each program point.
+
+    A fact is a list of edges. The condition of each holds for the current values of its operands.
+    """
 
     summary = "What is known to be true or false, from the branches that lead to a point"
     lattice = EdgeListLattice()
@@ -69,7 +74,7 @@ class Conditions(DenseForward[EdgeList]):
     def members_between(
         self, old: EdgeList, new: EdgeList, name: Namer
     ) -> tuple[list[str], list[str]] | None:
-        """The claims of the edges that only `new` has, and of those that only `old` has."""
+        """Returns the claims that only `new` makes, and those that only `old` makes."""
         if old is UNREACHABLE or new is UNREACHABLE:
             return None
         shared = common_tail(old, new).depth

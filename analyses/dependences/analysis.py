@@ -24,10 +24,11 @@ _MOST_SHOWN: Final = 8
 
 
 class Dependences(DenseForward[Any]):
-    """A fact is a loop's first block or its latest access, and stands for all known of that.
+    """The dependence queries as an analysis. Use `dependences_of` on its results.
 
-    If an access touches a byte that an earlier one in the same nest touched, and either writes,
-    then a dependence between them has a vector that the two iterations fit.
+    A fact is a loop's first block or the latest access, and stands for everything that is known
+    about that. The analysis claims this: if two accesses in a nest touch the same byte and one
+    writes it, then their iterations fit a vector of the dependence between them.
     """
 
     summary = "The dependences between accesses in loops, and the loops that are parallel"
@@ -42,6 +43,7 @@ class Dependences(DenseForward[Any]):
         self._sources: dict[tuple[Level, int | None], dict[Reference, list[Reference]]] = {}
 
     def function(self, op: Operation) -> FunctionDependences:
+        """Returns the `FunctionDependences` of the function that contains an op."""
         graph = self.solver.program.graph_of(op.parent)
         if graph not in self._functions:
             memory = memory_of(self.facts_of(Memory), op)
@@ -121,7 +123,7 @@ class Dependences(DenseForward[Any]):
         return "; ".join(parts)
 
     def explain(self, place: Operation | Value) -> list[Step] | None:
-        """Each dependence of an access, and why it has none on the others."""
+        """Gives each dependence of an access, and why it has none on the other accesses."""
         op = place if isinstance(place, Operation) else place.op
         if op is None or op.regions:
             return None
@@ -149,7 +151,7 @@ class Dependences(DenseForward[Any]):
 
 
 def dependences_of(facts: Facts[Any], op: Operation) -> FunctionDependences:
-    """The questions for the function that an op is in, from the results of `Dependences`."""
+    """Given the results of `Dependences`, returns the queries for the op's function."""
     analysis: Dependences = facts.analysis_at(op.parent)
     return analysis.function(op)
 

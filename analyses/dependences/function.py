@@ -21,10 +21,10 @@ _TOGETHER: Final = directions("")
 
 
 class FunctionDependences:
-    """Each answer is worked out when it is asked for. A loop is given as its op or its `Loop`.
+    """Answers dependence queries about one function, on demand.
 
-    Where a question takes `separate`, those bases are assumed not to overlap each other. That is
-    for a transform which will test it at run time.
+    Give a loop as its op or as its `Loop`. The base addresses in `separate` are assumed not to
+    overlap each other. That is for a transform that will test this at run time.
     """
 
     def __init__(self, memory: FunctionMemory, prover: Prover) -> None:
@@ -33,7 +33,7 @@ class FunctionDependences:
         self._references = References(memory, prover)
 
     def references(self, place: Operation | Loop | Level) -> list[Reference]:
-        """The accesses of an op and of all that is inside it, or those in a loop, in order."""
+        """Returns the accesses in a loop, or in an op and its regions, in order."""
         if not isinstance(place, Operation):
             head = place.head
             nodes = head.graph.nodes[head.index : head.graph.ends[head.index] + 1]
@@ -42,7 +42,7 @@ class FunctionDependences:
         return [each for op in ops for each in self._references.of(op)]
 
     def levels(self, loop: Operation | Loop) -> list[Level]:
-        """A loop's own levels: one for each of its counters. It has none if it cannot run."""
+        """Returns one level for each counter of a loop, and none if it cannot run."""
         model = loop if isinstance(loop, Loop) else self.prover.loop_of(loop)
         levels = () if model is None else self._references.levels(model.head)
         return [level for level in levels if level.loop is model]
@@ -50,7 +50,7 @@ class FunctionDependences:
     def between(
         self, source: Reference, sink: Reference, separate: Collection[Value] = ()
     ) -> Dependence:
-        """What `sink` owes to earlier runs of `source`. It is false if they are independent."""
+        """Returns the dependence of `sink` on `source`. It is false if there is none."""
         return dependence(self.prover, source, sink, separate)
 
     def conflicts(
@@ -62,19 +62,19 @@ class FunctionDependences:
         separate: Collection[Value] = (),
         settled: Collection[Reference] = (),
     ) -> Iterator[tuple[Reference, Reference]]:
-        """The pairs that may touch the same byte, with a write among them, one pair at a time.
+        """Yields the pairs of accesses that may touch the same byte, where one is a write.
 
-        Both run in the same iteration of their first `depth` levels, and their further counters
-        meet `ordering`. Accesses to one array are ruled out together, so a search
-        that finds nothing, or is left after the first pair, takes near-linear time. So does one
-        whose caller adds each first access to `settled`, which leaves out its further pairs.
+        Both run in the same iteration of their first `depth` levels, and their remaining counters
+        meet `ordering`. Accesses to one array are ruled out together. So the search takes
+        near-linear time if it finds nothing, if it is abandoned after the first pair, or if the
+        caller adds each first access to `settled`, which skips the further pairs of that access.
         """
         if len({each.levels[:depth] for each in [*firsts, *seconds]}) > 1:
             raise UsageError(f"these accesses do not all share their first {depth} loops")
         return Search(self.prover, depth, separate).pairs(firsts, seconds, ordering, settled)
 
     def carried(self, level: Level, separate: Collection[Value] = ()) -> Dependence | None:
-        """A dependence between different iterations of a level, if there is one."""
+        """Returns a dependence that this level carries between iterations, or None."""
         inside = self.references(level)
         for source, sink in self.conflicts(inside, inside, level.depth, _LATER, separate):
             return self.between(source, sink, separate)
@@ -101,15 +101,16 @@ class FunctionDependences:
         return {sink: sorted(found[sink], key=lambda each: order[each]) for sink in inside}
 
     def reductions(self, loop: Operation | Loop) -> list[Reduction]:
+        """Returns the loop-carried values that the loop only accumulates."""
         model = loop if isinstance(loop, Loop) else self.prover.loop_of(loop)
         found = [] if model is None else [reduction_of(model, each) for each in model.head.inputs]
         return [each for each in found if each is not None]
 
     def obstacle(self, loop: Operation | Loop, separate: Collection[Value] = ()) -> str:
-        """Why a loop's iterations may not run in any order or at once. Empty if it is parallel.
+        """Returns why a loop is not parallel, or an empty string if it is.
 
-        A parallel loop is counted, carries no dependence, and hands only reorderable reductions
-        from one iteration to the next.
+        A parallel loop is counted, carries no dependence, and passes only reorderable reductions
+        from one iteration to the next. Its iterations may run in any order, or at once.
         """
         levels = self.levels(loop)
         model = levels[0].loop if levels else None
@@ -133,4 +134,5 @@ class FunctionDependences:
         return ""
 
     def is_parallel(self, loop: Operation | Loop, separate: Collection[Value] = ()) -> bool:
+        """Returns whether the loop has no `obstacle`."""
         return not self.obstacle(loop, separate)

@@ -31,11 +31,12 @@ _ROUNDED: Final = frozenset(
 
 
 class Reduction:
-    """Each iteration combines the input `value` with other values by `ops`, all one `primitive`,
-    and nothing else in the loop sees it.
+    """A loop-carried `value` that the loop only accumulates.
 
-    If it is `reorderable`, the terms may be combined in any order, once any overflow flags are
-    dropped. Floats are so only where each op has the `reassoc` flag.
+    Each iteration combines it with other values through `ops`, which all compute `primitive`.
+    Nothing else in the loop uses it. If it is `reorderable`, the terms may be combined in any
+    order, provided that overflow flags are dropped. A float reduction is reorderable only if each
+    op has the `reassoc` flag.
     """
 
     def __init__(self, value: Value, primitive: Primitive, ops: list[Operation]) -> None:

@@ -14,10 +14,11 @@ from dfa.ir import Operation, Value
 
 
 class Level:
-    """One dimension of a nest: a counter of a loop, or the iterations of any other cycle.
+    """One dimension of a loop nest: a loop's counter, or the iterations of any other cycle.
 
-    `depth` levels are around it. `counter` rises from one iteration to the next, and is the number
-    in `variable` if the loop declares one. `loop` is None for a cycle that has no model.
+    `depth` is the number of levels around it. `counter` is a form that rises from one iteration to
+    the next. It is the value of `variable` if the loop declares an induction variable. `loop` is
+    None for a cycle that has no `Loop`.
     """
 
     def __init__(
@@ -31,10 +32,10 @@ class Level:
 
 
 class Reference:
-    """One `access` of an `op`, inside `levels`, outermost first. A free counts as a write.
+    """One `access` of an `op`, with the `levels` around it, outermost first.
 
-    An op that must run in its turn, such as a print or an unknown call, has one that `is_barrier`:
-    it depends on every other.
+    A free counts as a write. An op that must keep its order, such as a print or an unknown call,
+    has a reference that `is_barrier`, which depends on every other.
     """
 
     def __init__(
@@ -58,7 +59,7 @@ class Reference:
         return self.places if self.bytes is None else [*self.places, self.bytes]
 
     def is_before(self, other: Reference) -> bool:
-        """Whether it runs first, in an iteration of the loops around both in which both run."""
+        """Returns whether it runs before `other` when both run in the same iteration."""
         if self.node is not other.node:
             return self.node.index < other.node.index
         return self.op is not other.op and self.op.is_before(other.op)
@@ -68,6 +69,7 @@ class Reference:
         return any(one.may_be(each) for one in self.access.extent.objects for each in others)
 
     def common_levels(self, other: Reference) -> tuple[Level, ...]:
+        """Returns the levels that enclose both references, outermost first."""
         return self.within(other.levels)
 
     def within(self, levels: tuple[Level, ...]) -> tuple[Level, ...]:

@@ -20,11 +20,14 @@ from dfa.graph import Node
 from dfa.ir import Value
 
 Ordering = Callable[[list[Linear], list[Linear]], Sequence[LinearConstraint]]
-"""Constraints on the counters of the first access and those of the second, from some depth on."""
+"""A function from two accesses' counters, from some depth on, to constraints on them."""
 
 
 def directions(pattern: str) -> Ordering:
-    """Such as "< >": how the first's counter compares with the second's, level by level."""
+    """Returns the `Ordering` for a direction vector such as "< >".
+
+    Each sign says how the first access's counter compares with the second's at one level.
+    """
     signs = pattern.split()
     for sign in signs:
         if sign not in ("<", "<=", "=", ">=", ">", "*"):

@@ -16,7 +16,10 @@ _FARTHEST: Final = 1 << 16
 
 
 class Distance:
-    """The sink's counter minus the source's lies in `[low, high]`. None stands for no bound."""
+    """A dependence distance: the sink's counter minus the source's is in `[low, high]`.
+
+    A bound of None means that there is none.
+    """
 
     def __init__(self, low: int | None, high: int | None) -> None:
         self.low = low
@@ -24,7 +27,7 @@ class Distance:
 
     @property
     def direction(self) -> str:
-        """How the source's counter compares with the sink's: `<`, `<=`, `=`, `>=`, `>` or `*`."""
+        """The source's counter against the sink's: `<`, `<=`, `=`, `>=`, `>` or `*`."""
         less, greater = self.high is None or self.high > 0, self.low is None or self.low < 0
         return "*" if less and greater else "<" * less + ">" * greater + "=" * (0 in self)
 
@@ -40,11 +43,12 @@ class Distance:
 
 
 class Dependence:
-    """What a later run of `sink` may owe to an earlier run of `source`.
+    """The dependence of a later execution of `sink` on an earlier execution of `source`.
 
-    `vectors` has a `Distance` for each of `levels`, once for each level that may carry the
-    dependence, and all zero if it may hold within one iteration. Without vectors the two are
-    independent, and the dependence is false. `reason` says why, in either case.
+    Each of `vectors` is a distance vector, with one `Distance` for each of `levels`. There is a
+    vector for each level that may carry the dependence, and an all-zero vector if it may hold
+    within one iteration. With no vectors the accesses are independent, and this object is false in
+    a test. `reason` explains either answer.
     """
 
     def __init__(self, source: Reference, sink: Reference) -> None:
@@ -56,7 +60,7 @@ class Dependence:
 
     @property
     def kind(self) -> str:
-        """ "flow", "anti", "output" or "input"; or "order" if one of the two is a barrier."""
+        """One of "flow", "anti", "output" and "input", or "order" if either is a barrier."""
         if self.source.is_barrier or self.sink.is_barrier:
             return "order"
         if self.source.writes:
@@ -73,6 +77,7 @@ class Dependence:
         return f"{self.kind} dependence {ends} at {self.spelled_vectors()}: {self.reason}"
 
     def spelled_vectors(self) -> str:
+        """Returns the distance vectors as text."""
         return " or ".join([f"({', '.join(map(repr, vector))})" for vector in self.vectors])
 
 

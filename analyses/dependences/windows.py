@@ -15,7 +15,7 @@ _FAR: Final = 1 << 64
 
 
 def is_consecutive(reference: Reference, level: Level) -> bool:
-    """Whether the last subscript in its own array rises with the counter, and no other changes."""
+    """Returns whether only the last subscript changes at this level, and in step with it."""
     subscripts = reference.access.subscripts
     if not subscripts or not subscripts[0].first:
         return False
@@ -26,13 +26,15 @@ def is_consecutive(reference: Reference, level: Level) -> bool:
 
 
 def fits_window(prover: Prover, references: Sequence[Reference], dimension: int, size: int) -> bool:
-    """Whether an array can keep its subscript in one dimension modulo `size`.
+    """Returns whether one dimension of an array can be contracted to `size` elements.
 
-    `references` are all the accesses of the array, each of one element and none in a parallel loop.
+    The subscript in that dimension is then taken modulo `size`. `references` must be all the
+    accesses of the array, each of one element and none in a parallel loop.
+
     The answer is yes if no access falls `size` or more behind an earlier write that has the same
-    subscripts in the dimensions before. A cell that another has displaced is then never used again.
-    It holds together with the answers for the other dimensions (Lefebvre and Feautrier, "Automatic
-    storage management for parallel programs").
+    subscripts in the outer dimensions. An element that has been overwritten by another is then
+    never used again. The answers for several dimensions can be applied together (Lefebvre and
+    Feautrier, "Automatic storage management for parallel programs").
     """
     if not all(each.access.subscripts and not each.is_barrier for each in references):
         return False

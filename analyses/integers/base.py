@@ -86,10 +86,12 @@ def _is_defined(primitive: Primitive, left: Interval, right: Interval) -> bool:
 
 
 class IntegerAnalysis(SparseForward[Any]):
-    """A fact has each bit pattern that a value, or any element of it, can be unless it is poison.
+    """The base class of analyses whose facts are sets of integers, such as `Ranges`.
 
-    So bottom is for a value that is never computed or always poison. Top is for other types.
-    The fact of an `index` has 64 bits, as its value has here, and is shown at the target's width.
+    A subclass gives a lattice and defines `enclose`, `hull` and `compute`. A fact contains every
+    bit pattern that a value, or any element of it, can have unless it is poison. So bottom means
+    that the value is never computed or is always poison. Values that are not integers have top. The
+    fact of an `index` has 64 bits, like its concrete value, and is shown at the target's width.
     """
 
     reachability = None
@@ -104,17 +106,17 @@ class IntegerAnalysis(SparseForward[Any]):
         facts, which are kept beside the answer so that no others can take them."""
 
     def enclose(self, interval: Interval) -> Any:
-        """A fact that has every pattern of an interval."""
+        """Returns a fact that contains every bit pattern of an interval."""
         raise NotImplementedError
 
     def hull(self, fact: Any) -> Interval:
-        """An interval that has every pattern of a fact."""
+        """Returns an interval that contains every bit pattern of a fact."""
         raise NotImplementedError
 
     def compute(
         self, primitive: Primitive, flags: int, predicate: str, width: int, operands: Sequence[Any]
     ) -> Any:
-        """The fact for a primitive's result of `width` bits."""
+        """Returns the fact for a primitive's result of `width` bits."""
         raise NotImplementedError
 
     def _enclosing(self, interval: Interval | None) -> Any:
@@ -394,7 +396,7 @@ class IntegerAnalysis(SparseForward[Any]):
         return self.lattice.meet(fact, self._enclosing(part))
 
     def feasible(self, edge: Edge) -> bool:
-        """`assume` has a say too, but is not asked about a constant or a long list of cases."""
+        """Decides the edges that `assume` is not asked about: constants and long switches."""
         condition, op = edge.condition, edge.op
         if isinstance(condition, (Equals, Differs)):
             fact = self._steering(op.operands[condition.operand])

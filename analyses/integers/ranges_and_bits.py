@@ -14,7 +14,11 @@ from dfa.lattices import BOTTOM, AnyWidth
 
 
 class RangesAndBits(IntegerAnalysis):
-    """A value is in the `interval` and has the `bits` of its `BoundedBits`, unless it is poison."""
+    """Ranges and known bits in one analysis, which is more precise than the two apart.
+
+    A fact is a `BoundedBits`. The value is in its `interval` and matches its `bits`, unless it is
+    poison.
+    """
 
     lattice = AnyWidth(bounded_bits.join, bounded_bits.meet, bounded_bits.widened)
 

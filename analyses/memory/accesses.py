@@ -17,7 +17,10 @@ _MOST_TERMS: Final = 64
 
 
 class Subscripts:
-    """In each dimension of `array`, `sizes[n]` elements from `first[n]` on. A size may be None."""
+    """The elements of `array` that an op accesses, as linear forms.
+
+    In dimension n they are `sizes[n]` elements, starting at `first[n]`. An unknown size is None.
+    """
 
     def __init__(self, array: Value, first: list[Linear], sizes: Sequence[int | None]) -> None:
         self.array = array
@@ -26,12 +29,15 @@ class Subscripts:
 
 
 class Access:
-    """`op` may do the `action`, which is `READS`, `WRITES` or `FREES`, to some of `extent`.
+    """One memory access: `op` may do `action` (`READS`, `WRITES` or `FREES`) within `extent`.
 
-    `subscripts` is empty if they are not known. Else it starts with those in the op's own array,
-    and goes on through its views, as far as they say. `offset` is the distance in bytes from
-    `extent.base` to the first element, modulo the width of addresses, and `size` is the length of
-    the bytes from there. Either may be None. The op touches all of that if it is `full`.
+    `subscripts` is empty if they are unknown. Otherwise it starts with the subscripts in the op's
+    own array, and continues with those in each array that this is a view of, as far as they are
+    known.
+
+    `offset` is the distance in bytes from `extent.base` to the first element, modulo the width of
+    an address. `size` is the number of bytes from there. Either may be None. If `full` is set, the
+    op accesses all of that, and not just some.
     """
 
     def __init__(self, op: Operation, action: int, extent: Extent) -> None:
@@ -45,9 +51,10 @@ class Access:
 
 
 class Accesses:
-    """Of the ops of one function. `form(value)` gives the form of an operand: pass a prover's.
+    """Works out the `Access`es of the ops in one function.
 
-    Without it, each operand is a variable of its own, and `variables` tells which.
+    `form(value)` gives the linear form of an operand, and is usually `Prover.form`. Without it,
+    each operand is a variable of its own, and `variables` says which.
     """
 
     def __init__(
@@ -59,7 +66,7 @@ class Accesses:
         self._offsets: dict[Value, Linear | None] = {}
 
     def of(self, op: Operation) -> list[Access]:
-        """A volatile or atomic access has its own place, and then one to `everything` too."""
+        """Returns an op's accesses. A volatile or atomic op also has one to `everything`."""
         known, found = behavior(op), []
         for action, own in ((READS, known.reads), (WRITES, known.writes), (FREES, known.frees)):
             found += [self._through(op, position, action) for position in own]
@@ -89,7 +96,7 @@ class Accesses:
         return flatten(window.map, dimensions + operands)
 
     def through_views(self, inner: Subscripts) -> list[Subscripts]:
-        """These subscripts, and then the same elements in each array that theirs is a view of."""
+        """Returns `inner`, and then the same elements in each array that it is a view of."""
         found, seen = [inner], {inner.array}
         while (view := inner.array.op) is not None and behavior(view).kind == VIEW:
             source = view.operands[behavior(view).address]
@@ -126,7 +133,7 @@ class Accesses:
         return sizes
 
     def offset(self, address: Value) -> Linear | None:
-        """The bytes from an address's base to it, modulo the width of addresses."""
+        """Returns an address's byte offset from its base, modulo the width of an address."""
         views: list[Operation] = []
         while address not in self._offsets:
             self._offsets[address], op = number(0), address.op

@@ -23,7 +23,11 @@ _MOST_SHOWN: Final = 8
 
 
 class Memory(DenseForward[Any]):
-    """A fact is the op that last touched memory, and stands for all that is known of that op."""
+    """The memory queries as an analysis. Use `memory_of` and `accesses_of` on its results.
+
+    A fact is the op that last touched memory, and stands for everything that is known about that
+    op.
+    """
 
     summary = "What each op may read, write and free, and which writes may reach each read"
     lattice = FlatLattice()
@@ -38,11 +42,12 @@ class Memory(DenseForward[Any]):
         self._accesses = {graph: Accesses(each) for graph, each in self._functions.items()}
 
     def function(self, place: Operation | Value) -> FunctionMemory:
-        """The service for the function that an op or a value is in."""
+        """Returns the `FunctionMemory` of the function that contains an op or a value."""
         block = place.block if isinstance(place, Value) else place.parent
         return self._functions[self.solver.program.graph_of(block)]
 
     def accesses(self, op: Operation) -> list[Access]:
+        """Returns the memory accesses of an op."""
         return self._accesses[self.function(op).graph].of(op)
 
     def relevant(self, node: Node) -> list[Operation]:
@@ -91,7 +96,7 @@ class Memory(DenseForward[Any]):
         return "; ".join([f"{', '.join(each)} {text}" for text, each in verbs.items()])
 
     def explain(self, place: Operation | Value) -> list[Step]:
-        """For a read, the writes that reach it. Then where each address comes from."""
+        """Gives the writes that reach a read, and then the origin of each address."""
         memory, steps = self.function(place), []
         op = place if isinstance(place, Operation) else place.op
         accesses = [] if op is None or op.is_isolated else self.accesses(op)
@@ -141,13 +146,13 @@ class Memory(DenseForward[Any]):
 
 
 def memory_of(facts: Facts[Any], place: Operation | Value) -> FunctionMemory:
-    """The service for one function, from the results of `Memory`."""
+    """Given the results of `Memory`, returns the `FunctionMemory` for an op or a value."""
     analysis: Memory = facts.analysis_at(place.block if isinstance(place, Value) else place.parent)
     return analysis.function(place)
 
 
 def accesses_of(facts: Facts[Any], op: Operation) -> list[Access]:
-    """What an op may touch, from the results of `Memory`."""
+    """Given the results of `Memory`, returns the memory accesses of an op."""
     analysis: Memory = facts.analysis_at(op.parent)
     return analysis.accesses(op)
 

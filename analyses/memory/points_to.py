@@ -60,10 +60,11 @@ _MOVES: Final[dict[object, tuple[int | None, int]]] = new_cache()
 
 
 class Uses:
-    """What is done with an address and its views. They end at the first op that `LEAKS` it.
+    """The uses of an address and of its views, up to the first op that leaks the address.
 
-    In `uses`, a view's use comes before those of its result. `merges` are those that it flows into.
-    `culprit` is an op that leaks, returns, merges or concurrently writes it, and `reason` says so.
+    In `uses`, a view comes before the uses of its result. `merges` are the selects, call results
+    and successor inputs that the address flows into. `culprit` is an op that leaks, returns, merges
+    or concurrently writes it, and `reason` says which.
     """
 
     __slots__ = ("culprit", "fate", "merges", "reason", "uses")
@@ -72,15 +73,17 @@ class Uses:
         self.uses: list[Use] = []
         self.merges: list[Value] = []
         self.fate = 0
+        """Bit flags for what happens to the address, such as being leaked or returned."""
         self.culprit: Operation | None = None
         self.reason = ""
 
     @property
     def are_confined(self) -> bool:
-        """Whether `uses` has every op that can touch the object, and all are plain."""
+        """Whether `uses` has every op that can touch the object, and all are plain accesses."""
         return not self.fate & _ESCAPES and not self.merges
 
     def blame(self, fate: int, op: Operation, reason: str = "its address escapes") -> Uses:
+        """Internal: records that an op gives the address this fate."""
         self.fate |= fate
         if self.culprit is None or fate & LEAKS:
             self.culprit, self.reason = op, reason
@@ -88,19 +91,19 @@ class Uses:
 
 
 def is_allocated(value: Value) -> bool:
-    """Whether the value is the address of a new object."""
+    """Returns whether the value is the result of an allocation."""
     return value.op is not None and value.index == 0 and behavior(value.op).allocation is not None
 
 
 def is_on_stack(value: Value) -> bool:
-    """Whether the value is the address of a new object that ends with the function's call."""
+    """Returns whether the value is the result of a stack allocation that is not shared."""
     op = value.op
     declared = None if op is None or value.index else behavior(op).allocation
     return op is not None and declared is not None and declared.stack and not declared.is_shared(op)
 
 
 def symbol_of(value: Value) -> SymbolRefAttr | None:
-    """The symbol of which the value is the address."""
+    """Returns the symbol whose address the value is, or None."""
     op = value.op
     if op is not None and behavior(op).primitive is AddressOf:
         for reference in op.shape.properties.values():
@@ -110,7 +113,11 @@ def symbol_of(value: Value) -> SymbolRefAttr | None:
 
 
 class PointsTo:
-    """For one graph. Without `calls`, any call may do anything and any two globals may be one."""
+    """Points-to and escape analysis for one function, computed on demand.
+
+    Without `calls`, it assumes that any call may do anything, and that any two globals may be the
+    same.
+    """
 
     def __init__(
         self, graph: FlowGraph, calls: Calls | None = None, target: Target | None = None
@@ -131,7 +138,7 @@ class PointsTo:
         self._distinct: set[int] | None = None
 
     def place(self, address: Value) -> Extent:
-        """The `base`, `origin` and `offset` of an address. Its `objects` may be left out."""
+        """Returns the `base`, `origin` and `offset` of an address. `objects` may be left empty."""
         place = self._places.get(address)
         if place is not None:
             return place
@@ -156,13 +163,16 @@ class PointsTo:
         return place
 
     def base(self, address: Value) -> Value:
-        """What an address is a view of."""
+        """Returns the address with all views stripped off."""
         base = self.place(address).base
         assert base is not None
         return base
 
     def advance(self, offset: int, view: Operation) -> int | None:
-        """An offset, moved by a view. Addresses wrap, so two that are far apart may be the same."""
+        """Adds a view's offset to `offset`, or returns None if the sum is not known.
+
+        Addresses wrap around, so two offsets that are far apart may be the same address.
+        """
         access = behavior(view).access
         if not isinstance(access, Views) or access.offset is None:
             return offset
@@ -182,7 +192,10 @@ class PointsTo:
         return None if step is None or (offset + step).bit_length() >= bits - 1 else offset + step
 
     def forget(self, value: Value, other: Value) -> bool:
-        """Call it before replacing a value by an equal one. Says if its place had been used."""
+        """Drops what is cached about a value, before it is replaced by an equal one.
+
+        It returns whether `place` had been asked about the value.
+        """
         if other in self._uses:
             # What is known of `other` will not have the uses that it gains, so they count here.
             self.fate(value)
@@ -195,7 +208,7 @@ class PointsTo:
         return bool(stale)
 
     def objects(self, address: Value) -> list[MemoryObject]:
-        """Those that an address may point into."""
+        """Returns the objects that an address may point into."""
         base = self.base(address)
         found = self._pointees.get(base)
         if found is None:
@@ -210,6 +223,7 @@ class PointsTo:
     def intern(
         self, key: object, kind: int, address: Value | None = None, symbol: Operation | None = None
     ) -> MemoryObject:
+        """Internal: returns the one `MemoryObject` for a key."""
         found = self._objects.get(key)
         if found is None:
             found = self._objects[key] = MemoryObject(kind, len(self._objects), address, symbol)
@@ -232,6 +246,7 @@ class PointsTo:
         return self.intern(root, ARGUMENT if self.is_argument(root) else UNKNOWN, root)
 
     def is_argument(self, value: Value) -> bool:
+        """Returns whether the value is an argument of this function."""
         block = value.owner
         return block is not None and block.parent_op is self.graph.scope and block.is_entry
 
@@ -264,7 +279,7 @@ class PointsTo:
         return frozenset([None] if len(roots) > _WIDEST else roots)
 
     def sources(self, base: Value) -> list[Value | None]:
-        """The addresses that flow into a base. None stands for one that it makes itself."""
+        """Returns the addresses that flow into a base, with None for one that its op creates."""
         op, node = base.op, self.graph.node_fed(base)
         if node is not None:
             return [edge.value_for(base) for edge in node.incoming] or [None]
@@ -279,11 +294,11 @@ class PointsTo:
         return [op.operands[start + n] if isinstance(n, int) else None for n in numbers]
 
     def escapes(self, base: Value) -> bool:
-        """Whether a call or an address of unknown origin may reach what a base points into."""
+        """Returns whether a call, or an address of unknown origin, may reach a base's object."""
         return self.fate(base) & _ESCAPES != 0
 
     def fate(self, base: Value) -> int:
-        """The `fate` of its uses, with those of all the merges that it reaches."""
+        """Returns the `fate` of a base's `Uses`, combined with those of all merges it reaches."""
         if base not in self._fates:
             solve_equations(self._fates, [base], _BITS, self._merges, self._merged_fate)
         return self._fates[base]
@@ -298,13 +313,14 @@ class PointsTo:
         return fate
 
     def uses(self, base: Value) -> Uses:
+        """Returns the `Uses` of a base, and caches them."""
         uses = self._uses.get(base)
         if uses is None:
             uses = self._uses[base] = self.trace(base)
         return uses
 
     def trace(self, base: Value) -> Uses:
-        """Its `uses`, found afresh."""
+        """Like `uses`, but without the cache."""
         found, graph, maker, block = Uses(), self.graph, base.op, base.block
         assert block is not None
         declared = None if maker is None else behavior(maker).allocation

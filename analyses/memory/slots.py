@@ -20,12 +20,12 @@ from dfa.ir import Operation, Type
 
 
 class Slot:
-    """A stack object of one element, every use of which is seen and can be put in order.
+    """A stack object of one element that is used like a variable.
 
-    `definitions` has the allocation and then each op that writes it. In the numbering of the
-    function's definitions they run from `first`. `hints` are the ops that neither read nor write
-    it, each before any that uses its result: views, marks and debug information. It is `plain`
-    if its only accesses are loads and stores of its own type.
+    All its uses are known and can be ordered. `definitions` has the allocation, followed by each op
+    that writes the slot. In `Slots.definitions` they start at the position `first`. `hints` are the
+    ops that neither read nor write it (views, marks and debug information), each before any that
+    uses its result. The slot is `plain` if it is accessed only by loads and stores of its own type.
     """
 
     __slots__ = ("accesses", "definitions", "first", "hints", "number", "op", "plain", "type")
@@ -42,10 +42,10 @@ class Slot:
 
 
 class SlotAccess:
-    """What an op does to a slot. A write that is not `whole` leaves some of the old bytes.
+    """One op's read or write of a slot. A write that is not `whole` keeps some old bytes.
 
-    `definition` is its number among the slot's definitions, or -1 for a read. A copy from one slot
-    to another is a read, whose `then` is the write.
+    `definition` is its position in the slot's `definitions`, or -1 for a read. A copy from one slot
+    to another is a read whose `then` is the write.
     """
 
     __slots__ = ("definition", "op", "slot", "then", "whole")
@@ -59,6 +59,7 @@ class SlotAccess:
 
     @property
     def write(self) -> SlotAccess | None:
+        """The op's write: this access, its `then`, or None."""
         return self if self.definition >= 0 else self.then
 
 
@@ -67,11 +68,11 @@ def _among(ops: list[Operation], table: dict[Operation, SlotAccess]) -> list[Ope
 
 
 class Slots:
-    """The slots of one graph. Get them with `graph.derived(Slots)`.
+    """All the slots of one function. Get them with `graph.derived(Slots)`.
 
-    `accesses` has what each op does to them, an allocation being a whole write, and `writes` has
-    its write alone. `rejected` has each other stack object, with the op that stands in the way and
-    the reason.
+    `accesses` has each op's access, where an allocation counts as a whole write. `writes` has only
+    the writes. `rejected` maps the allocation of each other stack object to the op that prevents it
+    from being a slot, and the reason.
     """
 
     def __init__(self, graph: FlowGraph) -> None:
@@ -81,7 +82,7 @@ class Slots:
         self.writes: dict[Operation, SlotAccess] = {}
         self.rejected: dict[Operation, tuple[Operation, str]] = {}
         self.ops: list[list[Operation]] = []
-        """For each node, those of its ops that are in `accesses`."""
+        """For each node, its ops that are in `accesses`."""
         points_to = PointsTo(graph)
         self.target = points_to.target
         candidates: list[list[Operation]] = []
@@ -102,14 +103,15 @@ class Slots:
             self._consider(allocation, declared, points_to)
         self.ops = [_among(ops, self.accesses) for ops in candidates]
         self.writers = [_among(ops, self.writes) for ops in self.ops]
-        """Likewise, those that are in `writes`."""
+        """For each node, its ops that are in `writes`."""
 
     def dispose(self) -> None:
+        """Internal: breaks reference cycles when the graph is disposed of."""
         for slot in self.slots:
             slot.accesses = []
 
     def reconsider(self, op: Operation, points_to: PointsTo) -> Slot | None:
-        """The slot that a rejected object has become, now that some of its uses have changed."""
+        """Examines a rejected object again after its uses changed. Returns its slot, or None."""
         declared = behavior(op).allocation
         if declared is None or self.rejected.pop(op, None) is None:
             return None

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 
 
 class Relations(SparseForward[Any]):
-    """A fact is a `Statement` that holds where its value is defined, unless that is poison.
+    """The prover as an analysis. Its results are `RelationFacts`.
 
-    Nothing is worked out until it is asked for, so a client pays only for its own questions.
+    A fact is a `Statement` that holds where its value is defined, unless the value is poison.
+    Everything is computed on demand, so a client pays only for its own queries.
     """
 
     summary = "Linear relations between integers, and the comparisons that they decide"
@@ -34,6 +35,7 @@ class Relations(SparseForward[Any]):
         self._statements: dict[Value, object] = {}
 
     def prover(self, graph: FlowGraph) -> Prover:
+        """Returns the prover of the function with this graph."""
         if graph not in self._provers:
             self._provers[graph] = Prover(graph, self.facts_of(RangesAndBits))
         return self._provers[graph]

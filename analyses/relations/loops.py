@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 
 
 class Induction:
-    """An input of a loop's head that starts at `start` and gains `step` in each iteration.
+    """An induction variable: an input of a loop's head that gains `step` in each iteration.
 
-    That always holds modulo the value's width. If it is `exact`, it holds of the numbers, which
-    are signed unless it is `unsigned`. `start` is None if it is the greatest of several `lower`
-    bounds. A counter has `lower` and `upper` bounds too: `lower <= value < upper` for each of
-    them, in every iteration that runs to its end.
+    It starts at `start`, which is None if it starts at the maximum of several `lower` bounds. This
+    always holds modulo the value's width. If it is `exact`, there is no wrapping, with the value
+    read as signed unless `unsigned` is set. A loop's counter also has `lower` and `upper` bounds:
+    `lower <= value < upper` holds for each of them, in every iteration that runs to its end.
     """
 
     def __init__(self, value: Value, start: Linear | None, step: Linear, exact: bool) -> None:
@@ -43,28 +43,27 @@ class Induction:
 
 
 class Loop:
-    """A cycle with one entrance at the node `head`, or the body of an op that declares `Counts`.
-
-    - `op` is the op whose region starts at the head, and is None for a loop of blocks.
-    - `parent` is the loop around it.
-    - `iteration` is the symbol for how often it has gone round since it was entered.
-    - `inductions` are the values that move in step, and `counters` those that decide when it ends.
-    - `trips` is the number of whole iterations, or None. Where it is negative, there are none.
-    """
+    """A loop: a cycle with one entry at the node `head`, or the body of an op with `Counts`."""
 
     def __init__(self, head: Node, iteration: Symbol) -> None:
         self.head = head
         self.op = head.block.parent_op if head.after is None and head.block.is_entry else None
+        """The op whose region starts at the head, or None for a loop made of blocks."""
         self.parent: Loop | None = None
+        """The enclosing loop, or None."""
         self.iteration = iteration.form
+        """The symbol for the number of iterations completed since the loop was entered."""
         self.inductions: dict[Value, Induction] = {}
+        """The induction variables, by value."""
         self.counters: list[Induction] = []
+        """The induction variables that decide when the loop ends."""
         self.trips: Linear | None = None
+        """The number of whole iterations, or None if unknown. A negative number means none."""
         self.entries = [edge for edge in head.incoming if not edge.goes_back]
         self.latches = [edge for edge in head.incoming if edge.goes_back]
 
     def is_invariant(self, form: Linear) -> bool:
-        """Whether a form stays the same while the loop runs."""
+        """Returns whether a form keeps its value while the loop runs."""
         return home_of(form) < self.head.index
 
     def __repr__(self) -> str:

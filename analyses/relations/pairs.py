@@ -11,10 +11,11 @@ from dfa.arithmetic.linear import Linear, LinearConstraint
 
 
 class Pair(Knowledge):
-    """Two ops, each in some iteration of its own, within one run of a loop around both.
+    """Two executions of ops, for dependence and race tests. Get one from `Prover.pair`.
 
-    A form stands for its number at the first op, and `second(form)` for that at the second. What
-    the loop does not change is shared. Nothing is assumed about which of the two runs first.
+    Each op runs in some iteration of its own, within one run of a loop around both. A form stands
+    for its value at the first op, and `second(form)` for its value at the second. Loop-invariant
+    symbols are shared. Nothing is assumed about which of the two runs first.
     """
 
     def __init__(self, first: At, second: At, varying: int) -> None:
@@ -27,10 +28,11 @@ class Pair(Knowledge):
         self._premises: dict[Symbol, list[Premise]] = {}
 
     def second(self, form: Linear) -> Linear:
+        """Returns the form that stands for this form's value at the second op."""
         return substituted(form, self._copy)
 
     def is_possible(self, constraints: Sequence[LinearConstraint | Choice]) -> bool:
-        """False only if no two executions meet all the constraints."""
+        """Returns False if it is proved that no two executions meet all the constraints."""
         return not Refutation(list(constraints), self).found
 
     def _copy(self, symbol: Symbol) -> Linear:
@@ -52,6 +54,7 @@ class Pair(Knowledge):
         return found
 
     def about(self, symbol: Symbol) -> list[Premise]:
+        """Internal: returns the premises that mention a symbol."""
         if symbol not in self._premises:
             original = self._originals.get(symbol)
             found = self._first.about(symbol) if original is None else []

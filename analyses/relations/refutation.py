@@ -46,7 +46,7 @@ class Knowledge:
         raise NotImplementedError
 
     def spend(self, rows: int) -> bool:
-        """Whether the question may still have a system of this size solved."""
+        """Internal: whether the question may still have a system of this size solved."""
         return True
 
 

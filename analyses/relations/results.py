@@ -36,10 +36,13 @@ def statement(prover: Prover, value: Value) -> object:
 
 
 class RelationFacts(SparseFacts[Any]):
-    """`prover(place)` answers questions. `facts[value]` is a `Statement` about a value, or top."""
+    """The results of `Relations`. Use `prover(place)` to ask your own questions.
+
+    `facts[value]` is a `Statement` about the value, or top.
+    """
 
     def prover(self, place: Operation | Value) -> Prover:
-        """The prover of the function that an op or a value is in."""
+        """Returns the prover of the function that contains an op or a value."""
         block = place.block if isinstance(place, Value) else place.parent
         found: Prover = self.analysis_at(block).prover(self.graph_of(block))
         return found
@@ -56,7 +59,7 @@ class RelationFacts(SparseFacts[Any]):
         return [(value, fact) for value, fact in facts if fact is not TOP]
 
     def why(self, value: Value) -> list[Step]:
-        """The conditions, definitions and invariants that the proof cannot do without."""
+        """Returns the conditions, definitions and invariants that the fact's proof needs."""
         prover, fact = self.prover(value), self[value]
         node, op = prover.node_of(value), value.op
         paths = prover.theory(node).paths

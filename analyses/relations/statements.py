@@ -25,7 +25,10 @@ Concrete = Callable[[Value], object]
 
 
 class Statement:
-    """`value` is `equal` to a form or a truth, if that is given, and the `formula` holds."""
+    """What is known about `value`: it meets `formula`, and equals `equal` unless that is None.
+
+    `equal` is a linear form, or a boolean for a comparison that is decided.
+    """
 
     def __init__(self, value: Value | None, equal: Linear | bool | None, formula: Formula) -> None:
         self.value = value
@@ -33,6 +36,7 @@ class Statement:
         self.formula = [part for part in formula if _is_readable(part)]
 
     def parts(self, name: Namer) -> list[str]:
+        """Returns each of its claims as text."""
         if isinstance(self.equal, bool):
             return [str(self.equal).lower()]
         if self.equal is not None:
@@ -54,7 +58,7 @@ class Statement:
         return hash(self.value)
 
     def is_met(self, bits: int, concrete: Concrete) -> bool:
-        """Whether a run agrees. Nothing is claimed where a symbol has no number in it."""
+        """Returns whether a run agrees with it. A claim about a symbol with no value passes."""
         if isinstance(self.equal, bool):
             return self.equal == bool(bits)
         if self.equal is not None and self.value is not None:
@@ -72,6 +76,7 @@ def _is_readable(part: LinearConstraint | Choice) -> bool:
 
 
 def spelled(form: Linear, name: Namer) -> str:
+    """Returns a form as text, such as `2 * %i + 1`."""
     text = ""
     # The order must not depend on which symbols earlier questions happened to make first.
     for negative, term, n in sorted(

@@ -27,7 +27,7 @@ SOME: Final = "some"
 
 
 class Choice:
-    """At least one of the `cases` holds. Without cases it is false."""
+    """A disjunction: at least one of the formulas in `cases` holds. With no cases it is false."""
 
     __slots__ = ("cases",)
 
@@ -39,15 +39,15 @@ class Choice:
 
 
 Formula = list[LinearConstraint | Choice]
-"""All of its parts hold."""
+"""A conjunction: a list of constraints and choices that all hold."""
 
 
 class Symbol(Term):
-    """A variable of the prover. Its `role` says what it stands for.
+    """A variable of the prover, such as an SSA value or a loop's iteration count.
 
-    `home` is the index of the last node that can change it. `define` gives what holds wherever it
-    is not poison. `roots` are the symbols that it is a function of, or just itself. What is known
-    of it also bears on the symbols in `near`.
+    `role` says what it stands for. `home` is the index of the last node that can change it. `roots`
+    are the symbols that it is a function of, or just itself. What is known about it is also
+    relevant to the symbols in `near`.
     """
 
     def __init__(self, index: int, role: str, low: int, high: int, home: int) -> None:
@@ -65,6 +65,7 @@ class Symbol(Term):
         self._definition: Formula | None = None
 
     def definition(self) -> Formula:
+        """The formula that holds wherever the symbol is not poison. `define` computes it."""
         if self._definition is None:
             self._definition = [] if self.define is None else self.define()
         return self._definition
@@ -84,7 +85,7 @@ def _restored(
 
 
 def symbols_in(form: Linear) -> list[Symbol]:
-    """Those inside the products and divisions of affine maps too."""
+    """Returns the symbols in a form, including those inside its products and divisions."""
     found: list[Symbol] = []
     for term in form.terms:
         if isinstance(term, Symbol):
@@ -95,6 +96,7 @@ def symbols_in(form: Linear) -> list[Symbol]:
 
 
 def roots_of(forms: Sequence[Linear]) -> list[Symbol]:
+    """Returns the distinct `roots` of all the symbols in these forms."""
     found = [root for form in forms for symbol in symbols_in(form) for root in symbol.roots]
     return list(dict.fromkeys(found))
 
@@ -104,6 +106,7 @@ def home_of(form: Linear) -> int:
 
 
 def forms_in(formula: Sequence[LinearConstraint | Choice]) -> list[Linear]:
+    """Returns the form of every constraint in a formula, including those inside choices."""
     forms: list[Linear] = []
     for part in formula:
         if isinstance(part, Choice):
@@ -114,7 +117,7 @@ def forms_in(formula: Sequence[LinearConstraint | Choice]) -> list[Linear]:
 
 
 def is_false(formula: Formula) -> bool:
-    """Whether the bounds of its terms show that at once."""
+    """Returns whether the bounds of its terms alone show a formula to be false."""
     for part in formula:
         if not isinstance(part, Choice):
             low, high = part[0].bounds()
@@ -124,6 +127,7 @@ def is_false(formula: Formula) -> bool:
 
 
 def either(cases: Sequence[Formula]) -> Formula:
+    """Returns the formula that holds if at least one of these does."""
     possible = [case for case in cases if not is_false(case)]
     if len(possible) < 2:
         return possible[0] if possible else [number(-1) >= 0]
@@ -131,10 +135,12 @@ def either(cases: Sequence[Formula]) -> Formula:
 
 
 def not_all(constraints: Sequence[LinearConstraint]) -> Formula:
+    """Returns the formula that holds if at least one of these constraints fails."""
     return either([[each] for constraint in constraints for each in violations(constraint)])
 
 
 def substituted(form: Linear, replace: Callable[[Symbol], Linear]) -> Linear:
+    """Returns the form with `replace(symbol)` in place of each symbol."""
     result = number(form.constant)
     for term, n in form.terms.items():
         if isinstance(term, Symbol):

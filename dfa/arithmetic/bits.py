@@ -80,6 +80,7 @@ _FULL: Final[dict[int, Bits]] = {}
 
 
 def either(left: Bits, right: Bits) -> Bits:
+    """Returns the join: the bits that both facts know and agree on."""
     unknown = left.unknown | right.unknown | left.ones ^ right.ones
     if unknown == left.unknown or unknown == right.unknown:
         return left if unknown == left.unknown else right
@@ -87,7 +88,7 @@ def either(left: Bits, right: Bits) -> Bits:
 
 
 def both(left: Bits, right: Bits) -> Bits | None:
-    """None if they contradict each other."""
+    """Returns the meet: the bits that either fact knows, or None if they contradict each other."""
     if (left.ones ^ right.ones) & ~(left.unknown | right.unknown):
         return None
     unknown = left.unknown & right.unknown
@@ -97,8 +98,11 @@ def both(left: Bits, right: Bits) -> Bits | None:
 
 
 def widened(old: Bits, new: Bits) -> Bits:
-    """A counter loses one bit in each round. So where the unknown bits have spread up or down,
-    all the rest on that side go too. The sign bit is left out of it."""
+    """Widens known bits, so that a counter does not take one iteration to lose each bit.
+
+    If the unknown bits have spread up or down, all remaining bits on that side become unknown,
+    except the sign bit.
+    """
     mask = (1 << new.width - 1) - 1
     before, after = old.unknown & mask, new.unknown & mask
     lost = 0

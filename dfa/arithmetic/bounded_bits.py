@@ -12,7 +12,7 @@ from dfa.interfaces.primitives import Primitive
 
 
 class BoundedBits:
-    """The bit patterns that are in both parts."""
+    """The bit patterns that are in `interval` and also match the known `bits`."""
 
     __slots__ = ("bits", "constant", "interval", "width")
 
@@ -41,7 +41,10 @@ class BoundedBits:
 
 
 def reduced(interval: Interval | None, bits: Bits | None) -> BoundedBits | None:
-    """None if the two are found to contradict each other."""
+    """Combines an interval and known bits, and makes each more precise by the other.
+
+    It returns None if it finds that they contradict each other.
+    """
     if interval is None or bits is None:
         return None
     if bits.unknown != (1 << bits.width) - 1:
@@ -57,13 +60,16 @@ def reduced(interval: Interval | None, bits: Bits | None) -> BoundedBits | None:
 def compute_bounded(
     primitive: Primitive, flags: int, predicate: str, width: int, operands: list[BoundedBits]
 ) -> BoundedBits | None:
-    """A result of `width` bits, unless it is poison. None if it always is."""
+    """Returns the fact for a primitive's result of `width` bits, unless that is poison.
+
+    It returns None if the result is always poison.
+    """
     interval = compute_interval(primitive, flags, predicate, width, [x.interval for x in operands])
     return reduced(interval, compute_bits(primitive, predicate, width, [x.bits for x in operands]))
 
 
 def join(left: BoundedBits, right: BoundedBits) -> BoundedBits:
-    """It is not reduced, and nor is a widening, which might then never settle."""
+    """Returns the join. Like a widening it is not reduced, since that could prevent termination."""
     interval = intervals.union(left.interval, right.interval) or left.interval
     bits = known.either(left.bits, right.bits)
     if interval is left.interval and bits is left.bits:
@@ -72,10 +78,12 @@ def join(left: BoundedBits, right: BoundedBits) -> BoundedBits:
 
 
 def meet(left: BoundedBits, right: BoundedBits) -> BoundedBits | None:
+    """Returns the reduced meet, or None if it is found to be empty."""
     interval = intervals.intersection(left.interval, right.interval)
     return reduced(interval, known.both(left.bits, right.bits))
 
 
 def widened(old: BoundedBits, new: BoundedBits) -> BoundedBits:
+    """Widens the interval and the known bits separately."""
     interval = intervals.widened(old.interval, new.interval)
     return BoundedBits(interval, known.widened(old.bits, new.bits))

@@ -19,12 +19,15 @@ from dfa.ir.types import INDEX, INDEX_WIDTH, integer_width, signed
 _MOST: Final = 16
 
 Reader = Callable[[Value, bool], Linear]
-"""Gives the form of an operand, which is read as unsigned if the flag is set."""
+"""A function that gives an operand's linear form. The flag asks for its unsigned value."""
 
 
 class Span:
-    """The `variable` starts at the greatest of `lower`, and rises by `step` while it is below all
-    of `upper`. Up to `limit`, its concrete values rise as numbers do."""
+    """The bounds and the step of a loop's `Counter`, as linear forms.
+
+    The induction `variable` starts at the maximum of `lower`, and rises by `step` while it is below
+    all of `upper`. Up to `limit`, its bit patterns rise as ordinary numbers do.
+    """
 
     def __init__(self, loop: Operation, counter: Counter, read: Reader) -> None:
         self.variable = loop.regions[0].entry.arguments[counter.argument]
@@ -39,31 +42,34 @@ class Span:
         self.limit = (1 << width if whole else 1 << width >> 1) - 1
 
     def around(self, variable: Linear) -> list[LinearConstraint]:
-        """What holds of the variable in the body."""
+        """Returns the constraints that hold for the induction variable inside the body."""
         return [variable >= low for low in self.lower] + [variable < high for high in self.upper]
 
     def entered(self) -> list[LinearConstraint]:
-        """These all hold if the body runs. Of bounds with many results, the first few are used."""
+        """Returns constraints that all hold if the body runs.
+
+        Only the first few bounds are used.
+        """
         return [low < high for low in self.lower[:_MOST] for high in self.upper[:_MOST]]
 
     def skipped(self) -> list[LinearConstraint] | None:
-        """One of these holds if the body never runs. None if there would be too many."""
+        """Returns constraints of which one holds if the body never runs, or None if too many."""
         if max(len(self.lower), len(self.upper)) > _MOST:
             return None
         return [low >= high for low in self.lower for high in self.upper]
 
     def start(self) -> tuple[int, int]:
-        """The least and the greatest number that the variable may start at."""
+        """Returns the least and the greatest possible initial value."""
         ends = [form.bounds() for form in self.lower]
         return max([low for low, _ in ends]), max([high for _, high in ends])
 
     def end(self) -> tuple[int, int]:
-        """The least and the greatest number that the variable may have to stay below."""
+        """Returns the least and the greatest possible exclusive upper bound."""
         ends = [form.bounds() for form in self.upper]
         return min([low for low, _ in ends]), min([high for _, high in ends])
 
     def trips(self) -> int | None:
-        """How many values the variable takes, if the forms fix that."""
+        """Returns the trip count if the forms determine it, and otherwise None."""
         if not self.lower or not self.upper:
             return None
         if self.start()[0] >= self.end()[1] or not may_hold(self.entered(), True):
@@ -78,7 +84,7 @@ class Span:
         return trips if -self.limit - 1 <= first <= self.limit - trips * step else None
 
     def may_run(self, least: int) -> bool:
-        """Whether the bounds of the forms allow what `Trips(least)` says."""
+        """Returns whether the ranges of the forms allow the condition `Trips(least)` to hold."""
         start, end, step = self.start(), self.end(), self.step.bounds()
         if not least:
             return start[1] >= end[0]
@@ -97,7 +103,7 @@ def _is_identity(bound: Bound) -> bool:
 
 
 def is_regular(loop: Operation, counter: Counter) -> bool:
-    """Whether a counter is an integer, with both bounds and a step, on operands of its width."""
+    """Returns whether a counter is an integer with two bounds and a step, all of its width."""
     width = integer_width(loop.regions[0].entry.arguments[counter.argument].type)
     for bound in (counter.lower, counter.upper, counter.step):
         widths = [integer_width(loop.operands[at].type) for at in bound.operands]
@@ -107,7 +113,10 @@ def is_regular(loop: Operation, counter: Counter) -> bool:
 
 
 def constant_reader(op: Operation, constant: Callable[[Value], object]) -> Reader:
-    """Each operand is the number that is known of it, or else the variable with its position."""
+    """Returns a `Reader` that gives a number for each operand that `constant` knows.
+
+    Any other operand becomes a variable, numbered by its position in the op.
+    """
 
     def read(value: Value, unsigned: bool) -> Linear:
         bits, width = constant(value), integer_width(value.type) or INDEX_WIDTH
@@ -120,7 +129,10 @@ def constant_reader(op: Operation, constant: Callable[[Value], object]) -> Reade
 
 
 def may_hold(constraints: list[LinearConstraint], all_of_them: bool) -> bool:
-    """Whether the bounds of the forms allow all the constraints to hold, or else one to fail."""
+    """Returns whether, going by the ranges of the forms, all the constraints may hold.
+
+    If `all_of_them` is false, it returns whether one of them may fail instead.
+    """
     sides = [(form.bounds(), equal) for form, equal in constraints]
     if all_of_them:
         return all(high >= 0 and (low <= 0 or not equal) for (low, high), equal in sides)
@@ -128,6 +140,6 @@ def may_hold(constraints: list[LinearConstraint], all_of_them: bool) -> bool:
 
 
 def set_constraints(op: Operation, condition: InSet, read: Reader) -> list[LinearConstraint]:
-    """What holds of an op's operands if they are inside the set."""
+    """Returns the constraints on an op's operands if they are inside the condition's set."""
     forms = flatten(condition.set, [read(op.operands[at], False) for at in condition.operands])
     return list(zip(forms, condition.set.equalities, strict=True))

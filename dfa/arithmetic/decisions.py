@@ -9,10 +9,11 @@ from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 
 Lookup = Callable[[Value], object]
+"""A function that gives the concrete value of an SSA value, if that is known."""
 
 
 def decide(condition: Condition | None, op: Operation, constant: Lookup) -> bool | None:
-    """Whether a condition on an op's edge holds, given the known values. None if that is open."""
+    """Returns whether the condition of an op's edge holds, or None if that is not known."""
     if isinstance(condition, Equals):
         value = constant(op.operands[condition.operand])
         return value == condition.constant if isinstance(value, int) else None
@@ -41,7 +42,7 @@ def decide(condition: Condition | None, op: Operation, constant: Lookup) -> bool
 
 
 def trip_count(loop: Operation, counter: Counter, constant: Lookup) -> int | None:
-    """How many values one of a loop's counters takes, if that is known."""
+    """Returns how many values a loop's counter takes, or None if the constants leave it open."""
     from dfa.arithmetic.counting import Span, constant_reader
 
     return Span(loop, counter, constant_reader(loop, constant)).trips()

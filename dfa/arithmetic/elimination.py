@@ -17,7 +17,10 @@ _LARGEST: Final = 1 << 256
 
 
 class Row:
-    """`constant` plus each numbered unknown times its coefficient, which is never 0."""
+    """A linear expression: `constant` plus each unknown times its coefficient.
+
+    `coefficients` maps the number of an unknown to its coefficient, which is never 0.
+    """
 
     __slots__ = ("coefficients", "constant")
 
@@ -26,7 +29,7 @@ class Row:
         self.constant = constant
 
     def combined(self, own: int, other: Row, times: int) -> Row:
-        """`own` times this row, plus `times` the other."""
+        """Returns `own * self + times * other`."""
         sums = {column: n * own for column, n in self.coefficients.items()}
         for column, n in other.coefficients.items():
             sums[column] = sums.get(column, 0) + n * times
@@ -34,6 +37,7 @@ class Row:
         return Row(coefficients, self.constant * own + other.constant * times)
 
     def divided(self, divisor: int) -> Row:
+        """Returns the row with its coefficients and its constant divided, rounding down."""
         coefficients = {column: n // divisor for column, n in self.coefficients.items()}
         return Row(coefficients, self.constant // divisor)
 
@@ -41,9 +45,10 @@ class Row:
 def is_infeasible(
     equalities: list[Row], inequalities: list[Row], budget: int = _BUDGET, most_pairs: int = _BUDGET
 ) -> bool:
-    """Whether it is certain that the first rows cannot all be 0 while the others are at least 0.
+    """Returns True if no integers make all `equalities` 0 and all `inequalities` at least 0.
 
-    It gives up before eliminating an unknown would make more than `most_pairs` new rows.
+    False means that there may be a solution. It gives up, and returns False, if eliminating an
+    unknown would make more than `most_pairs` new rows, or when its `budget` is spent.
     """
     equalities, inequalities = list(equalities), list(inequalities)
     while equalities and budget > 0:
@@ -72,7 +77,7 @@ def is_infeasible(
 
 
 Direction = tuple[tuple[int, int], ...]
-"""A row's coefficients, in order."""
+"""A row's coefficients, as sorted pairs of an unknown and its coefficient."""
 
 
 class _Shadow:

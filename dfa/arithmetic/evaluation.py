@@ -32,11 +32,14 @@ STRUCTURAL: Final = frozenset(["select", "freeze", "expect", "bitcast", "extract
 
 
 def evaluator(shape: Shape, target: Target = UNSTATED) -> Callable[..., object] | None:
-    """The function from an op's concrete operands to its result, or to a tuple of its results.
+    """Returns the function that computes an op's result, or results, from concrete operands.
 
-    It is None if the op has no primitive, has types that dfa cannot compute in, or needs what is
-    not known of the target. The function raises `UndefinedBehavior`. It reads `UNDEF` as one fixed
-    pattern, which is also what `Freeze` gives, and it ignores `INEXACT`. Pointers are addresses.
+    There is none, and this returns None, if the op has no primitive, has types that dfa cannot
+    compute in, or depends on something that is unknown about the target.
+
+    The function may raise `UndefinedBehavior`, and returns several results as a tuple. It reads
+    `UNDEF` as one fixed bit pattern, which is also what `Freeze` gives. It ignores `INEXACT`, and
+    treats pointers as addresses.
     """
     behavior = shape_behavior(shape)
     key = target.key if behavior.on_target else ""
@@ -50,7 +53,7 @@ def evaluator(shape: Shape, target: Target = UNSTATED) -> Callable[..., object] 
 
 
 def kernel(shape: Shape, target: Target = UNSTATED) -> Kernel | None:
-    """Like `evaluator` and faster, but for one lane and for plain bit patterns only."""
+    """Like `evaluator` but faster: it takes only scalars, and neither poison nor undef."""
     behavior = shape_behavior(shape)
     if behavior.primitive is None or behavior.primitive.name in STRUCTURAL:
         return None

@@ -35,16 +35,17 @@ CARRIERS: Final = frozenset(["expect", "extract", "insert"])
 
 
 def fold_at(op: Operation, operands: Sequence[object]) -> object | None:
-    """`fold`, for the target in force at an op."""
+    """Like `fold`, but takes an op and uses the target that applies to it."""
     return fold(op.shape, operands, Target.of(op) if behavior(op).on_target else UNSTATED)
 
 
 def fold(shape: Shape, operands: Sequence[object], target: Target = UNSTATED) -> object | None:
-    """The op's result, or a tuple of them, if it is the same on every machine that fits the target.
+    """Returns the concrete result of an op, if it is the same on every machine that fits `target`.
 
-    It is None for undefined behaviour, fast-math, a computed NaN, a function of the maths library,
-    a use of `UNDEF`, a pointer other than null, and a tensor with poison in it. It is `POISON`
-    where the op surely gives that.
+    Several results come as a tuple, and a result that is certain to be poison is `POISON`. It
+    returns None, so that nothing is folded, for undefined behaviour, fast-math, a computed NaN, a
+    function of the maths library, a use of `UNDEF`, a pointer other than null, and a tensor that
+    contains poison.
     """
     known = shape_behavior(shape)
     if known.on_tensors:
@@ -148,8 +149,10 @@ def _has_nan(value: object, type: Type) -> bool:
 
 
 def neutral_and_absorbing(primitive: Primitive, width: int) -> tuple[int, int | None]:
-    """For add, mul, and, or, xor, min or max: the operand that changes nothing, and the one, if
-    any, that decides the result."""
+    """Returns the identity element of a primitive, and its absorbing element or None.
+
+    The primitive is an integer add, mul, and, or, xor, min or max.
+    """
     ones, least = (1 << width) - 1, 1 << width >> 1
     if primitive is And or primitive is MinU:
         return ones, 0

@@ -104,7 +104,7 @@ def _of_runs(width: int, low: int, high: int, least: int, most: int) -> Interval
 
 
 def bounded(width: int, umin: int, umax: int, smin: int, smax: int) -> Interval | None:
-    """The patterns within all four bounds, which need not be tight or fit the width."""
+    """Returns the interval within four bounds, which need not be tight or fit the width."""
     sign = 1 << width - 1
     low, high = max(umin, smin, 0), min(umax, smax, sign - 1)
     least, most = max(umin - 2 * sign, smin, -sign), min(umax - 2 * sign, smax, -1)
@@ -112,7 +112,7 @@ def bounded(width: int, umin: int, umax: int, smin: int, smax: int) -> Interval 
 
 
 def between(width: int, low: int, high: int, signed: bool = True) -> Interval | None:
-    """Those of the numbers from `low` to `high` that fit the width."""
+    """Returns the interval of the numbers from `low` to `high` that fit the width."""
     sign = 1 << width - 1
     if signed:
         return _of_runs(width, max(low, 0), min(high, sign - 1), max(low, -sign), min(high, -1))
@@ -120,7 +120,7 @@ def between(width: int, low: int, high: int, signed: bool = True) -> Interval | 
 
 
 def wrapped(width: int, low: int, high: int) -> Interval | None:
-    """The numbers from `low` to `high`, modulo `2**width`."""
+    """Returns the interval of the numbers from `low` to `high`, taken modulo `2**width`."""
     size = 1 << width
     if high - low >= size - 1:
         return Interval.full(width)
@@ -132,6 +132,7 @@ def wrapped(width: int, low: int, high: int) -> Interval | None:
 
 
 def union(left: Interval | None, right: Interval | None) -> Interval | None:
+    """Returns the smallest interval that contains both. None is the empty interval."""
     if left is None or right is None:
         return right if left is None else left
     if _covers(left, right):
@@ -143,6 +144,7 @@ def union(left: Interval | None, right: Interval | None) -> Interval | None:
 
 
 def intersection(left: Interval | None, right: Interval | None) -> Interval | None:
+    """Returns the interval of the bit patterns in both, or None if there is none."""
     if left is None or right is None:
         return None
     if _covers(right, left):
@@ -163,7 +165,7 @@ def _covers(outer: Interval, inner: Interval) -> bool:
 
 
 def widened(old: Interval, new: Interval) -> Interval:
-    """An end of a run that has moved goes as far as it can without changing its sign."""
+    """Widens an interval: a bound that has moved goes as far as it can without changing sign."""
     sign = 1 << new.width - 1
     low, high, least, most = new.umin, new.smax, new.smin, new.umax - 2 * sign
     if old.smax >= 0:
@@ -176,7 +178,7 @@ def widened(old: Interval, new: Interval) -> Interval:
 
 
 def compare(predicate: str, a: Interval, b: Interval) -> bool | None:
-    """Whether a comparison holds for all the patterns, or for none. None if that is open."""
+    """Returns whether a comparison always holds (True), never holds (False), or neither (None)."""
     if predicate == "eq" or predicate == "ne":
         if a.umin == a.umax == b.umin == b.umax:
             return predicate == "eq"
@@ -189,7 +191,7 @@ def compare(predicate: str, a: Interval, b: Interval) -> bool | None:
 
 
 def restrict(a: Interval, predicate: str, b: Interval) -> Interval | None:
-    """The part of `a` for which the comparison holds with some pattern of `b`."""
+    """Returns the part of `a` for which `a predicate b` holds with some value of `b`."""
     if predicate == "eq":
         return intersection(a, b)
     if predicate == "ne":

@@ -25,9 +25,12 @@ VARIABLE: Final = "variable"
 
 
 class Term:
-    """The variable `number`, or the operator `kind` on two `sides`. It lies in `[low, high]`.
+    """One term of a `Linear` form: a variable, or a part that is not linear.
 
-    Equal terms have one `key`. Keys sort variables by number, and before all other terms.
+    If `kind` is `VARIABLE`, `number` identifies the variable. Otherwise `kind` is "*", "floordiv",
+    "ceildiv" or "mod", and `sides` has the two operands. The term's value is between `low` and
+    `high`, inclusive. Equal terms have the same `key`. Keys sort variables by number, and before
+    all other terms.
     """
 
     __slots__ = ("high", "key", "kind", "low", "number", "sides")
@@ -53,10 +56,11 @@ class Term:
 
 
 class Linear:
-    """`constant` plus each term times its coefficient, which is never 0. Immutable.
+    """An immutable linear form, such as `2*x + y - 1`. Build one from `variable` and `number`.
 
-    Forms and numbers can be added, subtracted and multiplied. Comparing them with `<`, `<=`, `>`,
-    `>=` or `equals` gives a `LinearConstraint`, and not a truth.
+    Its value is `constant` plus each key of `terms` times its coefficient, which is never 0. Forms
+    and integers can be added, subtracted and multiplied. Comparing them with `<`, `<=`, `>`, `>=`
+    or `equals` gives a `LinearConstraint`, not a boolean.
     """
 
     __slots__ = ("constant", "terms")
@@ -69,39 +73,43 @@ class Linear:
         return Linear, (self.terms, self.constant)
 
     def ordered(self) -> list[Term]:
+        """Returns the terms, sorted by their keys."""
         return sorted(self.terms, key=lambda term: term.key)
 
     @property
     def key(self) -> str:
-        """Equal for equal forms."""
+        """A string that is equal for equal forms."""
         parts = [f"{term.key}*{self.terms[term]}+" for term in self.ordered()]
         return "".join(parts) + str(self.constant)
 
     @property
     def sole(self) -> Term | None:
-        """The term, if the form is just that."""
+        """The term, if the form is exactly one term with the coefficient 1. Otherwise None."""
         alone = len(self.terms) == 1 and not self.constant and 1 in self.terms.values()
         return next(iter(self.terms)) if alone else None
 
     def plus(self, other: Linear, times: int = 1) -> Linear:
+        """Returns `self + times * other`."""
         terms = dict(self.terms)
         for term, n in other.terms.items():
             terms[term] = terms.get(term, 0) + n * times
         return Linear(terms, self.constant + other.constant * times)
 
     def shifted(self, amount: int) -> Linear:
+        """Returns `self + amount`."""
         return Linear(self.terms, self.constant + amount)
 
     def scaled(self, factor: int) -> Linear:
+        """Returns `self * factor`."""
         return Linear({term: n * factor for term, n in self.terms.items()}, self.constant * factor)
 
     def divided(self, divisor: int) -> Linear:
-        """The floor of the quotient, by a positive divisor of every coefficient."""
+        """Returns `self floordiv divisor`, for a positive divisor of every coefficient."""
         terms = {term: n // divisor for term, n in self.terms.items()}
         return Linear(terms, self.constant // divisor)
 
     def bounds(self) -> tuple[int, int]:
-        """A least and a greatest value, from those of the terms."""
+        """Returns a lower and an upper bound of the form, from the bounds of its terms."""
         low = high = self.constant
         for term, n in self.terms.items():
             low += n * (term.low if n > 0 else term.high)
@@ -142,6 +150,7 @@ class Linear:
         return (self - other).scaled(-1).shifted(-1), False
 
     def equals(self, other: Linear | int) -> tuple[Linear, bool]:
+        """Returns the constraint that the two are equal."""
         return self - other, True
 
     def __repr__(self) -> str:
@@ -149,20 +158,27 @@ class Linear:
 
 
 LinearConstraint = tuple[Linear, bool]
-"""The form is `== 0` if the flag is set, and `>= 0` if not."""
+"""A form and a flag. It means `form == 0` if the flag is set, and `form >= 0` if not."""
 
 
 def number(value: int) -> Linear:
+    """Returns the form of a constant."""
     return Linear({}, value)
 
 
 def variable(index: int, low: int = LEAST, high: int = GREATEST) -> Linear:
-    """The variable with this number. Give it the same inclusive bounds wherever it is used."""
+    """Returns the form of variable number `index`, whose value is from `low` to `high`.
+
+    Give one variable the same bounds wherever it is used.
+    """
     return Linear({Term(VARIABLE, index, (), low, high): 1})
 
 
 def flatten(map: AffineAttr, operands: Sequence[Linear]) -> list[Linear]:
-    """Each expression of a map or a set, with these forms for its dimensions and then symbols."""
+    """Returns the linear form of each expression of an affine map or an integer set.
+
+    `operands` are the forms to use for its dimensions, followed by those for its symbols.
+    """
     dims, symbols = operands[: map.dims], operands[map.dims :]
     return [_flatten(expression, dims, symbols) for expression in map.expressions]
 
@@ -309,9 +325,9 @@ def _irreducible(kind: str, dividend: Linear, size: int) -> Linear:
 
 
 def to_expression(form: Linear, leaf: Callable[[int], AffineExpr]) -> AffineExpr:
-    """The form as a tree, with `leaf(number)` for each variable.
+    """Converts a form to an affine expression, with `leaf(number)` for each variable.
 
-    Raises `OverflowError` if one of its numbers does not fit in an index.
+    It raises `OverflowError` if a coefficient or a constant does not fit in an `index`.
     """
     total: AffineExpr | None = None
     for term in form.ordered():
@@ -336,7 +352,7 @@ def _literal(value: int) -> AffineExpr:
 
 
 def terms_in(forms: Sequence[Linear]) -> list[Term]:
-    """The distinct terms of these forms, and those inside them."""
+    """Returns the distinct terms of these forms, including those nested inside other terms."""
     found: dict[Term, None] = {}
     pending = list(forms)
     while pending:
@@ -348,10 +364,10 @@ def terms_in(forms: Sequence[Linear]) -> list[Term]:
 
 
 def definition(term: Term) -> list[LinearConstraint]:
-    """Linear constraints that hold of a term.
+    """Returns linear constraints that hold for a term, such as those that define a `floordiv`.
 
-    A divisor that is not constant gives none. They would imply that it is positive, and so would
-    do away with the very constraint that guards it.
+    There are none if the divisor is not constant. They would imply that it is positive, and so
+    would make the very constraint that guards the division look redundant.
     """
     own = Linear({term: 1})
     facts: list[LinearConstraint] = []
@@ -372,7 +388,7 @@ def definition(term: Term) -> list[LinearConstraint]:
 
 
 def is_empty(constraints: Sequence[LinearConstraint]) -> bool:
-    """Whether no integers meet all the constraints. False also means that it could not tell."""
+    """Returns True if no integers meet all the constraints. False means that some may."""
     everything = list(constraints)
     for term in terms_in([form for form, _ in constraints]):
         everything += definition(term)
@@ -386,11 +402,11 @@ def is_empty(constraints: Sequence[LinearConstraint]) -> bool:
 
 
 def violations(constraint: LinearConstraint) -> list[LinearConstraint]:
-    """The ways in which a constraint can fail: one for an inequality, and two for an equality."""
+    """Returns the ways in which a constraint can fail: one for `>= 0`, and two for `== 0`."""
     form, equal = constraint
     return [form < 0, form > 0] if equal else [form < 0]
 
 
 def implies(facts: Sequence[LinearConstraint], claim: LinearConstraint) -> bool:
-    """Whether the claim surely holds wherever all the facts do."""
+    """Returns True if the claim is proved to hold wherever all the facts do."""
     return all(is_empty([*facts, each]) for each in violations(claim))

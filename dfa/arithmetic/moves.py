@@ -18,14 +18,14 @@ from dfa.ir.types import IntegerType, ShapedType, TensorType, VectorType, bit_wi
 
 
 def uniform(value: object, type: Type) -> int | None:
-    """The bit pattern of a number, or the one that all elements of a vector or a tensor have."""
+    """Returns the bit pattern of a concrete scalar or splat, and None for any other value."""
     if isinstance(value, tuple) and isinstance(type, VectorType) and len(set(value)) == 1:
         value = value[0]
     return value if isinstance(value, int) else None
 
 
 def filled(bits: int, type: Type) -> object | None:
-    """The concrete value of this type in which every element has these bits."""
+    """Returns the concrete value of this type in which every element is `bits`, or None."""
     if not isinstance(type, VectorType):
         return bits if not isinstance(scalar_of(type), VectorType) else None
     lanes = type.count or 0
@@ -57,7 +57,7 @@ def _offset(type: Type, indices: list[object]) -> int | None:
 
 
 def fold_move(op: Operation, operands: Sequence[object]) -> object | None:
-    """The one result of an op that `MovesElements`, from those operands that are concrete."""
+    """Folds an op that `MovesElements`, from the operands that are concrete, or returns None."""
     declared, moved, shape = declaration(op, MovesElements), behavior(op).moved, op.shape
     if declared is None or len(op.results) != 1:
         return None

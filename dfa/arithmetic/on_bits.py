@@ -19,7 +19,7 @@ _MOST_SHIFTS: Final = 64
 
 
 def compute_bits(primitive: Primitive, predicate: str, width: int, operands: list[Bits]) -> Bits:
-    """The known bits of a result of `width` bits, unless it is poison."""
+    """Returns the known bits of a primitive's result of `width` bits, unless that is poison."""
     if len(operands) == 1:
         return _unary(primitive, width, operands[0])
     if len(operands) != 2:

@@ -17,7 +17,7 @@ from dfa.interfaces import primitives as p
 from dfa.interfaces.primitives import DISJOINT, EDGE_IS_POISON, NNEG, NSW, NUW, Primitive
 
 Span = tuple[int, int]
-"""The least and the greatest of some exact integers."""
+"""The inclusive bounds of a range of unbounded integers."""
 
 _RING: Final = frozenset([p.Add, p.Sub, p.Mul])
 _BITWISE: Final = frozenset([p.And, p.Or, p.Xor])
@@ -37,7 +37,10 @@ _TRUE: Final = Interval.exactly(1, 1)
 def compute_interval(
     primitive: Primitive, flags: int, predicate: str, width: int, operands: list[Interval]
 ) -> Interval | None:
-    """The interval of a result of `width` bits, unless it is poison."""
+    """Returns the interval of a primitive's result of `width` bits, unless that is poison.
+
+    It returns None if the result is always poison or undefined.
+    """
     if len(operands) == 1:
         return _unary(primitive, flags, width, operands[0])
     if len(operands) != 2:
@@ -66,7 +69,10 @@ def compute_interval(
 
 
 def exact(primitive: Primitive, a: Span, b: Span) -> Span:
-    """On exact integers. A divisor's span must not have zero in it."""
+    """Returns the range of a primitive on unbounded integers.
+
+    A divisor's range must exclude zero.
+    """
     if primitive is p.Add:
         return a[0] + b[0], a[1] + b[1]
     if primitive is p.Sub:

@@ -22,7 +22,7 @@ MAX_MEMBERS: Final = 1 << 16
 
 
 class UndefinedBehavior(DfaError):
-    """The program did something that has no meaning, such as dividing by zero."""
+    """Raised when the evaluated program has undefined behaviour, such as a division by zero."""
 
 
 def scalar_width(type: Type) -> int:

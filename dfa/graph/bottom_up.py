@@ -12,9 +12,11 @@ _Key = tuple[int, int, int]
 
 
 class BottomUp:
-    """Gives each function that is `called` after its callees, and again if one of those changes.
+    """A worklist for computing function summaries, callees first.
 
-    A recursion group is swept until it settles, before any of its callers is given.
+    It gives out each function in `called` after its callees, and again if a callee's summary
+    changes. Mutually recursive functions are repeated until none changes, before any of their
+    callers is given out.
     """
 
     def __init__(self, calls: CallGraph) -> None:
@@ -54,12 +56,13 @@ class BottomUp:
         self._batches[key][op] = None
 
     def take(self) -> list[Operation]:
-        """The next batch, which is empty at the end."""
+        """Returns the next batch of independent functions, or an empty list at the end."""
         if not self._keys:
             return []
         self._now = heappop(self._keys)
         return list(self._batches.pop(self._now))
 
     def changed(self, op: Operation) -> None:
+        """Records that a function's summary has changed, so that its callers come again."""
         for caller in self._callers[op]:
             self._add(caller)

@@ -8,13 +8,16 @@ from dfa.ir import Dialect, Operation, Region, Shape, Type, Value
 
 
 def is_constant(op: Operation) -> bool:
-    """Whether the op gives the same result wherever it stands."""
+    """Returns whether the op is a constant or the address of a symbol, and so can go anywhere."""
     primitive = behavior(op).primitive
     return (primitive is Constant or primitive is AddressOf) and not op.operands
 
 
 class ConstantPool:
-    """A `root` is a region that no value may be lifted out of: see `Node.sequential_root`."""
+    """Keeps one copy of each constant at the start of a region, like MLIR's `OperationFolder`.
+
+    A `root` is a region out of which no value may be hoisted. See `Node.sequential_root`.
+    """
 
     def __init__(self) -> None:
         self._roots: dict[Region, dict[Shape, Operation]] = {}
@@ -30,16 +33,17 @@ class ConstantPool:
         return shelf
 
     def find(self, root: Region, shape: Shape) -> Operation | None:
+        """Returns the pooled constant op with this shape, or None."""
         op = self._shelf(root).get(shape)
         return op if op is not None and op.parent is not None else None
 
     def add(self, root: Region, op: Operation) -> None:
-        """Moves a constant op to the start of a root that does not have it yet."""
+        """Moves a constant op to the start of a root that does not have such a constant yet."""
         self._shelf(root)[op.shape] = op
         root.entry.insert(op, root.entry.first)
 
     def of_shape(self, root: Region, shape: Shape, origin: Operation | None = None) -> Value:
-        """A new constant takes the location of `origin`."""
+        """Returns the constant with this shape. A new one takes the location of `origin`."""
         op = self.find(root, shape)
         if op is None:
             op = Operation(shape, [])
@@ -49,6 +53,6 @@ class ConstantPool:
         return op.results[0]
 
     def get(self, node: Node, dialect: Dialect, value: object, type: Type) -> Value | None:
-        """A constant that can be used in a node, or None if the dialect cannot make it."""
+        """Returns a constant that is usable in a node, or None if the dialect cannot make it."""
         shape = constant_shape(dialect, value, type)
         return None if shape is None else self.of_shape(node.sequential_root, shape)

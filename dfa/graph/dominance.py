@@ -9,11 +9,11 @@ from dfa.graph.order import Search, predecessors_of
 
 
 class Dominators:
-    """The dominator forest of a graph on `0..n-1`.
+    """The dominator tree, or forest, of a graph whose nodes are numbered from 0.
 
-    `parent` is each node's immediate dominator, or -1 for a root and for an unreached node.
-    `preorder` lists the reached nodes so that each subtree is contiguous, and `number` is a node's
-    place in that list, or -1.
+    `parent` has each node's immediate dominator, or -1 for a root or an unreachable node.
+    `preorder` lists the reachable nodes so that each subtree is contiguous. `number` has each
+    node's position in that list, or -1.
     """
 
     def __init__(self, successors: list[list[int]], roots: Sequence[int] = (0,)) -> None:
@@ -43,11 +43,11 @@ class Dominators:
             self.preorder[place] = node
 
     def dominates(self, above: int, below: int) -> bool:
-        """Whether every path to `below` passes `above`. It is false for an unreached `below`."""
+        """Returns whether `below` is reachable, and every path to it passes `above`."""
         return 0 <= self.number[above] <= self.number[below] <= self._last[above]
 
     def frontiers(self) -> list[list[int]]:
-        """For each node, the joins where its dominance ends."""
+        """Returns the dominance frontier of each node."""
         size = len(self.parent)
         frontiers: list[list[int]] = [[] for _ in range(size)]
         for join in self.preorder:

@@ -13,10 +13,11 @@ from dfa.ir.types import DYNAMIC, TensorType
 
 
 class ElementFlow:
-    """What one edge of an op that `PassesElements` does to the inputs of its target.
+    """The elements that flow along one edge of an op that `PassesElements`.
 
-    `sources` has the values whose elements each input takes; an input that is left out may hold
-    anything. `selectors` have a say in which elements those are.
+    `sources` maps each input of the edge's target to the values whose elements it takes. An input
+    with no entry may hold anything. `selectors` are the values that affect which elements those
+    are.
     """
 
     __slots__ = ("selectors", "sources")
@@ -27,7 +28,7 @@ class ElementFlow:
 
 
 class ElementRegion:
-    """An op's routes, and the flow along each of the four edges that a loop has."""
+    """The element routes of one op, with an `ElementFlow` for each edge of its implied loop."""
 
     def __init__(self, op: Operation, terminator: Operation, routes: list[ElementRoute]) -> None:
         self.op = op
@@ -62,24 +63,28 @@ class ElementRegion:
         return [value for at, value in enumerate(op.operands) if at not in self.routed[op]]
 
     def without(self, numbers: Collection[int]) -> Mapping[str, Attribute | None] | None:
-        """The changes of attributes that go with erasing these routes. None if they must stay."""
+        """Returns the attributes to change if these routes are erased, or None if needed."""
         declared = shape_behavior(self._shape).region_branch
         assert isinstance(declared, PassesElements)
         return None if declared.without is None else declared.without(self._shape, numbers)
 
     def values_fed(self, route: ElementRoute) -> list[Value]:
-        """The arguments and the result that a route feeds."""
+        """Returns the region arguments and the result that a route feeds."""
         arguments = self.op.regions[0].entry.arguments
         results = [] if route.result < 0 else [self.op.results[route.result]]
         return [arguments[at] for at in route.arguments] + results
 
     def feeders(self, route: ElementRoute) -> list[Value]:
+        """Returns the operands, of the op and of its terminator, that feed a route."""
         yielded = [] if route.yielded < 0 else [self.terminator.operands[route.yielded]]
         return [self.op.operands[at] for at in route.operands] + yielded
 
 
 def element_region(op: Operation) -> ElementRegion | None:
-    """None unless the op passes elements just as they are, and touches no memory of its own."""
+    """Returns an op's `ElementRegion`, or None.
+
+    It has one only if it passes elements to its region unchanged, and accesses no memory itself.
+    """
     known = behavior(op)
     declared, blocks = known.region_branch, op.regions[0].blocks
     if not isinstance(declared, PassesElements) or known.effects & ~(RECURSIVE | TRAPS | ALLOCATES):

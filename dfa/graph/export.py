@@ -12,7 +12,7 @@ from dfa.ir.symbols import symbol_name
 
 
 def successor_graph(scope: Operation | FlowGraph) -> networkx.MultiDiGraph[Node]:
-    """The `Node`s of a scope. Each edge has its `Edge` as the attribute `edge`."""
+    """Returns a scope's `FlowGraph` for networkx. Each edge has its `Edge` in the key `edge`."""
     flow = _flow(scope)
     graph: networkx.MultiDiGraph[Node] = networkx.MultiDiGraph()
     graph.add_nodes_from(flow.nodes)
@@ -23,7 +23,7 @@ def successor_graph(scope: Operation | FlowGraph) -> networkx.MultiDiGraph[Node]
 
 
 def dominator_tree(scope: Operation | FlowGraph) -> networkx.DiGraph[Node]:
-    """The reachable `Node`s, with an edge to each from its immediate dominator."""
+    """Returns the reachable `Node`s, each with an edge from its immediate dominator."""
     flow = _flow(scope)
     tree: networkx.DiGraph[Node] = networkx.DiGraph()
     for node in flow.nodes[: flow.reachable]:
@@ -35,9 +35,10 @@ def dominator_tree(scope: Operation | FlowGraph) -> networkx.DiGraph[Node]:
 
 
 def call_graph(root: Operation) -> networkx.MultiDiGraph[Operation]:
-    """The scopes in an op, with an edge for each call that analyses follow.
+    """Returns the scopes in an op, with an edge for each call that analyses can follow.
 
-    A node has the attributes `name`, and `closed` if nothing else can call it. An edge has `call`.
+    A node has the attributes `name` and `closed`, which says that it has no other callers. An edge
+    has the attribute `call`.
     """
     procedures = CallGraph([FlowGraph(scope) for scope in scopes(root)]).scopes
     graph: networkx.MultiDiGraph[Operation] = networkx.MultiDiGraph()

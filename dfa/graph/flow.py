@@ -19,15 +19,16 @@ T = TypeVar("T")
 
 
 class Node:
-    """A run of ops that control enters only at the top: a block, or a part of one.
+    """A node of a `FlowGraph`: a block, or the part of one between ops with regions.
 
-    A block is split after each op whose regions are in the graph. `after` is that op, for the part
-    that follows it. `inputs` are what the incoming edges feed: the block's arguments, or the
-    results of a sequential `after`. If `steers`, the node's `last` op is such a sequential op.
-    An op that passes elements to its region counts as one here, but its region is a root.
+    A block is split after each op whose regions are in the graph. In the part that follows, `after`
+    is that op. `inputs` are the values that incoming edges define: the block's arguments, or the
+    results of `after` if it is sequential. `steers` says that the node's `last` op is such a
+    sequential op. An op that `PassesElements` counts as sequential here, but its region is a
+    `sequential_root`.
 
-    `sequential_root` is the nearest region around it that is not run by a sequential op, and
-    `border` the nearest that is not run by a parallel one either. Nothing may cross a border.
+    `sequential_root` is the nearest enclosing region whose op is not sequential. `border` is the
+    nearest whose op is neither sequential nor parallel. Nothing may be moved across a border.
     """
 
     __slots__ = (
@@ -63,6 +64,7 @@ class Node:
 
     @property
     def ops(self) -> list[Operation]:
+        """A new list of the ops from `first` to `last`."""
         ops = []
         op = self.first
         while op is not None:
@@ -72,7 +74,7 @@ class Node:
 
     @property
     def owner(self) -> Operation | None:
-        """The op with regions that hands control to it: it follows that op, or starts a region."""
+        """The region op that passes control to this node, which follows it or starts its region."""
         return self.after or (self.block.parent_op if self.block.is_entry else None)
 
     def __repr__(self) -> str:
@@ -83,11 +85,15 @@ class Node:
 
 
 class Edge:
-    """`op` takes it, and hands `count` operands from `start` to the target's inputs from `first`.
+    """An edge of a `FlowGraph`. `op` is the terminator or the region op that takes it.
 
-    A `foreign` edge enters or leaves a region that is not sequential, and forwards nothing.
-    `skips` is the empty region that the edge stands for, if any. An edge may feed its inputs
-    without operands: with the region arguments in `handed`, or with the `elements` of values.
+    It forwards `count` operands of `op`, from position `start`, to the target's inputs from
+    position `first`. `condition` holds when it is taken. A `foreign` edge enters or leaves a region
+    that is not sequential, and forwards nothing. If the edge stands for an empty region, `skips` is
+    that region.
+
+    Inputs can also be fed without operands: by the region arguments in `handed`, or by the
+    `elements` of other values.
     """
 
     __slots__ = (
@@ -123,30 +129,32 @@ class Edge:
 
     @property
     def operands(self) -> list[Value]:
+        """The operands that the edge forwards."""
         return self.op.operands[self.start : self.start + self.count]
 
     @property
     def goes_back(self) -> bool:
-        """Whether it closes a cycle. Every cycle has such an edge, into a component's head."""
+        """Whether it is a back edge. Every cycle has one, which leads to a component's head."""
         return self.target.index <= self.source.index
 
     @property
     def leaves_region(self) -> bool:
+        """Whether `op` is a terminator that returns control to the enclosing op."""
         return not self.op.successors and not self.op.regions
 
     def operand_for(self, input: Value) -> int:
-        """The position of the operand that feeds an input of the target, or -1 if none does."""
+        """Returns the position of the operand that feeds an input of the target, or -1."""
         return -1 if input.index < self.first else self.start + input.index - self.first
 
     def value_for(self, input: Value) -> Value | None:
-        """The value that an input of the target becomes, if the edge gives it one."""
+        """Returns the value that the edge gives to an input of the target, or None."""
         if input.index >= self.first:
             return self.op.operands[self.start + input.index - self.first]
         at = input.index - self.first + len(self.handed)
         return self.handed[at] if at >= 0 else None
 
     def input_for(self, position: int) -> Value:
-        """The input of the target that one of the forwarded operands feeds."""
+        """Returns the input of the target that the operand at this position feeds."""
         return self.target.inputs[self.first + position - self.start]
 
     def __repr__(self) -> str:
@@ -161,11 +169,11 @@ _NO_EDGES: Final[list[Edge]] = []
 
 
 class FlowGraph:
-    """The graph of a verified op's regions. An isolated op inside it counts as an ordinary op.
+    """The successor graph of a verified op: one control-flow graph over its blocks and regions.
 
-    `nodes` are in weak topological order, and `ends` is as in `WeakOrder`. The first `reachable`
-    of them are those that a path from `entries` leads to. The graph describes the IR as it was
-    when it was made: `stale` says whether that has changed.
+    An isolated op inside it counts as an ordinary op. `nodes` are in weak topological order, and
+    `ends` is as in `WeakOrder`. The first `reachable` nodes are those that a path from `entries`
+    leads to. The graph does not follow later edits of the IR.
     """
 
     def __init__(self, scope: Operation) -> None:
@@ -176,9 +184,9 @@ class FlowGraph:
         self.conditional = False
         """Whether any edge has a condition."""
         self.element_regions: dict[Operation, ElementRegion] = {}
+        """The ops that pass elements to their region."""
         self.masked: set[Operation] = set()
         """The ops whose results do not follow from their own operands alone."""
-        """The ops that pass elements to their region."""
         self._starts: dict[Block, Node] = {}
         self._parts: dict[Block, list[Node]] = {}
         self._derived: dict[object, object] = {}
@@ -207,10 +215,11 @@ class FlowGraph:
 
     @property
     def stale(self) -> bool:
+        """Whether the IR has been edited since the graph was made."""
         return self._snapshot.stale
 
     def dispose(self) -> None:
-        """Empties the graph, so that its memory comes back without the cyclic collector."""
+        """Empties the graph, so that its memory is freed without the cyclic collector."""
         for node in self.nodes:
             node.incoming = node.outgoing = _NO_EDGES
         for derived in self._derived.values():
@@ -344,19 +353,20 @@ class FlowGraph:
 
     @property
     def region_ops(self) -> list[Operation]:
-        """The ops whose regions are in the graph, each before those inside it."""
+        """The ops whose regions are in the graph, outer ones first."""
         return list(self._following)
 
     def successors(self) -> list[list[int]]:
-        """The graph by node indices."""
+        """Returns, for each node, the indices of its successors."""
         return [[edge.target.index for edge in node.outgoing] for node in self.nodes]
 
     def nodes_of(self, block: Block) -> list[Node]:
-        """The parts of a block, in order. There are none if it is not in this graph."""
+        """Returns the nodes of a block in order, or none if it is not in this graph."""
         start = self._starts.get(block)
         return _NO_NODES if start is None else self._parts.get(block) or [start]
 
     def node_of(self, op: Operation) -> Node:
+        """Returns the node that contains an op."""
         block = op.parent
         assert block is not None
         parts = self._parts.get(block) if self._parts else None
@@ -374,7 +384,7 @@ class FlowGraph:
         return parts[low]
 
     def node_fed(self, value: Value) -> Node | None:
-        """The node of which this value is an input. None for the result of an ordinary op."""
+        """Returns the node that has this value as an input, or None for an ordinary result."""
         op = value.op
         if op is None:
             assert value.owner is not None
@@ -383,21 +393,25 @@ class FlowGraph:
         return node if node is not None and node.inputs else None
 
     def node_after(self, op: Operation) -> Node:
-        """The node that follows an op whose regions are in the graph."""
+        """Returns the node that follows an op whose regions are in the graph."""
         return self._following[op]
 
     def contains(self, op: Operation) -> bool:
+        """Returns whether an op is in one of the graph's nodes."""
         return op.parent in self._starts
 
     def derived(self, make: Callable[[FlowGraph], T]) -> T:
-        """`make(graph)`, computed once for this graph. Its `dispose`, if any, goes with ours."""
+        """Returns `make(graph)`, and caches it. Its `dispose`, if any, runs with the graph's."""
         if make not in self._derived:
             self._derived[make] = make(self)
         return cast(T, self._derived[make])
 
     @property
     def dominators(self) -> Dominators:
-        """By node indices. A value in a region may dominate a node where it is out of scope."""
+        """The dominator tree, over node indices.
+
+        A value that is defined in a region may dominate a node at which it is out of scope.
+        """
         return self.derived(_dominators)
 
 

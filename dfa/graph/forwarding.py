@@ -17,10 +17,12 @@ from dfa.ir.terms import Type
 
 
 class Bundle:
-    """Nodes whose lists of inputs are tied, and `feeds`: one edge for each operand list.
+    """A set of nodes whose inputs are tied, so that they can only be added and erased together.
 
-    The lists line up from their ends. `erasable` is how many inputs at the end every edge feeds.
-    It is `extensible` if every edge has a place for one more operand.
+    For example, a loop's `yield` ties the region's arguments to the loop's results. The lists of
+    inputs are aligned at their ends. `feeds` has one edge for each operand list that feeds them.
+    `erasable` is the number of trailing inputs that every edge feeds. The bundle is `extensible` if
+    every edge can take one more operand.
     """
 
     def __init__(self, node: Node) -> None:
@@ -67,7 +69,7 @@ def _owner(argument: Value) -> Block:
 
 
 def handed_to(entry: Node) -> list[Node]:
-    """The nodes to which edges hand the arguments of a region, given its first node."""
+    """Given a region's first node, returns the nodes that its arguments are forwarded to."""
     region = entry.block.parent
     if region is None or not entry.block.is_entry:
         return []
@@ -82,9 +84,9 @@ def _filler(edge: Edge) -> str:
 
 
 class Forwarding:
-    """Collects changes to forwarded values, and makes them with one edit to each op.
+    """Collects changes to the values that edges forward, and applies them with one edit per op.
 
-    The graph is stale from the first change on, but its nodes and edges still serve until `apply`.
+    The graph is stale after the first change, but its nodes and edges can be used until `apply`.
     """
 
     def __init__(self) -> None:
@@ -95,19 +97,27 @@ class Forwarding:
         self._routes: dict[ElementRegion, set[int]] = {}
 
     def add_inputs(self, node: Node, types: Sequence[Type]) -> list[Value]:
-        """Adds inputs now. Do it for each node of the bundle, and `feed` each of its feeds."""
+        """Adds block arguments or results to a node at once, and returns them.
+
+        Do the same for every node of its `Bundle`, and call `feed` for each of the bundle's
+        `feeds`.
+        """
         self._note(node)
         return (node.block.add_arguments if node.after is None else node.after.add_results)(types)
 
     def feed(self, edge: Edge, values: list[Value]) -> None:
+        """Makes an edge also forward these values, to the inputs that `add_inputs` added."""
         if edge.skips is None:
             self._appended.setdefault(edge.op, {})[edge.segment] = values
         else:
             Builder(edge.skips.append(Block()), None, edge.op).create(_filler(edge), values)
 
     def erase(self, bundle: Bundle, from_end: int) -> None:
-        """Erases one tie class: the inputs and the operands that are this far from the end (1 is
-        the last). By the time of `apply`, only erased operands may use those inputs."""
+        """Erases one set of tied inputs, and the operands that feed them.
+
+        `from_end` is their position from the end, where 1 is the last. When `apply` runs, only
+        erased operands may still use those inputs.
+        """
         for node in bundle.nodes:
             self._inputs.setdefault(node, set()).add(len(node.inputs) - from_end)
             self._note(node)
@@ -115,7 +125,7 @@ class Forwarding:
             self.erase_operand(edge.op, edge.start + edge.count - from_end)
 
     def erase_route(self, region: ElementRegion, number: int) -> None:
-        """Erases an element route that its op can do without, as `erase` does a tie class."""
+        """Erases an element route that its op does not need, with its operands and inputs."""
         self._routes.setdefault(region, set()).add(number)
         route = region.routes[number]
         for position in route.operands:
@@ -124,6 +134,7 @@ class Forwarding:
             self.erase_operand(region.terminator, route.yielded)
 
     def erase_operand(self, op: Operation, position: int) -> None:
+        """Erases one operand of an op, when `apply` runs."""
         self._erased.setdefault(op, set()).add(position)
 
     def _note(self, node: Node) -> None:
@@ -132,7 +143,10 @@ class Forwarding:
             self._resized[owner] = None
 
     def apply_operands(self) -> None:
-        """The first half of `apply`, after which the ops that only fed erased inputs can go."""
+        """Applies only the changes to operands, which is the first half of `apply`.
+
+        After it, ops that only fed erased inputs are unused and can be erased.
+        """
         for op, appended in self._appended.items():
             op.edit_operands(self._erased.pop(op, ()), appended)
         for op, erased in self._erased.items():
@@ -140,6 +154,7 @@ class Forwarding:
         self._appended, self._erased = {}, {}
 
     def apply(self) -> None:
+        """Applies all the collected changes."""
         self.apply_operands()
         for node, indices in self._inputs.items():
             if node.after is None:

@@ -25,17 +25,19 @@ from dfa.ir.types import I1, INDEX, INDEX_WIDTH, TensorType, integer_width, sign
 
 _PAIRS: Final = [("lt", "ge", "gt"), ("le", "gt", "ge"), ("gt", "le", "lt"), ("ge", "lt", "le")]
 NEGATED: Final = {"eq": "ne", "ne": "eq"} | {s + a: s + b for s in "su" for a, b, _ in _PAIRS}
+"""For each integer predicate, the one that holds exactly when it does not."""
 SWAPPED: Final = {"eq": "eq", "ne": "ne"} | {s + a: s + b for s in "su" for a, _, b in _PAIRS}
+"""For each integer predicate, the one that means the same with the operands swapped."""
 _MOST: Final = 64
 """Relations for one edge. A bound keeps long chains of `and` from taking quadratic time."""
 
 
 class Relation:
-    """`value predicate other`, on integers or pointers.
+    """The statement `value predicate other` about integers or pointers, such as `%x ult %n`.
 
-    `constant` is the bit pattern of the right side where that is known. `other` is None where no
-    value holds it, as for a switch's case.
-    `source` is the comparison or the cast that it comes from, if any.
+    `constant` is the bit pattern of the right side, if that is known. `other` is None if the right
+    side is not an SSA value, as in a switch's case. `source` is the comparison or the cast that the
+    relation comes from, if any.
     """
 
     __slots__ = ("constant", "other", "predicate", "source", "value")
@@ -63,10 +65,11 @@ def _one_element(value: Value) -> Type:
 
 
 def relations(edge: Edge, tensors: bool = False) -> list[Relation]:
-    """What holds when the edge is taken. A boolean is always `eq` to 0 or 1. No left side is a
-    constant, and a comparison of two other values is listed both ways round.
+    """Returns the relations that hold when an edge is taken.
 
-    With `tensors`, the ops on tensors of rank 0 are looked through too.
+    A relation on a boolean is always `eq` 0 or `eq` 1. The left side is never a constant, and a
+    comparison of two non-constant values is listed both ways round. With `tensors`, ops on tensors
+    of rank 0 are followed too.
     """
     return relations_of(edge.op, edge.condition, tensors)
 
@@ -74,7 +77,7 @@ def relations(edge: Edge, tensors: bool = False) -> list[Relation]:
 def relations_of(
     op: Operation, condition: Condition | None, tensors: bool = False
 ) -> list[Relation]:
-    """As `relations`, for an edge of an op that has no graph."""
+    """Like `relations`, but takes the op and the condition of an edge, so it needs no graph."""
     found: list[Relation] = []
     if isinstance(condition, Equals):
         _relate(found, op.operands[condition.operand], "eq", None, condition.constant)

@@ -15,10 +15,11 @@ from dfa.ir.shape import Shape
 
 
 class Link:
-    """The `count` operands from `start`, which are the op's `segment`, go along an edge.
+    """What an edge forwards, worked out from an op's shape: `count` operands from position `start`.
 
-    `segment` is -1 if the edge has no place for more operands. Any more must meet `constraint`.
-    If it `hands_arguments`, the entry arguments of the op's region go instead of operands.
+    They form the op's operand segment number `segment`, which is -1 if the edge cannot take more
+    operands. Any new operand must meet `constraint`. If `hands_arguments` is set, the edge forwards
+    the entry arguments of the region that holds the op instead.
     """
 
     __slots__ = ("condition", "constraint", "count", "hands_arguments", "segment", "start")
@@ -32,7 +33,7 @@ class Link:
         self.hands_arguments = False
 
     def operands(self, op: Operation) -> list[Value]:
-        """The values that go along the edge."""
+        """Returns the values that this op forwards along the edge."""
         if self.hands_arguments:
             assert op.parent is not None and op.parent.parent is not None
             return list(op.parent.parent.entry.arguments)
@@ -64,7 +65,7 @@ def _link(shape: Shape, group: str, guard: Guard | None, index: int) -> Link:
 
 
 def branch_links(shape: Shape) -> list[Link]:
-    """One link for each successor."""
+    """Returns the `Link` to each successor of a terminator."""
     known = shape_behavior(shape)
     links: list[Link] | None = known.routing
     if links is None:
@@ -80,9 +81,9 @@ def branch_links(shape: Shape) -> list[Link]:
 
 
 class RegionLink:
-    """An edge that `source`, the op or a terminator in it, takes to a region or to the results.
+    """An edge from `source`, a region op or a terminator in it, to `region`.
 
-    If the region is empty, the edge leads to the results too.
+    If `region` is None or empty, the edge leads to the op's results.
     """
 
     __slots__ = ("link", "region", "source")
@@ -104,7 +105,10 @@ def exits(region: Region) -> list[Operation]:
 
 
 def region_links(op: Operation) -> list[RegionLink] | None:
-    """The edges of a sequential op. None if it is not one, or has a terminator that is unknown."""
+    """Returns the edges of a sequential region op.
+
+    It returns None for any other op, and for one that has an unknown terminator.
+    """
     declared = behavior(op).region_branch
     if declared is None or declared.kind != SEQUENTIAL:
         return None

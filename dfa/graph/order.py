@@ -13,9 +13,9 @@ from collections.abc import Sequence
 
 
 class Search:
-    """A depth-first search of a graph on `0..n-1`, from each root in turn.
+    """A depth-first search from each root in turn, of a graph whose nodes are numbered from 0.
 
-    A node that it does not reach has the `number` -1.
+    `number` has each node's position in `preorder`, or -1 if it is not reached.
     """
 
     def __init__(self, successors: list[list[int]], roots: Sequence[int]) -> None:
@@ -60,10 +60,12 @@ class Search:
         self.cyclic = cyclic
 
     def encloses(self, ancestor: int, node: int) -> bool:
+        """Returns whether `node` is in the subtree of `ancestor` in the search tree."""
         return self.number[ancestor] <= self.number[node] <= self.last[ancestor]
 
 
 def predecessors_of(successors: list[list[int]]) -> list[list[int]]:
+    """Given each node's successors, returns each node's predecessors."""
     predecessors: list[list[int]] = [[] for _ in successors]
     for source, targets in enumerate(successors):
         for target in targets:
@@ -72,9 +74,10 @@ def predecessors_of(successors: list[list[int]]) -> list[list[int]]:
 
 
 class WeakOrder:
-    """The nodes that the roots reach, so that every edge goes forward or to a component's head.
+    """A weak topological order of the nodes that the roots reach.
 
-    `ends[p]` is the last position of the component whose head is at position `p`, or else -1.
+    In `nodes`, every edge goes forward or to the head of a component, which is a loop. If the node
+    at position `p` is a head, `ends[p]` is the last position of its component. Otherwise it is -1.
     """
 
     def __init__(self, successors: list[list[int]], roots: Sequence[int]) -> None:

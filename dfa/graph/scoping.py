@@ -7,7 +7,7 @@ from dfa.ir.nodes import Operation
 
 
 def scopes(root: Operation) -> list[Operation]:
-    """The op itself and each isolated op with a body inside it, in the order of the text."""
+    """Returns `root` and each isolated op with a body inside it, in the order of the text."""
     found = []
     pending = [root]
     while pending:
@@ -26,8 +26,11 @@ def scopes(root: Operation) -> list[Operation]:
 
 
 def is_in_order(scope: Operation) -> bool:
-    """Whether each value is defined before it is used. Only in a graph region can it be otherwise,
-    and there values may depend on themselves, so most passes leave such a scope alone."""
+    """Returns whether every value in a scope is defined before it is used.
+
+    Only a graph region can break that. Values there may depend on themselves, so most passes skip
+    such a scope.
+    """
     suspects: list[Operation] = []
     pending = [scope]
     while pending:

@@ -16,14 +16,14 @@ def _function_taking(value: Value) -> Operation | None:
 
 
 def is_input(value: Value) -> bool:
-    """Whether the value is an argument of a function that is not private."""
+    """Returns whether the value is an argument of a function that outside code can call."""
     op = _function_taking(value)
     declared = None if op is None else behavior(op).function
     return op is not None and declared is not None and not declared.private(op.shape)
 
 
 def argument_attributes(value: Value) -> Mapping[str, Attribute]:
-    """The attributes of a function's argument. Any other value has none."""
+    """Returns the attributes of a function's argument. Any other value has none."""
     op = _function_taking(value)
     listed = None if op is None else op.attr("arg_attrs")
     items = listed.items if isinstance(listed, ArrayAttr) else ()

@@ -25,19 +25,19 @@ def _with_plain_signature(shape: Shape, inputs: Sequence[Type], results: Sequenc
 
 
 class Function:
-    """A symbol whose one region is its body, or is empty if it is defined elsewhere.
+    """Declares a function: a symbol whose one region is its body, or is empty if it is external.
 
     The defaults suit an op with the properties of `func.func`, and respect the attributes that it
-    carries for LLVM, such as `llvm.linkage`. All the callables take the shape.
+    carries for LLVM, such as `llvm.linkage`. Each callable takes the op's shape.
 
-    - `signature` and `with_signature` read and replace its inputs and results.
-    - `private`: every use of it is in this module.
-    - `exact`: the body is the one that runs, and no linker can put another in its place.
-    - `preemptible`: it is not exact after all in a module that declares `Interposes`.
-    - `rigid`: its signature must not change, for example because it is variadic.
-    - `copied`: the positions of the arguments that are not the very values which a call passes.
+    `signature` returns the function type, and `with_signature` returns a shape with other inputs
+    and results. `private` says that every use of the function is in this module. `exact` says that
+    no linker can replace its body, though a `preemptible` function is not exact in a module that
+    declares `Interposes`. `rigid` says that its signature must not change, for example because it
+    is variadic. `copied` gives the positions of the arguments that receive a copy instead of the
+    value that the call passes.
 
-    With `extra_arguments`, the body may take more arguments after those of the signature.
+    With `extra_arguments`, the body may have more arguments after those of the signature.
     """
 
     def __init__(
@@ -64,22 +64,25 @@ class Function:
 
 
 class Interposes:
-    """In the module that holds this op, the loader may replace any preemptible function."""
+    """Declares that, in the op's module, the loader may replace any preemptible function."""
 
 
 class Call:
-    """Calls the symbol in the property `callee` with the group `arguments`.
+    """Declares a call of the symbol in the property `callee`, with the operand group `arguments`.
 
-    Without that property the call is indirect, and calls the first operand of the group `pointer`.
-    A `rigid` call ties the signatures of its caller and its callee, as a guaranteed tail call does,
-    and nothing may come between it and the return.
-    Attributes for each argument and result are in `arg_attrs` and `res_attrs`, as on functions.
-    If it is `fixed`, it has attributes that would be wrong for another signature of the callee.
+    If that property is absent, the call is indirect, and the callee is the first operand of the
+    group `pointer`. Attributes of arguments and results are in `arg_attrs` and `res_attrs`, as on
+    functions.
 
-    Two more take the shapes of the call and of its callee, which is None if the call is indirect.
-    If it is `mergeable`, equal calls on different paths may become one, which a barrier may not.
-    A call that is also a branch goes to its first successor unless it throws. If the callee cannot
-    throw, `without_unwinding` gives the shape of a plain call with the same arguments.
+    `rigid(shape)` says that the signatures of the caller and the callee must stay matched, and that
+    nothing may come between the call and the return, as in a guaranteed tail call. `fixed(shape)`
+    says that the call has attributes that would be wrong if the callee's signature changed.
+
+    `mergeable` and `without_unwinding` take the shapes of the call and of its callee, which is None
+    for an indirect call. `mergeable` says that equal calls on different paths may be merged into
+    one, which is false of a barrier. A call that is also a branch goes to its first successor
+    unless it throws. If its callee cannot throw, `without_unwinding` returns the shape of a plain
+    call with the same arguments.
     """
 
     def __init__(
@@ -101,14 +104,15 @@ class Call:
         self.without_unwinding = without_unwinding
 
     def symbol(self, shape: Shape) -> SymbolRefAttr | None:
+        """Returns the callee's symbol reference, or None for an indirect call."""
         reference = shape.attr(self.callee)
         return reference if isinstance(reference, SymbolRefAttr) else None
 
 
 class Returns:
-    """A terminator that leaves the function, with all its operands as the results.
+    """Declares a terminator that returns all its operands from the function.
 
-    If it is `lenient`, their types are verified only in a function of its own dialect.
+    If it is `lenient`, the operand types are verified only inside a function of its own dialect.
     """
 
     def __init__(self, lenient: bool = False) -> None:
@@ -116,11 +120,12 @@ class Returns:
 
 
 class UsesSymbol:
-    """The property `name`, if present, must name a symbol. `check(shape, symbol)` may ask more.
+    """Declares that the property `name`, if it is present, must refer to an existing symbol.
 
-    It gets the shapes of the op and of the symbol, and raises `VerifyError`. An op with rules of
-    its own for what must be defined gives `search(op, find)` instead, which is called for one op
-    of each shape. `find(reference)` is the symbol, or None.
+    `check(shape, symbol)` can test more. It gets the shapes of the op and of the symbol, and raises
+    `VerifyError`. An op with its own rules about which symbols must exist gives `search(op, find)`
+    instead, which is called for one op of each shape. `find(reference)` returns the symbol, or
+    None.
     """
 
     def __init__(

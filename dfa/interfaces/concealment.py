@@ -20,12 +20,16 @@ _EXPOSED: Final[dict[OpDefinition, Exposed]] = {}
 
 
 def conceals(definition: OpDefinition, exposed: Exposed) -> None:
-    """`exposed(op)` lists the integer operands that are valid only behind another op."""
+    """Declares that some integer operands of an op are valid only if another op hides their origin.
+
+    For example, `affine.apply` accepts `%i + 0` as a symbol, but not the induction variable `%i`.
+    `exposed(op)` returns the positions of the operands that a rewrite has made invalid in this way.
+    """
     _EXPOSED[definition] = exposed
 
 
 def conceal_operands(root: Operation) -> None:
-    """Adds zero to each exposed operand inside an op."""
+    """Repairs each operand under `root` that `conceals` reports, by adding zero to it."""
     ops = [op for op in root.walk() if op.shape.definition in _EXPOSED] if _EXPOSED else []
     exposed = [(each, at) for each in ops for at in _EXPOSED[each.shape.definition](each)]
     for op, index in exposed:

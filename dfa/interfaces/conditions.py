@@ -17,11 +17,15 @@ from dfa.ir.types import ShapedType, integer_width
 
 
 class Condition:
-    """The base of the four kinds below."""
+    """What holds when an edge is taken: an `Equals`, a `Differs`, an `InSet` or a `Trips`.
+
+    A condition refers to the op's operands by position. An op declares a guard such as
+    `If("cond")`, which gives the condition for each shape.
+    """
 
 
 class Equals(Condition):
-    """The operand has this bit pattern. A boolean is 0 or 1."""
+    """The operand at the position `operand` has the bit pattern `constant`. A boolean is 0 or 1."""
 
     def __init__(self, operand: int, constant: int) -> None:
         self.operand = operand
@@ -29,7 +33,7 @@ class Equals(Condition):
 
 
 class Differs(Condition):
-    """The operand has none of these bit patterns."""
+    """The operand at the position `operand` has none of the bit patterns in `constants`."""
 
     def __init__(self, operand: int, constants: frozenset[int]) -> None:
         self.operand = operand
@@ -37,7 +41,7 @@ class Differs(Condition):
 
 
 class InSet(Condition):
-    """The operands are a point of the set, or are not if `inside` is false."""
+    """The operands at these positions are in the integer set, or outside it if not `inside`."""
 
     def __init__(self, set: IntegerSet, operands: range, inside: bool) -> None:
         self.set = set
@@ -46,9 +50,9 @@ class InSet(Condition):
 
 
 class Trips(Condition):
-    """The op's `Counter` runs at least `least` times, or never if `least` is 0.
+    """The loop runs at least `least` iterations. A `least` of 0 means that it runs none.
 
-    On an edge from a terminator, the counter's operands are those of the op around it.
+    On an edge from a terminator, the loop's `Counter` refers to the operands of the enclosing op.
     """
 
     def __init__(self, least: int) -> None:
@@ -56,7 +60,10 @@ class Trips(Condition):
 
 
 class Bound:
-    """The results of an affine map over some operands. Without a map, the one operand itself."""
+    """A loop bound or step: the results of an affine `map` applied to operands of the loop op.
+
+    `operands` has their positions in the op. Without a map, the bound is that one operand itself.
+    """
 
     def __init__(self, operands: Sequence[int], map: AffineMap | None = None) -> None:
         self.operands = list(operands)
@@ -64,10 +71,11 @@ class Bound:
 
 
 class Counter:
-    """An induction variable: entry argument `argument` of the op's first region.
+    """A loop's induction variable, which is entry argument `argument` of the op's first region.
 
-    It starts at the greatest result of `lower`, and rises by the positive `step` while it is below
-    every result of `upper`. The comparisons are signed unless `unsigned`.
+    It starts at the maximum of the results of `lower`. It rises by `step`, which is positive, for
+    as long as it is below every result of `upper`. The comparisons are signed unless `unsigned` is
+    set. `behavior(op).counters` lists a loop's counters.
     """
 
     def __init__(
@@ -85,10 +93,10 @@ Applied = tuple[AffineMap, list[Value]]
 
 
 class Counts:
-    """Declares a loop's induction variables: `counters(shape)` lists them. Such a loop ends.
+    """Declares a counted loop, which always terminates. `counters(shape)` lists its `Counter`s.
 
-    The loop passes change bounds that are plain operands themselves. A loop whose bounds are affine
-    maps, and whose step is a constant, lets them do so with `assign(op, lower, upper, step)`.
+    The loop passes can change bounds that are plain operands. If the bounds are affine maps and the
+    step is a constant, give `assign(op, lower, upper, step)` so that they can change those.
     """
 
     def __init__(
@@ -101,7 +109,10 @@ class Counts:
 
     @staticmethod
     def between(lower: str, upper: str, step: str) -> Counts:
-        """For the usual loop, whose leading arguments count between these operand groups."""
+        """Declares a loop like `scf.for`, whose bounds and steps are in these operand groups.
+
+        The induction variables are the first arguments of the region.
+        """
 
         def counters(shape: Shape) -> list[Counter]:
             groups = [shape.positions(name) for name in (lower, upper, step)]
@@ -116,15 +127,19 @@ Guard = Callable[[Shape, int], Condition]
 
 
 def If(operand: str) -> Guard:
+    """A guard for `when`: the edge is taken if the boolean `operand` is true."""
     return lambda shape, _: Equals(shape.positions(operand)[0], 1)
 
 
 def Unless(operand: str) -> Guard:
+    """A guard for `when`: the edge is taken if the boolean `operand` is false."""
     return lambda shape, _: Equals(shape.positions(operand)[0], 0)
 
 
 def Case(operand: str, values: str) -> Guard:
-    """The operand equals the edge's own element of the property `values`."""
+    """A guard for `when`: the n-th edge is taken if `operand` is element n of the property
+    `values`.
+    """
 
     def condition(shape: Shape, index: int) -> Condition:
         at, cases = shape.positions(operand)[0], case_values(shape, values)
@@ -134,7 +149,7 @@ def Case(operand: str, values: str) -> Guard:
 
 
 def Default(operand: str, values: str) -> Guard:
-    """The operand equals no element of the property `values`."""
+    """A guard for `when`: the edge is taken if `operand` is no element of the property `values`."""
 
     def condition(shape: Shape, _: int) -> Condition:
         at = shape.positions(operand)[0]
@@ -145,20 +160,25 @@ def Default(operand: str, values: str) -> Guard:
 
 
 def Inside(set: str, operands: str, inside: bool = True) -> Guard:
-    """The operands are in the integer set of the property `set`, or are not if not `inside`."""
+    """A guard for `when`: the edge is taken if `operands` lie in the integer set in property `set`.
+
+    With `inside=False`, it is taken if they do not.
+    """
     return lambda shape, _: InSet(shape.expect(set, IntegerSet), shape.positions(operands), inside)
 
 
 def AtLeast(trips: int) -> Guard:
+    """A guard for `when`: the edge is taken only if the loop has at least `trips` iterations."""
     return lambda _shape, _index: Trips(trips)
 
 
 def NoTrips() -> Guard:
+    """A guard for `when`: the edge is taken only if the loop has no iterations."""
     return AtLeast(0)
 
 
 def case_values(shape: Shape, name: str) -> Sequence[int]:
-    """The integers of a dense property, with a splat written out."""
+    """Returns the case values in the dense property `name`, with a splat expanded."""
     cases = shape.attr(name)
     if cases is None:
         return ()

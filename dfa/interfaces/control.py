@@ -21,7 +21,11 @@ SwitchBuilder = Callable[[Builder, Value, Destination, dict[int, Destination]], 
 
 
 class Goes:
-    """One successor, or one variadic group of them: its operand group, and when it is taken."""
+    """Describes one successor of a `Branch`, or one variadic group of successors.
+
+    `operands` names the operand group that is passed to it. `when` is a guard, such as
+    `If("cond")`, that holds when the edge is taken.
+    """
 
     def __init__(self, operands: str, when: Guard | None = None) -> None:
         self.operands = operands
@@ -29,15 +33,16 @@ class Goes:
 
 
 class Branch:
-    """A terminator with successors. There is one `Goes` for each successor group, in order.
+    """Declares a terminator with successors. Give one `Goes` for each successor group, in order.
 
-    `jump` names the dialect's unconditional branch. `keep` names the attributes that must move to
-    a jump that replaces this op, and that stop it from being merged away, such as loop metadata.
-    A branch has no effect, unless the op also declares a call. If it is `pinned`, its successors
-    are special: they must stay as they are, and must not be merged or bypassed.
+    `jump` names the dialect's unconditional branch. `keep` names attributes, such as loop metadata,
+    that must move to a jump that replaces this op, and that prevent the op from being merged away.
 
-    `switch(builder, value, default, cases)` builds the dialect's multiway branch, if it has one. A
-    destination is a block with its operands, and `cases` has one for each of some bit patterns.
+    A branch has no side effects, unless the op also declares `Call`. If it is `pinned`, passes must
+    not change, merge or bypass its successors.
+
+    `switch(builder, value, default, cases)` builds the dialect's multiway branch, if it has one.
+    `default` is a block with its operands, and `cases` maps bit patterns to such destinations.
     """
 
     def __init__(
@@ -56,11 +61,11 @@ class Branch:
 
 
 class Anchored:
-    """The op must stay first in its own block, as a landing pad must, or its block must stay.
+    """Declares that an op is tied to its block, as a landing pad is.
 
-    Passes never erase it from a block that can run, insert before it, or merge or bypass its block.
-    A `label` is named from elsewhere, so it and its block stay even if that block cannot run. It
-    stands for the start of its block, wherever in the block it is.
+    Passes never erase it from a reachable block, insert before it, or merge or bypass its block. A
+    `label` is referred to from elsewhere, so it and its block are kept even if the block is
+    unreachable. A label stands for the start of its block, wherever in the block it is.
     """
 
     def __init__(self, label: bool = False) -> None:
@@ -68,21 +73,25 @@ class Anchored:
 
 
 OP: Final = "<op>"
-"""As a route's source, the start of the op. As its target, the op's results."""
+"""In a `Route`, the op itself: its start as the source, and its results as the target."""
 YIELDED: Final = "<yielded>"
-"""The operands that the terminator declares in `Yields`."""
+"""As a `Route`'s operands: those that the region's terminator declares in `Yields`."""
 ARGUMENTS: Final = "<arguments>"
-"""The entry arguments of the region that the route leaves, as they were when it was entered."""
+"""As a `Route`'s operands: the entry arguments of the source region, as it received them."""
 NOTHING: Final = ""
+"""As a `Route`'s operands: none."""
 
 
 class Route:
-    """An edge of a region op, from `source` to `target`: each is `OP` or the name of a region.
+    """A control-flow edge of a `RegionBranch`. `source` and `target` are `OP` or a region's name.
 
-    `operands` is the group that it forwards: of the op, or of the terminator that leaves the
-    source region. From a region it defaults to what the terminator yields, and may be `ARGUMENTS`.
-    `when` reads the operands of that same op or terminator. A route into an empty region goes
-    straight to the results, and a route to or from a variadic region stands for one edge each.
+    `operands` names the operand group that the edge forwards. It is a group of the op if the source
+    is `OP`, and otherwise of the terminator that leaves the source region. From a region, the
+    default is what the terminator yields, and `ARGUMENTS` is allowed too. The guard `when` reads
+    the operands of that same op or terminator.
+
+    A route into an empty region leads straight to the op's results. A route to or from a variadic
+    region stands for one edge for each of those regions.
     """
 
     def __init__(
@@ -96,30 +105,37 @@ class Route:
 
 # Execution kinds.
 SEQUENTIAL: Final = "sequential"
+"""A kind of `RegionBranch`: one region runs at a time, as the routes describe."""
 PARALLEL: Final = "parallel"
-"""The regions run any number of times, concurrently, and all end before the op does."""
+"""A kind of `RegionBranch`: regions run concurrently, any number of times, within the op."""
 ASYNCHRONOUS: Final = "asynchronous"
+"""A kind of `RegionBranch`: the regions may still run after the op has ended."""
 GRAPH: Final = "graph"
+"""A kind of `RegionBranch`: the regions are graph regions, with no order of execution."""
 OPAQUE: Final = "unknown"
+"""A kind of `RegionBranch`: nothing is known of when the regions run."""
 
 
 class RegionBranch:
-    """An op whose regions run by these routes. Only a sequential op has routes.
+    """Declares how control flows through an op's regions, like `RegionBranchOpInterface`.
 
-    A sequential or parallel op has the effects of its regions, and none of its own unless it also
-    declares `Effects`. `terminator` names the op that ends a region which a pass has to fill. An
-    op that `scopes_allocations` frees the stack objects made inside it when it ends.
+    Only an op of the `kind` `SEQUENTIAL` has `routes`. A sequential or parallel op has the effects
+    of its regions, and none of its own unless it also declares `Effects`. `terminator` names the op
+    that a pass should create when it has to fill an empty region. If `scopes_allocations` is set,
+    stack objects allocated inside the op are freed when it ends.
 
-    The verifier lets a route leave unfed only the induction variables that `Counts` declares, or
-    else up to `leading` inputs.
+    The verifier requires each route to give a value to every input of its target, except the
+    induction variables that `Counts` declares or, without `Counts`, up to `leading` inputs at the
+    start.
 
-    Passes add and erase forwarded values by editing operands, arguments and results in step. An
-    op that records their number elsewhere mends that in `resized(op)`. While it has an attribute
-    that `keep` names, its regions are not inlined.
+    Passes add and erase forwarded values by editing operands, block arguments and results together.
+    An op that also records their number elsewhere updates that in `resized(op)`. An op's regions
+    are not inlined while it has an attribute that `keep` names.
 
-    An op for which `routed(op)` is false is opaque, as when its values need a conversion on the
-    way. Passes carry no value into the regions of a parallel op that is `sealed`. If it also
-    `masks`, its operands bear on the results of the ops directly inside, so those are unknown.
+    If `routed(op)` is false, that op is treated as opaque. Use this when its values need a
+    conversion along the edges. If a parallel op is `sealed`, passes never make its regions use a
+    value from outside. If it also `masks`, its operands affect the results of the ops directly
+    inside it, so those results are unknown.
     """
 
     def __init__(
@@ -147,7 +163,7 @@ class RegionBranch:
         self.keep = list(keep)
 
     def check_against(self, definition: OpDefinition) -> None:
-        """A forgotten route would make a region, or what follows it, look unreachable."""
+        """Internal: refuses missing routes, which would make live code look unreachable."""
         sources = [route.source for route in self.routes]
         targets = [route.target for route in self.routes]
         if any(route.source == OP and route.operands == ARGUMENTS for route in self.routes):
@@ -162,14 +178,17 @@ class RegionBranch:
 
 
 class Yields:
-    """A terminator that hands control, and the group `operands`, back to the op around it."""
+    """Declares a terminator that returns control, and the group `operands`, to the enclosing op."""
 
     def __init__(self, operands: str = NOTHING) -> None:
         self.operands = operands
 
 
 class Halts:
-    """A terminator that control never leaves. If it is `unreachable`, running it is undefined."""
+    """Declares a terminator after which execution never continues.
+
+    If it is `unreachable`, executing it is undefined behaviour.
+    """
 
     def __init__(self, unreachable: bool = True) -> None:
         self.unreachable = unreachable

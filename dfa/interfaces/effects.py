@@ -6,34 +6,41 @@ from typing import Final
 
 # Bits of `Behavior.effects`.
 READS: Final = 1
+"""Effect bit: the op reads memory through some of its operands."""
 WRITES: Final = 2
+"""Effect bit: the op writes memory through some of its operands."""
 FREES: Final = 4
+"""Effect bit: the op frees memory through some of its operands."""
 ALLOCATES: Final = 8
-"""Each run gives a distinct object. The op can still go when it is unused."""
+"""Effect bit: each execution gives a distinct object. The op can still be erased if unused."""
 OBSERVABLE: Final = 16
-"""It must run even if nothing uses it: it may stop the program, or tell something to a tool."""
+"""Effect bit: the op must run even if unused, since it may stop the program or inform a tool."""
 ANYWHERE: Final = 32
-"""It may read, write or free any memory that has escaped, and its operands escape."""
+"""Effect bit: the op may read, write or free any escaped memory, and its operands escape."""
 RECURSIVE: Final = 64
-"""It also has the effects of the ops in its regions."""
+"""Effect bit: the op also has the effects of the ops in its regions."""
 TRAPS: Final = 128
-"""It can be undefined behaviour, so it must not run where it did not before."""
+"""Effect bit: the op can have undefined behaviour, so it must not be speculated."""
 THREAD: Final = 256
-"""Its results depend on which thread runs it, and so do not last across a suspension."""
+"""Effect bit: the results depend on the thread, so they cannot be reused across a suspension."""
 
 UNKNOWN: Final = READS | WRITES | FREES | ALLOCATES | OBSERVABLE | ANYWHERE | TRAPS
 LASTING: Final = WRITES | FREES | OBSERVABLE | ANYWHERE
-"""An op with one of these is needed even when its results are not."""
+"""The effects that make an op necessary even when its results are unused."""
 
 
 class Effects:
-    """Declares all of an op's effects.
+    """Declares all the side effects of an op.
 
-    `reads`, `writes` and `frees` name operand groups, separated by spaces: the op touches any part
-    of what those point to, and does not keep the pointers, unless `keeps` names the group too. An
-    op that `allocates` may give distinct results each time, but need not make a new object. Of the
-    groups that it `inspects`, it takes only the sizes or the like. Memory and region-branch
-    interfaces imply their own effects, and need no `Effects`.
+    `reads`, `writes` and `frees` name operand groups, separated by spaces. The op may touch any
+    part of the memory that those operands point to. It does not capture the pointers, unless
+    `keeps` names the group too. For a group in `inspects`, it reads only metadata such as sizes.
+
+    An op that `allocates` may give a different result each time, though not necessarily a new
+    object. An `observable` op must run even if it is unused, and one that `traps` can have
+    undefined behaviour.
+
+    The memory interfaces and `RegionBranch` imply their own effects, and need no `Effects`.
     """
 
     def __init__(
@@ -58,19 +65,22 @@ class Effects:
 
 
 class Asserts:
-    """The op has no results, and does nothing at all if its boolean `operand` is true."""
+    """Declares an op without results that does nothing if its boolean `operand` is true."""
 
     def __init__(self, operand: str) -> None:
         self.operand = operand
 
 
 class PerThread:
-    """The op's results, or the address of the symbol that it defines, differ between threads."""
+    """Declares that the op's results, or the address of its symbol, differ between threads."""
 
 
 class Suspends:
-    """Another thread may go on after this call. That goes without saying for an opaque op."""
+    """Declares that execution may resume on another thread after this call, as in a coroutine.
+
+    This is always assumed of an opaque op.
+    """
 
 
 Pure: Final = Effects()
-"""No effect and no undefined behaviour."""
+"""Declares that an op has no side effects and no undefined behaviour."""

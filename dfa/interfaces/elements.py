@@ -31,16 +31,19 @@ def element_type(type: Type) -> Type:
 
 
 class MovesElements:
-    """Each element of each result is an element of one of these operand groups, or is poison.
+    """Declares that every element of every result is copied from `sources`, or is poison.
 
-    A scalar counts as its own one element. The other operands only select among the elements.
-    If they stay `in_order`, the one result is all the sources' elements in row-major order, as for
-    a reshape. The op's effects are declared apart. This says nothing of a shape whose sources are
-    memrefs, or differ from its results in their element type.
+    `sources` names operand groups, separated by spaces, and a scalar counts as one element. The
+    other operands only select among the elements. With `in_order`, the one result has all the
+    elements of the sources in row-major order, as for a reshape.
 
-    `origins(shape)` lets constants fold. For each element of the one result in row-major order, it
-    gives a position among all the sources' elements in that order, or it gives None. It is asked
-    only where the sources and the result are small and have static sizes.
+    Declare the op's effects separately. The declaration is ignored for an op whose sources are
+    memrefs, or have another element type than its results.
+
+    Give `origins(shape)` to let constants fold. For each element of the one result, it returns the
+    position of that element among all the elements of the sources, both in row-major order. It may
+    instead return None. It is called only if the sources and the result are small and have static
+    sizes.
     """
 
     def __init__(
@@ -54,12 +57,13 @@ class MovesElements:
         self.in_order = in_order
 
     def check_against(self, definition: OpDefinition) -> None:
+        """Internal: checks that the groups exist."""
         for name in self.sources:
             expect_group(definition, definition.operands, name)
 
 
 class ExtractsElement(MovesElements):
-    """The result is the element of `source` at the operands `indices`."""
+    """Declares that the result is the element of `source` at the operands `indices`."""
 
     def __init__(self, source: str, indices: str) -> None:
         super().__init__(source)
@@ -68,7 +72,7 @@ class ExtractsElement(MovesElements):
 
 
 class InsertsElement(MovesElements):
-    """The result is `dest`, but for the operand `element` at the operands `indices`."""
+    """Declares that the result is `dest` with the operand `element` placed at `indices`."""
 
     def __init__(self, element: str, dest: str, indices: str) -> None:
         super().__init__(f"{element} {dest}")
@@ -78,23 +82,26 @@ class InsertsElement(MovesElements):
 
 
 class Materializes:
-    """The op is there to decide where its tensor result is stored, so no constant replaces it."""
+    """Declares that an op decides where its tensor result is stored, so it is never folded."""
 
 
 class Measures:
-    """The result is a size of the operand `source`. `dimension` names an operand or a property."""
+    """Declares that the result is the size of one dimension of the operand `source`.
+
+    `dimension` names the operand or the property that says which.
+    """
 
     def __init__(self, source: str, dimension: str) -> None:
         self.source = source
         self.dimension = dimension
 
     def sizes(self, shape: Shape) -> Sequence[int] | None:
-        """All the sizes of the source, or None if it is unranked."""
+        """Returns the shape of the source, or None if it is unranked."""
         type = shape.operand_types[shape.positions(self.source)[0]]
         return type.shape if isinstance(type, ShapedType) else None
 
     def size(self, shape: Shape, operands: Sequence[object]) -> int | None:
-        """The result if it is static, given each operand's bit pattern where that is known."""
+        """Returns the result if it is static. `operands` has the known bit patterns."""
         stated, sizes = shape.properties.get(self.dimension), self.sizes(shape) or ()
         if isinstance(stated, IntegerAttr):
             at: object = stated.value
@@ -108,13 +115,14 @@ class Measures:
 
 
 class ElementRoute:
-    """The way that one stream of elements takes through an op's region. All are positions.
+    """The path of one stream of elements through an op's region. All fields are positions.
 
-    Elements of the op's `operands` become the region's `arguments`, and the terminator's operand
-    `yielded` becomes an element of `result`. Either of the last two may be -1. If the route is
-    `carried`, what is yielded may come back as an argument. If it has a `bypass`, elements of the
-    operands may reach the result without the region running on them. A route that `goes_with` an
-    earlier one, by its number, is erased only together with it.
+    Elements of the op's `operands` become the region's `arguments`. The terminator's operand
+    `yielded` becomes an element of `result`, and either of those two may be -1 for none.
+
+    If the route is `carried`, a yielded element may come back as an argument, as in a reduction.
+    With `bypass`, elements of the operands may reach the result without passing through the region.
+    `goes_with` is the number of an earlier route that must be erased together with this one.
     """
 
     def __init__(
@@ -140,12 +148,15 @@ Without = Callable[[Shape, Collection[int]], Mapping[str, Attribute | None] | No
 
 
 class PassesElements(RegionBranch):
-    """The op runs its one block any number of times, on elements that follow `routes(shape)`.
+    """Declares an op that runs its single block on elements, as `linalg.generic` does.
 
-    An argument or a result that is on no route may hold anything. With `without`, routes that
-    nothing needs are erased: `without(shape, numbers)` gives the changes of attributes that go
-    with erasing those routes, or None if the op cannot do without them. A route that may go with
-    some others may also go with fewer. Passes carry no value into a region that is `sealed`.
+    The block runs any number of times. `routes(shape)` lists the `ElementRoute`s, and an argument
+    or a result that is on no route may hold anything. If the region is `sealed`, passes never make
+    it use a value from outside.
+
+    Give `without` to let passes erase unused routes. `without(shape, numbers)` returns the
+    attributes to change when those routes are erased, or None if the op needs them. If it allows a
+    set of routes, it must allow every subset too.
     """
 
     def __init__(
@@ -164,9 +175,9 @@ class PassesElements(RegionBranch):
 
     @staticmethod
     def mapping(inputs: str, optional: bool = False, sealed: bool = False) -> PassesElements:
-        """The region takes an element of each of `inputs`, and yields one of each result.
+        """Declares a map: the region takes one element of each input and yields one per result.
 
-        If the inputs are `optional`, those that the region does not use are erased.
+        If the `inputs` are `optional`, those that the region does not use can be erased.
         """
 
         def routes(shape: Shape) -> list[ElementRoute]:
@@ -182,10 +193,10 @@ class PassesElements(RegionBranch):
 
     @staticmethod
     def reducing(groups: str, sealed: bool = False) -> PassesElements:
-        """The region combines two tuples of elements into one, in any order and grouping.
+        """Declares a reduction: the region combines two tuples of elements, in any order.
 
-        Each of the operand `groups`, such as the inputs and the initial values, has one operand
-        for each result.
+        Each of the operand `groups`, such as the inputs and the initial values, has one operand for
+        each result.
         """
 
         def routes(shape: Shape) -> list[ElementRoute]:
@@ -206,10 +217,10 @@ def keeping_a_result(shape: Shape, numbers: Collection[int]) -> dict[str, Attrib
 
 
 class Iterates:
-    """The op runs over a space of loops, and reaches each operand through an affine map of them.
+    """Declares a structured op: a loop nest that indexes each operand through an affine map.
 
-    `maps(shape)` has one map for each operand. `kinds(shape)` has "parallel" or "reduction" for
-    each loop.
+    `maps(shape)` returns one indexing map for each operand. `kinds(shape)` returns "parallel" or
+    "reduction" for each loop.
     """
 
     def __init__(
@@ -222,15 +233,17 @@ class Iterates:
 
 
 class LoopIndex:
-    """The result is the variable of a loop of the op around it, which declares `Iterates`. The
-    property `loop` has that loop's number."""
+    """Declares an op like `linalg.index`, which gives a loop variable of the enclosing op.
+
+    That op declares `Iterates`. The property `loop` holds the number of the loop.
+    """
 
     def __init__(self, loop: str) -> None:
         self.loop = loop
 
 
 def loop_size(op: Operation, loop: int) -> int | None:
-    """How often one of an op's loops runs, if the type of an operand says so."""
+    """Returns the trip count of a structured op's loop, if an operand's static shape gives it."""
     for map, type in zip(indexing_maps(op) or (), op.shape.operand_types, strict=False):
         sizes = type.shape if isinstance(type, (TensorType, MemRefType)) else None
         for subscript, size in zip(map.expressions, sizes or (), strict=False):
@@ -240,12 +253,12 @@ def loop_size(op: Operation, loop: int) -> int | None:
 
 
 def indexing_maps(op: Operation) -> list[AffineMap] | None:
-    """The map from the op's loops to each operand's indices. None unless it declares `Iterates`."""
+    """Returns the indexing map of each operand, or None unless the op declares `Iterates`."""
     declared = op.shape.definition.interface(Iterates)
     return None if declared is None else list(declared.maps(op.shape))
 
 
 def iterator_kinds(op: Operation) -> list[str] | None:
-    """Whether each of the op's loops is "parallel" or a "reduction", if it declares `Iterates`."""
+    """Returns "parallel" or "reduction" for each loop, or None without `Iterates`."""
     declared = op.shape.definition.interface(Iterates)
     return None if declared is None else list(declared.kinds(op.shape))

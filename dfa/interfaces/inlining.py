@@ -14,41 +14,45 @@ from dfa.ir.symbols import SymbolTables
 
 
 class Inlining:
-    """Subclass it for a dialect whose ops depend on the function that they are in.
+    """A dialect's hooks for `--inline`. Subclass it if ops depend on their enclosing function.
 
-    It is asked about a call if the call, the callee or an op in the callee's body is the dialect's.
-    `ops` are the dialect's ops in the body, and `symbols` finds what they name.
+    The hooks are used for a call if the call, the callee or an op in the callee's body belongs to
+    the dialect. `ops` are the dialect's ops in that body, and `symbols` resolves the symbols that
+    they name.
     """
 
     copies_arguments = False
-    """Whether it has `copy_argument`, for the functions of the dialect."""
+    """Whether `copy_argument` is defined for the dialect's functions."""
     restores_stack = False
     """Whether `leave` frees the stack objects that the dialect's ops have made since `enter`."""
     unwinds = False
-    """Whether `adapt` connects the body to the other successors of a call that is a branch."""
+    """Whether `adapt` connects the body to the unwind successors of a call that branches."""
 
     def obstacle(
         self, call: Operation, callee: Operation, ops: list[Operation], symbols: SymbolTables
     ) -> str:
-        """Why the body cannot take the place of the call, or nothing if it can."""
+        """Returns why the call cannot be inlined, or an empty string if it can."""
         return ""
 
     def copy_argument(self, start: Builder, at: Builder, argument: Value, given: Value) -> Value:
-        """Makes an object at the `start` of the caller, and copies `given` to it `at` the call."""
+        """Allocates an object at the caller's `start`, and copies `given` to it `at` the call."""
         raise NotImplementedError
 
     def enter(self, at: Builder, objects: list[Value], dynamic: bool) -> Value | None:
-        """Marks the start of the body. `objects` are the dialect's stack objects that moved to the
-        start of the caller, and `dynamic` says that others stayed. `leave` gets the result."""
+        """Builds ops at the start of the inlined body, and returns a value to pass to `leave`.
+
+        `objects` are the dialect's stack objects that were moved to the start of the caller.
+        `dynamic` says that others could not be moved.
+        """
         return None
 
     def leave(self, at: Builder, objects: list[Value], entered: Value | None) -> None:
-        """Marks the point to which the body returns."""
+        """Builds ops at the point to which the inlined body returns."""
 
     def adapt(
         self, call: Operation, callee: Operation, ops: list[Operation], symbols: SymbolTables
     ) -> None:
-        """Edits the copies of the ops, once they are in place and while the call is still there."""
+        """Edits the copied ops, after they are inserted and before the call is erased."""
 
 
 _RULES: Final[dict[Dialect, Inlining]] = {}
@@ -56,10 +60,12 @@ _NO_RULES: Final = Inlining()
 
 
 def declare_inlining(dialect: Dialect, rules: Inlining) -> None:
+    """Sets a dialect's hooks for `--inline`."""
     _RULES[dialect] = rules
 
 
 def inlining_of(op: Operation) -> Inlining:
+    """Returns the inlining hooks of the op's dialect."""
     return _RULES.get(op.shape.definition.dialect, _NO_RULES)
 
 
@@ -106,12 +112,16 @@ def stated_attributes(shape: Shape) -> dict[str, object]:
 
 
 def is_always_inlined(call: Shape, callee: Shape) -> bool:
+    """Returns whether the call or the callee is marked `always_inline`."""
     stated = [stated_attributes(call), stated_attributes(callee)]
     return any("always_inline" in each or "alwaysinline" in each for each in stated)
 
 
 def attribute_obstacle(call: Shape, callee_key: str, callee: Shape, caller: Shape) -> str:
-    """An attribute that is not known to be harmless must be the same on the caller."""
+    """Returns why attributes prevent inlining a call, or an empty string if they do not.
+
+    An attribute of the callee that is not known to be harmless must be the same on the caller.
+    """
     at, inner, outer = stated_attributes(call), stated_attributes(callee), stated_attributes(caller)
     for name in _FORBIDDING:
         if name in at or name in inner:

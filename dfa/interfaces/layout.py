@@ -52,16 +52,16 @@ class Measure:
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class PointerLike(Type):
-    """The base of a dialect's raw pointer type. An integer `space` is its address space."""
+    """The base class of a dialect's raw pointer type. An integer `space` is its address space."""
 
     __slots__ = ()
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Aggregate(Type):
-    """The base of a dialect's structs and arrays.
+    """The base class of a dialect's struct and array types.
 
-    It has `count` members. If there is one type in `members`, they all have it.
+    It has `count` members. `members` has the type of each, or a single type that they all share.
     """
 
     __slots__ = ("count", "measures", "members", "packed")
@@ -74,14 +74,15 @@ class Aggregate(Type):
         self.count = count
         self.packed = packed
         self.measures: dict[str, Measure | None] = {}
-        """By the key of a layout. They are kept here so that they go when the type does."""
+        """Internal: its size under each layout, kept here so as to be freed with the type."""
 
     @property
     def is_struct(self) -> bool:
-        """A layout may align structs more than their members need, which it never does arrays."""
+        """Whether it is a struct. A layout may give structs, but not arrays, extra alignment."""
         return len(self.members) != 1
 
     def member(self, index: int) -> Type:
+        """Returns the type of the member at `index`."""
         return self.members[0 if len(self.members) == 1 else index]
 
 

@@ -59,6 +59,7 @@ def is_reached_unnamed(shape: Shape) -> bool:
 
 
 def is_private(shape: Shape) -> bool:
+    """Returns whether a function can be reached only by name, and only from its own module."""
     hidden = shape.attr("sym_visibility") is StringAttr.get("private")
     word = stated_linkage(shape)
     return hidden and (not word or word in LOCAL) and not is_reached_unnamed(shape)
@@ -98,15 +99,19 @@ def copied_arguments(shape: Shape) -> list[int]:
 
 
 def distinct_arguments(shape: Shape) -> list[int]:
-    """What is written through one of these is not touched by another address during the call."""
+    """Returns the positions of a function's `llvm.noalias` and `llvm.byval` arguments.
+
+    During a call, memory that is written through one of them is accessed through no other address.
+    """
     return _arguments_with(shape, ("llvm.noalias", "llvm.byval"))
 
 
 class Promises:
     """What the attributes of a direct call and of its callee promise about memory.
 
-    `uncaptured` and `unwritten` are argument numbers. `writes_elsewhere` is about all but what the
-    arguments point into. A `fresh_result` is a new object.
+    `uncaptured` and `unwritten` are positions of arguments. `writes_arguments` says that it may
+    write what its arguments point to, and `writes_elsewhere` that it may write other memory.
+    `fresh_result` says that the result is a new object.
     """
 
     def __init__(self, call: Shape, callee: Shape) -> None:

@@ -21,12 +21,12 @@ _NEARBY: Final = 16
 
 
 def fallback_dialect() -> Dialect:
-    """It makes the constants and primitives of dialects that have none of their own."""
+    """Returns `arith`, which supplies constants and primitives to dialects that lack them."""
     return Dialect.get("arith")
 
 
 def constant_attribute(value: object, type: Type) -> Attribute | None:
-    """The attribute for the bit pattern of a number, or for a vector or a tensor of them."""
+    """Returns the attribute for a concrete number, vector or tensor, or None."""
     if isinstance(type, TensorType):
         # An encoding may call for another kind of constant, as that of a sparse tensor does.
         fits = type.count and type.encoding is None and bit_width(type.element)
@@ -44,16 +44,17 @@ def constant_attribute(value: object, type: Type) -> Attribute | None:
 
 @cached
 def constant_shape(dialect: Dialect, value: object, type: Type) -> Shape | None:
-    """The shape of the dialect's constant op for a concrete value, if it can have one."""
+    """Returns the shape of the dialect's constant op for a concrete value, or None."""
     maker = dialect.interface(MakesConstants) or fallback_dialect().interface(MakesConstants)
     return None if maker is None else maker.shape(value, type)
 
 
 def constant_for(value: Value, concrete: object, near: Operation) -> Shape | None:
-    """The constant op that may replace a value, in the dialect of the op `near` where it arises.
+    """Returns the shape of a constant op that may replace `value`, or None.
 
-    Functions and calls are shared by programs whose consumers accept different tensor constants,
-    so there the ops nearby decide. If none does, there is no constant.
+    The op is of the dialect of `near`, where the value arises. Functions and calls are shared by
+    programs whose consumers accept different tensor constants, so for their tensors the dialect is
+    taken from nearby ops. If none of those decides it, the result is None.
     """
     if not isinstance(value.type, TensorType):
         return constant_shape(near.shape.definition.dialect, concrete, value.type)
@@ -74,13 +75,14 @@ def constant_for(value: Value, concrete: object, near: Operation) -> Shape | Non
 
 
 def build_constant(builder: Builder, dialect: Dialect, value: object, type: Type) -> Value | None:
+    """Builds the dialect's constant op and returns its result, or None if there is none."""
     shape = constant_shape(dialect, value, type)
     return None if shape is None else builder.insert(Operation(shape, [])).result
 
 
 @cached
 def with_predicate(shape: Shape, predicate: str) -> Shape | None:
-    """The same comparison with another predicate, if its op enumerates that one."""
+    """Returns the same comparison with another predicate, or None if the op lacks that one."""
     variants = [
         shape.evolve({name: choice})
         for name, kind in shape.definition.properties.items()
@@ -91,7 +93,7 @@ def with_predicate(shape: Shape, predicate: str) -> Shape | None:
 
 
 def primitive_op(dialect: Dialect, primitive: Primitive) -> OpDefinition | None:
-    """The first op of the dialect that declares this primitive."""
+    """Returns the dialect's first op that declares this primitive, or None."""
     for definition in dialect.ops.values():
         computes = definition.interface(Computes)
         if computes is not None and computes.primitive is primitive:
@@ -102,7 +104,10 @@ def primitive_op(dialect: Dialect, primitive: Primitive) -> OpDefinition | None:
 def build_primitive(
     builder: Builder, dialect: Dialect, primitive: Primitive, operands: Sequence[Value], type: Type
 ) -> Value:
-    """Builds a primitive that needs no predicate. Ask `primitive_op` first whether there is one."""
+    """Builds the dialect's op for a primitive that has no predicate, and returns its result.
+
+    The dialect must have such an op. `primitive_op` says whether it does.
+    """
     definition = primitive_op(dialect, primitive)
     assert definition is not None, f"{dialect.name} has no {primitive.name}"
     return builder.create(definition, operands, [type]).result

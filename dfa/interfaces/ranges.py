@@ -9,10 +9,11 @@ from dfa.ir.types import integer_width, scalar_of
 
 
 class HasRange:
-    """Each integer result, or each element of it, is within `bounds(shape)`, or is poison.
+    """Declares the range of an op's integer results, for an op that has no primitive.
 
-    The bounds are inclusive, and are the least and greatest unsigned value and then the least and
-    greatest signed one. A bound beyond the result's type says nothing.
+    `bounds(shape)` returns the inclusive `(umin, umax, smin, smax)`. Each result, or each element
+    of it, is within them or is poison. A bound outside the range of the result's type has no
+    effect.
     """
 
     def __init__(self, bounds: Callable[[Shape], tuple[int, int, int, int]]) -> None:
@@ -20,7 +21,10 @@ class HasRange:
 
     @staticmethod
     def between(limits: Callable[[Shape], tuple[int, int] | None]) -> HasRange:
-        """For numbers from one limit to the other, which wrap round if they do not fit the type."""
+        """Declares the results to be from `low` to `high`, which `limits(shape)` returns.
+
+        Numbers that do not fit the type wrap around.
+        """
 
         def bounds(shape: Shape) -> tuple[int, int, int, int]:
             size = 1 << integer_width(scalar_of(shape.result_types[0]))

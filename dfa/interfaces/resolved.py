@@ -72,7 +72,7 @@ from dfa.ir.types import (
 )
 
 MAX_LANES: Final = 1024
-"""A longer vector has no concrete value, so that a huge splat costs nothing."""
+"""A longer vector never has a concrete value, so that a huge splat costs nothing."""
 MAX_ELEMENTS: Final = 256
 """A larger tensor has a concrete value only if it is a splat, so weights are never decoded."""
 _LONGEST_SPLAT: Final = 80
@@ -80,13 +80,14 @@ K = TypeVar("K")
 
 
 class When:
-    """A declaration that holds only for the shapes that pass a test."""
+    """Wraps a declaration so that it applies only to the ops for which `test(shape)` is true."""
 
     def __init__(self, test: Callable[[Shape], object], declaration: object) -> None:
         self.test = test
         self.declaration = declaration
 
     def check_against(self, definition: OpDefinition) -> None:
+        """Internal: checks the wrapped declaration."""
         check_declaration(self.declaration, definition)
 
 
@@ -102,7 +103,7 @@ def declarations(shape: Shape) -> list[object]:
 
 
 def declaration(op: Operation, kind: type[K]) -> K | None:
-    """The first declaration of this kind that holds of the op."""
+    """Returns the first declaration of this class that applies to the op, or None."""
     for each in behavior(op).declared:
         if isinstance(each, kind):
             return each
@@ -110,51 +111,56 @@ def declaration(op: Operation, kind: type[K]) -> K | None:
 
 
 class Behavior:
-    """What is declared about the ops of one shape. A field is None or 0 where nothing is.
+    """An op's declarations, resolved for its shape. Get it with `behavior(op)`.
 
-    - `primitive`, with its `flags` and `predicate`. `constant` is the value of a `Constant`.
-    - `on_target` says that the primitive may compute differently on another `Target`, and
-      `on_index` that it takes or gives an `index`. `portable` is as `Computes` declares it.
-      `on_tensors` says that it gives a tensor.
-    - `effects` has the bits of `dfa.interfaces.effects`. `reads`, `writes` and `frees` are the
-      positions of the operands through which it does so, and `keeps` those of them that escape.
-    - `access` is its memory declaration and `kind` that one's kind. `address` and `other` are
-      the positions of the address and of the stored value, fill byte or source.
-    - `execution` says how its regions run.
-    - `moved` has the positions of the operands whose elements make up its results.
-      `on_elements` says that it moves elements, measures a size or completes a primitive.
-    - `declared` lists the declarations that hold of the shape.
-    - `suspends`: another thread may go on after it, as in a coroutine.
+    Where nothing is declared, a field is None, 0, False or empty, and a single position is -1.
+    Fields such as `branch` and `call` hold the op's declaration of that kind.
     """
 
     def __init__(self, shape: Shape) -> None:
         self.primitive: Primitive | None = None
+        """What the op computes. `flags` and `predicate` go with it."""
         self.flags = 0
         self.predicate = ""
         self.constant: object = None
+        """The concrete value of a `Constant`."""
         self.on_target = False
+        """Whether the primitive may give a different result on another `Target`."""
         self.on_index = False
+        """Whether the primitive takes or gives an `index`."""
         self.on_tensors = False
+        """Whether the primitive gives a tensor."""
         self.portable = False
+        """As declared in `Computes`."""
         self.effects = 0
+        """The effect bits, such as `READS | TRAPS`."""
         self.reads: list[int] = []
+        """The positions of the operands that it reads through. `writes` and `frees` are alike."""
         self.writes: list[int] = []
         self.frees: list[int] = []
         self.inspects: list[int] = []
         self.keeps: list[int] = []
+        """The positions of those accessed operands that also escape."""
         self.allocation: Allocates | None = None
         self.access: Access | None = None
+        """Its memory declaration, such as a `Loads`. `kind` is the kind of that."""
         self.kind = 0
         self.address = -1
+        """The position of the address operand."""
         self.other = -1
+        """The position of the stored value, the fill byte or the source of a copy."""
         self.volatile = False
         self.atomic = False
         self.branch: Branch | None = None
         self.region_branch: RegionBranch | None = None
         self.execution = OPAQUE
+        """How its regions run, such as `SEQUENTIAL`."""
         self.counters: list[Counter] = []
+        """The induction variables of a loop."""
         self.moved: list[int] = []
+        """The positions of the operands whose elements make up its results."""
         self.on_elements = False
+        """Whether it moves elements, measures a size, or `Completes` a primitive."""
         self.yields: Yields | None = None
         self.halts: Halts | None = None
         self.anchored = False
@@ -164,20 +170,24 @@ class Behavior:
         self.callee: SymbolRefAttr | None = None
         self.rigid_call = False
         self.arguments = range(0)
+        """The positions of a call's arguments."""
         self.returns = False
         self.interposes = False
         self.suspends = False
+        """Whether execution may resume on another thread after it, as in a coroutine."""
         self.asserted = -1
         """The position of the operand that the op `Asserts`."""
         self.uses_symbols = False
         self.routing: Any = None
+        """Internal: the cache of the op's edges."""
         self.evaluators: dict[str, Any] | None = None
-        """By the key of a target."""
+        """Internal: the cache of the op's evaluators, by the key of a target."""
         self.removable = False
-        """Whether the op, its regions aside, can go when its results are unused."""
+        """Whether the op can be erased when it is unused, if its regions allow that."""
         self.disposable = False
-        """Whether it can go with no more said: it is removable, and has no regions."""
+        """Whether the op is `removable` and has no regions."""
         self.declared = declarations(shape)
+        """All the declarations that apply to this shape."""
         self._resolve(shape)
 
     def _resolve(self, shape: Shape) -> None:
@@ -299,11 +309,13 @@ class Behavior:
 
 
 def behavior(op: Operation) -> Behavior:
+    """Returns what an op declares: its primitive, effects, control flow and so on."""
     known: Behavior | None = op.shape.behavior
     return shape_behavior(op.shape) if known is None else known
 
 
 def shape_behavior(shape: Shape) -> Behavior:
+    """Like `behavior`, but takes an op's shape."""
     known: Behavior | None = shape.behavior
     if known is None:
         known = shape.behavior = Behavior(shape)
@@ -344,7 +356,7 @@ def tensor_value(elements: tuple[object, ...]) -> object:
 
 
 def constant_of(value: Value) -> object:
-    """The concrete value, if a constant op defines it. Otherwise None."""
+    """Returns the concrete value if a constant op defines `value`, and otherwise None."""
     op = value.op
     if op is None or op.operands:
         return None
@@ -361,12 +373,15 @@ def _fits_every_index(constant: object) -> bool:
 
 
 def index_widths(op: Operation) -> list[int]:
-    """The widths of `index` at which a rewrite of this op must be right. Empty if unknown."""
+    """Returns the widths of `index` for which a rewrite of this op must be correct.
+
+    The list is empty if the width is unknown.
+    """
     return Target.of(op).index_widths(behavior(op).portable)
 
 
 def is_width_independent(op: Operation, constant: object) -> bool:
-    """Whether an op on indices sees the same number in this constant at each of its widths."""
+    """Returns whether an `index` constant is the same number at all the op's `index_widths`."""
     if not isinstance(constant, int) or not behavior(op).on_index:
         return True
     widths = index_widths(op)
@@ -375,12 +390,12 @@ def is_width_independent(op: Operation, constant: object) -> bool:
 
 
 def moved_value(op: Operation) -> Value:
-    """The value that a load gives, or that a store writes."""
+    """Returns the result of a load, or the value that a store writes."""
     known = behavior(op)
     return op.operands[known.other] if known.kind == STORE else op.results[0]
 
 
 def integer_of(value: Value) -> int | None:
-    """The signed value, if an integer constant op defines it."""
+    """Returns the signed number if an integer constant op defines `value`, and otherwise None."""
     constant, width = constant_of(value), integer_width(value.type)
     return signed(constant, width) if width and isinstance(constant, int) else None

@@ -8,9 +8,10 @@ from dfa.ir.nodes import Operation, Value
 
 
 class HasSizes:
-    """`sizes(op)` has a value for each dynamic dimension of the first result, in order.
+    """Declares the dynamic sizes of the memref or the tensor that is the op's first result.
 
-    An integer is that size itself. A memref or a tensor has the same size in the same dimension.
+    `sizes(op)` returns a value for each dynamic dimension, in order. An integer value is the size
+    itself. A memref or a tensor value means that the result has the same size in that dimension.
     """
 
     def __init__(self, sizes: Callable[[Operation], Sequence[Value]]) -> None:
@@ -18,12 +19,12 @@ class HasSizes:
 
     @staticmethod
     def given(group: str) -> HasSizes:
-        """The dynamic sizes are the operands of this group."""
+        """Declares that the dynamic sizes are the operands of this group."""
         return HasSizes(lambda op: op.group(group))
 
     @staticmethod
     def like(operand: str) -> HasSizes:
-        """The result has the sizes of this operand."""
+        """Declares that the result has the same sizes as this operand."""
         return HasSizes(lambda op: op.group(operand) * _rank(op.results[0]))
 
 

@@ -35,12 +35,14 @@ _DENSEST: Final[Entries] = {
 
 
 class Target:
-    """Ask for one with `Target.of(op)`. `Target()` is a usual 64-bit little-endian machine.
+    """What is known about the machine that will run an op. Get it with `Target.of(op)`.
 
-    Sizes are in bytes and widths in bits. An answer of None, or a width of 0, means unknown.
+    `Target()` is a typical 64-bit little-endian machine. Sizes are in bytes and widths are in bits.
+    A module may allow several data layouts, and the answer is None, or a width of 0, unless they
+    all agree.
 
-    A concrete `index` is held in 64 bits on every target, extended by its sign from `index_width`.
-    That keeps equality, and both the signed and the unsigned order.
+    On every target, a concrete `index` is stored in 64 bits, sign-extended from `index_width`. That
+    preserves equality and both the signed and the unsigned order.
     """
 
     def __init__(
@@ -66,18 +68,18 @@ class Target:
         self.index_width: int = (
             0 if unreadable or not NARROWEST_INDEX <= width <= INDEX_WIDTH else width
         )
-        """It is 64 where none is stated."""
+        """The width of `index`. It is 64 if the module states none, and 0 if it is unknown."""
         self.states_index: bool = stated is not None
         self.states_denormals: bool = denormals != ("", "")
         self.states_order: bool = "E" in self._spec or bool(string or triple)
         orders = {layout.big_endian for layout in self._layouts}
         self.big_endian: bool | None = self._first.big_endian if len(orders) == 1 else None
         self.key: str = str([[layout.key for layout in self._layouts], denormals, self.index_width])
-        """Equal for targets on which every op computes the same."""
+        """A string that is equal for targets on which every op gives the same results."""
 
     @staticmethod
     def of(op: Operation | Value) -> Target:
-        """The target in force at an op or a value. It looks through the ops around."""
+        """Returns the target that applies to an op or a value, from the ops that enclose it."""
         around: Operation | None
         if isinstance(op, Value):
             around = op.op if op.owner is None else op.owner.parent_op
@@ -97,11 +99,11 @@ class Target:
         return target
 
     def assumed(self) -> Target:
-        """The most likely of the machines that this may be. The interpreter runs on that one."""
+        """The most likely of `machines()`. The interpreter runs on this one."""
         return self.machines()[0]
 
     def machines(self) -> list[Target]:
-        """For each layout that may come to apply, a target that has only that one."""
+        """Returns one target for each data layout that may apply."""
         if not self._machines and self._others:
             spec, string, denormals = self._spec, self._string, self._denormals
             self._machines = [
@@ -111,7 +113,7 @@ class Target:
         return self._machines or [self]
 
     def is_settled(self, type: Type) -> bool:
-        """Whether the size of a type is known, and the place of each member at any depth."""
+        """Returns whether a type's size, and the offset of every nested member, are known."""
         if not self._others:
             return self._first.measure(type) is not None
         pending, seen = [type], {type}
@@ -130,16 +132,17 @@ class Target:
         return True
 
     def index_widths(self, portable: bool) -> list[int]:
-        """The widths of `index` at which a rewrite of an op must be right. Empty if unknown."""
+        """Returns the widths of `index` for which a rewrite must be correct, if known."""
         if not self.index_width:
             return []
         return [INDEX_WIDTH, 32] if portable and not self.states_index else [self.index_width]
 
     def with_index_width(self, width: int) -> Target:
+        """Returns the same target with another width of `index`."""
         return _with_index_width(self, width)
 
     def size(self, type: Type) -> int | None:
-        """The bytes that a load or a store of this type touches."""
+        """Returns how many bytes a load or a store of this type accesses."""
         first = self._first.measure(type)
         if first is None:
             return None
@@ -150,7 +153,7 @@ class Target:
         return first.size
 
     def stride(self, type: Type) -> int | None:
-        """The distance between the elements of an array of this type."""
+        """Returns the distance in bytes between the elements of an array of this type."""
         first = self._first.measure(type)
         if first is None:
             return None
@@ -161,7 +164,7 @@ class Target:
         return first.stride
 
     def offset(self, type: Aggregate, index: int) -> int | None:
-        """Where a member starts. An array's index may be out of bounds."""
+        """Returns the byte offset of a member. An index into an array may be out of bounds."""
         first = self._first.offset(type, index)
         for layout in self._others:
             if layout.offset(type, index) != first:
@@ -169,12 +172,12 @@ class Target:
         return first
 
     def alignment(self, type: Type) -> int | None:
-        """An alignment that is enough for this type."""
+        """Returns an alignment in bytes that suffices for this type under every layout."""
         measures = [layout.measure(type) for layout in self._layouts]
         return max([0 if each is None else each.alignment for each in measures]) or None
 
     def width(self, type: Type) -> int:
-        """The bits of an integer, an index, a float or a pointer, and 0 for any other type."""
+        """Returns the width of an integer, index, float or pointer type, and 0 for any other."""
         if isinstance(type, PointerLike):
             widths = {layout.pointer(type)[0] for layout in self._layouts}
             return widths.pop() if len(widths) == 1 else 0
@@ -182,11 +185,11 @@ class Target:
 
     @property
     def pointer_width(self) -> int:
-        """In the default address space."""
+        """The width of a pointer in the default address space."""
         return self.width(_PLAIN_POINTER)
 
     def offset_width(self, type: Type) -> int:
-        """Offsets from a pointer, or within a memref, do not wrap in fewer bits than this."""
+        """Returns the least width in which offsets from this pointer or memref may wrap."""
         if not isinstance(type, PointerLike):
             return min(self.index_width, self.offset_width(_PLAIN_POINTER))
         width = self._first.pointer(type)[2]
@@ -195,21 +198,21 @@ class Target:
         return width
 
     def is_integral(self, type: Type) -> bool:
-        """Whether a pointer surely is no more than its address, so that an integer can carry it."""
+        """Returns whether this pointer type is known to survive a round trip via an integer."""
         return all(layout.is_integral(type) for layout in self._layouts)
 
     def stack_space(self) -> int:
-        """The address space of stack objects. It is 0 unless just one other is stated."""
+        """The address space of stack objects. It is 0 unless exactly one other is stated."""
         stated = {layout.stack_space for layout in self._layouts} - {0}
         return stated.pop() if len(stated) == 1 else 0
 
     def index(self, number: int) -> int:
-        """The concrete `index` that an integer wraps to."""
+        """Wraps an integer to the width of `index`, and returns it as a concrete `index`."""
         width = self.index_width or INDEX_WIDTH
         return signed(number % (1 << width), width) % (1 << INDEX_WIDTH)
 
     def wrapped(self, value: object, type: Type) -> object:
-        """A concrete value of this type, with each `index` in it wrapped to the target's width."""
+        """Returns a concrete value with each `index` in it wrapped to the target's width."""
         if self.index_width == INDEX_WIDTH or scalar_of(type) is not INDEX:
             return value
         if isinstance(value, tuple):
@@ -217,19 +220,20 @@ class Target:
         return self.index(value) if isinstance(value, int) else value
 
     def denormal_mode(self, type: Type) -> tuple[str, str]:
-        """What becomes of denormal results and of denormal operands of a float type.
+        """Returns how denormal results, and denormal operands, of a float type are treated.
 
-        Each is "ieee", "preserve-sign", "positive-zero" or "dynamic".
+        Each of the two is "ieee", "preserve-sign", "positive-zero" or "dynamic".
         """
         general, single = self._denormals
         results, _, operands = ((single if type is F32 else "") or general or IEEE).partition(",")
         return _known_mode(results), _known_mode(operands or results)
 
     def keeps_denormals(self, type: Type) -> bool:
+        """Returns whether denormals of this float type follow IEEE and are never flushed."""
         return not self.states_denormals or self.denormal_mode(type) == (IEEE, IEEE)
 
     def keeping_denormal_results(self) -> Target:
-        """The same target, but that it flushes only operands."""
+        """Returns the same target, except that it never flushes denormal results."""
         general, single = [self.denormal_mode(type)[1] for type in (F64, F32)]
         return _combined(self, None, "", "", f"{IEEE},{general}", f"{IEEE},{single}")
 
@@ -353,3 +357,4 @@ _PLAIN_POINTER: Final = PointerLike(("pointer",))
 UNSTATED: Final = Target(layouts=_layouts({}, None, "", False))
 """That of a module which states nothing."""
 DataLayout = Target
+"""Another name for `Target`."""

@@ -40,14 +40,14 @@ _SOUGHT: set[str] = set()
 
 
 class Jump(NamedTuple):
-    """What a terminator's rule returns to branch: a successor's position, and its arguments."""
+    """Returned by a terminator's rule to branch to successor number `successor`."""
 
     successor: int
     arguments: Sequence[object] = ()
 
 
 class Exit(NamedTuple):
-    """What a terminator's rule returns to leave its region. `Frame.run` gives these values."""
+    """Returned by a terminator's rule to leave its region. `Frame.run` returns these values."""
 
     values: Sequence[object] = ()
 
@@ -81,11 +81,11 @@ def ruled_ops() -> list[str]:
 
 
 def rule(*names: str) -> Callable[[F], F]:
-    """Registers `function(frame, op, *operands)` as the meaning of the ops with these names.
+    """Returns a decorator that registers `function(frame, op, *operands)` to interpret these ops.
 
-    It returns the result, a sequence if the op has several, or for a terminator a `Jump` or an
-    `Exit`. Integers are wrapped to their type. It runs regions with `frame.run`, where a terminator
-    that has neither a rule nor successors exits with its operands.
+    The function returns the result, or a sequence if the op has several. For a terminator it
+    returns a `Jump` or an `Exit`. Integers are wrapped to their type. It can run a region with
+    `frame.run`. There, a terminator that has neither a rule nor successors exits with its operands.
     """
 
     def register(function: F) -> F:

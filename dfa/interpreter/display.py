@@ -27,7 +27,10 @@ class _Shaped(Protocol):
 
 
 def show(value: object, type: Type) -> str:
-    """A concrete value as text: an integer in signed decimal, but `i1` as 0 or 1."""
+    """Returns a concrete value as text.
+
+    Integers are signed decimals, except that `i1` is 0 or 1.
+    """
     if not isinstance(value, (int, tuple)) and isinstance(value, _Shaped):
         rows = [show(each, value.element) for each in value.elements()]
         for at in reversed(range(len(value.sizes))):

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 class Frame:
     """One activation of `function`. `caller` is the frame that called it, if any.
 
-    In an observed run, `op` is the op that started last in this frame. On entry to a block, and
-    after an op that ran a region, that is the op which control came from.
+    In a run with an observer, `op` is the op that started last in this frame. On entry to a block,
+    and after an op has run a region, it is the op that control came from.
     """
 
     __slots__ = ("caller", "code", "depth", "function", "op", "stack", "successor", "values")
@@ -35,11 +35,11 @@ class Frame:
         self.successor: int | None = None
 
     def __getitem__(self, value: Value) -> Any:
-        """The latest concrete value of a value of this function. None if it has had none yet."""
+        """Returns the latest concrete value of an SSA value, or None if it has had none."""
         return self.values[self.code.slots[value]]
 
     def run(self, region: Region, arguments: Sequence[object] = ()) -> Sequence[Any]:
-        """Runs a region from its entry block, and gives the values that it exits with."""
+        """Runs a region from its entry block, and returns the values that it exits with."""
         if region.blocks and len(arguments) != len(region.entry.arguments):
             wanted = len(region.entry.arguments)
             raise UsageError(f"a rule gives {len(arguments)} arguments to a region of {wanted}")
@@ -53,20 +53,22 @@ class Frame:
     def store(
         self, value: object, address: object, type: Type, indices: Sequence[object] = ()
     ) -> None:
+        """Writes through a pointer, or to a memref at these indices."""
         machine = self.code.machine
         machine.write(*machine.place(address, indices), type, value)
 
     def record(self, name: str, operands: Sequence[Value] = ()) -> None:
-        """Puts an observable effect in the trace, as if `name` were called with these values."""
+        """Adds an event to the trace, as if the function `name` were called with these values."""
         values = [self[operand] for operand in operands]
         self.code.machine.record_call(name, values, [operand.type for operand in operands])
 
 
 class Observer:
-    """Override the hooks that you need. An exception from one leaves `run` unchanged.
+    """Hooks that the interpreter calls during a run. Subclass it and override those you need.
 
-    A call goes: `before_op`, `enter_frame`, the body, `leave_frame`, `define`, `after_op`.
-    Terminators get `before_op` and `after_op` too. A run that stops early calls no more hooks.
+    For a call, the order is `before_op`, `enter_frame`, the body, `leave_frame`, `define`,
+    `after_op`. Terminators get `before_op` and `after_op` too. A run that stops early calls no more
+    hooks. An exception that a hook raises propagates out of `run`.
     """
 
     def enter_frame(self, frame: Frame, arguments: Sequence[object]) -> None:

@@ -59,14 +59,14 @@ class Activation:
 
 
 class View:
-    """What both directions know: the state of the current call of the function."""
+    """The base class of `History` and `Future`: the state of the current call at one point."""
 
     def __init__(self, activation: Activation, time: int) -> None:
         self._activation = activation
         self._time = time
 
     def __getitem__(self, value: Value) -> object:
-        """The concrete value that an SSA value got last, or None if it has had none."""
+        """Returns the latest concrete value of an SSA value, or None if it has had none."""
         definitions = self._activation.definitions.get(value, ())
         at = bisect_left(definitions, self._time, key=_time)
         return definitions[at - 1][1] if at else None
@@ -79,17 +79,17 @@ class View:
 
     @property
     def slots(self) -> list[Value]:
-        """Those of `values` that are the result of allocating a stack object, of any size."""
+        """Those of `values` that are the result of a stack allocation, of any size."""
         found = [(value, self.object_of(value)) for value in self.values]
         return [v for v, target in found if target and target.kind == "stack" and target.op is v.op]
 
     def object_of(self, address: Value) -> Allocation | None:
-        """The object that an SSA value points into. A concrete pointer has it as `target`."""
+        """Returns the object that an SSA value points into, or None."""
         concrete = self[address]
         return concrete.target if isinstance(concrete, (Pointer, MemRef)) else None
 
     def pointer(self, concrete: object) -> Pointer | None:
-        """Where a concrete pointer or memref points. None if that is into no object."""
+        """Returns where a concrete pointer or memref points, or None if not into an object."""
         start = concrete.start if isinstance(concrete, MemRef) else concrete
         return start if isinstance(start, Pointer) else None
 
@@ -115,7 +115,7 @@ class History(View):
         return [op for _, op in ops[: bisect_left(ops, self._time, key=_time)]]
 
     def accesses(self, address: Value) -> list[MemoryAccess]:
-        """All accesses to the object so far, in order, by whatever name and in any function."""
+        """Returns all accesses so far to the object at `address`, by any alias or function."""
         accesses, now = self._split(address)
         return accesses[:now]
 
@@ -126,8 +126,11 @@ class History(View):
         return self._activation.ops[at - 1][1] if at else None
 
     def overlapping(self, target: Allocation, access: MemoryAccess) -> list[History]:
-        """The run up to each access by an earlier op of this call that shares a byte with this
-        one, where at least one of the two writes."""
+        """Returns the history up to each earlier access that conflicts with this one.
+
+        Those are the accesses by earlier ops of this call that share a byte with it, where at least
+        one of the two writes.
+        """
         ops = self._activation.ops
         start = ops[bisect_left(ops, access.time, key=_time) - 1][0]
         return [
@@ -139,7 +142,7 @@ class History(View):
         ]
 
     def latest_accesses(self) -> list[tuple[Allocation, MemoryAccess]]:
-        """What the last of `ops` did to memory, with its callees."""
+        """Returns the memory accesses of the last of `ops`, including its callees'."""
         ops = self._activation.ops
         start = ops[bisect_left(ops, self._time, key=_time) - 1][0]
         everything = self._activation.accesses.items()
@@ -148,9 +151,9 @@ class History(View):
         ]
 
     def writer(self, target: Allocation, offset: int, time: int) -> list[Operation]:
-        """The op that last wrote a byte before some time, then the one of `ops` that was running.
+        """Returns the op that last wrote a byte before `time`, and the one of `ops` then running.
 
-        It is empty if the byte was not written in this call of the function.
+        The list is empty if the byte was not written during this call of the function.
         """
         ops = self._activation.ops
         for each in reversed(self._activation.accesses.get(target, [])):
@@ -160,7 +163,7 @@ class History(View):
         return []
 
     def last_write(self, address: Value) -> Operation | None:
-        """The last op that wrote any part of the object."""
+        """Returns the last op that wrote any part of the object at `address`, or None."""
         return next((each.op for each in reversed(self.accesses(address)) if each.writes), None)
 
 
@@ -179,16 +182,16 @@ class Future(View):
         return [op for _, op in ops[bisect_left(ops, self._time, key=_time) :]]
 
     def accesses(self, address: Value) -> list[MemoryAccess]:
-        """All accesses to the object from here on, in order, by whatever name and anywhere."""
+        """Returns all later accesses to the object at `address`, by any alias or function."""
         accesses, now = self._split(address)
         return accesses[now:]
 
     def next_access(self, address: Value) -> Operation | None:
-        """The next op that reads or writes any part of the object."""
+        """Returns the next op that reads or writes any part of the object, or None."""
         return next((each.op for each in self.accesses(address)), None)
 
     def is_read(self, address: Value) -> bool:
-        """Whether some byte that the object now holds is read before it is overwritten."""
+        """Returns whether a byte that the object now holds is read before it is overwritten."""
         written: set[int] = set()
         for each in self.accesses(address):
             span = range(each.offset, each.offset + each.size)
@@ -200,7 +203,7 @@ class Future(View):
         return False
 
     def is_used(self, value: Value) -> bool:
-        """Whether an op that has it as an operand starts before the value is defined again."""
+        """Returns whether an op uses the value before it is defined again."""
         uses = self._activation.uses.get(value, ())
         definitions = self._activation.definitions.get(value, ())
         use = bisect_left(uses, self._time, key=_time)

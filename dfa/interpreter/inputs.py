@@ -39,16 +39,17 @@ _EXTERNAL_LENGTH = 4
 
 @attrs.frozen(eq=False)
 class Buffer:
-    """Fresh memory for a memref or pointer argument. One buffer passed twice is one object.
+    """Describes new memory to pass as a memref or a pointer, or the elements of a tensor.
 
-    `contents` is a flat or nested list, an array, a function from an element's row-major number to
-    its value, or one value for all. `sizes` has the dynamic dimensions, or one number for each of
-    them; a list implies them. Behind a pointer lies one dynamic dimension of `element`, or of
-    what its type says. For a tensor argument, a buffer gives the elements.
+    `contents` is a flat or nested list, an array, a function from an element's row-major position
+    to its value, or one value for all elements. `sizes` has the size of each dynamic dimension, or
+    one number for them all, and a list of contents implies it. The memory behind a pointer is one
+    dynamic dimension of `element`, or of the pointer's own element type if it has one. Unless the
+    buffer is `writable`, a write to it is undefined behaviour.
 
-    Buffers that are `within` one buffer share its memory, each from its own `offset` in elements.
-    That memory has the contents of the first argument in it. Unless it is `writable`, a write to it
-    is undefined behaviour.
+    A buffer that is passed twice is one object. Buffers that are `within` the same buffer share its
+    memory, each from its own `offset` in elements. That memory gets the contents of the first such
+    argument.
     """
 
     contents: Any = 0

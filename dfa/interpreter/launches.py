@@ -21,10 +21,10 @@ def pointee_of(type: Type) -> Type | None:
 
 @attrs.frozen
 class Launch:
-    """Which program of a grid runs. Axes that are left out have one program.
+    """Selects which `program` of a Triton kernel's `grid` runs.
 
-    Without a `grid`, it is the least that has this program. Without a `program`, every program of
-    the grid runs in turn, on the same memory.
+    An axis that is omitted has one program. The default grid is the smallest that contains the
+    program. Without a `program`, every program of the grid runs in turn, on the same memory.
     """
 
     program: Sequence[int] | None = None
@@ -40,13 +40,16 @@ class Launch:
 
     @property
     def first(self) -> tuple[int, ...]:
+        """The id of the first program to run, on all three axes."""
         return (*(self.program or ()), *[0] * AXES)[:AXES]
 
     @property
     def sizes(self) -> tuple[int, ...]:
+        """The size of the grid on all three axes."""
         return (*(self.grid or [at + 1 for at in self.first]), *[1] * AXES)[:AXES]
 
     def programs(self) -> Iterator[tuple[int, ...]]:
+        """Yields the id of each program to run."""
         if self.program is not None:
             return iter([self.first])
         xs, ys, zs = map(range, self.sizes)

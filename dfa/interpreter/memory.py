@@ -39,7 +39,10 @@ _MANY_OBJECTS = 256
 
 @attrs.frozen(repr=False)
 class Pointer:
-    """`offset` bytes into an object. A pointer into no object is a plain address, such as 0."""
+    """A concrete pointer, `offset` bytes into the object `target`.
+
+    A pointer into no object, such as null, is a plain integer instead.
+    """
 
     target: Allocation
     offset: int = 0
@@ -50,7 +53,10 @@ class Pointer:
 
 @attrs.frozen(repr=False)
 class MemRef:
-    """A strided view. `offset` and `strides` count elements of `scale` bytes, from byte `base`."""
+    """A concrete memref: a strided view of the object `target`.
+
+    `offset` and `strides` count elements of `scale` bytes, starting from the byte `base`.
+    """
 
     target: Allocation
     base: int
@@ -61,11 +67,11 @@ class MemRef:
 
     @property
     def start(self) -> Pointer:
-        """Where the element at index zero lies."""
+        """The pointer to the element whose indices are all zero."""
         return Pointer(self.target, self.base + self.offset * self.scale)
 
     def locate(self, indices: Sequence[Any]) -> int:
-        """The byte offset of an element."""
+        """Returns the byte offset of the element at these indices."""
         offset, sizes, strides = self.offset, self.sizes, self.strides
         if len(indices) == 2:
             # Most accesses of a kernel are to a matrix, and this is twice as fast as the loop.
@@ -80,7 +86,7 @@ class MemRef:
         return self.base + offset * self.scale
 
     def offsets(self) -> Iterator[int]:
-        """The byte offset of each element, in row-major order."""
+        """Yields the byte offset of each element, in row-major order."""
         return map(self.locate, product(*map(range, self.sizes)) if all(self.sizes) else ())
 
     def __repr__(self) -> str:
@@ -243,10 +249,10 @@ def _rows(type: Type) -> tuple[int, Type]:
 
 
 class Allocation:
-    """A memory object of `size` bytes, made by `op`.
+    """A concrete memory object of `size` bytes, which `op` allocated.
 
     `kind` is "stack", "heap", "argument", "global", "external" or "function". The `name` of a stack
-    or heap object is a serial number after `#`. Any other name is the same in every run.
+    or heap object is `#` and a serial number. Any other object has the same name in every run.
     """
 
     __slots__ = (
@@ -288,20 +294,21 @@ class Allocation:
         self.initial = initial
         self.op = op
         self.address = 0
-        """Zero until the program has taken it."""
+        """Its numeric address, which is 0 until the program has asked for it."""
         self.alive = True
         self.ended = 0
-        """How many stack and heap objects had been made when it died."""
+        """How many stack and heap objects had been allocated when its lifetime ended."""
         self.writable = True
         self.cells: dict[int, object] = {}
         self.unwritten: dict[int, object] = {}
         """The initial elements that have been read, by their offsets."""
         self.cell_type: Type | None = element
-        """None once the cells are bytes."""
+        """The type of the values in `cells`, or None once they are split into bytes."""
         self.frozen: tuple[Allocation, list[Allocation]] | None = None
-        """The last snapshot, until the next write."""
+        """Internal: the last snapshot, until the next write."""
 
     def read(self, offset: int, type: Type) -> object:
+        """Returns the value of this type at a byte offset."""
         size = self.encoding.size(type)
         self.check(offset, size, "read")
         if type is self.cell_type and not offset % self.scale:
@@ -317,6 +324,7 @@ class Allocation:
         return self.encoding.decode(self.read_bytes(offset, size), type)
 
     def write(self, offset: int, type: Type, value: object) -> None:
+        """Writes a value of this type at a byte offset."""
         self.check(offset, self.encoding.size(type), "write")
         if type is self.cell_type and not offset % self.scale:
             self.cells[offset] = value
@@ -325,7 +333,10 @@ class Allocation:
             self.write_bytes(offset, self.encoding.encode(value, type))
 
     def read_bytes(self, offset: int, size: int) -> list[object]:
-        """Each is a number, `POISON`, `UNDEF` or a `Fragment`. The bounds are not checked."""
+        """Returns bytes, each a number, `POISON`, `UNDEF` or a `Fragment`.
+
+        The bounds are not checked.
+        """
         cells, scale = self.cells, self.scale
         if self.cell_type is None:
             found = [cells.get(at) for at in range(offset, offset + size)]
@@ -346,6 +357,7 @@ class Allocation:
         return data
 
     def write_bytes(self, offset: int, data: Sequence[object]) -> None:
+        """Writes such bytes. The bounds are not checked."""
         if self.cell_type is not None:
             wholes, self.cells, self.cell_type = self.cells, {}, None
             for start, value in wholes.items():
@@ -364,21 +376,22 @@ class Allocation:
             raise UndefinedBehavior(f"write to the constant {self.name}")
 
     def precedes(self, other: Allocation) -> bool:
-        """Of two stack or heap objects, whether this one died before the other was made."""
+        """Returns whether this stack or heap object died before `other` was allocated."""
         return not self.alive and self.ended < int(other.name[1:])
 
     def clear(self, initial: Special) -> None:
+        """Resets all the contents to `initial`."""
         self.cells, self.cell_type, self.initial, self.frozen = {}, self.element, initial, None
         self.unwritten = {}
 
     def values(self, type: Type | None = None) -> list[object]:
-        """The whole object as an array, of its own elements or of this type."""
+        """Returns the whole object as a list of its own elements, or of this type."""
         type = type or self.element
         stride = self.encoding.stride(type)
         return [self.read(at, type) for at in range(0, self.size - stride + 1, stride or 1)]
 
     def snapshot(self) -> tuple[Allocation, list[Allocation]]:
-        """A copy that later writes leave alone, and the objects that it points to."""
+        """Returns a copy that later writes do not change, and the objects it points to."""
         if self.frozen is None:
             copy = Allocation(self.encoding, self.name, self.kind, I8, self.size, self.initial)
             copy.element, copy.scale, copy.op = self.element, self.scale, self.op

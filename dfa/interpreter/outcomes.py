@@ -15,6 +15,8 @@ from dfa.ir.terms import Type
 
 
 class Status(StrEnum):
+    """How a run ended."""
+
     RETURNED = "returned"
     UNDEFINED = "undefined"
     OUT_OF_FUEL = "out-of-fuel"
@@ -24,10 +26,11 @@ class Status(StrEnum):
 
 @attrs.frozen
 class Event:
-    """Something that the outside world sees happen.
+    """One entry in a run's trace: an effect that the outside world can observe.
 
-    A "call" has the callee's `name`, its arguments as `values`, and the `memory` that it can reach.
-    A volatile "read" or "write" has the address, and then what was written.
+    If `kind` is "call", `name` is the external callee, `values` are its arguments, and `memory` is
+    what it can reach. For a volatile "read" or "write", `values` has the address, followed by what
+    was written.
     """
 
     kind: str
@@ -43,39 +46,44 @@ class Event:
 
 @attrs.frozen
 class Outcome:
-    """How a run ended, and all that its caller could see. Compare two with `refines`.
-
-    - `results` are concrete values of the types `result_types`. They are empty unless it returned.
-    - `memory` has the final contents of the arguments (`"arg0"`), of the mutable globals (`"@g"`)
-      and of every live object that those, the results or an external function can reach.
-    - `arbitrary`: the run depended on a choice that the program leaves open, such as the bits of
-      undef, a frozen poison, an address or a fast-math result. Other outcomes are then as right.
-    - `only_inexact`: its only such choices were fast-math results.
-    - `message`, `op` and `position` say why and where it stopped, unless it returned.
-    - `steps` is the fuel that it used, `bulk_steps` of it on elements and bytes rather than ops.
-    - `arguments` are the concrete values that it was given.
-    """
+    """How a run ended, and everything that its caller could observe. Compare two with `refines`."""
 
     status: Status
     results: tuple[object, ...] = ()
+    """The concrete results, of the types `result_types`. Empty unless the run returned."""
     result_types: tuple[Type, ...] = ()
     trace: tuple[Event, ...] = ()
     memory: Mapping[str, Allocation] = attrs.field(factory=dict, eq=False, repr=False)
+    """The final contents of the arguments (`"arg0"`) and of the mutable globals (`"@g"`).
+
+    It also has every live object that those, the results or an external function can reach.
+    """
     arbitrary: bool = False
+    """Whether the run depended on a choice that the program leaves open.
+
+    Examples are the bits of undef, a frozen poison, an address and a fast-math result. Other
+    outcomes are then equally correct.
+    """
     message: str = ""
+    """Why the run stopped, unless it returned. `op` and `position` say where."""
     op: Operation | None = attrs.field(default=None, eq=False, repr=False)
     steps: int = attrs.field(default=0, eq=False)
+    """The fuel that the run used."""
     bulk_steps: int = attrs.field(default=0, eq=False, repr=False)
+    """The part of `steps` that was spent on elements and bytes rather than on ops."""
     only_inexact: bool = attrs.field(default=False, eq=False)
+    """Whether its only `arbitrary` choices were fast-math results."""
     arguments: tuple[object, ...] = attrs.field(default=(), eq=False, repr=False)
+    """The concrete values that the function was given."""
 
     @property
     def position(self) -> Position | None:
+        """The position of `op` in the text."""
         return None if self.op is None else self.op.position
 
     @property
     def conclusive(self) -> bool:
-        """Whether a run that fails to refine this one is surely wrong."""
+        """Whether a run that does not refine this one is certainly wrong."""
         return not self.arbitrary and self.status is not Status.UNSUPPORTED
 
     def __str__(self) -> str:

@@ -27,22 +27,26 @@ _MOST_SHOWN = 16
 
 
 def refines(after: object, before: object, type: Type | None = None, tolerance: float = 0) -> bool:
-    """For two outcomes, see `difference`. For two values, only `type` can tell that one is NaN."""
+    """Returns whether `after` may replace `before`. They are two outcomes or two concrete values.
+
+    For outcomes, see `difference`. For float values, give `type` so that NaNs can be recognised.
+    """
     if isinstance(after, Outcome) and isinstance(before, Outcome):
         return difference(after, before, tolerance) is None
     return _Matching(tolerance).value(after, before, type)
 
 
 def difference(after: Outcome, before: Outcome, tolerance: float = 0) -> str | None:
-    """The first way in which `after` fails to refine `before`, or None if it refines it.
+    """Describes the first way in which `after` does not refine `before`, or returns None.
 
-    A run that ends in undefined behaviour binds only the trace up to its last call, since a call
-    need not return. One that is cut short binds only the trace that both runs have. Where `before`
-    ends and `after` runs out of fuel, that is a difference, so give `after` more fuel. Trust a
-    difference only if `before.conclusive`, and if `after` is not unsupported.
+    If the original run has undefined behaviour, only its trace up to the last call must match,
+    since a call need not return. If a run is cut short, only the part of the trace that both runs
+    have must match. It is a difference if `before` ends and `after` runs out of fuel, so give
+    `after` more fuel. Trust a difference only if `before.conclusive` is true and `after` is not
+    unsupported.
 
-    Two finite floats may differ by `tolerance` times the size of the old one, or times 1 if that is
-    more.
+    Two finite floats may differ by `tolerance` times the magnitude of the old one, or by
+    `tolerance` if that magnitude is below 1.
     """
     matching = _Matching(tolerance)
     bound = list(before.trace)

@@ -46,14 +46,14 @@ _STATUSES: dict[type[DfaError], Status] = {
 class Interpreter:
     """Runs the functions of a valid module, one run at a time. Make a new one after an edit.
 
-    Code is translated once, and each run starts with fresh memory.
+    Each function is translated only once, and each run starts with fresh memory.
     """
 
     def __init__(self, module: Operation) -> None:
         self._machine = Machine(module)
 
     def signature(self, entry: str = "main") -> FunctionType:
-        """The type of a function that can be run."""
+        """Returns the type of the function `entry`."""
         return self._find(entry)[1]
 
     def run(
@@ -67,13 +67,15 @@ class Interpreter:
         on_event: Callable[[Event], None] | None = None,
         launch: Launch | None = None,
     ) -> Outcome:
-        """Calls the function `entry`. Each op uses one unit of fuel.
+        """Calls the function `entry`, and returns how the run ended.
 
-        An argument is a concrete value, a Python number, or for a memref or a pointer a `Buffer` or
-        a list. `externals` has, by name, `function(frame, *arguments)` for functions that have no
-        body. The others return values that depend only on their name and their place in the trace.
-        `on_event` gets each event as it happens, and the outcome then keeps no trace. `launch`
-        says which programs of a Triton kernel run.
+        Each op uses one unit of `fuel`. An argument is a concrete value or a Python number. For a
+        memref or a pointer it is a `Buffer` or a list.
+
+        `externals` maps the name of a function that has no body to `function(frame, *arguments)`.
+        Any other external function returns values that depend only on its name and its position in
+        the trace. If `on_event` is given, it gets each event as it happens, and the outcome keeps
+        no trace. `launch` selects the programs of a Triton kernel that run.
         """
         machine = self._machine
         function, type = self._find(entry)
@@ -155,7 +157,7 @@ def run(
     externals: Externals | None = None,
     launch: Launch | None = None,
 ) -> Outcome:
-    """One run of a function. See `Interpreter.run`."""
+    """Runs one function of a module once. See `Interpreter.run`."""
     return Interpreter(module).run(
         entry, args, fuel=fuel, observer=observer, externals=externals, launch=launch
     )

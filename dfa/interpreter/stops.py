@@ -14,7 +14,7 @@ from dfa.ir.types import signed
 
 
 class Aborted(DfaError):
-    """The program stopped itself, as a failed assertion does."""
+    """Raised by a rule when the program stops itself, as on a failed assertion."""
 
 
 class OutOfFuel(DfaError):
@@ -22,7 +22,7 @@ class OutOfFuel(DfaError):
 
 
 class Unsupported(DfaError):
-    """The interpreter has no meaning for what the program did."""
+    """Raised by a rule when the interpreter cannot model what the program did."""
 
 
 STOPS = (UndefinedBehavior, Aborted, OutOfFuel, Unsupported)

@@ -44,11 +44,11 @@ def fits(sizes: Sequence[int], shape: Sequence[int] | None) -> bool:
 
 
 class Tensor:
-    """An immutable array of concrete values of the type `element`. Never write to its arrays.
+    """A concrete tensor, whose elements have the type `element`. Never write to its arrays.
 
-    `bits` has the dtype `storage(element)`, or `object` if some element is no bit pattern.
-    `poison` is a boolean array of the same sizes, or None for no poison. Where it is set, `bits`
-    has some bit pattern that means nothing.
+    `bits` is a NumPy array of bit patterns. Its dtype is `storage(element)`, or `object` if some
+    element is not a bit pattern. `poison` is a boolean array of the same shape, or None if nothing
+    is poison. Where it is set, the entry in `bits` is meaningless.
     """
 
     __slots__ = ("bits", "element", "poison")
@@ -60,7 +60,7 @@ class Tensor:
 
     @staticmethod
     def of(values: Sequence[object], sizes: Sequence[int], element: Type) -> Tensor:
-        """From concrete values in row-major order."""
+        """Makes a tensor from concrete values in row-major order."""
         import numpy as np
 
         dtype, poison = storage(element), None
@@ -76,20 +76,20 @@ class Tensor:
 
     @staticmethod
     def full(value: object, sizes: Sequence[int], element: Type) -> Tensor:
-        """One concrete value everywhere. It takes no room."""
+        """Makes a splat, which takes no memory for its elements."""
         return Tensor.of([value], (), element).broadcast(sizes)
 
     @staticmethod
     def from_numpy(numbers: Any, element: Type) -> Tensor:
-        """From NumPy's numbers. Integers wrap, and floats are rounded to the type."""
+        """Makes a tensor from NumPy numbers. Integers wrap, and floats are rounded."""
         from dfa.interpreter.kernels import encoded
 
         return Tensor(element, encoded(numbers, element))
 
     def numpy(self) -> Array:
-        """The elements as NumPy's numbers, whatever is poison.
+        """Returns the elements as NumPy numbers, ignoring poison.
 
-        Integers are signed, but for `i1` and unsigned types. `bf16` comes as `float32`.
+        Integers are signed, except for `i1` and unsigned types. `bf16` becomes `float32`.
         """
         from dfa.interpreter.kernels import decoded
 
@@ -97,18 +97,21 @@ class Tensor:
 
     @property
     def sizes(self) -> tuple[int, ...]:
+        """The size of each dimension."""
         return self.bits.shape
 
     @property
     def type(self) -> TensorType:
+        """The static tensor type with these sizes."""
         return TensorType.get(self.sizes, self.element)
 
     @property
     def has_poison(self) -> bool:
+        """Whether any element is poison."""
         return self.poison is not None and bool(self.poison.any())
 
     def elements(self) -> list[Any]:
-        """The concrete values in row-major order."""
+        """Returns the concrete values in row-major order."""
         values: list[Any] = self.bits.ravel().tolist()
         if self.poison is not None:
             for at in self.poison.ravel().nonzero()[0].tolist():
@@ -116,15 +119,16 @@ class Tensor:
         return values
 
     def at(self, *indices: int) -> Any:
-        """One concrete value. The indices must be in bounds."""
+        """Returns one concrete value. The indices must be in bounds."""
         if self.poison is not None and self.poison[indices]:
             return POISON
         return self.bits.item(indices)
 
     def moved(self, move: Callable[..., Any], *others: Tensor) -> Tensor:
-        """What `move(array, *other_arrays)` makes, which may only move elements about.
+        """Returns the tensor that `move(array, *other_arrays)` makes by rearranging elements.
 
-        It is called on the bits and again on the poison, so that each element keeps its own.
+        `move` is called on the bits and again on the poison masks, so that poison stays with its
+        element.
         """
         import numpy as np
 
@@ -141,11 +145,11 @@ class Tensor:
         return Tensor(self.element, bits, np.asarray(move(*masks)))
 
     def __getitem__(self, key: Any) -> Tensor:
-        """NumPy's indexing, which always gives a tensor here."""
+        """Indexes as NumPy does, but always returns a tensor."""
         return self.moved(lambda array: array[key])
 
     def updated(self, key: Any, part: Tensor) -> Tensor:
-        """A copy with `part` in the place of `self[key]`."""
+        """Returns a copy with `part` in place of `self[key]`."""
 
         def update(whole: Array, new: Array) -> Array:
             whole = whole.copy()
@@ -156,12 +160,15 @@ class Tensor:
         return self.moved(update, part)
 
     def reshape(self, sizes: Sequence[int]) -> Tensor:
+        """Returns the same elements with other sizes."""
         return self.moved(lambda array: array.reshape(sizes))
 
     def transpose(self, order: Sequence[int]) -> Tensor:
+        """Returns the tensor with its dimensions permuted, as in NumPy."""
         return self.moved(lambda array: array.transpose(order))
 
     def broadcast(self, sizes: Sequence[int]) -> Tensor:
+        """Returns the tensor broadcast to these sizes, as in NumPy."""
         import numpy as np
 
         if self.sizes == sizes:
@@ -170,13 +177,13 @@ class Tensor:
         return self.moved(lambda array: np.broadcast_to(array, checked))
 
     def where(self, condition: Array, other: Tensor) -> Tensor:
-        """This tensor's elements where a boolean array is set, and elsewhere those of `other`."""
+        """Returns this tensor's elements where `condition` is set, and elsewhere `other`'s."""
         import numpy as np
 
         return self.moved(lambda first, second: np.where(condition, first, second), other)
 
     def poisoned(self, *masks: Array | None) -> Tensor:
-        """The same, but poison also wherever one of these is set. They are broadcast."""
+        """Returns a copy that is also poison wherever a mask is set. Masks are broadcast."""
         import numpy as np
 
         poison = self.poison

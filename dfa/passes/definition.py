@@ -16,10 +16,10 @@ T = TypeVar("T")
 
 
 class PassContext:
-    """The gate for a pass's rewrites, the analyses of the IR, and the pass's own options.
+    """What a pass is given: the `rewriter`, the cache of `analyses`, and its own `options`.
 
-    A pass that `splits` reaches the functions only through `scopes`, `gather`, `call_graph` and
-    `solve`, which mean the same in one process as in several.
+    A pass that declares `splits` may reach function bodies only through `scopes`, `gather`,
+    `call_graph` and `solve`. Those give the same results in one process as in several.
     """
 
     def __init__(
@@ -38,7 +38,7 @@ class PassContext:
         self.partition = partition
 
     def scopes(self, root: Operation) -> Iterator[Operation]:
-        """The root, and the scopes inside it whose bodies this process holds."""
+        """Yields the root, and the scopes inside it whose bodies this process holds."""
         from dfa.graph import scopes
 
         for op in scopes(root) if self.partition is None else self.partition.scopes():
@@ -52,9 +52,10 @@ class PassContext:
         summarise: Callable[[Operation], T],
         among: Iterable[Operation] | None = None,
     ) -> dict[Operation, T]:
-        """A summary of every scope, or of those `among` them, whichever process holds it.
+        """Returns `summarise(scope)` for every scope, or those in `among`, from all processes.
 
-        A summary is pickled. It may mention the root's own ops, but nothing inside them.
+        A summary is pickled. It may refer to the ops directly in the root, but to nothing inside
+        them.
         """
         from dfa.graph import scopes
 
@@ -67,15 +68,16 @@ class PassContext:
         return {op: found[op] for op in wanted}
 
     def call_graph(self, root: Operation) -> CallGraph:
-        """Each procedure has all its `callees`, but only the `calls` that this process holds."""
+        """Returns the call graph. It has all `callees`, but only this process's `calls`."""
         if self.partition is None:
             return self.analyses.call_graph(root)
         return self.partition.call_graph(self.analyses)
 
     def solve(self, analysis: Any, root: Operation) -> SparseFacts[Any]:
-        """The facts in `scopes`, across calls, of a class of sparse forward analysis.
+        """Solves a class of sparse forward analysis across calls, and across processes.
 
-        It must be monotone, never widen and read no other analysis, so that order does not matter.
+        The results cover the ops in `scopes`. The analysis must be monotone, never widen and read
+        no other analysis, so that the order of solving does not matter.
         """
         if self.partition is None:
             facts: SparseFacts[Any] = self.analyses.get(analysis, root)
@@ -83,7 +85,7 @@ class PassContext:
         return self.partition.solve(analysis, self.analyses)
 
     def report(self, *diagnostics: Diagnostic) -> None:
-        """Tells the user of errors, warnings or remarks. See `Rewriter.report`."""
+        """Reports errors, warnings or remarks to the user. See `Rewriter.report`."""
         for diagnostic in diagnostics:
             self.rewriter.report(diagnostic)
 
@@ -92,9 +94,10 @@ PassFunction = Callable[[Operation, PassContext], object]
 
 
 class Pass:
-    """A named function on IR. `options` has the default of each option that it takes.
+    """A registered pass. Make one with `scope_pass` or `module_pass`.
 
-    If it `splits`, it may run in several processes. `prepare` runs on each scope before it does.
+    `options` has the default of each option that it takes. If `splits` is set, it may run in
+    several processes. `prepare` runs on each scope before the pass does.
     """
 
     def __init__(
@@ -118,6 +121,7 @@ class Pass:
         )
 
     def run(self, root: Operation, context: PassContext) -> None:
+        """Runs the pass on an op, or on each scope in it if `per_scope` is set."""
         from dfa.interfaces import conceal_operands
 
         # In a partition, each function was prepared as it arrived.

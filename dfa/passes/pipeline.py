@@ -28,7 +28,7 @@ _IGNORED_OPTIONS: Final = {
 
 
 class Invocation:
-    """A pass with its options."""
+    """A step of a pipeline: one pass, with its options."""
 
     def __init__(self, what: Pass | str, options: Mapping[str, str] | None = None) -> None:
         self.definition = find_pass(what) if isinstance(what, str) else what
@@ -42,7 +42,7 @@ class Invocation:
 
 
 class Nest:
-    """Steps to run on each op named `anchor` that lies directly inside the current one."""
+    """A step of a pipeline, like `func.func(...)`: runs `steps` on each child op named `anchor`."""
 
     def __init__(self, anchor: str, steps: Sequence[PipelineItem]) -> None:
         self.anchor = anchor

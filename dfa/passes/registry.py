@@ -62,9 +62,11 @@ _passes: Final[dict[str, Pass]] = {}
 def scope_pass(
     name: str, summary: str, options: Mapping[str, str] | None = None, *, splits: bool = False
 ) -> Callable[[F], F]:
-    """Registers `function(scope, context)`, to run on the root and each isolated op under it.
+    """Returns a decorator that registers `function(scope, context)` as a pass.
 
-    With `splits` it keeps no state and reads no other scope's body, so processes may share it.
+    The pass runs on the root and on each isolated op with a body inside it. `options` has the
+    default of each option. Set `splits` if it keeps no state and reads no other scope's body, so
+    that several processes can share the work.
     """
     return _registrar(name, summary, True, options or {}, splits or name in _BUILT_IN, None)
 
@@ -77,10 +79,11 @@ def module_pass(
     splits: bool = False,
     prepare: PassFunction | None = None,
 ) -> Callable[[F], F]:
-    """Registers `function(root, context)`, to run once on the op that the pipeline is on.
+    """Returns a decorator that registers `function(root, context)` as a pass that runs once.
 
-    With `splits` it may run in each of several processes: see `PassContext`. `prepare(scope,
-    context)` runs on each scope first, while the passes before have it in the processor's cache.
+    With `splits`, it may run in each of several processes, as `PassContext` describes.
+    `prepare(scope, context)` runs on each scope first, while the earlier passes still have that
+    scope in the processor's cache.
     """
     return _registrar(name, summary, False, options or {}, splits, prepare)
 
@@ -117,11 +120,13 @@ def is_built_in(name: str) -> bool:
 
 
 def pass_names() -> list[str]:
+    """Returns the names of all built-in and registered passes, sorted."""
     load_plugins()
     return sorted({*_BUILT_IN, *_passes})
 
 
 def find_pass(name: str) -> Pass:
+    """Returns the pass with this name, or raises `UsageError`."""
     if name in _BUILT_IN:
         import_module(_home(name))
     elif name not in pass_names():
@@ -139,5 +144,5 @@ def through_mlir_opt(name: str) -> str:
 
 
 def summaries() -> dict[str, str]:
-    """A line on every pass. This imports them all."""
+    """Returns the one-line summary of every pass, by name. This imports them all."""
     return {name: find_pass(name).summary for name in pass_names()}

@@ -24,12 +24,14 @@ if TYPE_CHECKING:
 
 
 class Instrument:
-    """Is told before and after each pass runs on an op."""
+    """Hooks that run around each pass, like MLIR's `PassInstrumentation`. Subclass it."""
 
     def before(self, name: str, op: Operation) -> None:
+        """Called before the pass of this name runs on an op."""
         pass
 
     def after(self, name: str, op: Operation) -> None:
+        """Called after the pass of this name has run on an op."""
         pass
 
 
@@ -42,13 +44,14 @@ def run_passes(
     verify_each: bool = False,
     processes: int = 1,
 ) -> Rewriter:
-    """Runs passes on an op, in place, and returns the rewriter, which has counted the rewrites.
+    """Runs passes on an op in place, and returns the rewriter, with its counts and diagnostics.
 
-    `passes` is a list of names, or a pipeline as MLIR spells it. Only `verify_each` verifies.
-    If a pass reports errors, it raises a `PassError` that has them all.
+    `passes` is a list of names, or a pipeline in MLIR's syntax. The IR is verified only with
+    `verify_each`. If a pass reports errors, this raises a `PassError` that has them all.
 
-    With several `processes`, those at the end of the pipeline that split run in forked workers,
-    unless something watches or limits them. The functions' bodies are then new objects.
+    With more than one of `processes`, the passes at the end of the pipeline that declare `splits`
+    run in forked workers, and the functions' bodies are replaced by new objects. That does not
+    happen if something watches the passes or limits their rewrites.
     """
     if processes < 1:
         raise UsageError(f"the number of processes is at least 1, not {processes!r}")

@@ -17,6 +17,7 @@ _MOST_COLUMNS: Final = 240
 
 
 def text_view(facts: Facts[Any]) -> str:
+    """Returns what a REPL shows for a result: the first lines of the IR, with facts."""
     blocks = [graph.nodes[0].block for graph in facts.graphs if graph.nodes]
     if not blocks:
         return "<no facts: there is no code>"
@@ -34,7 +35,7 @@ def text_view(facts: Facts[Any]) -> str:
 
 
 def notebook_view(facts: Facts[Any]) -> str:
-    """The same text with its comments in colour. Notebooks strip scripts and style sheets."""
+    """Returns `text_view` as HTML with coloured facts, using no script or style sheet."""
     lines = []
     for line in text_view(facts).split("\n"):
         code, mark, comment = line.partition("  // ")

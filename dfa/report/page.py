@@ -31,7 +31,7 @@ _ESCAPES: Final = re.compile(r"\\\\|(?:\\[89A-F][0-9A-F])+")
 
 
 def to_html(*reports: Report) -> str:
-    """Several reports make several parts of the list of functions."""
+    """Returns the explorer as one self-contained page, with a section for each report."""
     parts: list[dict[str, object]] = []
     for report in reports:
         with BulkWork(nesting(report.root)):

@@ -22,7 +22,7 @@ Record = dict[str, object]
 
 
 def to_json(report: Report) -> str:
-    """One object on one line."""
+    """Returns the report as one JSON object on one line. docs/viewing.md describes its fields."""
     functions: dict[str, list[Record]] = {title: [] for title in report.results}
     for each in report.notes.values():
         for notes in each:

@@ -17,9 +17,11 @@ from dfa.suggestions import did_you_mean
 
 
 class Report:
-    """`results` are of the same op, by the titles to show. `function` keeps only the functions of
-    that name, and `why` names a value whose facts are to be explained. The HTML page also shows
-    `findings`."""
+    """The results of one or more analyses of the same op, ready for `to_html` and the like.
+
+    `results` maps a title to each result. `function` limits the report to the functions with that
+    name. `why` names a value whose facts are to be explained. The HTML page also shows `findings`.
+    """
 
     def __init__(
         self,
@@ -34,7 +36,7 @@ class Report:
         self.outline = Outline(self.root)
         self.functions = [self.root] if function is None else self._functions(function)
         self.notes: dict[Operation, list[Notes]] = {}
-        """For each scope that is shown, in the order of the text, those of each analysis."""
+        """Internal: the notes of each analysis, for each scope that is shown, in text order."""
         spans = [self.outline.span(each) for each in self.functions]
         self.shown_lines = sorted({line for span in spans for line in span})
         starts, shown = self.outline.starts, set(self.shown_lines)
@@ -45,6 +47,7 @@ class Report:
         self.questions = [] if why is None else self._values(why)
 
     def notes_on(self, title: str, graph: FlowGraph) -> Notes:
+        """Internal: collects the notes of one analysis on one graph."""
         return Notes(title, self.results[title], graph, self.outline.name)
 
     def _functions(self, name: str) -> list[Operation]:

@@ -24,7 +24,11 @@ def to_sarif(
     checks: Mapping[str, str] | None = None,
     failures: Sequence[DfaError] = (),
 ) -> str:
-    """`checks` has a line on each check that ran. `failures` kept some input from being checked."""
+    """Returns findings as a SARIF 2.1.0 log.
+
+    `checks` maps the name of each check that ran to its description. `failures` are the errors that
+    kept an input from being checked.
+    """
     from importlib.metadata import version
 
     rules = {each.check or "dfa": each.check or "dfa" for each in findings} | dict(checks or {})

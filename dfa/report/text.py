@@ -16,7 +16,7 @@ _MOST_CALLERS: Final = 4
 
 
 def to_comments(report: Report) -> str:
-    """MLIR with the facts as comments. If the report asks why, the answers instead."""
+    """Returns the MLIR text with facts as comments, or the explanations if `why` was given."""
     if report.questions:
         return "\n".join([_explanation(answer) for answer in answers(report)])
     outline = report.outline

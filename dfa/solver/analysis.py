@@ -23,6 +23,7 @@ F = TypeVar("F")
 R = TypeVar("R", bound=Facts[Any], covariant=True)
 S = TypeVar("S", bound=Facts[Any])
 Namer = Callable[[Value | Block], str]
+"""A function that gives the printed name of a value or a block."""
 
 M = TypeVar("M")
 
@@ -34,69 +35,74 @@ def _default(method: M) -> M:
 
 
 class Analysis(Generic[F, R]):
-    """Give a `lattice` and methods marked with `rule`. An op without a rule gives top.
+    """The base class of the four kinds of analysis.
 
-    For the soundness checks, give `holds` too: it states what a fact means.
+    A subclass sets `lattice` and marks its transfer functions with `rule`. An op that has no rule
+    gives top. For the soundness checks it also defines `holds`, which states what a fact means.
     """
 
     lattice: Lattice[F]
     summary = ""
-    """A line for `--help`. The default is the first line of the docstring."""
+    """A one-line description for `--help`. The default is the docstring's first line."""
     interprocedural = True
-    """Whether calls are followed. If not, each function is always solved alone."""
+    """Whether facts flow through calls. If not, each function is solved alone."""
     contexts = 0
-    """If it is above 0, a function is solved apart for up to this many distinct inputs."""
+    """If above 0, a function is solved separately for up to this many distinct inputs."""
     summarises = False
-    """If True, the functions that calls connect are prepared together, but each call is an ordinary
-    op. `solver.program.targets` has the callees, for the analysis to summarise."""
+    """If True, calls are ordinary ops, but `prepare` gets all the functions that they connect.
+
+    Use it to compute your own function summaries. `solver.program.targets` has each call's callee.
+    """
     reachability: type[SparseForward[Any]] | str | None = "constants"
-    """The analysis whose dead edges this one skips, or None to follow every edge."""
+    """The analysis that decides which edges are dead, or None to follow every edge."""
     monotone = True
-    """If False, a rule may give a lower fact for higher inputs, and its results are joined."""
+    """Set it to False if a rule may not be monotone. Its results are then joined."""
 
     solver_class: type[Solver]
     facts_class: type[R]
     solver: Solver
-    """Functions that are solved together share one copy of the analysis, and this solver."""
+    """The running solver. Functions that are solved together share it and `self`."""
 
     def run(
         self, root: Operation, *, interprocedural: bool = True, contexts: int | None = None
     ) -> R:
-        """Solves the analysis on a verified op and on everything inside it."""
+        """Solves the analysis on a verified op and all inside it, and returns the results."""
         return AnalysisCache().get(self, root, interprocedural=interprocedural, contexts=contexts)
 
     def prepare(self, graphs: list[FlowGraph]) -> None:
-        """Called before these functions are solved."""
+        """Hook: called before the functions with these graphs are solved."""
 
     def fact(self, value: Value) -> F:
-        """In a sparse analysis, any value's fact so far, which is bottom until it is reached.
+        """In a sparse analysis, returns any value's current fact, which is bottom until reached.
 
-        The rule or the hook that asks runs again if that changes. A value outside the functions
-        that are being solved is `unknown`, and so is every value in `prepare`.
+        The rule or the hook that asked is run again if that fact changes. The answer is
+        `unknown(value)` for a value outside the functions that are being solved, and for every
+        value during `prepare`.
         """
         return self.solver.read(value)  # type: ignore[return-value]
 
     def call_sites(self) -> tuple[Operation, ...]:
-        """In a rule, the last few calls that led to the running context, the innermost last.
+        """In a rule, returns the last few calls that led to this context, innermost last.
 
-        Put it in a fact to tell apart the objects that a shared function makes. It is empty
-        without contexts, for a caller that is not known, and in a merged context.
+        Put it in a fact to distinguish the objects that a shared function allocates for different
+        callers. It is empty without contexts, for an unknown caller, and in a merged context.
         """
         return self.solver.calls.call_sites()
 
     def facts_of(self, other: type[Analysis[Any, S]] | str) -> S:
-        """The results of another analysis, by its class or its name, on the same functions."""
+        """Returns the results of another analysis, given by class or name, on these functions."""
         return self.solver.facts_of(other)  # type: ignore[no-any-return]
 
     def diagnose(self, op: Operation, facts: Any) -> Iterable[Diagnostic] | None:
-        """Yields what is to be reported about an op that may run. `facts` are the final results."""
+        """Hook: yields diagnostics for an op that may run. `facts` are the final results."""
         return None
 
     def show(self, fact: F, name: Namer) -> str:
-        """A fact as text. `name` gives the printed name of a value or a block."""
+        """Hook: returns a fact as text. `name` gives the printed name of a value or a block."""
         return _show(fact, name)
 
     def to_json(self, fact: F, name: Namer) -> object:
+        """Hook: returns a fact as JSON data. `name` is as for `show`."""
         if isinstance(fact, frozenset):
             return sorted(_show(item, name) for item in fact)
         return fact if isinstance(fact, (bool, int, str)) else self.show(fact, name)
@@ -111,122 +117,147 @@ def _show(fact: object, name: Namer) -> str:
 
 
 class Sparse(Analysis[F, SparseFacts[F]]):
-    """One fact for each value."""
+    """The base class of analyses that have one fact for each SSA value."""
 
     facts_class: type[SparseFacts[F]] = SparseFacts
     per_element = False
-    """Whether a fact of a tensor or a vector holds of each of its elements. Facts then flow through
-    the ops that only move elements or pass them to a region, unless a rule says otherwise."""
+    """Set it to say that a fact about a tensor or a vector holds for each element.
+
+    Facts then flow without a rule through the ops that only move elements or pass them to a region.
+    """
 
     @_default
     def unknown(self, value: Value) -> F:
-        """The fact for a value of which nothing is known. It is top, but may depend on the type."""
+        """Hook: returns the fact for a value of which nothing is known. The default is top.
+
+        Define it if that fact depends on the value's type.
+        """
         return self.lattice.top
 
     def present(self, fact: F, value: Value) -> Any:
-        """What `show` and `to_json` get for a value's fact, where that needs the value's type."""
+        """Hook: converts a value's fact before `show` and `to_json`, if they need its type."""
         return fact
 
 
 class SparseForward(Sparse[F]):
-    """A rule is `rule(self, op, *operand_facts)`.
+    """An analysis whose facts flow from operands to results, as in constant propagation.
 
-    It returns the fact of every result, or a list with one for each, or None for `unknown`.
+    A rule has the form `rule(self, op, *operand_facts)`. It returns one fact for all results, a
+    list with a fact for each result, or None for `unknown`.
     """
 
     solver_class = ExplainingForwardSolver
 
     def entry(self, argument: Value) -> F:
-        """The fact for a function's argument when its caller is not known."""
+        """Hook: returns the fact for a function's argument when the caller is unknown."""
         return self.unknown(argument)
 
     @_default
     def induction(self, op: Operation, counter: Counter, variable: Value) -> F:
-        """The fact for a loop's induction variable. Read the bounds with `fact`."""
+        """Hook: returns the fact for an induction variable. Read the bounds with `fact`."""
         return self.unknown(variable)
 
     @_default
     def selection(self, fact: F) -> F:
-        """What an index, a mask or a size with this fact adds to the elements that it selects.
+        """Hook: returns what an index, a mask or a size adds to the elements that it selects.
 
-        It is asked where `per_element` facts flow without a rule. A fact about values gains
-        nothing. One about where values come from, such as taint, returns `fact`, which is the
-        default for an analysis that states its meaning in `holds_between`.
+        It is used where `per_element` facts flow without a rule, and `fact` is that of the
+        selecting operand. An analysis of values, such as ranges, adds nothing and returns bottom.
+        An analysis of where values come from, such as taint, returns `fact`. That is the default if
+        the analysis defines `holds_between`.
         """
         return fact if hasattr(self, "holds_between") else self.lattice.bottom
 
     def moved(self, fact: F, source: Value, target: Value) -> F:
-        """The fact for `target` where it takes elements of `source`, which has this fact.
+        """Hook: returns the fact for `target` when it takes elements of `source`.
 
-        Define it if a `per_element` fact depends on its value's type, or on the order of elements.
+        `fact` is that of `source`. Define this if a `per_element` fact depends on the value's type
+        or on the order of its elements.
         """
         return fact
 
     @_default
     def assume(self, fact: F, relation: Relation, other: F) -> F:
-        """The fact for `relation.value` where the relation holds; `other` is its right side's.
+        """Hook: refines `fact`, of `relation.value`, on an edge where the relation holds.
 
-        Define it to have facts refined under branches. Bottom means that the edge is never taken.
-        If facts are `per_element`, the value may be a tensor of rank 0.
+        `other` is the fact of the relation's right side. Returning bottom means that the edge is
+        never taken. If facts are `per_element`, the value may be a tensor of rank 0.
         """
         return fact
 
     @_default
     def feasible(self, edge: Edge) -> bool:
-        """Whether an edge that has a condition may be taken. Read the operands with `fact`."""
+        """Hook: returns whether a conditional edge may be taken. Read operands with `fact`."""
         return True
 
 
 class SparseBackward(Sparse[F]):
-    """A rule is `rule(self, op, *result_facts)`.
+    """An analysis whose facts flow from results to operands, as in liveness.
 
-    It returns what the op demands of every operand, or a list with one fact for each, or None for
-    `unknown`. A value's fact is the join of what its uses demand.
+    A rule has the form `rule(self, op, *result_facts)`. It returns what the op demands of its
+    operands: one fact for all, a list with a fact for each, or None for `unknown`. A value's fact
+    is the join of what all its uses demand.
     """
 
     solver_class = SparseBackwardSolver
 
     @_default
     def steering(self, op: Operation, operand: Value) -> F:
-        """What a branch or a region op demands of an operand that it does not forward."""
+        """Hook: returns the demand on a control operand, such as a condition or a bound.
+
+        These are the operands of a branch or a region op that it does not forward along an edge.
+        """
         return self.unknown(operand)
 
     def exit(self, operand: Value) -> F:
-        """What a caller that is not known demands of a returned value."""
+        """Hook: returns what an unknown caller demands of a returned value."""
         return self.unknown(operand)
 
 
 class Dense(Analysis[F, DenseFacts[F]]):
-    """One fact for each point between ops. A rule is `rule(self, op, fact)`, and returns the fact
-    on the op's other side. Branches, returns and sequential region ops need no rule."""
+    """The base class of analyses that have one fact at each program point.
+
+    A rule has the form `rule(self, op, fact)`, and returns the fact on the other side of the op.
+    Branches, returns and sequential region ops need no rule.
+    """
 
     facts_class: type[DenseFacts[F]] = DenseFacts
     gen_kill = False
-    """Whether each rule adds and removes items that do not depend on the fact. Such a rule is
-    monotone, so the solver need not keep its results to check them, which saves most memory."""
+    """Set it if every rule adds and removes items that do not depend on the incoming fact.
+
+    Such rules are monotone, so the solver does not keep their results to check that, which saves
+    most of its memory.
+    """
 
     def boundary(self, graph: FlowGraph) -> F:
-        """The fact where a function starts (forward) or ends (backward), for an unknown caller."""
+        """Hook: returns the fact at a function's entry (forward) or exit (backward).
+
+        It is used when the caller is unknown.
+        """
         return self.lattice.top
 
     @_default
     def along(self, edge: Edge, fact: F) -> F:
-        """The fact on an edge's far side. Nothing crosses into or out of a foreign region."""
+        """Hook: returns the fact after crossing an edge. By default a `foreign` edge gives top."""
         return self.lattice.top if edge.foreign else fact
 
     def explain(self, place: Operation | Value) -> list[Step] | None:
-        """An answer for `why`, in place of the one that is read off the solution."""
+        """Hook: returns a custom answer for `why`, or None to derive one from the solution."""
         return None
 
     @_default
     def relevant(self, node: Node) -> list[Operation]:
-        """The ops of a node that can change a fact, in order. Listing fewer is faster."""
+        """Hook: returns the ops of a node that can change a fact, in order. Fewer are faster."""
         return node.ops
 
 
 class DenseForward(Dense[F]):
+    """A dense analysis in which a rule takes the fact before an op and returns the one after."""
+
     solver_class = DenseForwardSolver
 
 
 class DenseBackward(Dense[F]):
+    """A dense analysis in which a rule takes the fact after an op and returns the one before."""
+
     solver_class = DenseBackwardSolver

@@ -24,9 +24,11 @@ R = TypeVar("R", bound="Facts[Any]")
 
 
 class AnalysisCache:
-    """It never returns anything stale: what an edit has touched is solved again when it is asked.
+    """Caches graphs and analysis results, like MLIR's `AnalysisManager`.
 
-    An analysis is given by its class or by an instance, which must then not be changed.
+    It never returns a stale result: whatever an edit has affected is solved again on the next
+    request. Give an analysis as a class or as an instance. An instance must not be changed
+    afterwards.
     """
 
     def __init__(self) -> None:
@@ -38,6 +40,7 @@ class AnalysisCache:
         self.symbols = SymbolTables()
 
     def graph(self, scope: Operation) -> FlowGraph:
+        """Returns the current `FlowGraph` of a function or another isolated op."""
         graph = self._graphs.get(scope)
         if graph is None or graph.stale:
             self._retire(scope)
@@ -51,9 +54,10 @@ class AnalysisCache:
                 self._calls.clear()
 
     def release(self, scope: Operation, everything: bool = False) -> None:
-        """Frees what has gone stale, or `everything` about a scope. Only for use between passes.
+        """Frees the stale results for a scope, or `everything`. Call it only between passes.
 
-        The collector is paused while passes run, and fresh memory costs more than used memory.
+        The garbage collector is paused while passes run, and reusing memory is faster than getting
+        more.
         """
         graph = self._graphs.get(scope)
         if graph is not None and (everything or graph.stale):
@@ -62,17 +66,18 @@ class AnalysisCache:
             self._retired.pop().dispose()
 
     def symbol(self, user: Operation, reference: SymbolRefAttr) -> Operation | None:
-        """The op that a reference names. Editing inside a function does not cost a new search."""
+        """Returns the op that a reference names. Edits inside functions keep its cache valid."""
         return self.symbols.find(user, reference)
 
     def call_graph(self, root: Operation) -> CallGraph:
+        """Returns the current call graph of the functions inside `root`."""
         if root not in self._calls or self._calls[root][0].stale:
             calls = CallGraph([self.graph(scope) for scope in scopes(root)])
             self._calls[root] = Snapshot(root), calls
         return self._calls[root][1]
 
     def local(self, analysis: type[Analysis[Any, R]] | Analysis[Any, R], scope: Operation) -> R:
-        """The results for one scope: no call is followed, and no scope inside it is solved."""
+        """Returns the results for one scope, without following calls or solving inner scopes."""
         verify_if_redeclared(scope)
         facts = analysis.facts_class([self._program(scope).solver(analysis)], scope)
         facts.recipe = _solve_locally, (analysis, scope)
@@ -86,7 +91,7 @@ class AnalysisCache:
         interprocedural: bool = True,
         contexts: int | None = None,
     ) -> R:
-        """The results for an op and all the scopes inside it."""
+        """Returns the results of an analysis for an op and all the scopes inside it."""
         facts: R = in_bulk(nesting(root), self._get, analysis, root, interprocedural, contexts)
         return facts
 
@@ -105,6 +110,7 @@ class AnalysisCache:
         return facts
 
     def named(self, name: str, root: Operation) -> Facts[Any]:
+        """Like `get`, for an analysis that is given by name, such as "ranges"."""
         analysis: type[Analysis[Any, Facts[Any]]] = find_analysis(name)
         return self.get(analysis, root)
 

@@ -22,10 +22,10 @@ _LONGEST_DELAY: Final = 16
 
 
 class Context:
-    """A function, as it is solved for some of its callers.
+    """A calling context: one function, as it is solved for some of its callers.
 
-    It `is_open` if it stands for the callers that are not followed. It is `merged` if it takes
-    any input, so that its facts are joined over callers that may differ.
+    It `is_open` if it stands for callers that the analysis does not see. It is `merged` if it
+    accepts any input, so that its facts are joined over callers that may differ.
     """
 
     def __init__(self, procedure: Procedure, solver: Solver, is_open: bool, merged: bool) -> None:
@@ -36,26 +36,27 @@ class Context:
         self.merged = merged
         self.sites: dict[Site, None] = {}
         self.returned: list[object] | None = None
-        """What it hands back to its callers."""
+        """The facts that the function returns to its callers."""
         self.delay = min(len(procedure.calls) + WIDENING_DELAY, _LONGEST_DELAY)
-        """Calls may close cycles through a shared callee, but each should have its say first."""
+        """Internal: how often a fact may rise before it is widened, at least once for each call."""
         self.via: Site | None = None
-        """The last call of a shortest chain that leads to it."""
+        """Internal: the last call of `chain`."""
         self.inputs: list[object] = []
         self.key: Key | None = None
 
     @property
     def function(self) -> Operation:
+        """The function's op."""
         return self.procedure.op
 
     @property
     def callers(self) -> list[Operation]:
-        """The calls that enter it."""
+        """The call ops that enter this context."""
         return list(dict.fromkeys([site.op for site in self.sites]))
 
     @property
     def chain(self) -> list[Operation]:
-        """A shortest chain of calls that leads to it, the outermost first."""
+        """A shortest chain of call ops that leads to this context, outermost first."""
         calls: list[Operation] = []
         site = self.via
         while site is not None:

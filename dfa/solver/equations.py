@@ -16,10 +16,12 @@ def solve_equations(
     reads: Callable[[Any], Sequence[Any]],
     evaluate: Callable[[Any], object],
 ) -> None:
-    """Adds to `solution` the least facts of the `wanted` unknowns and of all that they depend on.
+    """Solves a system of equations on demand, and adds the least fixpoint to `solution`.
 
-    `evaluate(unknown)` is its right side, which looks up the unknowns `reads(unknown)` in
-    `solution`. Those that are there already stay as they are. Nothing is widened.
+    Only the `wanted` unknowns and those that they depend on are solved. `reads(unknown)` lists the
+    unknowns on the right side of its equation. `evaluate(unknown)` computes that side, and looks
+    them up in `solution`. Unknowns that are already in `solution` are not changed. There is no
+    widening.
     """
     unknowns = [each for each in dict.fromkeys(wanted) if each not in solution]
     numbers = {each: number for number, each in enumerate(unknowns)}

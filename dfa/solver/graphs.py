@@ -17,7 +17,7 @@ F = TypeVar("F")
 
 
 class Solution(Generic[F]):
-    """The facts on the two sides of each node, in the direction of the graph's own edges."""
+    """The fact `before` and `after` each node, in the direction of the graph's own edges."""
 
     def __init__(self, before: dict[Any, F], after: dict[Any, F]) -> None:
         self.before = before
@@ -34,11 +34,12 @@ def solve(
     origins: Collection[Hashable] | None = None,
     along: Callable[[Any, Any, F], F] | None = None,
 ) -> Solution[F]:
-    """The least facts for which `transfer(node, fact)` gives the one on each node's other side.
+    """Solves a dataflow problem on any directed graph, and returns the least fixpoint.
 
-    `boundary`, or else bottom, flows into `origins`: by default the nodes into which nothing else
-    flows. `along(source, target, fact)` gives the fact on the far side of one of the graph's edges.
-    Neither function is asked about the bottom of a `lifted` lattice.
+    `transfer(node, fact)` returns the fact on the other side of a node, and `along(source, target,
+    fact)` the fact on the other side of an edge. Neither is called on the bottom of a `lifted`
+    lattice. The fact `boundary`, by default bottom, flows into the nodes in `origins`. By default
+    those are the nodes into which nothing else flows.
     """
     if not graph.is_directed():
         raise UsageError("facts can flow only through a directed graph")

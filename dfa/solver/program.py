@@ -158,9 +158,9 @@ def name_of(analysis: object) -> str:
 
 
 class Step:
-    """One link in the explanation of a fact: a value or an op, its fact, and how that came about.
+    """One step in the answer to `why`: a `value` or an `op`, its `fact`, and the `reason` for it.
 
-    `depth` is the distance from the fact that was asked about. `op` gives the source position.
+    `depth` is its distance from the fact that was asked about. `op` also gives the source position.
     """
 
     def __init__(

@@ -32,7 +32,7 @@ _added: Final[dict[str, Any]] = {}
 
 
 def register_analysis(name: str) -> Callable[[A], A]:
-    """Gives a class a name for `--analysis`."""
+    """Returns a class decorator that gives an analysis a name for `--analysis`."""
     if name in BUILT_IN:
         raise UsageError(f"'{name}' is the name of a built-in analysis")
 
@@ -44,7 +44,7 @@ def register_analysis(name: str) -> Callable[[A], A]:
 
 
 def registered_analyses() -> dict[str, Any]:
-    """Those that users have given names to."""
+    """Returns the analyses that were named with `register_analysis`, by name."""
     load_plugins()
     return dict(_added)
 
@@ -54,7 +54,7 @@ def analysis_names() -> list[str]:
 
 
 def find_analysis(name: str) -> Any:
-    """By its name, or as `FILE.py:NAME`."""
+    """Returns the analysis with this name, or the one given as `FILE.py:NAME`."""
     path, _, member = name.rpartition(":")
     if path or name.endswith(".py"):
         return _find_in_file(path or name, member if path else "")

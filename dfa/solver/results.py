@@ -17,7 +17,10 @@ F = TypeVar("F")
 
 
 class Facts(Generic[F]):
-    """What both kinds of result answer. `root` is the op that was analysed."""
+    """The base class of analysis results. `root` is the op that was analysed.
+
+    After the IR is edited, every query raises `StaleResultError`.
+    """
 
     def __init__(self, solvers: list[Solver], root: Operation | None) -> None:
         self.root = root or solvers[0].program.graphs[0].scope
@@ -28,9 +31,9 @@ class Facts(Generic[F]):
         self._snapshot = Snapshot(self.root)
         self._homes: dict[Block, Solver] = {}
         self.recipe: tuple[Any, ...] | None = None
-        """The function and the arguments that give these results again."""
+        """Internal: the function and the arguments that compute these results again."""
         self.context: Context | None = None
-        """The calling context, if these are the results in a single one."""
+        """The calling context, if these are the results for a single one."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is solved again, on a copy of the IR."""
@@ -56,25 +59,26 @@ class Facts(Generic[F]):
         return solver
 
     def analysis_at(self, block: Block | None) -> Any:
-        """The copy of the analysis that solved a block. It knows how to show those facts."""
+        """Returns the copy of the analysis that solved a block. Use it to `show` those facts."""
         return self._solver(block).analysis
 
     def graph_of(self, block: Block | None) -> FlowGraph:
+        """Returns the `FlowGraph` that contains a block."""
         return self._solver(block).program.graph_of(block)
 
     def reachable(self, place: Operation | Block | Node) -> bool:
-        """False only if it never runs."""
+        """Returns False if the op, the block or the node is known never to run."""
         if isinstance(place, Operation):
             return place is self.root or self._solver(place.parent).runs(place)
         node = place if isinstance(place, Node) else self.graph_of(place).nodes_of(place)[0]
         return self._solver(node.block).reaches(node)
 
     def taken(self, edge: Edge) -> bool:
-        """False only if control never goes along it."""
+        """Returns False if control is known never to take this edge."""
         return self._solver(edge.source.block).takes(edge)
 
     def diagnostics(self) -> list[Diagnostic]:
-        """What the analysis's `diagnose` reports: each finding once, in the order of the text."""
+        """Returns what `diagnose` reports, without duplicates, in the order of the text."""
         self._check_fresh()
         found: dict[object, Diagnostic] = {}
         views: dict[FlowGraph, list[Facts[F]]] = {}
@@ -96,8 +100,10 @@ class Facts(Generic[F]):
         return found
 
     def contexts(self, function: Operation) -> list[Self]:
-        """The results in each calling context of a function. If callers were not told apart, that
-        is only these results themselves."""
+        """Returns the results for each calling context of a function.
+
+        If the analysis ran without contexts, the list holds just these results.
+        """
         blocks = [region.entry for region in function.regions if region.blocks]
         solver = self._solver(blocks[0]) if blocks else None
         if solver is None or not solver.limit:
@@ -106,9 +112,9 @@ class Facts(Generic[F]):
         return [self._view([each], _context, function, at) for at, each in enumerate(found)]
 
     def inside(self, call: Operation) -> Self:
-        """The results in the callee, for this call alone. Ask those in turn to go deeper.
+        """Returns the results in the callee for this call alone. Repeat it to go deeper.
 
-        They are the results over all callers if the call was not followed into a context.
+        If the call did not get a context, they are the results over all callers.
         """
         solver = self._solver(call.parent)
         if not solver.limit:
@@ -145,39 +151,42 @@ def _inside(facts: Facts[Any], call: Operation) -> Facts[Any]:
 
 
 class SparseFacts(Facts[F]):
-    """`facts[value]` is the fact where a value is defined. One that never is has bottom."""
+    """The results of a sparse analysis. `facts[value]` is the fact at the value's definition.
+
+    A value that is never computed has bottom.
+    """
 
     def __getitem__(self, value: Value) -> F:
         return cast(F, self._solver(value.block).fact(value))
 
     def known(self, graph: FlowGraph) -> list[tuple[Value, F]]:
-        """The values of a graph whose fact is neither top nor bottom, in the graph's order."""
+        """Returns each value of a graph with its fact, in order, unless that is top or bottom."""
         found = self._solver(graph.nodes[0].block).known(graph) if graph.nodes else []
         return cast("list[tuple[Value, F]]", found)
 
     def at_use(self, op: Operation, index: int) -> F:
-        """The fact for an operand, refined by the branches that lead to the op."""
+        """Returns the fact for an operand, refined by the branches that lead to the op."""
         return cast(F, self._solver(op.parent).fact_near(op.operands[index], op, True))
 
     def refined(self, op: Operation) -> list[int]:
-        """The positions of the operands for which `at_use` may say more than their definitions."""
+        """Returns the positions of the operands for which `at_use` may be more precise."""
         return self._solver(op.parent).refined(op)
 
     def before(self, op: Operation, value: Value) -> F:
-        """The fact for any value that is in scope at an op, refined likewise."""
+        """Returns the fact just before an op for any value in scope, refined as by `at_use`."""
         return cast(F, self._solver(op.parent).fact_near(value, op, False))
 
     def after(self, op: Operation, value: Value) -> F:
-        """As `before`, but past the op: one with regions can tell more by the way it ends."""
+        """Like `before`, but just after the op. How a region op exits can refine a fact."""
         return self.before(op.next or op, value)
 
     def why(self, value: Value) -> list[Step]:
-        """The ops and the edges that produced a value's fact, each followed by its own causes."""
+        """Explains a value's fact: the ops and edges behind it, each followed by its causes."""
         return self._solver(value.block).why(value)
 
 
 class DenseFacts(Facts[F]):
-    """Facts at the points between ops. A point that is never reached has bottom."""
+    """The results of a dense analysis. A program point that is never reached has bottom."""
 
     def __init__(self, solvers: list[Solver], root: Operation | None) -> None:
         super().__init__(solvers, root)
@@ -185,14 +194,16 @@ class DenseFacts(Facts[F]):
         self._focus: Context | None = None
 
     def at_top(self, node: Node) -> F:
+        """Returns the fact before the first op of a node."""
         return cast(F, self._solver(node.block).at_top(node))
 
     def at_tops(self, graph: FlowGraph) -> list[F]:
-        """`at_top` for each node of a graph that has any."""
+        """Returns `at_top` for each node of a graph, which must not be empty."""
         solver = self._solver(graph.nodes[0].block)
         return cast("list[F]", [solver.at_top(node) for node in graph.nodes])
 
     def at_bottom(self, node: Node) -> F:
+        """Returns the fact after the last op of a node."""
         return cast(F, self._solver(node.block).at_bottom(node))
 
     def _around(self, op: Operation, side: int) -> F:
@@ -204,18 +215,21 @@ class DenseFacts(Facts[F]):
         return cast(F, solver.bottom if fact is None else fact)
 
     def before(self, op: Operation) -> F:
-        """Going through a block in either direction costs one replay of it."""
+        """Returns the fact just before an op.
+
+        Asking about all the ops of a block, in either order, runs the block's rules only once.
+        """
         return self._around(op, 0)
 
     def after(self, op: Operation) -> F:
-        """For an op with regions, the fact once it has ended."""
+        """Returns the fact just after an op. For an op with regions, that is after they end."""
         if op.regions and not op.is_isolated:
             node = self.graph_of(op.parent).node_of(op)
             return self.at_top(node.graph.node_after(op))
         return self._around(op, 1)
 
     def why(self, place: Operation | Value) -> list[Step]:
-        """The ops and the edges that produced the fact past an op, or past a value's definition."""
+        """Explains the fact that leaves an op or a value's definition, as ops and edges."""
         op = place if isinstance(place, Operation) else place.op
         if op is None and isinstance(place, Value) and place.owner is not None:
             op = place.owner.first

@@ -325,10 +325,10 @@ def _change(value: Value, old: object, new: object) -> str:
 def check_analysis(
     analysis: AnalysisLike, *, contexts: int | None = None, **options: Unpack[Options]
 ) -> Report:
-    """Checks that every fact holds on every run, and that nothing called unreachable runs.
+    """Checks that every fact holds on every run, and that no "unreachable" op runs.
 
-    `analysis` is a class, an instance or a name. Its method `holds` says what a fact means.
-    With `contexts`, a run is held against the facts of the calling context that it is in.
+    `analysis` is a class, an instance or a name. Its method `holds` says what a fact means. With
+    `contexts`, a run is compared with the facts of the calling context that it is in.
     """
     made = instance_of(analysis)
     name = analysis if isinstance(analysis, str) else type(made).__name__

@@ -274,10 +274,11 @@ class _Watcher(Observer):
 
 
 def check_op(*names: str, **options: Unpack[Options]) -> Report:
-    """Checks the declared edges, guards, counters, primitives, elements and effects of these ops.
+    """Checks that these ops behave in the interpreter as they declare.
 
-    Without names it checks every op that runs. An op of your own needs a rule for the interpreter,
-    and unless it is simple, a function in `ops` that writes it.
+    That covers their edges, guards, counters, primitives, elements and effects. With no names, it
+    checks every op that runs. An op of your own needs an interpreter rule. Unless it can be
+    generated from its declaration, it also needs a function in `ops` that writes it.
     """
     for name in names:
         if not lookup(name).known:

@@ -53,9 +53,10 @@ def check_equivalent(
 ) -> Report:
     """Checks that `after` refines `before`, on up to `examples` calls of each public function.
 
-    By default that is 100, or fewer where runs are long. Calls on which `before` is undefined, or
-    takes more than `fuel` steps, are discarded. A function for which no call is left, or finishes
-    in `time`, fails the check. The other options are those of `Options`.
+    The default is 100 calls, or fewer if runs are long. A call is discarded if `before` has
+    undefined behaviour or takes more than `fuel` steps. The check fails if all calls of some
+    function are discarded, or none finishes within `time`. The other options are those of
+    `Options`.
     """
     old = Program.read(before, count=0) if isinstance(before, str) else before
     old = old if isinstance(old, Program) else Program(old, [])

@@ -57,10 +57,10 @@ def judge(claim: Claim, program: Program) -> Verdict:
 
 
 class CheckFailed(AssertionError):
-    """A check found a counterexample, or could not check enough.
+    """Raised when a check finds a counterexample, or could not check enough.
 
-    Where a program shows the fault, `program` is the smallest that was found, with the input that
-    matters. `path` is where it was saved. `examples` is how many programs had been tried.
+    If a program shows the fault, `program` is the smallest one found, with the input that matters,
+    and `path` is where it was saved. `examples` is the number of programs that had been tried.
     """
 
     def __init__(

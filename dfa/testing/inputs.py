@@ -31,13 +31,14 @@ _LARGEST_TAME = 1e3
 
 @attrs.frozen
 class Input:
-    """A call of a function from outside. The arguments are JSON values.
+    """One test input: the function `entry`, and its `arguments` as JSON values.
 
-    A vector, a struct, and a small tensor or memref are lists. Any other array or memory is
-    `{"seed": s, "values": style, "sizes": [...]}`. Its contents follow from `s` and one of
-    `STYLES`, and `sizes` are its dynamic dimensions, or else `"size": n` gives them all.
-    `{"same": n}` is the memory of argument `n`, from element `"offset"` on. A Triton kernel
-    also has a `launch`, which is written `as [1, 0, 0] of [4, 1, 1]`.
+    A vector, a struct, or a small tensor or memref is a list. Any other array or memory is
+    `{"seed": s, "values": style, "sizes": [...]}`, whose contents are generated from `s` in one of
+    the `STYLES`. `sizes` are its dynamic dimensions, or `"size": n` gives one size to them all.
+    `{"same": n}` is the memory of argument `n`, starting at the element `"offset"`.
+
+    The input of a Triton kernel also has a `launch`, which is written `as [1, 0, 0] of [4, 1, 1]`.
     """
 
     entry: str
@@ -50,19 +51,19 @@ class Input:
         return f"{call} as {list(launch.first)} of {list(launch.sizes)}" if launch else call
 
     def given(self, arguments: Sequence[Any]) -> Input:
-        """The same call, with other arguments."""
+        """Returns the same call with other arguments."""
         return attrs.evolve(self, arguments=arguments)
 
     @property
     def overlaps(self) -> dict[int, int]:
-        """For each argument that lies in the memory of another, the position of that one."""
+        """Maps the position of each argument that shares another's memory to that of the other."""
         listed = enumerate(self.arguments)
         return {
             at: each["same"] for at, each in listed if isinstance(each, dict) and "same" in each
         }
 
     def separated(self) -> Input:
-        """The same call, with memory of its own for each argument."""
+        """Returns the same call with separate memory for each argument."""
         arguments = list(self.arguments)
         for at, owner in self.overlaps.items():
             sizes = _sizes(arguments[at], self.arguments[owner])
@@ -71,7 +72,9 @@ class Input:
         return self.given(arguments)
 
     def tamed(self) -> Input:
-        """The same call, without the floats that overflow or absorb others in some orders."""
+        """Returns the same call without the floats that overflow or absorb others
+        when reordered.
+        """
         return self.given(_tamed(list(self.arguments)))
 
     def run(
@@ -81,7 +84,10 @@ class Input:
         observer: Observer | None = None,
         readonly: Collection[int] = (),
     ) -> Outcome:
-        """The arguments at the positions `readonly` may not be written, unless they overlap."""
+        """Runs the call.
+
+        Arguments at the positions `readonly` are read-only, unless they overlap.
+        """
         types, overlaps = interpreter.signature(self.entry).inputs, self.overlaps
         if len(types) != len(self.arguments):
             raise UsageError(f"@{self.entry} takes {len(types)} arguments, and {self} does not fit")

@@ -92,9 +92,9 @@ def check_lattice(
 ) -> Report:
     """Checks the laws of join, order, meet, widening and narrowing, and that widening ends.
 
-    `facts` is a Hypothesis strategy, or some facts: all triples of up to 30 are tried, and else
-    random ones. No sample has an endless chain in it, so for a lattice that has one give
-    `chain(n)`, such as the interval from 0 to `n`.
+    `facts` is a Hypothesis strategy or a collection of facts. For up to 30 facts every triple is
+    tried, and for more, random triples. No finite sample contains an infinite ascending chain, so
+    for a lattice that has one, give `chain(n)`, such as the interval from 0 to `n`.
     """
     if isinstance(facts, Iterable):
         listed, random = [*islice(facts, 100_000), lattice.bottom, lattice.top], Random(seed)

@@ -32,7 +32,7 @@ def _input(entry: str, arguments: str, program: str, grid: str) -> Input:
 
 @attrs.frozen(repr=False)
 class Program:
-    """A valid module and some calls of it. `module` is shared: edit only a `copy()`."""
+    """A valid module with inputs to run it on. `module` is shared, so edit only a `copy()`."""
 
     module: Module
     inputs: Sequence[Input]
@@ -45,7 +45,10 @@ class Program:
         name: str = "<program>",
         via: Command | None = None,
     ) -> Program:
-        """It has the inputs in its `// input:` lines, and `count` random ones for each function."""
+        """Parses a program from MLIR text.
+
+        Its inputs are those in the `// input:` lines, and `count` random ones for each function.
+        """
         module = parse_source(Source(name, text), via)
         verify(module)
         try:
@@ -73,7 +76,7 @@ class Program:
 
     @property
     def text(self) -> str:
-        """The module, after a comment for each input."""
+        """The module's text, with an `// input:` line for each input."""
         return "".join(f"// input: {each}\n" for each in self.inputs) + to_text(self.module)
 
     @property
@@ -82,12 +85,13 @@ class Program:
         return len(self.module.walk()) - 1
 
     def copy(self) -> Module:
+        """Returns a copy of the module that may be edited."""
         module = clone(self.module)
         assert isinstance(module, Module)
         return module
 
     def outcomes(self, fuel: int = FUEL) -> list[Outcome]:
-        """What happens on each input."""
+        """Runs the program on each input, and returns the outcomes."""
         interpreter = Interpreter(self.module)
         return [each.run(interpreter, fuel) for each in self.inputs]
 

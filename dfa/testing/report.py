@@ -14,33 +14,36 @@ def counted(number: int, noun: str) -> str:
 
 @attrs.frozen
 class Report:
-    """`str` gives it as the command prints it. What does not apply to a check is None or empty.
+    """What a check that passed has exercised. `str(report)` is what `dfa check` prints.
 
-    - `checked` examples held, and `discarded` ones said nothing, most often for the `reason`.
-    - `changed`: how many of the checked programs the transform changed.
-    - `facts`: how many facts were held against a run. `informative` of them said more than top.
-    - `rules`: for each rule that ran, by its method's name, in how many programs.
-    - `ops`: the same for the ops whose declarations were checked.
-    - `idle`: the rules that never ran, or never for one of their keys.
-    - `overlapping`: how many of the checked inputs of an equivalence had arguments that overlap.
-    - `stopped`: why it did not get through all its examples, if it did not.
+    A field that does not apply to the check is None or empty.
     """
 
     checked: int
+    """How many examples passed."""
     discarded: int = 0
+    """How many examples showed nothing. `reason` is the most frequent cause."""
     reason: str = ""
     changed: int | None = None
+    """How many of the checked programs the transform changed."""
     facts: int | None = None
+    """How many facts were compared with a run."""
     informative: int | None = None
+    """How many of those facts were more precise than top."""
     rules: Mapping[str, int] = attrs.Factory(dict)
+    """For each rule that ran, by its method's name, the number of programs it ran in."""
     ops: Mapping[str, int] = attrs.Factory(dict)
+    """The same, for the ops whose declarations were checked."""
     idle: Sequence[str] = ()
+    """The rules that never ran, or never ran for one of their keys."""
     overlapping: int | None = None
+    """For `check_equivalent`, how many checked inputs had overlapping arguments."""
     stopped: str = ""
+    """Why the check did not get through all its examples, or an empty string."""
 
     @property
     def exercised(self) -> list[str]:
-        """The lines after the first."""
+        """The lines of `str(report)` after the first."""
         lines = []
         if self.discarded and self.reason:
             lines.append(f"the most frequent reason to discard one: {self.reason}")

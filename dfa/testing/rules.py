@@ -177,10 +177,12 @@ def check_rules(
 ) -> Report:
     """Checks that each rule is monotone, and sound for all 4-bit operands that its facts allow.
 
-    A forward rule gets the facts of the constants, `facts`, their joins, and top: every tuple of
-    those, or `limit` random ones if there are more. A backward rule gets `facts`, bottom and top.
-    `ops` replaces the integer ops of the built-in dialects by texts such as `my.add %a, %b : i4`,
-    where `%a` and `%b` are `i4` and `%c` is `i1`.
+    A forward rule is tried on the facts of all constants, on `facts`, on their joins and on top. It
+    gets every tuple of those, or `limit` random tuples if there are more. A backward rule is tried
+    on `facts`, bottom and top.
+
+    By default the ops are the integer ops of the built-in dialects. To use others, give `ops` as
+    texts such as `my.add %a, %b : i4`, in which `%a` and `%b` are `i4` and `%c` is `i1`.
     """
     made, given, random = instance_of(analysis), list(facts), Random(seed)
     name = analysis if isinstance(analysis, str) else type(made).__name__

@@ -30,31 +30,31 @@ OVERLAP_ADVICE = "If they never do, mark them `llvm.noalias`, or check with --no
 
 
 class Options(TypedDict, total=False):
-    """What every check on programs takes by keyword.
-
-    - `examples`: how many programs to generate. `seed` picks them.
-    - `features` and `ops`: as for `programs`.
-    - `programs`: texts or `Program`s to try before those, such as saved counterexamples.
-    - `no_alias`: no arguments overlap. `tolerance`: how far floats may differ, as for `difference`.
-    - `time`: the seconds after which the check stops, and reports how far it came.
-    - `jobs`: how many processes to fork. The default is none.
-    - `allow_vacuous`: pass even if nothing was exercised.
-    - `directory`: where to save a counterexample, instead of in a new temporary directory.
-    - `progress(text, done, total)` is told how far the check is.
-    """
+    """The keyword arguments that every check on programs takes."""
 
     examples: int
+    """How many programs to generate."""
     seed: int
+    """The same seed gives the same programs."""
     features: Collection[str] | None
+    """What generated programs may use. This and `ops` are as for the function `programs`."""
     ops: Sequence[Statement | str]
     programs: Sequence[Given]
+    """Your own programs, to try first: paths, MLIR texts, modules or `Program`s."""
     no_alias: bool
+    """If set, no two arguments overlap."""
     tolerance: float
+    """How far floats may differ, as for `dfa.interpreter.difference`."""
     time: float | None
+    """The number of seconds after which the check stops and reports how far it got."""
     jobs: int
+    """How many processes to fork. The default is none."""
     allow_vacuous: bool
+    """If set, the check passes even if it exercised nothing."""
     directory: str | os.PathLike[str] | None
+    """Where to save a counterexample. The default is a new temporary directory."""
     progress: Callable[[str, int, int], object]
+    """Called as `progress(text, done, total)` while the check runs."""
 
 
 @attrs.define

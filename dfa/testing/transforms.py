@@ -121,10 +121,11 @@ def _as_function(transform: Transform) -> tuple[str, Callable[[Module], object]]
 
 
 def check_transform(transform: Transform, **options: Unpack[Options]) -> Report:
-    """Checks that the output verifies, prints, reads back and refines the input.
+    """Checks that a transform's output verifies, prints, parses back and refines its input.
 
     `transform` is a pass, its name, a pipeline, a list of names, or a function that edits the
-    module that it is given or returns another. Raises `CheckFailed`, also if it changes nothing.
+    module that it is given or returns another. A fault raises `CheckFailed`, and so does a
+    transform that changes no program.
     """
     name, function = _as_function(transform)
 
@@ -145,7 +146,7 @@ def check_transform(transform: Transform, **options: Unpack[Options]) -> Report:
 
 
 def random_pipeline(seed: int) -> list[str]:
-    """A few of the known passes, in any order."""
+    """Returns the names of a few passes, chosen at random from this seed."""
     random = Random(seed)
     return random.choices(pass_names(), k=random.randint(2, 6))
 

@@ -13,7 +13,7 @@ _DIVISIONS: Final = ("floordiv", "ceildiv", "mod")
 
 
 class ExpressionReader:
-    """Reads expressions whose variables `variable()` reads."""
+    """Parses affine expressions. It calls `variable()` to parse each dimension or symbol."""
 
     def __init__(self, scanner: Scanner, variable: Callable[[], AffineExpr]) -> None:
         self._scanner = scanner
@@ -21,6 +21,7 @@ class ExpressionReader:
         self._depth = 0
 
     def expression(self) -> AffineExpr:
+        """Parses one expression."""
         scanner = self._scanner
         total = self._product()
         while scanner.char == "+" or (scanner.char == "-" and not scanner.sees("->")):

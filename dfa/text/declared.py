@@ -27,7 +27,7 @@ _PLAIN_MNEMONIC: Final = re.compile(r"[A-Za-z][A-Za-z0-9._]*")
 
 
 class DeclaredType(OpaqueType):
-    """A type of `definition`. `parameters` has its values by name."""
+    """A type whose class was declared with `declare_type`. `parameters` has its values by name."""
 
     __slots__ = ("definition", "parameters")
 
@@ -38,7 +38,7 @@ class DeclaredType(OpaqueType):
 
 
 class DeclaredAttr(OpaqueAttr):
-    """An attribute of `definition`. `parameters` has its values by name."""
+    """An attribute of a class from `declare_attribute`. `parameters` has its values by name."""
 
     __slots__ = ("definition", "parameters")
 
@@ -50,17 +50,18 @@ class DeclaredAttr(OpaqueAttr):
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class TermDefinition(Parameter):
-    """A class of types or of attributes. It is also the kind of a parameter that holds one.
+    """A declared class of types or attributes, as returned by `declare_type`.
 
-    Where only this class can stand, its terms may be *stripped*: written without `!dialect.name`.
-    Without a format, its terms are opaque text that starts with its name.
+    It can also be the kind of a parameter that holds such a term. Where only this class is allowed,
+    a term may be *stripped*, that is, written without `!dialect.name`. If the class has no format,
+    its terms are opaque text that starts with its name.
     """
 
     def __init__(self, sigil: str, dialect: str, mnemonic: str) -> None:
         self.name = f"{sigil}{dialect}.{mnemonic}"
         self.is_type = sigil == "!"
         self.lenient = False
-        """Whether text that its format does not account for is kept opaque, and is no error."""
+        """If set, text that does not match the format is kept opaque and is not an error."""
         self._mnemonic = mnemonic
         self._long_start = f"{sigil}{dialect}<{mnemonic}"
         self._kinds: dict[str, Parameter] = {}
@@ -77,6 +78,7 @@ class TermDefinition(Parameter):
 
     @property
     def has_format(self) -> bool:
+        """Whether the class has a format with which to parse its parameters."""
         return self._format is not None
 
     def declare(
@@ -87,6 +89,7 @@ class TermDefinition(Parameter):
         verify: Callable[[Any], object] | None,
         typed: str,
     ) -> None:
+        """Internal: sets the parameters and the format."""
         for spelling, given in parameters.items():
             name = spelling.removesuffix("?")
             if isinstance(given, Defaulted):
@@ -103,7 +106,7 @@ class TermDefinition(Parameter):
             self._kinds[typed], self._defaults[typed] = parameter_kind(Type), NONE
 
     def get(self, /, **parameters: Any) -> Any:
-        """The one term with these parameters. Those with a default may be left out."""
+        """Returns the term with these parameters. Those that have a default may be omitted."""
         values: Values = {}
         for name, value in parameters.items():
             if name not in self._kinds:
@@ -151,7 +154,7 @@ class TermDefinition(Parameter):
         return whole.parts
 
     def accepts(self, term: object) -> bool:
-        """Whether a term is of this class."""
+        """Returns whether a term belongs to this class."""
         if isinstance(term, (DeclaredType, DeclaredAttr)) and term.definition is self:
             return True
         if not isinstance(term, (OpaqueType, OpaqueAttr)):
@@ -165,15 +168,15 @@ class TermDefinition(Parameter):
 
     @property
     def constraint(self) -> Constraint:
-        """The type rule of an operand or a result of this class. Formats strip its type."""
+        """The type rule for an operand or a result of this class. Formats strip it."""
         return OfDeclaredClass(self, f"a {self.name}", self.accepts)
 
     def as_property(self, default: Attribute | None = None) -> Spelled:
-        """The kind of an op's property of this class. Formats strip it."""
+        """Returns a property that holds an attribute of this class. Formats strip it."""
         return DeclaredProperty(self, default)
 
     def read_rest(self, reader: TermReader, closed: bool, type: Type | None) -> Term | None:
-        """What follows the mnemonic, and then a `>` if `closed`. None leaves the term opaque."""
+        """Internal: parses what follows the mnemonic, and a `>` if `closed`. None means opaque."""
         if self._format is None:
             return None
         start = reader.end
@@ -216,7 +219,7 @@ class TermDefinition(Parameter):
         return reader.char == "<" if self._format is None else self._format.sees(reader)
 
     def read(self, reader: TermReader) -> Any:
-        """A term of this class, stripped or in full."""
+        """Parses a term of this class, stripped or in full."""
         start, before = reader.position, reader.end
         if reader.char == self.name[0]:
             term: Term = reader.type() if self.is_type else reader.attribute()
@@ -242,7 +245,7 @@ class TermDefinition(Parameter):
         return reader.opaque_term(reader.body(self.name))
 
     def spell(self, value: Any) -> Parts:
-        """A term stripped, if it reads back from that."""
+        """Returns a term's stripped spelling, or its full one if that would not parse back."""
         first, last = value.parts[0], value.parts[-1]
         if self._typed or not isinstance(first, str) or not isinstance(last, str):
             return [value]
@@ -256,7 +259,7 @@ class TermDefinition(Parameter):
         return body if body[0] and not str(body[0]).startswith(self.name[0]) else [value]
 
     def write_stripped(self, out: Writer, term: Term) -> None:
-        """An alias is shorter still."""
+        """Prints a term stripped, or as its alias if it has one."""
         if out.speller.has_alias(term):
             out.term(term)
         else:
@@ -296,6 +299,8 @@ class OfDeclaredClass(Constraint):
 
 
 class DeclaredProperty(Spelled):
+    """A property that holds an attribute of one declared class. See `as_property`."""
+
     def __init__(self, definition: TermDefinition, default: Attribute | None) -> None:
         super().__init__(f"a {definition.name}", None, default)
         self.definition = definition
@@ -359,11 +364,11 @@ def declare_type(
     custom: Mapping[str, Parameter] | None = None,
     verify: Callable[[Any], object] | None = None,
 ) -> TermDefinition:
-    """Declares the types `!dialect.mnemonic<...>`.
+    """Declares the class of types `!dialect.mnemonic<...>`, like a `TypeDef`.
 
-    `parameters` gives each name its kind, and a name that ends in `?` is optional. `format` is as
-    in MLIR, and is `` `<` params `>` `` unless given. `custom` has the syntaxes that it names.
-    `verify(term)` may raise `VerifyError`.
+    `parameters` maps each name to its kind, and a name that ends in `?` is optional. `format` is an
+    assembly format as in MLIR, and the default is `` `<` params `>` ``. `custom` has the syntax of
+    each custom directive in it. `verify(term)` may raise `VerifyError`.
     """
     definition = TermDefinition("!", dialect.name, mnemonic)
     definition.declare(parameters or {}, format, custom or {}, verify, "")
@@ -381,9 +386,9 @@ def declare_attribute(
     verify: Callable[[Any], object] | None = None,
     typed: str = "",
 ) -> TermDefinition:
-    """Declares the attributes `#dialect.mnemonic<...>`, as `declare_type` does types.
+    """Declares the class of attributes `#dialect.mnemonic<...>`. See `declare_type`.
 
-    `typed` names one more parameter, which holds the `: type` after the attribute.
+    `typed` names an extra parameter, which holds the `: type` after the attribute.
     """
     definition = TermDefinition("#", dialect.name, mnemonic)
     definition.declare(parameters or {}, format, custom or {}, verify, typed)

@@ -13,28 +13,33 @@ from dfa.text.writer import Writer
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Element:
+    """The base class of the parts of a custom form. Each parses and prints its own text."""
+
     def read(self, reader: Reader, draft: Draft) -> None:
+        """Parses the element into the draft."""
         raise NotImplementedError
 
     def try_read(self, reader: Reader, draft: Draft) -> bool:
-        """As the first of an optional group: reads the element if it is there."""
+        """As the first element of an optional group, parses it if it is there, and says so."""
         start = reader.position
         self.read(reader, draft)
         return reader.position != start
 
     def write(self, out: Writer) -> None:
+        """Prints the element."""
         raise NotImplementedError
 
     def is_present(self, out: Writer) -> bool:
-        """As the anchor of an optional group: whether the op has anything for it to write."""
+        """As the anchor of an optional group, returns whether there is anything to print."""
         return True
 
 
 class Syntax(Element):
-    """A hand-written form, for a whole op or for a `custom<Name>` in a format.
+    """A hand-written parser and printer, for a whole op or for a `custom<Name>` in a format.
 
-    `read(reader, draft)` fills the draft in, and `write(out)` writes its own spaces. To start an
-    optional group, `read` must read nothing when its part is absent; to anchor one, give `present`.
+    `read(reader, draft)` fills in the draft. `write(out)` prints, including its own spaces. If it
+    starts an optional group, `read` must consume nothing when its part is absent. If it is the
+    anchor of one, give `present(out)`, which says whether there is anything to print.
     """
 
     def __init__(

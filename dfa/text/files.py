@@ -15,7 +15,7 @@ from dfa.text.scanner import STRING
 
 
 def parse(text: str, name: str = "<string>", first_line: int = 1) -> Module:
-    """Reads MLIR without verifying it. Raises `ParseError`."""
+    """Parses MLIR text without verifying it, or raises `ParseError`. `dfa.parse` also verifies."""
     source = Source(name, clean(text), first_line)
     return read_in_bulk(len(text), lambda: Reader(source, DeclaredSyntaxes()).module())
 
@@ -40,7 +40,10 @@ def to_text(op: Operation, *, generic: bool = False, debuginfo: bool = False) ->
 
 
 class Listing:
-    """An op's text by lines. `owners` has the op or the block label that starts a line, if any."""
+    """An op's text as `lines`.
+
+    `owners` maps a line's index to the op or block that starts there.
+    """
 
     def __init__(self, op: Operation, generic: bool = False) -> None:
         printer = Printer(op, generic, marks=True)
@@ -60,5 +63,5 @@ class Listing:
             line += breaks
 
     def name(self, item: Value | Block) -> str:
-        """The name that a value or a block has in this text."""
+        """Returns the name that a value or a block has in this text."""
         return self._names.block(item) if isinstance(item, Block) else self._names.printed(item)

@@ -55,11 +55,12 @@ _COMPILED: Final[dict[OpDefinition, Element]] = {}
 
 
 class Variable:
-    """An argument of `custom<Name>(...)`.
+    """One argument of a `custom<Name>(...)` directive in a format.
 
-    `name` is that of the group or property, or the text of a string. `kind` is "operands",
-    "types", "property", "regions", "successors", "attributes" or "string". `element` reads and
-    writes it in the usual way. A `ref` was read earlier, and is only there to be looked at.
+    `name` is the name of the group or property, or the text of a string. `kind` is "operands",
+    "types", "property", "regions", "successors", "attributes" or "string". `element` parses and
+    prints it in the usual way. If `ref` is set, it was parsed earlier, and the directive may only
+    look at it.
     """
 
     def __init__(self, name: str, kind: str, element: Element, ref: bool = False) -> None:
@@ -71,13 +72,14 @@ class Variable:
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Format:
-    """A format string, with the hand-written parts that it names as `custom<Name>`."""
+    """An `assemblyFormat` string, with the syntax of each `custom<Name>` given by keyword."""
 
     def __init__(self, text: str, **custom: Element | Callable[..., Element]) -> None:
         self.text = text
         self.custom = custom
 
     def compile(self, definition: OpDefinition) -> Element:
+        """Returns the element that parses and prints an op in this format."""
         return _Compiler(definition, self).whole()
 
 

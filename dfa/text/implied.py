@@ -11,7 +11,10 @@ from dfa.ir.terms import Type
 
 
 class Template:
-    """One block of ops without regions. Values are numbered: the arguments, then each result."""
+    """A recipe for a region with one block, whose ops have no regions.
+
+    Values are referred to by number: first the block's arguments, then the results of each op.
+    """
 
     def __init__(self, arguments: Sequence[Type]) -> None:
         self.types = list(arguments)
@@ -25,7 +28,7 @@ class Template:
         return len(self.types) - len(shape.result_types)
 
     def build(self, source: Source | None = None, offset: int = 0) -> Region:
-        """A new region, whose ops were read at this place."""
+        """Returns a new region. Its ops get the position that `source` and `offset` give."""
         block = Block(self._arguments)
         values = list(block.arguments)
         for shape, operands in self._steps:
@@ -37,7 +40,7 @@ class Template:
         return Region([block])
 
     def matches(self, region: Region) -> bool:
-        """Whether `build` gives this very region, but for names and locations."""
+        """Returns whether `build` would give this region, apart from names and locations."""
         if len(region.blocks) != 1:
             return False
         block = region.blocks[0]
@@ -57,10 +60,11 @@ class Template:
 
 
 class ImpliedRegion:
-    """Declares that the op's custom form leaves out its one region, which is `template(shape)`.
+    """Declares that the custom form omits the op's region, as for a named linalg op.
 
-    An op with another region is printed generically. The shape may not have been verified yet:
-    raise `VerifyError` if it has no region.
+    The region is `template(shape)`, and an op with any other region is printed in the generic form.
+    The shape may not have been verified yet, so `template` should raise `VerifyError` if it implies
+    no region.
     """
 
     def __init__(self, template: Callable[[Shape], Template]) -> None:

@@ -27,28 +27,30 @@ _NEXT_KEY: Final = re.compile(rf",{BLANK}[A-Za-z_]\w*+{BLANK}=")
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Parameter:
-    """A kind of parameter."""
+    """The base class of the kinds of parameter that a declared type or attribute can have."""
 
     def sees(self, reader: TermReader) -> bool:
-        """Whether a value comes next, where it may be left out."""
+        """Returns whether a value comes next in the text, for an optional parameter."""
         raise NotImplementedError
 
     def read(self, reader: TermReader) -> Any:
+        """Parses a value."""
         raise NotImplementedError
 
     def spell(self, value: Any) -> Parts:
+        """Returns a value's text, as a list of strings and terms."""
         raise NotImplementedError
 
     def checked(self, value: Any) -> Any:
-        """A value from Python code as `read` would give it. Raises `UsageError` if it is unfit."""
+        """Converts a value from Python to what `read` would give, or raises `UsageError`."""
         return value
 
     def absent(self) -> Any:
-        """The value of an optional parameter that is left out."""
+        """Returns the value of an optional parameter that is omitted."""
         return None
 
     def qualified(self) -> Parameter:
-        """The kind that spells a declared term with its `#dialect.name`."""
+        """Returns the variant of this kind that prints the prefix `#dialect.name`."""
         return self
 
 
@@ -58,11 +60,11 @@ def _demand(fits: bool, value: object, wanted: str) -> None:
 
 
 class ParameterSyntax(Parameter):
-    """A hand-written kind of parameter, or the `custom<Name>` of a format.
+    """A hand-written kind of parameter, or a `custom<Name>` in the format of a term.
 
-    `read(reader)` gives the value, and `write(value)` gives a string, or a list of strings and
+    `read(reader)` returns the value. `write(value)` returns a string, or a list of strings and
     terms. For a directive with several arguments, the value is a tuple. `sees(reader)` says whether
-    an optional one is there.
+    an optional value comes next.
     """
 
     def __init__(
@@ -179,7 +181,7 @@ class _OfClass(Parameter):
 
 
 class OneOf(Parameter):
-    """An enumeration. Its value is one of the words, as a string."""
+    """An enumeration parameter. Its value is one of the `words`, as a string."""
 
     def __init__(self, words: str | Sequence[str]) -> None:
         self.words = words.split() if isinstance(words, str) else list(words)
@@ -203,9 +205,10 @@ class OneOf(Parameter):
 
 
 class SetOf(Parameter):
-    """A bit enumeration. Its value is a frozenset of the words, and `none` spells the empty one.
+    """A bit-enumeration parameter. Its value is a frozenset of the `words`.
 
-    `groups` has the words that stand for several, such as `{"fast": "nnan ninf"}`.
+    `none` is the spelling of the empty set. `groups` has the words that stand for several flags,
+    such as `{"fast": "nnan ninf"}`.
     """
 
     def __init__(
@@ -259,7 +262,10 @@ class SetOf(Parameter):
 
 
 class ListOf(Parameter):
-    """Values with commas between, as a tuple. They may have `brackets` of their own, like "[]"."""
+    """A parameter that is a comma-separated list, with optional `brackets` such as "[]".
+
+    Its value is a tuple.
+    """
 
     def __init__(self, kind: object, brackets: str = "") -> None:
         self._kind = parameter_kind(kind)
@@ -296,7 +302,7 @@ class ListOf(Parameter):
 
 
 class Defaulted:
-    """A parameter that has the value `default` where it is left out."""
+    """A parameter of this `kind` that has the value `default` when it is omitted."""
 
     def __init__(self, kind: object, default: object) -> None:
         self.kind = parameter_kind(kind)

@@ -28,7 +28,11 @@ _CHUNK: Final = 1 << 16
 
 
 class Scanner:
-    """`take...` methods consume a token if it is there. The others demand it."""
+    """Reads tokens on demand.
+
+    A `sees` method only looks ahead, and a `take` method consumes a token if it is there. The other
+    methods raise `ParseError` if their token is missing.
+    """
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -44,7 +48,7 @@ class Scanner:
         self.advance_to(0)
 
     def advance_to(self, position: int) -> None:
-        """Moves past a token that ends here, and past the blanks and comments after it."""
+        """Moves to the end of a token, and then past any blanks and comments."""
         self.end = position
         char = self._char_at(position)
         if char == " ":
@@ -63,38 +67,44 @@ class Scanner:
 
     @property
     def at_end(self) -> bool:
+        """Whether the whole text has been consumed."""
         return self.position >= self.size
 
     def error(self, message: str, position: int = -1) -> ParseError:
+        """Returns a `ParseError` at `position`, which is the next token by default."""
         offset = min(self.position if position < 0 else position, self.size)
         return ParseError(message, Position(self.source, offset))
 
     def expected(self, what: str) -> ParseError:
+        """Returns the `ParseError` "expected ..." at the next token."""
         if self.at_end:
             return self.error(f"expected {what}, but the input ends", self.end)
         return self.error(f"expected {what}")
 
     def sees(self, punctuation: str) -> bool:
+        """Returns whether this punctuation comes next."""
         return self.char == punctuation[0] and (
             len(punctuation) == 1 or self.text.startswith(punctuation, self.position)
         )
 
     def touches(self, char: str) -> bool:
-        """Whether this character follows the previous token with no blank between."""
+        """Returns whether this character follows the previous token without a blank."""
         return self.position == self.end and self.char == char
 
     def take(self, punctuation: str) -> bool:
+        """Consumes this punctuation if it comes next, and returns whether it did."""
         if not self.sees(punctuation):
             return False
         self.advance_to(self.position + len(punctuation))
         return True
 
     def expect(self, token: str) -> None:
-        """Demands punctuation or a keyword."""
+        """Consumes this punctuation or keyword."""
         if not (self.take_keyword(token) if token[0].isalpha() else self.take(token)):
             raise self.expected(f"'{token}'")
 
     def take_match(self, pattern: re.Pattern[str]) -> str:
+        """Consumes and returns a match of the pattern, or returns an empty string."""
         match = pattern.match(self.text, self.position)
         if match is None:
             return ""
@@ -102,7 +112,7 @@ class Scanner:
         return match.group()
 
     def peek_word(self) -> str:
-        """The bare identifier that comes next, or the empty string."""
+        """Returns the bare identifier that comes next, or an empty string."""
         if self._word_position != self.position:
             match = _WORD.match(self.text, self.position)
             self._word = "" if match is None else match.group()
@@ -110,12 +120,14 @@ class Scanner:
         return self._word
 
     def take_keyword(self, keyword: str) -> bool:
+        """Consumes this keyword if it comes next, and returns whether it did."""
         if self.char != keyword[0] or self.peek_word() != keyword:
             return False
         self.advance_to(self.position + len(keyword))
         return True
 
     def word(self, what: str = "a name") -> str:
+        """Parses a bare identifier. `what` describes it in an error."""
         word = self.peek_word()
         if not word:
             raise self.expected(what)
@@ -123,13 +135,14 @@ class Scanner:
         return word
 
     def prefixed(self, sigil: str, what: str) -> str:
-        """A name that starts with `%`, `^`, `#` or `!`, with that character."""
+        """Parses a name that starts with `%`, `^`, `#` or `!`, including that character."""
         name = self.take_match(_PREFIXED) if self.char == sigil else ""
         if not name:
             raise self.expected(what)
         return name
 
     def string(self) -> str:
+        """Parses a string literal, and returns it without quotes or escapes."""
         literal = self.take_match(_STRING)
         if literal:
             return unquote(literal)
@@ -138,7 +151,7 @@ class Scanner:
         raise self.expected("a string")
 
     def hex_data_end(self) -> int:
-        """Where the `"0x..."` that comes next ends, if it has whole bytes. Otherwise 0."""
+        """Returns where the next `"0x..."` ends if it has whole bytes, and otherwise 0."""
         text, start = self.text, self.position + 3
         end = text.find('"', start) if self.sees('"0x') else -1
         try:
@@ -150,20 +163,22 @@ class Scanner:
         return end + 1
 
     def word_or_string(self, what: str = "a name") -> str:
+        """Parses a bare identifier or a string literal."""
         return self.string() if self.char == '"' else self.word(what)
 
     def symbol(self) -> str:
-        """`@name` or `@"name"`, without the `@`."""
+        """Parses `@name` or `@"name"`, and returns the name."""
         self.expect("@")
         if self.end != self.position:
             raise self.error("expected a name after '@'", self.end)
         return self.word_or_string("a name after '@'")
 
     def sees_number(self) -> bool:
+        """Returns whether a number comes next."""
         return "0" <= self.char <= "9" or (self.char == "-" and not self.sees("->"))
 
     def number(self) -> str:
-        """The literal of an integer or a float, with its sign."""
+        """Parses an integer or a float, and returns its text with the sign."""
         sign = "-" if self.take("-") else ""
         start = self.position
         literal = self.take_match(_NUMBER)
@@ -174,6 +189,7 @@ class Scanner:
         return sign + literal
 
     def integer_value(self, literal: str, position: int) -> int:
+        """Converts an integer literal to a number. An error points at `position`."""
         if "." in literal:
             raise self.error("expected an integer", position)
         if "x" in literal:
@@ -185,7 +201,7 @@ class Scanner:
         return int(Decimal(literal))
 
     def integer(self) -> int:
-        """An integer that fits in 64 signed bits."""
+        """Parses an integer that fits in 64 signed bits."""
         start = self.position
         value = self.integer_value(self.number(), start)
         if not -(1 << 63) <= value < 1 << 63:
@@ -193,14 +209,14 @@ class Scanner:
         return value
 
     def separated(self, read: Callable[[], T]) -> list[T]:
-        """One or more items, with commas between."""
+        """Parses one or more items with `read`, separated by commas."""
         items = [read()]
         while self.take(","):
             items.append(read())
         return items
 
     def enclosed(self, brackets: str, read: Callable[[], T]) -> list[T]:
-        """Any number of items between two brackets, such as "()"."""
+        """Parses zero or more comma-separated items between two brackets, such as "()"."""
         self.expect(brackets[0])
         if self.take(brackets[1]):
             return []

@@ -8,7 +8,7 @@ from dfa.text.scanner import Scanner
 
 
 class Name:
-    """A `%value` or a `^block` as it stands in the text."""
+    """A `%value` or a `^block` as it appears in the text, before it is resolved."""
 
     __slots__ = ("position", "text")
 

@@ -72,9 +72,10 @@ _SPELLINGS_PER_PREFIX: Final = 16
 
 
 class TypeSyntax:
-    """A dialect's interface: `read(reader, name)` reads what follows `!dialect.name`.
+    """A dialect interface for parsing its types.
 
-    It returns None, having read nothing, to leave that type opaque.
+    `read(reader, name)` parses what follows `!dialect.name`. To leave that type opaque, it consumes
+    nothing and returns None.
     """
 
     def __init__(self, read: Callable[[TermReader, str], Type | None]) -> None:
@@ -101,6 +102,8 @@ def _can_hold(kind: str, element: Type) -> bool:
 
 
 class TermReader(Scanner):
+    """Parses types and attributes, like MLIR's `AsmParser`."""
+
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.aliases: dict[str, Alias] = {}
@@ -113,8 +116,10 @@ class TermReader(Scanner):
         self._distincts: dict[int, Attribute] = {}
         self._locations = LocationReader(self, self.attribute, self.alias)
         self.choices: set[tuple[object, str]] = set()
-        """Each key of which the first spelling counts, with each spelling that it has had. If none
-        has two, it did not matter in which order the parts of the file were read."""
+        """Internal: each key whose first spelling is kept, with every spelling that it has had.
+
+        If none has two, the order in which the parts of the file were read did not matter.
+        """
 
     def _choose(self, key: object, term: Term) -> None:
         spelling = str(term)
@@ -123,15 +128,16 @@ class TermReader(Scanner):
             self.choices.add((key, ""))
 
     def forget_spellings(self) -> None:
-        """For when the aliases that they mention are no longer defined."""
+        """Internal: drops cached spellings whose aliases are no longer defined."""
         self._flat_types, self._dictionaries, self._long_types = {}, {}, {}
 
     def descend(self) -> None:
-        """Call before reading a nested term by other means than `type` or `attribute`."""
+        """Call it before parsing a nested term other than with `type` or `attribute`."""
         self.depth += 1
         self._limit(self.depth)
 
     def ascend(self, term: Term) -> None:
+        """Call it with that term afterwards. The two enforce the limit on nesting."""
         self.depth -= 1
         self._limit(term.depth // 2)
 
@@ -140,6 +146,7 @@ class TermReader(Scanner):
             raise self.error(f"types and attributes nest at most {MAX_TERM_DEPTH} deep")
 
     def alias(self, name: str, position: int) -> Alias:
+        """Returns the alias with this name. If there is none, the error is at `position`."""
         alias = self.aliases.get(name)
         if alias is None:
             raise self.error(f"the alias '{name}' is not defined", position)
@@ -147,6 +154,7 @@ class TermReader(Scanner):
         return alias
 
     def alias_definition(self) -> None:
+        """Parses `#name = ...` or `!name = ...`."""
         start = self.position
         name = self.prefixed(self.char, "an alias")
         if "." in name or name in self.aliases:
@@ -174,6 +182,7 @@ class TermReader(Scanner):
             self.advance_to(end - 1)
 
     def sees_type(self) -> bool:
+        """Returns whether a type comes next."""
         if self.char == "!" or self.char == "(":
             return True
         word = self.peek_word()
@@ -182,12 +191,13 @@ class TermReader(Scanner):
         )
 
     def sees_attribute(self) -> bool:
+        """Returns whether an attribute comes next."""
         if self.char in '#"[{@' or self.sees_number() or self.sees_type():
             return True
         return _ATTRIBUTE_WORDS.fullmatch(self.peek_word()) is not None
 
     def type(self) -> Type:
-        """Reads a type. A spelling that was read before is only looked up."""
+        """Parses a type. A spelling that was parsed before is only looked up."""
         start, text = self.position, self.text
         match = _FLAT_TYPE.match(text, start)
         flat = "" if match is None else match.group()
@@ -213,14 +223,15 @@ class TermReader(Scanner):
         return type
 
     def types(self) -> list[Type]:
-        """One or more types, with commas between."""
+        """Parses one or more types, separated by commas."""
         return self.separated(self.type)
 
     def result_types(self) -> list[Type]:
-        """What follows an arrow: one type, or a list in parentheses."""
+        """Parses what follows an arrow: one type, or a list in parentheses."""
         return self.enclosed("()", self.type) if self.char == "(" else [self.type()]
 
     def function_type(self) -> FunctionType:
+        """Parses a function type."""
         start = self.position
         type = self.type()
         if not isinstance(type, FunctionType):
@@ -292,7 +303,7 @@ class TermReader(Scanner):
         return term
 
     def opaque_term(self, parts: list[str | Term]) -> Term:
-        """The type or attribute with this text. Of a type, the first of its spellings counts."""
+        """Returns the opaque term with this text. A type keeps its first spelling."""
         if str(parts[0])[0] == "#":
             return OpaqueAttr.get(*parts)
         opaque = OpaqueType.get(*parts)
@@ -309,7 +320,7 @@ class TermReader(Scanner):
         return parts if "." in name else shortened(name, parts)
 
     def body(self, head: str, tidy: bool = True) -> list[str | Term]:
-        """`head` and the bracketed text that comes next, as the parts of an opaque term."""
+        """Parses bracketed text, and returns it after `head` as the parts of an opaque term."""
         return read_body(self, head, tidy, self.alias if tidy else self._alias_if_defined)
 
     def _alias_if_defined(self, name: str, position: int) -> Alias | None:
@@ -317,7 +328,7 @@ class TermReader(Scanner):
         return self.alias(name, position) if name in self.aliases else None
 
     def dimension(self) -> int:
-        """The decimal size of a dimension, which an `x` may follow without a space."""
+        """Parses the decimal size of a dimension, which an `x` may follow directly."""
         start = self.position
         digits = self.take_match(_DIGITS)[-19:]
         if not digits or int(digits) >> 63:
@@ -325,7 +336,7 @@ class TermReader(Scanner):
         return int(digits)
 
     def times(self) -> None:
-        """The `x` after a dimension."""
+        """Parses the `x` after a dimension."""
         if not self.take("x"):
             raise self.expected("'x'")
 
@@ -384,7 +395,7 @@ class TermReader(Scanner):
         return MemRefType.get(shape, element, layout, space)
 
     def attribute(self, type: Type | None = None) -> Attribute:
-        """Reads an attribute. Given a `type`, it has that one and no `: type` follows."""
+        """Parses an attribute. If `type` is given, it has that type and no `: type`."""
         self.descend()
         attribute = self._attribute(type)
         self.ascend(attribute)
@@ -477,17 +488,18 @@ class TermReader(Scanner):
         return OpaqueAttr.get(head, ">") if inner is UNIT else OpaqueAttr.get(head, inner, ">")
 
     def location_body(self) -> LocationAttr:
-        """What follows `loc`."""
+        """Parses what follows the keyword `loc`."""
         return self._locations.read()
 
     def symbol_reference(self) -> SymbolRefAttr:
+        """Parses `@name` or `@outer::@inner`."""
         path = [self.symbol()]
         while self.char == ":" and self.take_match(_NESTING):
             path.append(self.symbol())
         return SymbolRefAttr.get(*path)
 
     def dictionary(self) -> dict[str, Attribute]:
-        """`{...}`. One without braces inside that was read before is only looked up."""
+        """Parses `{...}`. One without nested braces is only looked up the next time."""
         start = self.position
         end = self.text.find("}", start, start + _LONGEST_REMEMBERED) + 1
         spelling = self.text[start:end] if end else ""
@@ -514,7 +526,7 @@ class TermReader(Scanner):
         return entries
 
     def scalar(self, type: Type) -> int:
-        """A number or a boolean of a given type: the integer, or the float's bit pattern."""
+        """Parses a number or a boolean of this type. A float is returned as its bit pattern."""
         start = self.position
         return number_value(self, scalar_literal(self), type, start)
 

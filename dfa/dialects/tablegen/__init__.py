@@ -21,10 +21,11 @@ _Path = str | os.PathLike[str]
 def load_tablegen(
     *paths: _Path, includes: _Path | Iterable[_Path] = (), tblgen: _Path | None = None
 ) -> list[str]:
-    """Imports the ops, types and attributes of `.td` files, or of `.json` dumps of them.
+    """Imports the ops, types and attributes of `.td` files, and returns the ops' names.
 
-    `includes` are the folders that `include` searches, and `tblgen` is the `llvm-tblgen` to run.
-    What dfa or your own code declares stays as it is. Gives the names of the files' ops.
+    A path may also be a `.json` dump of such a file. `includes` are the folders that `include`
+    searches, and `tblgen` is the `llvm-tblgen` to run. Nothing that dfa or your own code has
+    declared is replaced.
     """
     folders = [includes] if isinstance(includes, (str, os.PathLike)) else includes
     sources = Sources([os.fspath(folder) for folder in folders])

@@ -57,11 +57,12 @@ def amend(
     types: Mapping[str, TypeRule] | None = None,
     **options: Any,
 ) -> OpDefinition:
-    """Adds to an imported op what its records do not say. Groups have the records' names.
+    """Adds to an op imported from TableGen what its records do not say, such as its interfaces.
 
     `interfaces` and `format` are as for `Dialect.op`, and so are the `options`: `traits`,
     `default_dialect`, `implicit_terminator`, `result_name`, `verify` and `verify_op`. `custom` has
-    directives for the op's own format, and `types` has rules for operand and result groups.
+    directives for the op's own format, and `types` has rules for operand and result groups. Groups
+    have the same names as in the records.
     """
     from copy import copy
 

@@ -146,9 +146,11 @@ def arrow(types: Sequence[str]) -> str:
 
 
 class Code:
-    """What a statement writes to. Most need only `value`, `define` and `region`.
+    """A random program under construction, to which a generator function appends ops as text.
 
-    A *risky* value may be poison. Few ops get one, so that most runs stay defined.
+    Values and types are given as strings. Most generators need only `value`, `define` and `region`.
+    A *risky* value is one that may be poison. Few ops are given one, so that most runs stay
+    defined.
     """
 
     def __init__(
@@ -173,39 +175,42 @@ class Code:
 
     @contextmanager
     def settled(self) -> Iterator[None]:
-        """A kernel makes its first choices in here, if its variations should share them."""
+        """A context for a kernel's first random choices, which its variations then share."""
         varying, self.random = self.random, self._settled
         yield
         self.random = varying
 
     def chance(self, probability: float) -> bool:
+        """Returns True with this probability."""
         return self.random.random() < probability
 
     def pick(self, items: Sequence[T]) -> T:
+        """Returns a random one of the items."""
         return items[int(self.random.random() * len(items))]
 
     def has(self, feature: str, probability: float = 1.0) -> bool:
+        """Returns whether the program may use a feature, and then only with this probability."""
         return feature in self.features and self.chance(probability)
 
     def in_llvm(self, *types: str) -> bool:
-        """Whether to write the next op, on these types, in the llvm dialect."""
+        """Decides whether to write the next op, on these types, in the llvm dialect."""
         return self.has("llvm", 0.6) and not any(
             "index" in type or "memref" in type for type in types
         )
 
     def integer_type(self) -> str:
-        """One of the few integer types that this program favours."""
+        """Picks one of the few integer types that this program favours."""
         return self.pick([type for type in self.types if type[0] == "i"])
 
     def some_types(self, least: int, most: int) -> list[str]:
-        """Types for values to pass along an edge. Memory is among them only if it may escape."""
+        """Picks types to pass along an edge. Memory is among them only if it may escape."""
         choices = [*self.types, *self.types, "i1"]
         if self.has("escapes", 0.5):
             choices += [type for _, type in self.memory() if type in self.scope.values]
         return [self.pick(choices) for _ in range(self.random.randint(least, most))]
 
     def memory(self, risky: bool = False) -> list[tuple[str, str]]:
-        """The memrefs and pointers that may be written, with their types."""
+        """Returns the memrefs and pointers that may be written, with their types."""
         return [
             (name, type)
             for type, names in self.scope.values.items()
@@ -215,17 +220,20 @@ class Code:
         ]
 
     def name(self, prefix: str = "%v") -> str:
+        """Returns a new name for a value, or for a block or a symbol with another prefix."""
         self._count += 1
         return f"{prefix}{self._count}"
 
     def names(self, types: Sequence[str]) -> list[str]:
+        """Returns a new name for a value of each of these types."""
         return [self.name() for _ in types]
 
     def emit(self, line: str) -> None:
+        """Appends a line of text."""
         self.lines.append("  " * (self.scope.depth + 1) + line)
 
     def declare(self, name: str, text: str) -> None:
-        """Adds an op to the module, unless the symbol `name` is there already."""
+        """Adds an op to the module, unless the symbol `name` is already there."""
         self.symbols.setdefault(name, text)
 
     def offer(self, names: Sequence[str], types: Sequence[str]) -> None:
@@ -235,13 +243,13 @@ class Code:
             self.unused.add(name)
 
     def let(self, text: str) -> str:
-        """Writes an op whose one result is only for the caller to use."""
+        """Writes an op with one result, and returns its name. Other ops will not pick it."""
         name = self.name()
         self.emit(f"{name} = {text}")
         return name
 
     def define(self, text: str, *types: str, risky: bool = False) -> str:
-        """Writes an op with results of these types, for later ops to use. Gives the first."""
+        """Writes an op with results of these types, for later ops to use. Returns the first."""
         names = self.names(types)
         self.emit(assigned(names) + text)
         self.offer(names, types)
@@ -250,11 +258,11 @@ class Code:
         return names[0] if names else ""
 
     def width(self, type: str) -> int:
-        """The bits of an integer type on the program's target."""
+        """Returns the width of an integer type on the program's target."""
         return self.index_width if type == "index" else width_of(type)
 
     def constant(self, type: str, number: int | None = None) -> str:
-        """A new constant: this integer, or else a value that is likely to be a corner case."""
+        """Writes a constant: `number`, or else a value that is likely to be a corner case."""
         if number is None and type[0] == "i":
             reuse = self.integers and self.chance(0.35)
             near = self.pick(self.integers) + self.pick([0, 0, 1, -1]) if reuse else None
@@ -268,7 +276,7 @@ class Code:
         return self.let(f"arith.constant {text} : {type}")
 
     def value(self, type: str, risky: bool = False) -> str:
-        """A value of this type that is in scope, made if need be. It may be poison if `risky`."""
+        """Returns a value of this type, and makes one if needed. If `risky`, it may be poison."""
         names = self.scope.values.get(type, [])
         if not risky:
             names = [name for name in names if name not in self.risky]
@@ -282,10 +290,11 @@ class Code:
         return name
 
     def values(self, types: Sequence[str]) -> list[str]:
+        """Returns a `value` for each of these types."""
         return [self.value(type) for type in types]
 
     def leaving(self, types: Sequence[str], outside: Scope) -> list[str]:
-        """Values to hand out of a region. Memory comes from `outside`, so that it outlives it."""
+        """Picks values to yield from a region. Memory comes from `outside`, so it stays alive."""
         return [
             self.pick([name for name in outside.values[type] if name not in self.risky])
             if is_memory(type)
@@ -294,13 +303,14 @@ class Code:
         ]
 
     def write_statement(self) -> None:
+        """Writes one random statement."""
         self.budget -= 1
         may_nest = self.scope.depth < MAX_DEPTH and self.budget > 0
         recipes = [recipe for recipe in self._recipes if may_nest or not recipe.nests]
         self.random.choices(recipes, [recipe.weight for recipe in recipes])[0].write(self)
 
     def fill(self, most: int = 4) -> None:
-        """Writes a few statements."""
+        """Writes a few random statements."""
         for _ in range(self.random.randint(0 if self.chance(0.15) else 1, most)):
             self.write_statement()
             if self.budget <= 0:
@@ -330,7 +340,7 @@ class Code:
     def inside(
         self, names: Sequence[str] = (), types: Sequence[str] = (), concurrent: bool = False
     ) -> Iterator[Scope]:
-        """Enters a region with these arguments, and gives the scope outside it."""
+        """A context that enters a region with these arguments, and gives the outer scope."""
         outside = self.scope
         scope = self.scope = outside.copy()
         scope.depth += 1
@@ -344,14 +354,14 @@ class Code:
         self.scope = outside
 
     def body(self, results: Sequence[str], outside: Scope) -> list[str]:
-        """Fills a block, and gives values of these types for its terminator."""
+        """Fills a block, and returns values of these types for its terminator."""
         self.fill()
         values = self.leaving(results, outside)
         self.observe_unused(outside, 0.6)
         return values
 
     def region(self, arguments: Sequence[str], yields: Sequence[str], terminator: str) -> str:
-        """The text of a region of one block, for an op in the generic form.
+        """Returns the text of a random single-block region, for an op in the generic form.
 
         The block has arguments of the types `arguments`, and ends in the op `terminator` with
         operands of the types `yields`.

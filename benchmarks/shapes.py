@@ -312,6 +312,9 @@ SHAPES = {
     "chain": (chain, 100_000),
     "nest": (nest, 1_000),
     "switch": (switch, 10_000),
+    "ladder": (ladder, 10_000),
+    "state-machine": (state_machine, 10_000),
+    "pointer-chain": (as_llvm(pointer_chain), 10_000),
 }
 VARIANTS = {
     "slots-llvm": (as_llvm(slots), 10_000),
@@ -342,9 +345,6 @@ VARIANTS = {
     "switch-scf": (index_switch, 10_000),
     "exits": (exits, 10_000),
     "exits-ordered": (partial(exits, predicate="slt"), 10_000),
-    "ladder": (ladder, 10_000),
-    "state-machine": (state_machine, 10_000),
-    "pointer-chain": (as_llvm(pointer_chain), 10_000),
     "loops": (loops, 10_000),
     "loops-scf": (partial(loops, structured=True), 10_000),
 }

@@ -14,13 +14,14 @@ from dfa.analyses.live_values import LiveValues
 from dfa.analyses.reaching_definitions import ReachingDefinitions
 from dfa.analyses.slot_liveness import SlotLiveness
 from dfa.graph import FlowGraph, WeakOrder
-from dfa.report import Report, to_comments, to_json
+from dfa.report import Report, to_comments, to_dot, to_html, to_json
 
 
 @pytest.fixture(scope="module")
 def shape(repository):
-    variants = runpy.run_path(str(repository / "benchmarks" / "shapes.py"))["VARIANTS"]
-    return lambda name, size: dfa.parse(variants[name][0](size))
+    tables = runpy.run_path(str(repository / "benchmarks" / "shapes.py"))
+    shapes = {**tables["SHAPES"], **tables["VARIANTS"]}
+    return lambda name, size: dfa.parse(shapes[name][0](size))
 
 
 def calls_of(hook, analysis, module):
@@ -91,8 +92,14 @@ def test_mem2reg_does_not_take_a_round_for_each_link_of_a_chain_of_pointers(shap
     assert 0 < rounds(200) == rounds(20)
 
 
-@pytest.mark.parametrize("render", [to_comments, to_json])
+@pytest.mark.parametrize("render", [to_comments, to_json, to_dot, to_html])
 def test_the_conditions_of_a_ladder_take_linear_text(shape, render):
     reports = [Report({"conditions": Conditions().run(shape("ladder", n))}) for n in (200, 600)]
     small, large = (len(re.sub(r"\d+", "0", render(report))) for report in reports)
     assert large <= 3.1 * small
+
+
+@pytest.mark.parametrize("render", [to_dot, to_html])
+def test_a_large_set_is_abridged_at_the_top_of_a_block(shape, render):
+    text = render(Report({"live": SlotLiveness().run(shape("slots", 40))}))
+    assert "} and 8 more" in text and "and 0 more" not in text

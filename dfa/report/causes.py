@@ -157,10 +157,12 @@ class Causes:
 
         for node, own in states.items():
             for index, (op, fact) in enumerate(own):
-                is_whole = op is None or isinstance(fact, Operation)
-                text = (
-                    self._show(notes, fact) if is_whole else notes.change(own[index - 1][1], fact)
-                )
+                if isinstance(fact, Operation):
+                    text = self._show(notes, fact)
+                elif op is None:
+                    text = notes.abridged(fact)
+                else:
+                    text = notes.change(own[index - 1][1], fact)
                 source = index + 1 if notes.is_backward else index - 1
                 causes = []
                 if 0 <= source < len(own) and (changer := own[max(index, source)][0]):

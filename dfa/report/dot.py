@@ -129,6 +129,6 @@ class _Drawing:
             column.setdefault(op, []).append(remark.text)
         old = None
         for op, fact in notes.states(node):
-            column[op] = [notes.show(fact) if op is None else notes.change(old, fact, small=-1)]
+            column[op] = [notes.abridged(fact) if op is None else notes.change(old, fact, -1)]
             old = fact
         return column

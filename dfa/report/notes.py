@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import islice
 from typing import Any, Final, TypeVar
 
 from dfa.errors import AnalysisError, DfaError, describe
@@ -26,6 +27,9 @@ T = TypeVar("T")
 
 _SMALL_SET: Final = 8
 """A set with more members than this is shown by what an op adds and removes."""
+LARGE_SET: Final = 32
+"""At the top of each block, a set with more members would make the output quadratic."""
+_LONGEST_ABRIDGED: Final = 2000
 
 
 def one_line(text: str) -> str:
@@ -77,6 +81,21 @@ class Notes:
         if isinstance(fact, _Members):
             return one_line("{" + ", ".join(fact) + "}")
         return one_line(str(self._ask(self.analysis.show, fact, value)))
+
+    def abridged(self, fact: Any) -> str:
+        """A dense fact, or only its start if it is large."""
+        first: object = None
+        size = 0
+        if isinstance(self.analysis.lattice, MayBits) and (rest := int(fact)) > 0:
+            for _ in range(LARGE_SET):
+                rest &= rest - 1
+            first, size = int(fact) ^ rest, int(fact).bit_count()
+        elif hasattr(self.analysis, "members_between") and self._count(fact) is not None:
+            first, size = _Members(islice(self._counts, LARGE_SET)), len(self._counts)
+        if size > LARGE_SET:
+            return f"{self.show(first)} and {size - LARGE_SET} more"
+        text = self.show(fact)
+        return text if len(text) <= _LONGEST_ABRIDGED else text[:_LONGEST_ABRIDGED] + "..."
 
     def to_json(self, fact: object, value: Value | None = None) -> object:
         return fact if isinstance(fact, _Members) else self._ask(self.analysis.to_json, fact, value)

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Final
 
 import attrs
 
 from dfa.graph import Node
 from dfa.ir import Operation, Value
-from dfa.report.notes import Notes
+from dfa.report.notes import LARGE_SET, Notes
 from dfa.report.outline import Outline
-
-_LARGE_SET: Final = 32
-"""At the top of each block, a set with more members would make the text quadratic."""
 
 
 @attrs.frozen
@@ -59,7 +55,7 @@ def remarks(notes: Notes, outline: Outline, stop: int) -> Iterator[Remark]:
         node = placed[top]
         for index, (op, fact) in enumerate(notes.states(node) if top < stop else []):
             if op is None and shown != [fact]:
-                if text := notes.change(shown[0], fact, _LARGE_SET) if shown else notes.show(fact):
+                if text := notes.change(shown[0], fact, LARGE_SET) if shown else notes.show(fact):
                     yield Remark(top, text, (node, index), above=True)
             elif op is not None:
                 # What follows an op with regions is told at the top of the next node.

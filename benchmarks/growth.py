@@ -1,5 +1,10 @@
 """What ten times the input costs, and MLIR on the shapes where it is quadratic."""
 
+import math
+import re
+import tempfile
+from pathlib import Path
+
 from inputs import GROWING, MLIR_OPT, program
 from jobs import all_jobs
 from measure import Timing, alternate, median, row, run, table, through_api, verdict
@@ -13,6 +18,17 @@ AGAINST_MLIR = {
     "iter-args-dead": "--canonicalize",
     "functions": "--remove-dead-values",
 }
+LARGE_FACTS = {
+    "conditions": "ladder",
+    "reaching-definitions": "slots",
+    "live-values": "slots",
+    "slot-liveness": "slots",
+}
+"""Dense analyses, each with a shape on which one fact is as large as the program."""
+FORMATS = ("text", "json", "dot", "html")
+OUTPUT_SIZE = 3000
+MOST_OUTPUT = 11
+"""Ten times the names have one more digit each."""
 # A ratio over less than these would be one of noise.
 LEAST_SECONDS = 0.005
 LEAST_MEBIBYTES = 2
@@ -54,6 +70,27 @@ def _grow(setup, shapes):
         f"compiled API. The smaller size counts as at least {LEAST_SECONDS} s and "
         f"{LEAST_MEBIBYTES} MiB."
     )
+
+
+def _printed_bytes(setup, path, analysis, format):
+    with tempfile.TemporaryDirectory() as folder:
+        facts = Path(folder) / "facts"
+        words = ["analyze", path, "--analysis", analysis, "--format", format, "-o", facts]
+        run([setup.compiled / "dfa", *words], setup.timeout)
+        return facts.stat().st_size if facts.exists() else math.nan
+
+
+def output(setup):
+    """what dense analyses print in each format, at two sizes"""
+    table("Growth of the output", "Analysis", "Shape", *FORMATS, f"At most {MOST_OUTPUT}")
+    for analysis, shape in LARGE_FACTS.items():
+        if re.search(setup.only, analysis) and shape in (setup.inputs or [shape]):
+            size = max(OUTPUT_SIZE // setup.shrink, 10)
+            paths = [program(shape, size // part) for part in (10, 1)]
+            sizes = [[_printed_bytes(setup, p, analysis, each) for p in paths] for each in FORMATS]
+            cells = [f"{large / small:.1f} ({large / 1e6:.1f} MB)" for small, large in sizes]
+            met = all(large <= MOST_OUTPUT * small for small, large in sizes)
+            row(f"`{analysis}`", f"{shape}, {size:,}", *cells, verdict(met))
 
 
 def growth(setup):

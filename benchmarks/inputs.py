@@ -9,6 +9,7 @@ from pathlib import Path
 from measure import HERE, CannotMeasure
 from models import MODELS
 from shapes import SHAPES, VARIANTS
+from workloads import WORKLOADS
 
 CACHE = HERE.parent / ".cache" / "benchmarks"
 POLYBENCH = HERE.parent.parent / "shared" / "public" / "polybench"
@@ -56,15 +57,22 @@ def _duktape(*flags):
     return _from_c('#include "duktape.c"\n', f"-I{DUKTAPE.parent}", *flags)
 
 
-def _stb():
+def _stb(*flags, names=STB):
     """Eleven C libraries, with more arithmetic and loops than Duktape has."""
     include = "#define STB_{}_IMPLEMENTATION\n#include <stb/stb_{}.h>\n"
-    return _from_c("".join(include.format(name.upper(), name) for name in STB), "-DSTBI_NO_SIMD")
+    source = "".join(include.format(name.upper(), name) for name in names)
+    return _from_c(source, "-DSTBI_NO_SIMD", *flags)
 
 
 def _cpp():
     """Thousands of small functions, from the templates of the standard library."""
     return _from_c(CPP, "-std=c++17", language="c++")
+
+
+def _in_ssa(names):
+    """Some of stb, with few slots left. At -O0, clang would mark every function `no_inline`."""
+    text = _stb("-O1", "-Xclang", "-disable-llvm-passes", names=names)
+    return _output([MLIR_OPT, "--mem2reg"], text)
 
 
 def _polybench():
@@ -92,10 +100,14 @@ PROGRAMS = {
     "duktape-g": lambda: _duktape("-g"),
     "stb": _stb,
     "c++": _cpp,
+    "stb-ssa": lambda: _in_ssa(STB),
+    "perlin-ssa": lambda: _in_ssa(["perlin"]),
     "polybench": _polybench,
     "small": lambda: SHAPES["slots"][0](1),
 }
 GROWING = {**SHAPES, "duktapes": (_copies, 10), **VARIANTS}
+SIZED = {**GROWING, **MODELS, **WORKLOADS}
+RECIPES = ("inputs.py", "kernels.mlir", "models.py", "shapes.py", "workloads.py")
 
 
 def available(*names):
@@ -107,10 +119,8 @@ def available(*names):
 
 
 def program(name, size=None):
-    """The path of one of `PROGRAMS`, or of one of `GROWING` or `MODELS` at a size."""
-    recipes = b"".join(
-        (HERE / f"{each}.py").read_bytes() for each in ("inputs", "models", "shapes")
-    )
+    """The path of one of `PROGRAMS`, or of one of `SIZED` at a size."""
+    recipes = b"".join((HERE / name).read_bytes() for name in RECIPES)
     folder = CACHE / hashlib.sha256(recipes).hexdigest()[:8]
     arguments = [name] if size is None else [name, str(size)]
     path = folder / f"{'-'.join(arguments)}.mlir"
@@ -126,7 +136,7 @@ def program(name, size=None):
 
 def _build(path, name, size=None):
     try:
-        text = PROGRAMS[name]() if size is None else {**GROWING, **MODELS}[name][0](int(size))
+        text = PROGRAMS[name]() if size is None else SIZED[name][0](int(size))
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(str(error))
     unfinished = Path(f"{path}.part")

@@ -74,8 +74,11 @@ def _shared_mebibytes(pids):
     return kibibytes / 1024
 
 
-def run(command, timeout, watch=True):
-    """Runs a whole process. `watch` samples the memory of its children, which slows those."""
+def run(command, timeout, watch=True, findings=False):
+    """Runs a whole process. `watch` samples the memory of its children, which slows those.
+
+    A command that reports `findings` may exit with 1, if it writes no error.
+    """
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         start, sampled = time.perf_counter(), 0
         try:
@@ -101,7 +104,8 @@ def run(command, timeout, watch=True):
             return Timing(timeout, capped=True)
         output.seek(0)
         errors.seek(0)
-        if process.returncode:
+        has_findings = findings and process.returncode == 1 and not errors.peek()
+        if process.returncode and not has_findings:
             reason = (errors.read(300) or output.read(300)).decode(errors="replace")
             raise CannotMeasure(f"{' '.join(map(str, command))} failed: {reason}")
         head = output.read(1000).decode(errors="replace")

@@ -30,7 +30,7 @@ def transformer(layers, located=False):
     return jax.jit(jax.grad(loss)).lower(weights, floats(2, 16, 64)).as_text(debug_info=located)
 
 
-def _functions(count, head, body):
+def layered(count, head, body):
     """Functions of 25 layers each. `body(n, width)` takes `%x{n}` to `%x{n + 1}`."""
     texts = []
     for number in range(count):
@@ -67,7 +67,7 @@ ins(%m{n}, %b : {x}, {b}) outs(%e{n} : {x}) {{
 """
 
     maps = "#all = affine_map<(d0, d1) -> (d0, d1)>\n#last = affine_map<(d0, d1) -> (d1)>\n"
-    return maps + _functions(count, head, body)
+    return maps + layered(count, head, body)
 
 
 def vector(count):
@@ -90,7 +90,7 @@ def vector(count):
     vector.transfer_write %x{n + 1}, %m[%c{n}, %i] {{in_bounds = [true]}} : {x}, {m}
 """
 
-    return _functions(count, head, body)
+    return layered(count, head, body)
 
 
 def _weights(literals, rows):

@@ -10,7 +10,8 @@ import sys
 import time
 from pathlib import Path
 
-from growth import growth, quadratic, variants
+from features import features
+from growth import growth, output, quadratic, variants
 from headline import headline
 from inputs import GROWING, PROGRAMS, program
 from interpreter import interpreter
@@ -66,6 +67,7 @@ DEFAULT = [
     headline,
     targets,
     tensors,
+    features,
     xdsl,
     jobs,
     interpreter,
@@ -74,6 +76,7 @@ DEFAULT = [
     loops,
     quadratic,
     growth,
+    output,
 ]
 SECTIONS = {section.__name__: section for section in [*DEFAULT, variants]}
 
@@ -97,7 +100,7 @@ def read_arguments():
     add("--plain", required=True, type=Path, metavar="VENV", help="it needs xdsl too")
     add("--runs", type=positive, help="rounds of each measurement; the default is 1 to 11, by cost")
     add("--timeout", type=positive, default=60, metavar="SECONDS", help="when a run is stopped")
-    add("--only", default="", metavar="REGEX", help="the passes and analyses to measure")
+    add("--only", default="", metavar="REGEX", help="the jobs, features or kernels to measure")
     add("--input", action="append", default=[], help="an input of the sections")
     add("--shrink", type=positive, default=1, metavar="N", help="divide generated sizes by N")
     given = parser.parse_intermixed_args()

@@ -21,14 +21,19 @@ sys.stdout.write(module.operation.get_asm(enable_debug_info="located" in sys.arg
 """
 
 
+def reader(setup, name):
+    """The command with which MLIR reads and prints this input. mlir-opt lacks StableHLO."""
+    return [setup.plain / "python", "-c", JAXLIB] if name.startswith("stablehlo") else [MLIR_OPT]
+
+
 def tensors(setup):
     """reading and printing tensor programs and weights, beside mlir-opt or jaxlib"""
     heads = "Input", "Size", "Compiled", "Peer", "Its time", "Ratio", f"At most {MOST}"
     table("Tensor programs and weights", *heads)
     for name in [name for name in setup.inputs if name in MODELS] or MODELS:
         path = program(name, max(MODELS[name][1] // setup.shrink, 1))
-        peer = "jaxlib" if name.startswith("stablehlo") else "mlir-opt"
-        command = [setup.plain / "python", "-c", JAXLIB] if peer == "jaxlib" else [MLIR_OPT]
+        command = reader(setup, name)
+        peer = "jaxlib" if JAXLIB in command else "mlir-opt"
         commands = [[setup.compiled / "dfa", "opt", path], [*command, path]]
         ours, theirs = alternate(commands, setup.runs or 3, setup.timeout)
         share, size = ratio(ours, theirs), f"{path.stat().st_size / 1e6:.0f} MB"

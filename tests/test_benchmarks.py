@@ -86,3 +86,16 @@ def test_tensor_programs_are_measured_beside_their_peers(bench, missing):
     inputs = [f"--input={name}" for name in ("stablehlo", "linalg", "vector", "weights-resources")]
     output = bench("tensors", *inputs, "--shrink", "1000", "--runs", "1")
     assert output.count("| mlir-opt |") == 3 and output.count("| jaxlib |") == 1
+
+
+def test_every_workload_is_valid_here_and_in_mlir(benchmark_module, mlir_each):
+    texts = {name: make(2) for name, (make, _) in benchmark_module("workloads").WORKLOADS.items()}
+    assert all(mlir_each([text for name, text in texts.items() if name != "tt"]))
+    for name in texts.keys() - {"tosa"}:
+        dfa.parse(texts[name])
+
+
+def test_a_feature_is_timed_through_the_command_the_library_and_mlir(bench, tool):
+    tool("mlir-opt")
+    output = bench("features", "--only", "gpu", "--shrink", "1000", "--runs", "1")
+    assert "| Read and print gpu | gpu-2, " in output and "| - |" not in output

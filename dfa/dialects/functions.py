@@ -92,8 +92,9 @@ def read_signature(reader: Reader, draft: Draft, variadic: bool = False) -> Sign
 def read_body(reader: Reader, draft: Draft, signature: Signature) -> None:
     """The function's one region, if it is there."""
     if reader.char == "{" and not reader.sees("{-#"):
-        start = reader.position
-        body = reader.region(signature.arguments)
+        start, arguments = reader.position, signature.arguments
+        sealed = draft.definition.built_in  # A user's syntax may go on to look into the body.
+        body = reader.sealed_region(draft, arguments) if sealed else reader.region(arguments)
         if not body.blocks:
             raise reader.error("a function's body cannot be empty", start)
         draft.regions[draft.definition.regions[0].name] = [body]
@@ -140,20 +141,18 @@ def write_signature(
 
     With `extra`, the body may have further arguments, which the caller writes.
     """
-    blocks = out.op.regions[0].blocks
-    if blocks:
-        arguments = blocks[0].arguments[: len(inputs)] if extra else blocks[0].arguments
-        if [argument.type for argument in arguments] != list(inputs):
-            raise Inexpressible
+    entry = out.entry_types()
+    if entry is not None and (entry[: len(inputs)] if extra else entry) != list(inputs):
+        raise Inexpressible
     out.text("(")
-    _write_inputs(out, inputs, bool(blocks))
+    _write_inputs(out, inputs, entry is not None)
     out.text(")" if not variadic else ", ...)" if inputs else "...)")
     if results:
         _write_results(out, results)
 
 
 def write_body(out: Writer) -> None:
-    if out.op.regions[0].blocks:
+    if out.entry_types() is not None:
         out.text(" ")
         out.region(0, arguments=False)
 
@@ -173,7 +172,7 @@ def function_syntax(
         stated = VISIBILITY.read(reader) if visibility else None
         if stated is not None:
             draft.attributes["sym_visibility"] = stated
-        draft.attributes["sym_name"] = StringAttr.get(reader.symbol())
+        reader.symbol_property(draft, "sym_name")
         signature = read_signature(reader, draft)
         type = FunctionType.get(signature.inputs, signature.results)
         draft.attributes["function_type"] = TypeAttr.get(type)
@@ -192,7 +191,7 @@ def function_syntax(
         if not (plain and isinstance(name, StringAttr) and isinstance(type, FunctionType)):
             raise Inexpressible
         out.text(" " if stated is None else f" {VISIBILITY.words[stated]} ")
-        out.symbol(name.value)
+        out.symbol_property("sym_name")
         write_signature(out, type.inputs, type.results, extra=write_clauses is not None)
         if write_clauses is not None:
             write_clauses(out)

@@ -101,6 +101,8 @@ class OpDefinition:
         self.verify_op: Callable[[Any], None] | None = None
         self.used = False
         """Whether a shape has been made from it."""
+        self.built_in = False
+        """It is as dfa declared it. Its form and its rules then treat all symbols' names alike."""
         self._declared: Sequence[object] = ()
 
     @property
@@ -137,6 +139,7 @@ class OpDefinition:
         self._amended()
 
     def _amended(self) -> None:
+        self.built_in = not self.dialect.loaded
         if not self.known:
             _DEFINITIONS.setdefault(self.name, self)
         if self.used:

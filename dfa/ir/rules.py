@@ -22,8 +22,8 @@ def check_shape(shape: Shape) -> None:
     """Raises `VerifyError` unless the shape follows its op's declaration. It remembers success."""
     if shape.verified:
         return
-    definition = shape.definition
-    if definition.known:
+    definition, family = shape.definition, shape.family
+    if definition.known and (family is None or not family.verified):
         _check_properties(shape)
         even_sizes(definition.regions, shape.regions, "region")
         even_sizes(definition.successors, shape.successors, "successor")
@@ -31,6 +31,8 @@ def check_shape(shape: Shape) -> None:
         if definition.verify is not None:
             definition.verify(shape)
     shape.verified = True
+    if family is not None:
+        family.verified = True
 
 
 def is_valid(shape: Shape) -> bool:

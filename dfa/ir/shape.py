@@ -51,6 +51,7 @@ class Shape:
         "attributes",
         "behavior",
         "definition",
+        "family",
         "name",
         "operand_types",
         "properties",
@@ -83,6 +84,7 @@ class Shape:
         self.regions = regions
         self.verified = False
         self.behavior: Any = None
+        self.family: Family | None = None
         self._segments: list[range] | None = None
         self._first_segments: list[int] | None = None
         self.revised = 0
@@ -90,6 +92,12 @@ class Shape:
     def __reduce__(self) -> tuple[Any, ...]:
         head = (self.name, self.operand_types, self.result_types, self.attributes)
         return shape_named, (*head, self.successors, self.regions, self.properties)
+
+    def _key(self) -> object:
+        """What `get` looks it up by."""
+        own, rest = tuple(self.properties.items()), tuple(self.attributes.items())
+        operands, results = self.operand_types, self.result_types
+        return self.definition, operands, results, own, rest, self.successors, self.regions
 
     def _redeclare(self, definition: OpDefinition) -> None:
         """Becomes the shape that its ops would have had if they had been read now."""
@@ -105,7 +113,7 @@ class Shape:
         self.definition, self.traits = definition, definition.traits
         self.properties, self.attributes = twin.properties, twin.attributes
         self.verified = False
-        self.behavior = self._segments = self._first_segments = None
+        self.behavior = self.family = self._segments = self._first_segments = None
         self.revised = REVISIONS.count
 
     @staticmethod
@@ -235,6 +243,10 @@ class Shape:
 
     def _split_operands(self) -> None:
         groups, total = self.definition.operands, len(self.operand_types)
+        first = self if self.family is None else self.family.first
+        if first._segments is not None:
+            self._segments, self._first_segments = first._segments, first._first_segments
+            return
         if not self.definition.known:
             self._segments, self._first_segments = [range(total)], [0]
             return
@@ -275,6 +287,41 @@ class Shape:
         return f"<shape of {self.name}>"
 
 
+class Family:
+    """Shapes that are like the `first`, but for the symbols that some `properties` name.
+
+    A program has a shape for each function and each callee. Those of a family are checked and laid
+    out as one, which is right for an op whose definition is `built_in`.
+    """
+
+    __slots__ = ("first", "properties", "verified")
+
+    def __init__(self, first: Shape, properties: list[str]) -> None:
+        self.first = first
+        self.properties = properties
+        self.verified = first.verified
+
+    @staticmethod
+    def of(shape: Shape, properties: list[str]) -> Family:
+        family = shape.family
+        if family is None or family.properties != properties:
+            family = shape.family = Family(shape, properties)
+        return family
+
+    def member(self, symbols: list[Attribute]) -> Shape:
+        """The shape with these values of the properties."""
+        first = self.first
+        own = first.properties.copy()
+        for at, name in enumerate(self.properties):
+            own[name] = symbols[at]
+        operands, results, rest = first.operand_types, first.result_types, first.attributes
+        successors, regions = first.successors, first.regions
+        made = Shape(first.definition, operands, results, own, rest, successors, regions)
+        shape: Shape = _SHAPES.add(made._key(), made)
+        shape.family = shape.family or self
+        return shape
+
+
 def shape_named(*arguments: Any) -> Shape:
     """`Shape.get` as a function that pickle can find."""
     return Shape.get(*arguments)
@@ -287,12 +334,10 @@ def _redeclare_shapes(old: OpDefinition, new: OpDefinition) -> None:
         shape._redeclare(new)
     _SHAPES.take(lambda shape: shape.definition is new)
     for shape in shapes:
-        head = (new, shape.operand_types, shape.result_types)
-        entries = (_sorted(shape.properties), _sorted(shape.attributes))
-        key: tuple[object, ...] = (*head, *entries, shape.successors, shape.regions)
+        key = shape._key()
         # Two shapes may have become equal. The second stays listed, for the next change.
         if _SHAPES.add(key, shape) is not shape:
-            _SHAPES.add((*key, id(shape)), shape)
+            _SHAPES.add((key, id(shape)), shape)
 
 
 REVISIONS.listeners.append(_redeclare_shapes)

@@ -153,6 +153,8 @@ def encode(text: str) -> bytes:
 
 
 def quote(text: str) -> str:
+    if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
     return '"' + encode(text).decode("latin-1").translate(_ESCAPES) + '"'
 
 

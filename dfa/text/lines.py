@@ -12,8 +12,10 @@ from typing import Final
 
 from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, NO_VALUES, Block, Operation, Region, Value
 from dfa.ir.shape import Shape
-from dfa.ir.terms import Attribute, Type
-from dfa.text.implied import Template
+from dfa.ir.terms import Attribute
+from dfa.text.draft import Argument, Parsed
+from dfa.text.families import Families
+from dfa.text.readings import CUT, Frame, Head, Line, Reading, Wrapped
 from dfa.text.scanner import SUFFIX, Scanner
 from dfa.text.scopes import Name, Scopes
 
@@ -27,125 +29,10 @@ _LONGEST: Final = 1 << 12
 """Of a longer line that ends a window, only the start is looked at. Such lines hold weights."""
 _REST: Final = "\0\0"
 """Stands for the rest of such a line, which is never remembered."""
-_CUT: Final = "\r"
-"""Stands for a name. The text itself has none, since its line ends are all `\\n`."""
-_OPENING: Final = re.compile(
-    r"[ \t]*(?:(?P<blank>//|$)|\}|\r(?::\d+)?(?:, \r(?::\d+)?)* = |(?P<label>\r:|\r\(\r:)"
-    r'|"[\w.$]+"\(|[a-z]\w*\.[\w.]+(?:\s|\(|$)|return\b)'
-)
-"""Lines that cannot be the continuation of a complete op: a blank, or the start of something.
-
-A `label` is one only if its first name is a block's.
-"""
 
 
 def _is_plain_alias(name: str) -> bool:
     return name.startswith("%\r#") and name[3:].isidentifier()
-
-
-class Wrapped:
-    """The one op that a line shows of a region, and the terminator that yields its results.
-
-    `column` is where the op starts, not counting the `preceding` names of the line.
-    """
-
-    __slots__ = ("column", "operands", "preceding", "shape", "terminator")
-
-    def __init__(self, shape: Shape, terminator: Shape, operands: list[int]) -> None:
-        self.shape = shape
-        self.terminator = terminator
-        self.operands = operands
-        self.preceding = 0
-        self.column = 0
-
-
-class Reading:
-    """What the reader made of a line: an op, or without a `shape`, a block's label.
-
-    The lists give the place of each name among the line's names. `counts` has the N of each
-    result's `%name:N`. `location` is a place too, or -1 where `fixed_location` applies. The op
-    may have a `wrapped` one in its region. A label has the `types` of its arguments.
-    """
-
-    __slots__ = (
-        "column",
-        "counts",
-        "dialect",
-        "fixed_location",
-        "location",
-        "operands",
-        "results",
-        "shape",
-        "successors",
-        "template",
-        "types",
-        "wrapped",
-    )
-
-    def __init__(self, shape: Shape | None) -> None:
-        self.shape = shape
-        self.results: list[int] = []
-        self.counts: list[int] = []
-        self.operands: list[int] = []
-        self.successors: list[int] = []
-        self.template: Template | None = None
-        self.types: list[Type] = []
-        self.wrapped: Wrapped | None = None
-        self.location = -1
-        self.fixed_location: Attribute | None = None
-        self.dialect: str | None = None
-        """The default dialect that the op's name relied on, if it did."""
-        self.column = 0
-        """Where the op's name starts, not counting the names of its results."""
-
-
-class Line:
-    """A distinct line. If its meaning depends on which names are equal, it has `variants`."""
-
-    __slots__ = ("blank", "count", "indent", "label", "opens", "reading", "variants")
-
-    def __init__(self, skeleton: str) -> None:
-        opening = _OPENING.match(skeleton)
-        self.count = skeleton.count(_CUT)
-        self.indent = len(skeleton) - len(skeleton.lstrip(" \t"))
-        self.opens = opening is not None
-        self.blank = opening is not None and opening.lastgroup == "blank"
-        self.label = opening is not None and opening.lastgroup == "label"
-        self.reading: Reading | None = None
-        self.variants: dict[tuple[int, ...], Reading] | None = None
-
-
-class Head:
-    """A line that opens a region: its names, where its first token starts, and the region's end."""
-
-    def __init__(self, line: Line, names: list[Name], start: int) -> None:
-        self.line = line
-        self.names = names
-        self.start = start
-        self.end = start
-
-    def places(self, names: list[Name]) -> list[int] | None:
-        """The place of each of these names in the line, if they are all that was cut out of it."""
-        cut = {(name.position, name.text): place for place, name in enumerate(self.names)}
-        found = [cut.get((name.position, name.text), -1) for name in names]
-        return found if sorted(found) == list(range(len(self.names))) else None
-
-
-class Frame:
-    """What the reader made of an op whose first line opens its region, and `tail` follows that.
-
-    `operands` has places among the names of the first line, which start with one for each of the
-    `counts` of results. `column` is where the op's name starts, not counting those.
-    """
-
-    def __init__(
-        self, shape: Shape, counts: list[int], operands: list[int], column: int, tail: str
-    ) -> None:
-        self.shape = shape
-        self.counts = counts
-        self.operands = operands
-        self.column = column
-        self.tail = tail
 
 
 class LineCache:
@@ -155,6 +42,7 @@ class LineCache:
         self._names: list[str] = []
         self._skeletons: list[str] = []
         self._lines: dict[str, Line] = {}
+        self._families = Families()
         self._definable: set[str] = set()
         self._scanner = scanner
         self._scopes = scopes
@@ -173,6 +61,8 @@ class LineCache:
         line = self._lines.get(skeleton)
         if line is None:
             line = self._lines[skeleton] = Line(skeleton)
+            if "@" in skeleton:
+                self._families.adopt(line)
         return line
 
     def _load(self, start: int) -> None:
@@ -187,7 +77,7 @@ class LineCache:
         window = window.replace("^", "%^").replace("loc(#", "loc(%\r#")
         pieces: list[str] = _NAME.split(window)
         self._names = pieces[1::2]
-        self._skeletons = _CUT.join(pieces[::2]).split("\n")
+        self._skeletons = CUT.join(pieces[::2]).split("\n")
         self._start = start
         self._index = self._first_name = 0
 
@@ -212,7 +102,7 @@ class LineCache:
             return
         passed = text.count("\n", self._start, position)
         for index in range(self._index, self._index + passed):
-            self._first_name += self._skeletons[index].count(_CUT)
+            self._first_name += self._skeletons[index].count(CUT)
         self._index += passed
         self._start = start
 
@@ -248,7 +138,7 @@ class LineCache:
                     break
                 if (following.blank or following.label) and not self._is_followed_by_opening(line):
                     break
-                shape = reading.shape
+                shape = line.shape or reading.shape
                 if shape is not None:
                     if not self._add_op(reading, shape, block, dialect):
                         break
@@ -266,8 +156,9 @@ class LineCache:
 
     def _slide(self) -> bool:
         """Starts a new window at the last line of this one. Says whether a line now follows."""
-        self._load(self._start)
-        return len(self._skeletons) > 1
+        if self._end < self.limit:
+            self._load(self._start)
+        return self._index + 1 < len(self._skeletons)
 
     def _is_followed_by_opening(self, line: Line) -> bool:
         first_name = self._first_name
@@ -378,8 +269,8 @@ class LineCache:
             block.insert(each, None)
         return Region([block])
 
-    def wrapping(self, op: Operation, operands: list[Name], places: dict[int, int]) -> Wrapped:
-        """For an op of the line that `places` was last asked about, and its terminator."""
+    def _wrapping(self, op: Operation, operands: list[Name], places: dict[int, int]) -> Wrapped:
+        """For an op of the line that `_places` was last asked about, and its terminator."""
         assert op.next is not None
         wrapped = Wrapped(op.shape, op.next.shape, [places[name.position] for name in operands])
         before = [self._name(place) for at, place in places.items() if at < op.offset]
@@ -387,7 +278,7 @@ class LineCache:
         wrapped.column = op.offset - self._start - sum([len(name) for name in before])
         return wrapped
 
-    def places(self, start: int) -> dict[int, int] | None:
+    def _places(self, start: int) -> dict[int, int] | None:
         """If what was read since `start` fills one line, the place of each name by its position."""
         scanner = self._scanner
         text, end = scanner.text, scanner.end
@@ -397,7 +288,7 @@ class LineCache:
             return None
         places = {}
         position = self._start
-        for place, piece in enumerate(self._skeletons[self._index].split(_CUT)[:-1]):
+        for place, piece in enumerate(self._skeletons[self._index].split(CUT)[:-1]):
             position += len(piece)
             if position < end:
                 places[position] = place
@@ -412,19 +303,30 @@ class LineCache:
             return None
         names: list[Name] = []
         position = self._start
-        for piece in skeleton.split(_CUT)[:-1]:
+        for piece in skeleton.split(CUT)[:-1]:
             name = Name(self._name(len(names)), position + len(piece))
             position = name.position + len(name.text)
             names.append(name)
         line = self._line(self._index)
         return Head(line, names, self._start + line.indent)
 
-    def stop(self) -> Line | None:
-        """The line at whose start `replay` has just stopped, if it has."""
+    def known_head(self) -> Head | None:
+        """The line at which `replay` has just stopped, if it has a frame that fits its names."""
         if self._index >= len(self._skeletons) or self._scanner.position > self._end:
             return None
         line = self._line(self._index)
-        return line if self._scanner.position == self._start + line.indent else None
+        frame = line.frame
+        if frame is None or self._scanner.position != self._start + line.indent:
+            return None
+        operands = set(frame.operands)
+        for place in range(line.count):
+            name = self._names[self._first_name + place]
+            if place in operands:
+                if name not in self._scopes.values:
+                    return None
+            elif not self._can_define(name, False):
+                return None
+        return self.head()
 
     def sees_opening(self) -> bool:
         """Whether the next token starts a line that cannot continue an op."""
@@ -433,17 +335,7 @@ class LineCache:
         line = self._line(self._index)
         return self._scanner.char == "^" if line.label else line.opens
 
-    def can_name(self, results: list[Name], operands: list[Name]) -> bool:
-        """Whether the reader would take these names just as they were cut out."""
-        for name in results:
-            if not self._can_define(name.text, False):
-                return False
-        for name in operands:
-            if name.text not in self._scopes.values:
-                return False
-        return True
-
-    def locate(self, names: list[Name], places: dict[int, int]) -> list[int] | None:
+    def _locate(self, names: list[Name], places: dict[int, int]) -> list[int] | None:
         """The places of these names, if each is just what was cut out there."""
         found = []
         for name in names:
@@ -453,12 +345,78 @@ class LineCache:
             found.append(place)
         return found
 
-    def remember(self, reading: Reading, by_equality: bool = False) -> None:
-        """Keeps a reading for the line that `places` was last asked about."""
-        line = self._line(self._index)
-        reading.column += line.indent
-        if by_equality:
+    def remember_label(self, name: Name, arguments: list[Argument]) -> None:
+        located = any(each.location is not None for each in arguments)
+        places = None if located else self._places(name.position)
+        names = [name] + [each.name for each in arguments]
+        if places is not None and self._locate(names, places) == list(range(len(places))):
+            reading = self._line(self._index).reading = Reading(None)
+            reading.types = [each.type for each in arguments]
+
+    def remember_op(
+        self,
+        op: Operation,
+        parsed: Parsed,
+        results: list[tuple[Name, int]],
+        location: Attribute | Name | None,
+        start: int,
+        dialect: str | None,
+    ) -> None:
+        """Caches the op's line, if each name that was cut out of it played a known part."""
+        places = self._places(start)
+        if places is None:
+            return
+        defined = [name for name, _ in results]
+        aliases = [location] if isinstance(location, Name) else []
+        names = defined + parsed.operands + parsed.successors + aliases + (parsed.merged or [])
+        found = self._locate(names + (parsed.wrapped or []), places)
+        if found is None or len(set(found)) != len(places):
+            return
+        line, reading = self._line(self._index), Reading(op.shape)
+        reading.results = [places[name.position] for name in defined]
+        reading.counts = [count for _, count in results]
+        reading.operands = [places[name.position] for name in parsed.operands]
+        reading.successors = [places[name.position] for name in parsed.successors]
+        reading.location = places[aliases[0].position] if aliases else -1
+        reading.fixed_location = op.location
+        reading.dialect = dialect
+        reading.template = parsed.template
+        if parsed.wrapped is not None:
+            reading.wrapped = self._wrapping(op.regions[0].entry.ops[0], parsed.wrapped, places)
+        reading.column = line.indent + op.offset - start - sum([len(name.text) for name in defined])
+        line.shape = None
+        if parsed.merged is None:
+            line.reading = reading
+            self._remember_family(line, parsed, start)
+        else:
             line.variants = line.variants or {}
             line.variants[self._equalities(line.count)] = reading
-        else:
-            line.reading = reading
+
+    def remember_frame(
+        self, parsed: Parsed, head: Head, results: list[tuple[Name, int]], start: int, offset: int
+    ) -> None:
+        """Caches the text around the op's sealed region, which has just been read."""
+        line, defined = head.line, [name for name, _ in results]
+        if line.frame is not None or line.irregular or start != head.start:
+            return
+        places = head.places(defined + parsed.operands + [each.name for each in parsed.arguments])
+        if places is None or parsed.merged is not None:
+            return
+        column = offset - start - sum([len(name.text) for name in defined])
+        tail = self._scanner.text[head.end : self._scanner.end]
+        frame = Frame(parsed.shape, [count for _, count in results], column, tail)
+        first = len(defined) + len(parsed.operands)
+        frame.operands = places[len(defined) : first]
+        for at, each in enumerate(parsed.arguments):
+            location = each.location
+            if isinstance(location, Name):
+                return
+            frame.arguments.append((places[first + at], each.type, location))
+        line.frame, line.shape = frame, None
+        self._remember_family(line, parsed, start)
+
+    def _remember_family(self, line: Line, parsed: Parsed, start: int) -> None:
+        if parsed.symbols:
+            text = self._scanner.text
+            places = {name: text.count("@", start, at) for name, at in parsed.symbols.items()}
+            self._families.learn(line, parsed.shape, places)

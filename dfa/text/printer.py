@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.errors import VerifyError
+from dfa.ir.attributes import StringAttr
 from dfa.ir.definition import NO_TERMINATOR, TERMINATOR
 from dfa.ir.module import Module
 from dfa.ir.nodes import Block, Operation, Region, Value
 from dfa.ir.rules import check_shape
-from dfa.ir.shape import Shape
-from dfa.ir.terms import Alias, Attribute, quote
+from dfa.ir.shape import Family, Shape
+from dfa.ir.terms import Alias, Attribute, quote, quote_if_needed
 from dfa.text.aliases import AliasSpeller
 from dfa.text.formats import syntax_of
 from dfa.text.implied import Templates
@@ -26,6 +27,7 @@ from dfa.text.writer import (
     SHADOWS,
     SHOW_ARGUMENTS,
     SUCCESSOR,
+    SYMBOL,
     TWIN,
     Hole,
     Inexpressible,
@@ -60,7 +62,7 @@ class Printer:
         self.ready: dict[Operation, str] = {}
         """What `member` gave for some of the ops."""
         self._templates = Templates()
-        self._layouts: dict[str, dict[Shape, Layout]] = {}
+        self._layouts: dict[str, dict[Shape | Family, Layout]] = {}
 
     def text(self) -> str:
         return "".join(self.stretches())
@@ -94,6 +96,20 @@ class Printer:
         self.names = Names(self._root)
         return text
 
+    def _shared_layout(
+        self, op: Operation, dialect: str, layouts: dict[Shape | Family, Layout]
+    ) -> Layout:
+        family = op.shape.family
+        layout = None if family is None else layouts.get(family)
+        if layout is None or (op.regions and not layout.fits(op.regions[0])):
+            layout = self._layout(op, dialect)
+            if op.regions and not layout.shared:
+                return layout
+            if family is not None and layout.symbols == family.properties:
+                layouts[family] = layout
+        layouts[op.shape] = layout
+        return layout
+
     def _layout(self, op: Operation, dialect: str) -> Layout:
         definition = op.shape.definition
         if definition.format is not None and not self._generic:
@@ -119,17 +135,13 @@ class Printer:
         op: Operation,
         depth: int,
         dialect: str,
-        layouts: dict[Shape, Layout],
+        layouts: dict[Shape | Family, Layout],
         named: bool = True,
     ) -> None:
         pieces, names = self.pieces, self.names
         layout = layouts.get(op.shape)
-        if layout is None or not (
-            layout.template is None or layout.template.matches(op.regions[0])
-        ):
-            layout = self._layout(op, dialect)
-            if layout.shared or not op.regions:
-                layouts[op.shape] = layout
+        if layout is None or (op.regions and not layout.fits(op.regions[0])):
+            layout = self._shared_layout(op, dialect, layouts)
         head = len(pieces)
         if self.marks is not None:
             self.marks[head] = op
@@ -145,6 +157,8 @@ class Printer:
                 pieces.append(names.use(op.operands[hole.index]))
             elif hole.kind == SUCCESSOR:
                 pieces.append(names.block(op.successors[hole.index]))
+            elif hole.kind == SYMBOL:
+                pieces.append(self._symbol(op.shape.attr(layout.symbols[hole.index])))
             else:
                 self._fill(op, hole, depth, dialect)
             pieces.append(hole.text)
@@ -156,6 +170,12 @@ class Printer:
         if depth == 1 and op.regions and self.marks is None:
             # Joining now, while the pieces are in the processor's cache, is much faster.
             pieces[head:] = ["".join(pieces[head:])]
+
+    def _symbol(self, symbol: Attribute | None) -> str:
+        if isinstance(symbol, StringAttr):
+            return "@" + quote_if_needed(symbol.value)
+        assert symbol is not None
+        return self.speller.text(symbol)
 
     def _fill(self, op: Operation, hole: Hole, depth: int, dialect: str) -> None:
         if hole.kind == NEWLINE:

@@ -206,7 +206,14 @@ class _String(Spelled):
         return StringAttr.get(reader.string()) if reader.char == '"' else None
 
 
-class _SymbolName(_String):
+class Symbolic(Spelled):
+    """A property that is written `@name`."""
+
+
+class _SymbolName(Symbolic):
+    def accepts(self, attribute: Attribute) -> bool:
+        return STRING.accepts(attribute)
+
     def read(self, reader: Reader) -> Attribute | None:
         return StringAttr.get(reader.symbol()) if reader.char == "@" else None
 
@@ -215,7 +222,7 @@ class _SymbolName(_String):
         out.symbol(attribute.value)
 
 
-class _Reference(Spelled):
+class _Reference(Symbolic):
     def read(self, reader: Reader) -> Attribute | None:
         return reader.symbol_reference() if reader.char == "@" else None
 

@@ -9,7 +9,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from dfa.errors import Source, VerifyError
-from dfa.ir.attributes import DenseArrayAttr, DictAttr
+from dfa.ir.attributes import DictAttr, StringAttr
 from dfa.ir.definition import (
     SEGMENT_SIZES,
     TERMINATOR,
@@ -18,14 +18,12 @@ from dfa.ir.definition import (
 )
 from dfa.ir.module import Module
 from dfa.ir.nodes import NO_BLOCKS, NO_REGIONS, Block, Operation, Region, Value
-from dfa.ir.rules import RESULT_SEGMENT_SIZES, infer_types
-from dfa.ir.shape import Shape, segment_sizes
+from dfa.ir.shape import Shape
 from dfa.ir.terms import Alias, Attribute, Type
-from dfa.ir.types import I32
 from dfa.limits import MAX_REGION_DEPTH, SHALLOW, make_room
-from dfa.text.draft import Argument, Draft
-from dfa.text.implied import Template, Templates
-from dfa.text.lines import Frame, Head, Line, LineCache, Reading
+from dfa.text.draft import Argument, Draft, Parsed, assemble
+from dfa.text.implied import Templates
+from dfa.text.lines import LineCache
 from dfa.text.locations import is_location
 from dfa.text.metadata import read_metadata
 from dfa.text.scanner import BLANK, SUFFIX, T
@@ -48,23 +46,6 @@ class Syntaxes:
         raise NotImplementedError
 
 
-class _Parsed:
-    """An op whose names are not resolved yet."""
-
-    def __init__(
-        self, shape: Shape, operands: list[Name], successors: list[Name], regions: list[Region]
-    ) -> None:
-        self.shape = shape
-        self.operands = operands
-        self.successors = successors
-        self.regions = regions
-        self.merged: list[Name] | None = None
-        self.template: Template | None = None
-        self.head: Head | None = None
-        self.wrapped: list[Name] | None = None
-        """If its region is one op and an implied terminator, that op's operands."""
-
-
 class Reader(TermReader):
     def __init__(self, source: Source, syntaxes: Syntaxes) -> None:
         super().__init__(source)
@@ -72,8 +53,6 @@ class Reader(TermReader):
         self._scopes = Scopes(self)
         self._lines = LineCache(self, self._scopes)
         self._templates = Templates()
-        self._frames: dict[Line, Frame | None] = {}
-        """None is for a line whose ops do not all end alike."""
         self._read_ahead: tuple[Region, int] | None = None
         """The sealed region that comes next and its end, if it has been read already."""
         self._unnamed: Operation | None = None
@@ -194,6 +173,12 @@ class Reader(TermReader):
                     raise self.error(f"the attribute '{name}' is given twice", start)
                 draft.attributes[name] = value
 
+    def symbol_property(self, draft: Draft, name: str) -> None:
+        """Reads `@name` into a property. `sym_name` becomes a string, and any other a reference."""
+        draft.symbols[name] = self.position
+        symbol = StringAttr.get(self.symbol()) if name == "sym_name" else self.symbol_reference()
+        draft.attributes[name] = symbol
+
     def region(
         self, arguments: Sequence[Argument] = (), shadows: bool = False, block: bool = False
     ) -> Region:
@@ -213,7 +198,7 @@ class Reader(TermReader):
                 region.blocks[-1].append(terminator)
         return region
 
-    def sealed_region(self, draft: Draft) -> Region:
+    def sealed_region(self, draft: Draft, arguments: Sequence[Argument] = ()) -> Region:
         """Reads the op's only region, for a syntax that neither looks into it nor changes it.
 
         The text around the region is then parsed only once for all the ops that share it.
@@ -223,9 +208,9 @@ class Reader(TermReader):
             self.advance_to(end)
             return region
         head = self._lines.head() if self.text.startswith("{\n", self.position) else None
-        region = self.region()
+        region = self.region(arguments)
         if head is not None:
-            draft.head, head.end = head, self.end
+            draft.head, draft.arguments, head.end = head, arguments, self.end
         return region
 
     def _region(self, arguments: Sequence[Argument] = (), shadows: bool = False) -> Region:
@@ -245,16 +230,12 @@ class Reader(TermReader):
             block = self._label() if self.char == "^" else scopes.current.region.append(Block())
             self._define_arguments(block, arguments)
             while True:
-                # What follows a symbol is most likely another, and no two are alike.
-                if block.last is None or not _is_symbol(block.last):
-                    block = self._lines.replay(block, self._dialect)
-                    if self._frames and self.char != "}" and self._replay_frame(block):
-                        continue
+                block = self._lines.replay(block, self._dialect)
                 if self.char == "}":
                     break
                 if self.char == "^":
                     block = self._label()
-                else:
+                elif not self._replay_frame(block):
                     self._operation(block)
         self.expect("}")
         self._definition, self._dialect = definition, dialect
@@ -275,40 +256,32 @@ class Reader(TermReader):
         self.expect(":")
         if arguments:
             self._define_arguments(block, arguments)
-        located = any(each.location is not None for each in arguments)
-        places = None if located else self._lines.places(name.position)
-        if places is not None:
-            reading = Reading(None)
-            reading.types = [each.type for each in arguments]
-            names = [name, *[each.name for each in arguments]]
-            if self._lines.locate(names, places) == list(range(len(places))):
-                self._lines.remember(reading)
+        self._lines.remember_label(name, arguments)
         return block
 
     def _replay_frame(self, block: Block) -> bool:
         """Reads the op that comes next, if all of it but its region has been seen before."""
-        line, start, dialect = self._lines.stop(), self.position, self._dialect
-        frame = None if line is None else self._frames.get(line)
-        head = None if frame is None else self._lines.head()
+        head, start, dialect = self._lines.known_head(), self.position, self._dialect
+        frame = None if head is None else head.line.frame
         if frame is None or head is None:
             return False
-        names = head.names
-        defined, operands = names[: len(frame.counts)], [names[at] for at in frame.operands]
-        if not self._lines.can_name(defined, operands):
-            return False
-        self._definition = frame.shape.definition
+        names, line = head.names, head.line
+        shape, defined = line.shape or frame.shape, names[: len(frame.counts)]
+        arguments = [Argument(names[at], type, location) for at, type, location in frame.arguments]
+        self._definition = shape.definition
         self._dialect = self._definition.default_dialect or dialect
         self.advance_to(self.text.find("\n", start) - 1)
-        region, end = self.region(), self.end
+        region, end = self.region(arguments), self.end
         self._dialect = dialect
-        if not self._take_tail(frame.tail):
-            self._frames[head.line], self._read_ahead = None, (region, end)
+        if not region.blocks or not self._take_tail(frame.tail):
+            line.frame, line.irregular, self._read_ahead = None, True, (region, end)
             self.advance_to(start)
             return False
         results = [(name, frame.counts[at]) for at, name in enumerate(defined)]
         offset = start + frame.column + sum([len(name.text) for name in defined])
         location = self.location()
-        op = self._build(_Parsed(frame.shape, operands, [], [region]), results, offset)
+        parsed = Parsed(shape, [names[at] for at in frame.operands], [], [region])
+        op = self._build(parsed, results, offset)
         self._locate(op, location)
         block.insert(op, None)
         self._unnamed = None
@@ -320,17 +293,6 @@ class Reader(TermReader):
             return False
         self.advance_to(self.end + len(tail))
         return self.text.startswith(" loc(", self.end) or self._lines.sees_opening()
-
-    def _remember_frame(
-        self, parsed: _Parsed, head: Head, results: list[tuple[Name, int]], start: int, offset: int
-    ) -> None:
-        defined = [name for name, _ in results]
-        places = head.places(defined + parsed.operands)
-        if places is not None and start == head.start and parsed.merged is None:
-            counts, tail = [count for _, count in results], self.text[head.end : self.end]
-            column = offset - start - sum([len(name.text) for name in defined])
-            frame = Frame(parsed.shape, counts, places[len(defined) :], column, tail)
-            self._frames[head.line] = frame
 
     def _result_group(self) -> tuple[Name, int]:
         name = self.new_name()
@@ -354,9 +316,8 @@ class Reader(TermReader):
         self._dialect = dialect if generic else self._definition.default_dialect or dialect
         parsed = self._generic() if generic else self._custom(offset)
         self._dialect = dialect
-        head = parsed.head
-        if head is not None and head.line not in self._frames and name == parsed.shape.name:
-            self._remember_frame(parsed, head, results, start, offset)
+        if parsed.head is not None and name == parsed.shape.name:
+            self._lines.remember_frame(parsed, parsed.head, results, start, offset)
         location = self.location()
         op = self._build(parsed, results, offset)
         self._locate(op, location)
@@ -364,13 +325,15 @@ class Reader(TermReader):
         if self._unnamed is not None and not generic and _wraps(op, self._unnamed):
             parsed.wrapped = self._unnamed_operands
         whole = not op.regions or parsed.template is not None or parsed.wrapped is not None
-        if whole and self._scopes.depth > 1 and not _is_symbol(op):
+        if whole and self._scopes.depth > 1:
             short = parsed.wrapped is not None or not (generic or name == op.name)
-            self._remember(op, parsed, results, location, start, dialect if short else None)
+            self._lines.remember_op(
+                op, parsed, results, location, start, dialect if short else None
+            )
         plain = not (results or op.regions or op.successors or parsed.merged) and location is None
         self._unnamed, self._unnamed_operands = op if plain else None, parsed.operands
 
-    def _build(self, parsed: _Parsed, results: list[tuple[Name, int]], offset: int) -> Operation:
+    def _build(self, parsed: Parsed, results: list[tuple[Name, int]], offset: int) -> Operation:
         scopes, shape = self._scopes, parsed.shape
         named = sum([count for _, count in results])
         if results and named != len(shape.result_types):
@@ -387,42 +350,7 @@ class Reader(TermReader):
             taken += count
         return op
 
-    def _remember(
-        self,
-        op: Operation,
-        parsed: _Parsed,
-        results: list[tuple[Name, int]],
-        location: Attribute | Name | None,
-        start: int,
-        dialect: str | None,
-    ) -> None:
-        """Caches the op's line, if each name that was cut out of it played a known part."""
-        places = self._lines.places(start)
-        if places is None:
-            return
-        defined = [name for name, _ in results]
-        aliases = [location] if isinstance(location, Name) else []
-        names = defined + parsed.operands + parsed.successors + aliases + (parsed.merged or [])
-        found = self._lines.locate(names + (parsed.wrapped or []), places)
-        if found is None or len(set(found)) != len(places):
-            return
-        reading = Reading(op.shape)
-        reading.results = [places[name.position] for name in defined]
-        reading.counts = [count for _, count in results]
-        reading.operands = [places[name.position] for name in parsed.operands]
-        reading.successors = [places[name.position] for name in parsed.successors]
-        reading.location = places[aliases[0].position] if aliases else -1
-        reading.fixed_location = op.location
-        reading.dialect = dialect
-        reading.template = parsed.template
-        if parsed.wrapped is not None:
-            reading.wrapped = self._lines.wrapping(
-                op.regions[0].entry.ops[0], parsed.wrapped, places
-            )
-        reading.column = op.offset - start - sum([len(name.text) for name in defined])
-        self._lines.remember(reading, parsed.merged is not None)
-
-    def _generic(self) -> _Parsed:
+    def _generic(self) -> Parsed:
         definition = self._definition
         operands = self.enclosed("()", self.operand)
         successors = self._optional_list("[]", self.successor)
@@ -455,7 +383,7 @@ class Reader(TermReader):
             _canonical(definition, properties),
         )
         shape = Shape.get(definition, inputs, outputs, attributes, *counts, properties)
-        return _Parsed(shape, operands, successors, regions)
+        return Parsed(shape, operands, successors, regions)
 
     def _optional_list(self, brackets: str, read: Callable[[], T]) -> list[T]:
         """One or more items between brackets, or nothing at all."""
@@ -487,12 +415,12 @@ class Reader(TermReader):
             offset,
         )
 
-    def _custom(self, offset: int) -> _Parsed:
+    def _custom(self, offset: int) -> Parsed:
         definition = self._definition
         draft = Draft(definition)
         try:
             self._syntaxes.read(self, draft)
-            parsed = _assemble(draft)
+            parsed = assemble(draft)
             if parsed.regions:
                 template = parsed.template = draft.template or self._templates.of(parsed.shape)
                 if template is not None:
@@ -525,46 +453,5 @@ def _wraps(op: Operation, inner: Operation) -> bool:
     return alone and last.offset == inner.offset and last.operands == inner.results
 
 
-def _is_symbol(op: Operation) -> bool:
-    return "sym_name" in op.shape.properties
-
-
 def _is_module(op: Operation) -> bool:
     return op.name == "builtin.module" and len(op.regions) == 1 and not op.operands + op.results
-
-
-def _assemble(draft: Draft) -> _Parsed:
-    definition = draft.definition
-    counts = {name: len(names) for name, names in draft.operands.items()}
-    infer_types(definition, draft.types, counts, draft.attributes)
-    operands: list[Name] = []
-    operand_types: list[Type] = []
-    lengths = []
-    for group in definition.operands:
-        names, types = draft.operands.get(group.name, []), draft.types.get(group.name, [])
-        if len(names) != len(types):
-            raise VerifyError(f"has {len(names)} values but {len(types)} types as '{group.name}'")
-        operands += names
-        operand_types += types
-        lengths.append(draft.lengths.get(group.name, []) if group.sizes else [len(names)])
-    result_types: list[Type] = []
-    for group in definition.results:
-        if group.single and group.name not in draft.types:
-            raise VerifyError(f"has no possible type for '{group.name}'")
-        result_types += draft.types.get(group.name, [])
-    successors = [
-        n for group in definition.successors for n in draft.successors.get(group.name, [])
-    ]
-    regions: list[Region] = []
-    for group in definition.regions:
-        regions += draft.regions.get(group.name) or ([Region()] if group.single else [])
-    draft.attributes.update(segment_sizes(definition, lengths))
-    if RESULT_SEGMENT_SIZES in definition.properties:
-        sizes = [len(draft.types.get(group.name, [])) for group in definition.results]
-        draft.attributes.setdefault(RESULT_SEGMENT_SIZES, DenseArrayAttr.get(sizes, I32))
-    shape = Shape.get(
-        definition, operand_types, result_types, draft.attributes, len(successors), len(regions)
-    )
-    parsed = _Parsed(shape, operands, successors, regions)
-    parsed.merged, parsed.head = draft.merged, draft.head
-    return parsed

@@ -14,7 +14,7 @@ from dfa.ir.terms import Type
 from dfa.text.declared import OfDeclaredClass, TermDefinition
 from dfa.text.draft import Draft
 from dfa.text.elements import Element
-from dfa.text.properties import FLAG, Spelled
+from dfa.text.properties import FLAG, Spelled, Symbolic
 from dfa.text.reader import Reader
 from dfa.text.writer import Inexpressible, Writer
 
@@ -188,6 +188,8 @@ class PropertyValue(Element):
             raise reader.expected(self.kind.summary)
 
     def try_read(self, reader: Reader, draft: Draft) -> bool:
+        if isinstance(self.kind, Symbolic) and reader.char == "@":
+            draft.symbols[self.name] = reader.position
         if isinstance(self.kind, Spelled):
             attribute = self.kind.read(reader)
         else:
@@ -209,7 +211,9 @@ class PropertyValue(Element):
                 raise Inexpressible
         elif self.kind is not FLAG:
             out.space()
-            if isinstance(self.kind, Spelled) and not (self.qualified and self.kind.has_prefix()):
+            if isinstance(self.kind, Symbolic):
+                out.symbol_property(self.name)
+            elif isinstance(self.kind, Spelled) and not (self.qualified and self.kind.has_prefix()):
                 self.kind.write(out, attribute)
             else:
                 out.term(attribute)

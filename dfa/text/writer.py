@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 from dfa.ir.definition import SEGMENT_SIZES
-from dfa.ir.nodes import Operation
+from dfa.ir.nodes import Operation, Region
 from dfa.ir.rules import RESULT_SEGMENT_SIZES, Types, group_types
 from dfa.ir.terms import Attribute, Term, Type, quote, quote_if_needed, separated
 from dfa.ir.types import result_list
@@ -20,8 +20,9 @@ NEWLINE: Final = 2
 REGION: Final = 3
 ARGUMENT: Final = 4
 ARGUMENT_LOCATION: Final = 5
-_ATTRIBUTES: Final = 6
-_PROPERTIES: Final = 7
+SYMBOL: Final = 6
+_ATTRIBUTES: Final = 7
+_PROPERTIES: Final = 8
 
 SHOW_ARGUMENTS: Final = 1
 KEEP_BLOCKS: Final = 2
@@ -53,16 +54,29 @@ class Hole:
 class Layout:
     """An op's text after its results.
 
-    If it is `shared` it serves the whole shape, or those of its ops whose region is `template`.
+    If it is `shared` it serves those ops of the shape that it `fits`. A `SYMBOL` hole shows one of
+    the properties in `symbols`.
     """
 
-    __slots__ = ("holes", "shared", "template", "text")
+    __slots__ = ("entry", "holes", "shared", "symbols", "template", "text")
 
     def __init__(self, text: str, holes: list[Hole]) -> None:
         self.text = text
         self.holes = holes
         self.shared = False
+        self.symbols: list[str] = []
         self.template: Template | None = None
+        self.entry: list[Type] | None = None
+
+    def fits(self, region: Region) -> bool:
+        """Whether an op's first region is what the syntax has seen of it."""
+        if self.entry is not None and self.entry != _entry_types(region):
+            return False
+        return self.template is None or self.template.matches(region)
+
+
+def _entry_types(region: Region) -> list[Type] | None:
+    return [each.type for each in region.blocks[0].arguments] if region.blocks else None
 
 
 class Writer:
@@ -83,6 +97,8 @@ class Writer:
         self.shape = op.shape
         self.speller = speller
         self._pieces: list[str | Hole] = [start]
+        self._symbols: list[str] = []
+        self._entry: list[Type] | None = None
         self._taken: set[str] = set()
         self._implied: set[int] = set()
         self.lumps_results = False
@@ -95,6 +111,12 @@ class Writer:
     def op(self) -> Operation:
         self._looked = True
         return self._op
+
+    def entry_types(self) -> list[Type] | None:
+        """Those of the first region, or None if it is empty. A layout stays shared after this."""
+        self._entry = _entry_types(self._op.regions[0])
+        self._looked = self._looked or self._entry is None
+        return self._entry
 
     def text(self, text: str) -> None:
         self._pieces.append(text)
@@ -144,6 +166,12 @@ class Writer:
 
     def symbol(self, name: str) -> None:
         self.text("@" + quote_if_needed(name))
+
+    def symbol_property(self, name: str) -> None:
+        """Takes a string or a reference, and writes it as `@name`."""
+        self._taken.add(name)
+        self._pieces.append(Hole(SYMBOL, len(self._symbols)))
+        self._symbols.append(name)
 
     def operand(self, position: int) -> None:
         self._pieces.append(Hole(OPERAND, position))
@@ -263,6 +291,7 @@ class Writer:
         if left or not shown.issuperset(needed):
             raise Inexpressible
         layout = self._finish()
+        layout.symbols, layout.entry = self._symbols, self._entry
         whole = all((REGION, at) in shown for at in range(self.shape.regions))
         layout.shared = whole and (not self._looked or self.template is not None)
         return layout

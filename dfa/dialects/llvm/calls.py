@@ -102,7 +102,7 @@ def _verify_bundles(shape: Shape) -> None:
 def _read_callee(reader: Reader, draft: Draft) -> None:
     pointer = [reader.operand()] if reader.char == "%" else []
     if not pointer:
-        draft.attributes["callee"] = reader.symbol_reference()
+        reader.symbol_property(draft, "callee")
     reader.expect("(")
     draft.operands["callee_operands"] = pointer + reader.operands()
     reader.expect(")")
@@ -114,7 +114,7 @@ def _write_callee(out: Writer) -> None:
     if callee is None:
         out.operand(0)
     else:
-        out.term(callee)
+        out.symbol_property("callee")
     out.text("(")
     out.operands(operands[1:] if callee is None else operands)
     out.text(")")

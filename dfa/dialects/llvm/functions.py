@@ -110,7 +110,7 @@ def _read(reader: Reader, draft: Draft) -> None:
     _read_scale(reader, draft)
     if reader.take_keyword("comdat"):
         reader.expect("(")
-        draft.attributes["comdat"] = reader.symbol_reference()
+        reader.symbol_property(draft, "comdat")
         reader.expect(")")
     reader.attr_dict(draft, keyword=True)
     draft.attributes.setdefault("unnamed_addr", UNNAMED_ADDRESS.choices["named"])
@@ -126,9 +126,10 @@ def _write(out: Writer) -> None:
         raise Inexpressible
     write_signature(out, type.inputs, type.results, type.variadic)
     _write_scale(out)
-    comdat = out.take("comdat")
-    if comdat is not None:
-        out.parts([" comdat(", comdat, ")"])
+    if out.shape.attr("comdat") is not None:
+        out.text(" comdat(")
+        out.symbol_property("comdat")
+        out.text(")")
     out.attr_dict(keyword=True)
     write_body(out)
 

@@ -128,7 +128,7 @@ class LineCache:
             return block
         text, began = scanner.text, self._start
         line = self._line(self._index)
-        while self._index + 1 < len(self._skeletons) or self._slide():
+        while line.is_known and (self._index + 1 < len(self._skeletons) or self._slide()):
             following = self._line(self._index + 1)
             if not line.blank:
                 reading = line.reading

@@ -113,6 +113,10 @@ class Line:
         """It opens the region of ops that do not all end alike, so it gets no frame."""
         self.shape: Shape | None = None
 
+    @property
+    def is_known(self) -> bool:
+        return self.reading is not None or self.blank or self.variants is not None
+
 
 class Head:
     """A line that opens a region: its names, where its first token starts, and the region's end."""

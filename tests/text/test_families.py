@@ -52,7 +52,7 @@ def test_each_line_keeps_its_own_symbols(line, generic):
 def test_calls_and_functions_form_families():
     text = module_of("llvm.func @NAME() {\nllvm.call @NAME() : () -> ()\nllvm.return\n}", "abcd")
     functions = parse(text).body.ops
-    assert functions[-2].shape.family is functions[-1].shape.family is not None
+    assert functions[0].shape.family is functions[-1].shape.family is not None
     first, last = [functions[at].regions[0].entry.first.shape for at in (0, -1)]
     assert first is not last and first.family is last.family is not None
 

@@ -21,23 +21,25 @@ from dfa.watched import WatchedList
 SEGMENT_SIZES: Final = "operandSegmentSizes"
 
 TERMINATOR: Final = 1
+"""Trait: the op ends a block."""
 ISOLATED: Final = 2
-"""Its regions use no value from outside."""
+"""Trait: the op's regions use no value from outside it (`IsolatedFromAbove`)."""
 SYMBOL_TABLE: Final = 4
+"""Trait: symbol references inside the op are looked up among its direct children."""
 NO_TERMINATOR: Final = 8
-"""The one block of each of its regions may end in any op."""
+"""Trait: the single block of each region needs no terminator."""
 GRAPH_REGIONS: Final = 16
-"""In its regions a use may come before its definition."""
+"""Trait: in the op's regions, a use may come before its definition."""
 SINGLE_BLOCK: Final = 32
-"""Each of its regions has at most one block."""
+"""Trait: each region has at most one block."""
 AFFINE_SCOPE: Final = 64
-"""Values defined directly in its regions are valid affine symbols."""
+"""Trait: values defined directly in the op's regions are valid affine symbols."""
 EVEN_SEGMENTS: Final = 128
-"""Its variadic operand groups are equally long, so it has no `operandSegmentSizes`."""
+"""Trait: all variadic operand groups are equally long, with no `operandSegmentSizes`."""
 FIXED_REGIONS: Final = 256
-"""Its name implies the ops in its regions, so passes leave those as they are."""
+"""Trait: the op's name implies the ops in its regions, so passes must not edit them."""
 PLAIN_INDICES: Final = 512
-"""MLIR cannot read an index such as `%r#1` in its custom form, so each is printed with a name."""
+"""Trait: MLIR cannot read `%r#1` as an index of this op, so such a value gets its own name."""
 
 Groups = str | Mapping[str, TypeRule]
 K = TypeVar("K")
@@ -74,16 +76,17 @@ def _groups(groups: object) -> list[Group]:
 
 @mypyc_attr(weakrefs=True)
 class OpDefinition:
-    """All that is declared about an op. `Dialect.op` makes one, and documents the fields.
+    """Everything that is declared about an op. `Dialect.op` makes one and explains the fields.
 
-    Editing `interfaces`, or setting `traits` or `verify`, takes effect on existing ops too. To
-    change anything else once there are such ops, declare the op again.
+    Editing `interfaces`, or setting `traits` or `verify`, also affects ops that already exist. To
+    change any other field once such ops exist, declare the op again.
     """
 
     def __init__(self, name: str, dialect: Dialect, known: bool) -> None:
         self.name = name
         self.dialect = dialect
         self.known = known
+        """False for the placeholder that an undeclared op gets."""
         self.operands: list[Group] = []
         self.results: list[Group] = []
         self.regions: list[Group] = []
@@ -100,13 +103,14 @@ class OpDefinition:
         self._verify: Callable[[Any], None] | None = None
         self.verify_op: Callable[[Any], None] | None = None
         self.used = False
-        """Whether a shape has been made from it."""
+        """Whether a `Shape` has been made from this definition."""
         self.built_in = False
         """It is as dfa declared it. Its form and its rules then treat all symbols' names alike."""
         self._declared: Sequence[object] = ()
 
     @property
     def interfaces(self) -> list[object]:
+        """The interfaces that the op declares. The list may be edited in place."""
         if self._interfaces is None:
             self._interfaces = WatchedList(self._declared, self._interfaces_changed)
         return self._interfaces
@@ -117,6 +121,7 @@ class OpDefinition:
 
     @property
     def traits(self) -> int:
+        """The op's traits, such as `TERMINATOR | ISOLATED`. It may be assigned."""
         return self._traits
 
     @traits.setter
@@ -126,6 +131,7 @@ class OpDefinition:
 
     @property
     def verify(self) -> Callable[[Any], None] | None:
+        """The function that checks each `Shape` of this op, if any. It may be assigned."""
         return self._verify
 
     @verify.setter
@@ -149,6 +155,7 @@ class OpDefinition:
         return lookup, (self.name,)
 
     def interface(self, kind: type[K]) -> K | None:
+        """Returns the first declared interface of this class, or None."""
         return _first(self.interfaces, kind)
 
     def __repr__(self) -> str:
@@ -180,7 +187,7 @@ _BUILT_IN: Final = frozenset(
 
 
 class Dialect:
-    """A namespace of ops. `Dialect.get("my")` finds or starts one; built-in ones load on demand."""
+    """A namespace of ops. Use `Dialect.get` to obtain one."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -191,6 +198,7 @@ class Dialect:
 
     @staticmethod
     def get(name: str) -> Dialect:
+        """Returns the dialect of this name. It loads a built-in one, and creates any other."""
         dialect = _DIALECTS.get(name)
         if dialect is None:
             dialect = _DIALECTS.setdefault(name, Dialect(name))
@@ -206,6 +214,7 @@ class Dialect:
         return _dialect_named, (self.name,)
 
     def interface(self, kind: type[K]) -> K | None:
+        """Returns the first interface of this class that the dialect declares, or None."""
         return _first(self.interfaces, kind)
 
     def op(
@@ -225,17 +234,22 @@ class Dialect:
         verify: Callable[[Any], None] | None = None,
         verify_op: Callable[[Any], None] | None = None,
     ) -> OpDefinition:
-        """Defines the op `dialect.name`, with what it declares in `interfaces`.
+        """Declares the op `dialect.name` with these `interfaces`, and returns its definition.
 
-        Groups are spelled as `Group` describes: in one string, or as the keys of a dict of type
-        rules. A property is required unless it has a default or its name ends in `?`. `format` is
-        a format string or a `Syntax`; without one the op has only the generic form. In its regions
-        the prefix `default_dialect` and a bare `implicit_terminator` may be left out.
-        `result_name(shape)` suggests a name, without `%`, for a result that has none.
+        `operands`, `results`, `regions` and `successors` name groups, such as "lhs rest* mask?":
+        `*` marks a variadic group and `?` an optional one (`Group` has the full syntax). Operands
+        and results may instead be a dict from such names to type rules. A property is required
+        unless it has a default or its name ends in `?`.
+
+        `format` is a format string or a `Syntax`. Without one, the op has only the generic form.
+        Inside the op's regions, the text may omit the prefix `default_dialect`, and an
+        `implicit_terminator` that has no operands. `result_name(shape)` suggests a name, without
+        `%`, for an unnamed result.
+
         `verify(shape)` runs once per shape and `verify_op(op)` once per op, after the checks that
-        follow from the declaration. Both raise `VerifyError`.
+        follow from the declaration. Both report a fault by raising `VerifyError`.
 
-        It replaces any earlier declaration, in the modules that exist too.
+        The declaration replaces any earlier one, also in modules that have already been read.
         """
         definition = OpDefinition(f"{self.name}.{name}", self, True)
         definition.operands = _groups(operands)
@@ -294,7 +308,7 @@ def check_declaration(declaration: object, definition: OpDefinition) -> None:
 
 
 def lookup(name: str) -> OpDefinition:
-    """The definition of an op. An op that nobody has defined gets one that is not `known`."""
+    """Returns the definition of an op. An undeclared op gets one whose `known` is False."""
     definition = _DEFINITIONS.get(name)
     if definition is not None and definition.dialect.loaded:
         return definition

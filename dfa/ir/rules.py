@@ -36,6 +36,7 @@ def check_shape(shape: Shape) -> None:
 
 
 def is_valid(shape: Shape) -> bool:
+    """Returns whether a shape meets the rules of its op's declaration."""
     try:
         check_shape(shape)
     except VerifyError:

@@ -36,12 +36,16 @@ _NOTHING: Final[dict[str, Attribute]] = {}
 
 @mypyc_attr(weakrefs=True)
 class Shape:
-    """Immutable. `properties` are the op's inherent attributes, and `attributes` the others.
+    """An op's name, attributes and types, without its values, blocks and regions.
 
-    A *segment* is a run of operands that can grow and shrink: one group, or one list of a group
-    of lists. Segments are numbered in order.
+    Shapes are immutable and interned, so equal ops share one. `properties` has the inherent
+    attributes, and `attributes` the discardable ones. `successors` and `regions` are counts.
 
-    Only a change to the op's declaration changes a shape. `revised` is the number of the last one.
+    A *segment* is a run of operands that can grow and shrink: an operand group, or one list in a
+    variadic group of lists. Segments are numbered in order.
+
+    A shape changes only when its op is declared anew. `revised` is the number of the last such
+    change.
     """
 
     __slots__ = (
@@ -83,7 +87,9 @@ class Shape:
         self.successors = successors
         self.regions = regions
         self.verified = False
+        """Internal: whether the shape has passed its op's rules."""
         self.behavior: Any = None
+        """Internal: the cache of `dfa.interfaces.behavior`."""
         self.family: Family | None = None
         self._segments: list[range] | None = None
         self._first_segments: list[int] | None = None
@@ -126,7 +132,10 @@ class Shape:
         regions: int = 0,
         properties: Mapping[str, Attribute] | None = None,
     ) -> Shape:
-        """Attributes that the op declares become properties, and defaults are filled in."""
+        """Returns the shape with these parts.
+
+        Attributes that the op declares become properties, and defaults are filled in.
+        """
         definition = lookup(op) if isinstance(op, str) else op
         declared = definition.properties
         inherent = dict(properties) if properties else {}
@@ -159,16 +168,16 @@ class Shape:
 
     @property
     def may_terminate(self) -> bool:
-        """Whether the op may end a block: it is a terminator, or nobody has said that it is not."""
+        """Whether the op may end a block, because it is a terminator or is undeclared."""
         return self.traits & TERMINATOR != 0 or not self.definition.known
 
     def attr(self, name: str) -> Attribute | None:
-        """A property, or else an attribute."""
+        """Returns the property or attribute of this name, or None. A property comes first."""
         found = self.properties.get(name)
         return self.attributes.get(name) if found is None else found
 
     def expect(self, name: str, kind: type[A]) -> A:
-        """A property or attribute that must be there, and of this class."""
+        """Like `attr`, but raises `VerifyError` unless the result is of the class `kind`."""
         found = self.attr(name)
         if not isinstance(found, kind):
             raise VerifyError(f"needs '{name}' to be a {kind.__name__}")
@@ -182,7 +191,7 @@ class Shape:
         successors: int = -1,
         regions: int = -1,
     ) -> Shape:
-        """This shape with some parts replaced. A change to None removes that attribute."""
+        """Returns this shape with some parts replaced. In `changes`, None removes an attribute."""
         properties, attributes = dict(self.properties), dict(self.attributes)
         for name, value in (changes or {}).items():
             table = properties if name in properties else attributes
@@ -209,7 +218,7 @@ class Shape:
         return self._segments
 
     def segments_of(self, group: str) -> range:
-        """The numbers of the segments that make up an operand group."""
+        """Returns the numbers of the segments that make up an operand group."""
         if self._first_segments is None:
             self._split_operands()
         assert self._first_segments is not None
@@ -217,16 +226,18 @@ class Shape:
         return range(self._first_segments[at], self._first_segments[at + 1])
 
     def positions(self, group: str) -> range:
-        """The positions of an operand group's operands."""
+        """Returns the positions of the operands in an operand group."""
         numbers, segments = self.segments_of(group), self.segments
         if not numbers:
             return range(0)
         return range(segments[numbers[0]].start, segments[numbers[-1]].stop)
 
     def region_positions(self, group: str) -> range:
+        """Returns the positions of the regions in a region group."""
         return self._share(self.definition.regions, group, self.regions, "region")
 
     def successor_positions(self, group: str) -> range:
+        """Returns the positions of the successors in a successor group."""
         return self._share(self.definition.successors, group, self.successors, "successor")
 
     def _share(self, groups: list[Group], name: str, total: int, noun: str) -> range:
@@ -272,7 +283,7 @@ class Shape:
         self._segments, self._first_segments = segments, firsts
 
     def with_segments(self, lengths: Sequence[int], operand_types: Sequence[Type]) -> Shape:
-        """This shape with other operands, `lengths[n]` of them in segment n."""
+        """Returns this shape with other operand types, `lengths[n]` of them in segment n."""
         key = (self, tuple(lengths), tuple(operand_types))
         shape = _EDITS.get(key)
         if shape is None:

@@ -25,6 +25,7 @@ edge [fontname="Courier", fontsize=10]"""
 
 
 def to_dot(report: Report) -> str:
+    """Returns the successor graphs, with their facts, in Graphviz's DOT language."""
     return _Drawing(report).text()
 
 

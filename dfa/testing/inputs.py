@@ -72,9 +72,7 @@ class Input:
         return self.given(arguments)
 
     def tamed(self) -> Input:
-        """Returns the same call without the floats that overflow or absorb others
-        when reordered.
-        """
+        """Returns the call without floats that overflow or absorb others when reordered."""
         return self.given(_tamed(list(self.arguments)))
 
     def run(

@@ -18,7 +18,7 @@ from dfa.text.scopes import Name
 
 
 class Argument:
-    """An entry argument that an op's syntax declares ahead of its region."""
+    """An entry block argument that an op's syntax declares before the region, as `scf.for` does."""
 
     def __init__(self, name: Name, type: Type, location: Attribute | Name | None = None) -> None:
         self.name = name
@@ -27,11 +27,11 @@ class Argument:
 
 
 class Draft:
-    """What a syntax has read so far. All but `attributes` go by group name.
+    """The parts of an op that a custom syntax has parsed so far, like MLIR's `OperationState`.
 
-    Leave out what is empty, and the types that the op's type rules give. For a list of lists,
-    put the operands in one flat list and the lengths in `lengths`. `attributes` takes properties
-    too. A region that is left out is empty.
+    `attributes` is keyed by name and takes properties too. The other fields are keyed by group
+    name. Leave out empty groups, empty regions, and the types that the op's type rules can infer.
+    For a variadic group of lists, put the operands in one flat list and the lengths in `lengths`.
     """
 
     def __init__(self, definition: OpDefinition) -> None:
@@ -48,7 +48,7 @@ class Draft:
         self.arguments: Sequence[Argument] = ()
         """These two are set by `Reader.sealed_region`."""
         self.merged: list[Name] | None = None
-        """Set by a syntax that gives one operand for equal names: every name that it read."""
+        """Set by a syntax that merges equal names into one operand: every name that it parsed."""
         self.symbols: dict[str, int] = {}
         """The position of each property that was read as `@name`, and is used for nothing else."""
 

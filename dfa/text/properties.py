@@ -27,26 +27,28 @@ from dfa.text.writer import Writer
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Spelled(Property):
-    """A property with a syntax. `read` returns None, having read nothing, if it is not there."""
+    """The base class of properties that have a short syntax in an op's custom form."""
 
     def read(self, reader: Reader) -> Attribute | None:
+        """Parses the property. If it is absent, consumes nothing and returns None."""
         raise NotImplementedError
 
     def write(self, out: Writer, attribute: Attribute) -> None:
+        """Prints the property."""
         out.term(attribute)
 
     def has_prefix(self) -> bool:
-        """Whether `write` strips a prefix from the attribute, which `qualified(...)` keeps."""
+        """Whether `write` omits a prefix of the attribute, which `qualified(...)` prints."""
         return False
 
 
 def of_class(kind: type[Attribute], summary: str, default: Attribute | None = None) -> Property:
-    """Any attribute of one class, written in full."""
+    """Returns a property that holds any attribute of one class, and is printed in full."""
     return Property(summary, lambda attribute: isinstance(attribute, kind), default)
 
 
 class Keywords(Spelled):
-    """One of several attributes, each written as a word, or in quotes if `quoted`."""
+    """An enumeration property. Each choice is written as a word, in quotes if `quoted` is set."""
 
     def __init__(
         self, choices: Mapping[str, Attribute], default: str = "", quoted: bool = False
@@ -58,13 +60,13 @@ class Keywords(Spelled):
 
     @staticmethod
     def numbered(words: str, type: Type = I64, default: str = "", quoted: bool = False) -> Keywords:
-        """The integers from 0, in the order of the words. A word `_` skips a number."""
+        """Returns the enumeration of the integers from 0. The word `_` skips a number."""
         choices = {w: IntegerAttr.get(at, type) for at, w in enumerate(words.split()) if w != "_"}
         return Keywords(choices, default, quoted)
 
     @staticmethod
     def opaque(name: str, words: str, default: str = "") -> Keywords:
-        """The attributes `#name<word>`."""
+        """Returns the enumeration whose attributes are `#name<word>`."""
         return Keywords({w: OpaqueAttr.get(f"#{name}<{w}>") for w in words.split()}, default)
 
     def accepts(self, attribute: Attribute) -> bool:
@@ -85,7 +87,10 @@ class Keywords(Spelled):
 
 
 class Flags(Spelled):
-    """`#name<a, b>`, written `<a, b>`. `none` is the empty set, and `every` names the full one."""
+    """A bit-enumeration property `#name<a, b>`, which is written `<a, b>`.
+
+    `none` is the empty set, and `every` is the word for the full set.
+    """
 
     def __init__(
         self, name: str, words: str, separator: str = ", ", every: str = "", default: bool = True
@@ -113,13 +118,14 @@ class Flags(Spelled):
         return self._separator.join(chosen) or "none"
 
     def flags(self, attribute: Attribute | None) -> list[str]:
-        """The flags that are set."""
+        """Returns the flags that are set in an attribute."""
         return [] if attribute is None else self._chosen(self._given(attribute))
 
     def has_prefix(self) -> bool:
         return True
 
     def attribute(self, flags: list[str]) -> Attribute:
+        """Returns the attribute in which these flags are set."""
         return OpaqueAttr.get(f"{self._start}{self._spelling(self._chosen(flags))}>")
 
     def accepts(self, attribute: Attribute) -> bool:
@@ -148,7 +154,7 @@ class Flags(Spelled):
 
 
 class Integer(Spelled):
-    """An integer of one type, written without the type. `test` may ask more of its value."""
+    """An integer property of one type, written without the type. `test` can restrict its value."""
 
     def __init__(
         self,
@@ -178,7 +184,7 @@ class Integer(Spelled):
 
 
 class Integers(Spelled):
-    """`array<type: 1, 2>`, written `[1, 2]`."""
+    """A property `array<type: 1, 2>`, which is written `[1, 2]`."""
 
     def __init__(self, type: Type = I64) -> None:
         super().__init__(f"an array<{type}>")
@@ -234,11 +240,11 @@ class _Type(Spelled):
 
 STRING: Final[Spelled] = _String("a string")
 SYMBOL_NAME: Final[Spelled] = _SymbolName("a string")
-"""A string that is written `@name`."""
+"""A string property that is written `@name`."""
 SYMBOL_REF: Final[Spelled] = _Reference("a symbol", lambda a: isinstance(a, SymbolRefAttr))
 FLAT_SYMBOL_REF: Final[Spelled] = _Reference(
     "a symbol without '::'", lambda a: isinstance(a, SymbolRefAttr) and len(a.path) == 1
 )
 TYPE: Final[Spelled] = _Type("a type", lambda a: isinstance(a, TypeAttr))
 FLAG: Final = Property("a unit attribute", lambda attribute: attribute is UNIT)
-"""Present or absent. As the anchor of an optional group it has no text of its own."""
+"""A unit property, present or absent. As the anchor of an optional group it prints nothing."""

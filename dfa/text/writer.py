@@ -36,7 +36,7 @@ INLINE: Final = 16
 
 
 class Inexpressible(Exception):
-    """Raised by a syntax that cannot say all about an op, which is then printed generically."""
+    """Raised by a custom syntax that cannot print this op. The generic form is used instead."""
 
 
 class Hole:
@@ -80,14 +80,14 @@ def _entry_types(region: Region) -> list[Type] | None:
 
 
 class Writer:
-    """What a custom syntax writes to, after the op's name.
+    """What a custom syntax prints to, like `OpAsmPrinter`. The op's name is already printed.
 
-    For an op without regions, what is written must depend on `shape` alone. So must it for any
-    op until `op` is looked at, since one layout then serves the whole shape. Nothing can get lost:
-    `attr_dict` shows each attribute that was not fetched with `take`, and if an attribute, operand,
-    successor or region is still missing at the end, the op is printed generically.
+    The output is cached and reused for all ops of one shape, so it must depend only on `shape`. The
+    exception is an op with regions, once the syntax has read `op`.
 
-    `text` writes exactly what it is given. `literal` and `space` space as MLIR's formats do.
+    A syntax cannot lose information. `attr_dict` prints every attribute that was not fetched with
+    `take`. If an attribute, operand, successor or region is still missing at the end, the op is
+    printed in the generic form.
     """
 
     def __init__(self, op: Operation, speller: AliasSpeller, start: str) -> None:
@@ -102,13 +102,14 @@ class Writer:
         self._taken: set[str] = set()
         self._implied: set[int] = set()
         self.lumps_results = False
-        """The results' types were written as one list, so the sizes of their groups must show."""
+        """Set it if all result types are printed as one list, so that group sizes are kept."""
         self._types: Types = {}
         self._spaced = True
         self._after_punctuation = False
 
     @property
     def op(self) -> Operation:
+        """The op that is being printed. Reading this stops the output from being reused."""
         self._looked = True
         return self._op
 
@@ -119,52 +120,58 @@ class Writer:
         return self._entry
 
     def text(self, text: str) -> None:
+        """Prints exactly this text."""
         self._pieces.append(text)
 
     def literal(self, token: str) -> None:
+        """Prints a keyword or punctuation, spaced as in MLIR's formats."""
         closers = ">)}]," if self._after_punctuation else "<>(){}[],"
         self.text(" " + token if self._spaced and token not in closers else token)
         self._spaced = token not in "<({["
         self._after_punctuation = not token[0].isalpha()
 
     def space(self) -> None:
-        """Call before a value, a type or an attribute."""
+        """Prints the space that MLIR's formats put before a value, a type or an attribute."""
         if self._spaced or not self._after_punctuation:
             self.text(" ")
         self._spaced, self._after_punctuation = True, False
 
     def glue(self) -> None:
-        """No space comes before the next item."""
+        """Suppresses the space before the next item."""
         self._spaced, self._after_punctuation = False, True
 
     def newline(self, indent: int = 0) -> None:
-        """A new line, `indent` levels further in than the op."""
+        """Starts a new line, indented by `indent` levels more than the op."""
         self._pieces.append(Hole(NEWLINE, indent))
 
     def parts(self, parts: Iterable[str | Term]) -> None:
+        """Prints a sequence of strings, types and attributes."""
         for part in parts:
             self.text(part if isinstance(part, str) else self.speller.text(part))
 
     def term(self, term: Term) -> None:
-        """A type or an attribute."""
+        """Prints a type or an attribute."""
         self.text(self.speller.text(term))
 
     def types(self, types: Sequence[Type]) -> None:
+        """Prints types, separated by commas."""
         self.parts(separated(types))
 
     def result_types(self, types: Sequence[Type]) -> None:
-        """What follows an arrow."""
+        """Prints the types after an arrow, in parentheses if needed."""
         self.parts(result_list(types))
 
     def signature(self, inputs: Sequence[Type], results: Sequence[Type]) -> None:
+        """Prints a function type."""
         self.parts(["(", *separated(inputs), ") -> ", *result_list(results)])
 
     def types_of(self, group: str) -> list[Type]:
-        """The types of an operand or result group."""
+        """Returns the types of an operand or result group."""
         self._types = self._types or group_types(self.shape)
         return self._types[group]
 
     def symbol(self, name: str) -> None:
+        """Prints `@name`."""
         self.text("@" + quote_if_needed(name))
 
     def symbol_property(self, name: str) -> None:
@@ -174,15 +181,19 @@ class Writer:
         self._symbols.append(name)
 
     def operand(self, position: int) -> None:
+        """Prints the operand at this position."""
         self._pieces.append(Hole(OPERAND, position))
 
     def operands(self, positions: Iterable[int]) -> None:
+        """Prints the operands at these positions, separated by commas."""
         self._listed(OPERAND, positions)
 
     def successor(self, index: int) -> None:
+        """Prints the label of a successor."""
         self._pieces.append(Hole(SUCCESSOR, index))
 
     def successors(self, indices: Iterable[int]) -> None:
+        """Prints the labels of these successors, separated by commas."""
         self._listed(SUCCESSOR, indices)
 
     def _listed(self, kind: int, indices: Iterable[int]) -> None:
@@ -192,23 +203,23 @@ class Writer:
             self._pieces.append(Hole(kind, index))
 
     def argument(self, region: int, index: int) -> None:
-        """The name of an entry argument."""
+        """Prints the name of an entry argument of a region."""
         self._pieces.append(Hole(ARGUMENT, region, index))
 
     def argument_location(self, region: int, index: int) -> None:
-        """` loc(...)`, if the entry argument has one to show."""
+        """Prints ` loc(...)` if the entry argument has a location to show."""
         self._pieces.append(Hole(ARGUMENT_LOCATION, region, index))
 
     def region(self, index: int, arguments: bool = True, terminator: bool = False) -> None:
-        """`{ ... }`. Without `arguments`, the syntax has already named the entry block's.
+        """Prints a region. Set `arguments=False` if the entry arguments are already printed.
 
-        With `terminator`, even an implicit one is shown.
+        With `terminator`, even an implicit terminator is printed.
         """
         how = (SHOW_ARGUMENTS if arguments else 0) | (KEEP_BLOCKS if terminator else 0)
         self._pieces.append(Hole(REGION, index, how))
 
     def shadowing_region(self, index: int) -> None:
-        """The region of an isolated op, whose entry arguments take the names of the operands."""
+        """Prints an isolated region whose entry arguments reuse the operands' names."""
         operands, blocks = self.op.operands, self.op.regions[index].blocks
         arguments = blocks[0].arguments if blocks else []
         alike = [each.type for each in arguments] == [each.type for each in operands]
@@ -219,40 +230,44 @@ class Writer:
         self._pieces.append(Hole(REGION, index, SHADOWS))
 
     def twin_region(self, index: int) -> None:
-        """A region whose entry arguments have the types and the names of the previous one's."""
+        """Prints a region whose entry arguments have the previous region's names and types."""
         self._pieces.append(Hole(REGION, index, TWIN))
 
     def inline_region(self, index: int) -> None:
-        """`{ op }`, where reading the form adds a terminator that yields the op's results.
+        """Prints `{ op }`, for a form whose parser adds a terminator yielding its results.
 
-        A region that has more to it is written in full.
+        A region that contains more than that is printed in full.
         """
         self._pieces.append(Hole(REGION, index, INLINE | KEEP_BLOCKS | SHOW_ARGUMENTS))
 
     def implied_region(self, index: int) -> None:
-        """A region that is not shown, because reading the form builds just that region again."""
+        """Records that a region is not printed, because the parser rebuilds it exactly."""
         self._implied.add(index)
 
     def implied_by_text(self, template: Template) -> None:
-        """The op's one region matches the template, and nothing else about the op was looked at."""
+        """Like `implied_region`, for an op's only region, which matches `template`.
+
+        The syntax must not have read anything else from `op`.
+        """
         self.implied_region(0)
         self.template = template
 
     def is_implied(self, index: int) -> bool:
+        """Returns whether a region was recorded as implied."""
         return index in self._implied
 
     def take(self, name: str) -> Attribute | None:
-        """An attribute or a property that the syntax shows itself, so `attr_dict` leaves it out."""
+        """Returns an attribute or a property, and marks it as printed so `attr_dict` omits it."""
         self._taken.add(name)
         return self.shape.attr(name)
 
     def attr_dict(self, keyword: bool = False) -> None:
-        """` {...}` or ` attributes {...}`, unless nothing is left to show."""
+        """Prints the remaining attributes, if any, as ` {...}` or ` attributes {...}`."""
         self._pieces.append(Hole(_ATTRIBUTES, int(keyword)))
         self._after_punctuation = False
 
     def prop_dict(self) -> None:
-        """` <{...}>` with the properties that are left to show, which `attr_dict` then omits."""
+        """Prints the remaining properties as ` <{...}>`, which `attr_dict` then omits."""
         self._pieces.append(Hole(_PROPERTIES, 0))
         self._spaced, self._after_punctuation = True, False
 
@@ -272,6 +287,7 @@ class Writer:
         return left
 
     def finish_custom(self) -> Layout:
+        """Internal: completes the layout of a custom form."""
         left = self._leftovers()
         shown = {(REGION, index) for index in self._implied}
         for at, piece in enumerate(self._pieces):
@@ -310,6 +326,7 @@ class Writer:
         return Layout(holes[0].text, holes[1:])
 
     def finish_generic(self) -> Layout:
+        """Internal: lays out the generic form."""
         shape = self.shape
         self.text(quote(shape.name) + "(")
         self.operands(range(len(shape.operand_types)))

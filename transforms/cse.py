@@ -47,12 +47,12 @@ class _Content:
 
 
 class _Elimination:
-    def __init__(self, graph: FlowGraph, context: PassContext, calls: Calls | None) -> None:
-        self._graph = graph
-        self._dominators = graph.dominators
+    def __init__(self, memory: FunctionMemory, context: PassContext, summarised: bool) -> None:
+        self._graph = memory.graph
+        self._dominators = memory.graph.dominators
         self._rewriter = context.rewriter
-        self._memory = FunctionMemory(graph, calls or Calls(context.analyses.symbols))
-        self._summarised = calls is not None
+        self._memory = memory
+        self._summarised = summarised
         self._computed: dict[Region, dict[object, tuple[Operation, int]]] = {}
         self._contents: dict[Region, dict[object, _Content]] = {}
         self._spans: dict[Region | None, tuple[int, int]] = {}
@@ -268,7 +268,12 @@ def _spans(graph: FlowGraph) -> dict[Region | None, tuple[int, int]]:
 
 
 @scope_pass("cse", "Reuse the results of equal ops, and what memory is known to hold")
-def cse(scope: Operation, context: PassContext, calls: Calls | None = None) -> None:
-    """With `calls` that have summaries, it also removes calls and stores that change nothing."""
+def cse(scope: Operation, context: PassContext) -> None:
     if is_in_order(scope):
-        _Elimination(context.analyses.graph(scope), context, calls).run()
+        memory = FunctionMemory(context.analyses.graph(scope), Calls(context.analyses.symbols))
+        _Elimination(memory, context, False).run()
+
+
+def cse_across_calls(memory: FunctionMemory, context: PassContext) -> None:
+    """With summaries of calls, it also removes the calls and the stores that change nothing."""
+    _Elimination(memory, context, True).run()

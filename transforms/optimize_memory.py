@@ -19,8 +19,8 @@ from dfa.interfaces import (
 )
 from dfa.ir import Operation, Rewriter, Value
 from dfa.passes import PassContext, module_pass
-from dfa.transforms.cse import cse
-from dfa.transforms.remove_dead_stores import remove_dead_stores
+from dfa.transforms.cse import cse_across_calls
+from dfa.transforms.remove_dead_stores import erase_dead_stores
 
 
 @module_pass(
@@ -56,11 +56,11 @@ def summarise_calls(root: Operation, context: PassContext) -> Calls:
 def optimize_function(scope: Operation, context: PassContext, calls: Calls) -> None:
     if not is_in_order(scope) or context.rewriter.exhausted:
         return
-    cse(scope, context, calls)
-    _forward_past_other_cells(
-        FunctionMemory(context.analyses.graph(scope), calls), context.rewriter
-    )
-    remove_dead_stores(scope, context, calls)
+    memory = FunctionMemory(context.analyses.graph(scope), calls)
+    cse_across_calls(memory, context)
+    memory = memory.current(context.analyses)
+    _forward_past_other_cells(memory, context.rewriter)
+    erase_dead_stores(memory, context)
     graph = context.analyses.graph(scope)
     nodes = graph.nodes[: graph.reachable]
     values = [each for node in nodes if node.after is None for each in node.inputs]
@@ -72,25 +72,23 @@ def optimize_function(scope: Operation, context: PassContext, calls: Calls) -> N
 def _forward_past_other_cells(memory: FunctionMemory, rewriter: Rewriter) -> None:
     """Reuses what a cell holds where only a proof shows that the writes in between miss it."""
     graph, dominators = memory.graph, memory.graph.dominators
-    cells: Cells | None = None
+    cells = Cells(memory)
     earlier: dict[object, list[tuple[int, Operation]]] = {}
     sources: dict[Operation, Operation] = {}
     for node in [graph.nodes[index] for index in dominators.preorder]:
         for op in node.ops:
             known = behavior(op)
-            if known.kind not in (LOAD, STORE) or known.effects & ANYWHERE:
+            plain = (known.kind == LOAD or known.kind == STORE) and not known.effects & ANYWHERE
+            if not plain or not cells.has_neighbours(op):
                 continue
-            stack = earlier.setdefault(
-                (node.sequential_root, memory.extent(op, known.address).key), []
-            )
+            stack = earlier.setdefault((node.sequential_root, memory.key(op, known.address)), [])
             while stack and not dominators.dominates(stack[-1][0], node.index):
                 stack.pop()
-            if stack and known.kind == LOAD and known.removable and _sees(op, stack[-1][1]):
-                cells = cells or Cells(memory)
-                if cells.is_unchanged(stack[-1][1], op):
-                    sources[op] = stack[-1][1]
-                    continue
-            stack.append((node.index, op))
+            repeats = stack and known.kind == LOAD and known.removable and _sees(op, stack[-1][1])
+            if repeats and cells.is_unchanged(stack[-1][1], op):
+                sources[op] = stack[-1][1]
+            else:
+                stack.append((node.index, op))
     for load, source in sources.items():
         rewriter.replace(load, [moved_value(source)], "reused a cell that other writes miss")
 
@@ -109,7 +107,10 @@ def _share_offsets(pointer: Value, rewriter: Rewriter) -> None:
     Such an op cannot trap, and costs nothing on the other paths: it folds into its accesses.
     """
     block = pointer.block
-    if block is None or pointer.op is block.last or not isinstance(pointer.type, PointerLike):
+    shared = pointer.first_use is not None and pointer.first_use.next is not None
+    if not shared or block is None or pointer.op is block.last:
+        return
+    if not isinstance(pointer.type, PointerLike):
         return
     equal: dict[object, list[Operation]] = {}
     for op in [use.op for use in pointer.uses]:

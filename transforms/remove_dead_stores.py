@@ -11,12 +11,18 @@ from dfa.transforms.mem2reg.variables import erase_object
 
 
 @scope_pass("remove-dead-stores", "Remove the stores that no path reads")
-def remove_dead_stores(scope: Operation, context: PassContext, calls: Calls | None = None) -> None:
-    """A write that goes may have been all that let an address escape, so there may be more."""
-    again = is_in_order(scope)
-    while again:
+def remove_dead_stores(scope: Operation, context: PassContext) -> None:
+    if is_in_order(scope):
         graph = context.analyses.graph(scope)
-        memory = FunctionMemory(graph, calls or Calls(context.analyses.symbols))
+        erase_dead_stores(FunctionMemory(graph, Calls(context.analyses.symbols)), context)
+
+
+def erase_dead_stores(memory: FunctionMemory, context: PassContext) -> None:
+    """A write that goes may have been all that let an address escape, so there may be more."""
+    again = True
+    while again:
+        memory = memory.current(context.analyses)
+        graph = memory.graph
         made = [op.results[0] for node in graph.nodes for op in node.ops if behavior(op).allocation]
         dead = dead_writes(memory, context.analyses)
         again = _erase_unread(made, memory, context)

@@ -7,8 +7,8 @@ from typing import Final
 from dfa.analyses.memory.accesses import Access, Accesses
 from dfa.analyses.memory.function import FunctionMemory
 from dfa.analyses.relations import Prover
-from dfa.interfaces import READS
-from dfa.ir import MemRefType, Operation
+from dfa.interfaces import READS, behavior
+from dfa.ir import MemRefType, Operation, Value
 
 _MOST_WRITES: Final = 32
 """That may be to the cell as far as objects and constant offsets tell. Each takes a proof."""
@@ -21,6 +21,24 @@ class Cells:
         self._memory = memory
         self._prover = Prover(memory.graph)
         self._accesses = Accesses(memory, self._prover.form)
+        self._origins: dict[Value | None, set[object]] = {}
+        """By the base, those of the writes."""
+        for node in memory.graph.nodes:
+            for op in node.ops:
+                for position in behavior(op).writes:
+                    extent = memory.extent(op, position)
+                    self._origins.setdefault(extent.base, set()).add(extent.origin)
+
+    def has_neighbours(self, op: Operation) -> bool:
+        """Whether a load's or a store's base is written at a distance from it that is not constant.
+
+        If not, a proof adds nothing to what its extent tells.
+        """
+        position = behavior(op).address
+        origins = self._origins.get(self._memory.base(op.operands[position]))
+        if origins is None or len(origins) > 1:
+            return origins is not None
+        return self._memory.extent(op, position).origin not in origins
 
     def is_unchanged(self, first: Operation, second: Operation) -> bool:
         """Whether nothing writes to the cell of a load, since an access to it that dominates it.
@@ -39,7 +57,8 @@ class Cells:
             between = [each for each in writes if self._follows(first, each)]
             if len(writes) >= _MOST_WRITES or any(each.regions for each in writes):
                 return False
-            if any(each.base is not extent.base for op in between for each in memory.touched(op)):
+            touched = [each for op in between for each in memory.touched(op)]
+            if any(each.base is not extent.base or each.covers(extent) for each in touched):
                 return False
         [cell] = self._accesses.of(second)
         return all(self._misses(each, cell) for op in between for each in self._accesses.of(op))

@@ -117,14 +117,17 @@ class ExtentIndex:
         rows.sort()
         self._rows = rows
         self.entries = [row[5] for row in rows]
+        self._kinds = [bisect_left(rows, (kind,)) for kind in range(PRIVATE + 1)]
+        """Where the rows of each kind of object start."""
+        self._objects = {each for extent in extents for each in extent.objects}
 
     def overlapping(self, extent: Extent) -> list[tuple[int, int]]:
         """The ranges of `entries` for which `may_overlap` holds."""
         spans = []
         for each in extent.objects:
             low, high = _REACH[each.kind]
-            spans.append(self._span((), low, high))
-            if not low <= each.kind < high:
+            spans.append((self._kinds[low], self._kinds[high]))
+            if not low <= each.kind < high and each in self._objects:
                 spans.append(self._span((each.kind,), each.number, each.number + 1))
         origin = None if extent.size is None else self._origins.get(extent.origin)
         if origin is not None:

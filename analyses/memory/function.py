@@ -23,6 +23,7 @@ from dfa.interfaces import (
     moved_value,
 )
 from dfa.ir import Operation, Value
+from dfa.solver import AnalysisCache
 
 CHANGES: Final = WRITES | FREES
 
@@ -42,6 +43,11 @@ class FunctionMemory(PointsTo):
         self._outdated: set[Value] = set()
         """Some writes through these bases are indexed under a base that has been replaced."""
         self._detours = 0
+
+    def current(self, analyses: AnalysisCache) -> FunctionMemory:
+        """Itself, with all that it has worked out, or a new one if the function has been edited."""
+        graph = analyses.graph(self.graph.scope)
+        return self if graph is self.graph else FunctionMemory(graph, self.calls, self.target)
 
     def extent(self, op: Operation, position: int) -> Extent:
         """What an op may touch through one of its operands."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from dfa.analyses.memory.extents import PRIVATE, Extent, ExtentIndex
+from dfa.analyses.memory.extents import Extent, ExtentIndex
 from dfa.analyses.memory.function import FunctionMemory
-from dfa.analyses.memory.points_to import is_allocated, is_on_stack, symbol_of
+from dfa.analyses.memory.points_to import is_allocated, symbol_of
 from dfa.analyses.memory.summaries import returning_nodes
+from dfa.analyses.memory.writes import is_popped, is_private, mortal_writes
 from dfa.graph import Edge, FlowGraph, Node
-from dfa.interfaces import DESCRIBE, MARK, OBSERVABLE, READS, TRAPS, WRITES, behavior
+from dfa.interfaces import DESCRIBE, MARK, OBSERVABLE, READS, TRAPS, behavior
 from dfa.ir import Operation, Value
 from dfa.lattices import Bitset, MustBits, bit_field, with_bit, without_bits
 from dfa.solver import AnalysisCache, DenseBackward, rule
@@ -18,9 +19,10 @@ from dfa.solver import AnalysisCache, DenseBackward, rule
 
 def dead_writes(memory: FunctionMemory, analyses: AnalysisCache) -> list[Operation]:
     """The plain stores, fills and copies of which no byte is read, unless by another of them."""
-    analysis = _DeadCells(memory)
-    if not analysis.cells:
+    writes = mortal_writes(memory)
+    if not writes:
         return []
+    analysis = _DeadCells(memory, writes)
     facts = analyses.local(analysis, memory.graph.scope)
     return [op for op in analysis.cells if analysis.is_dead(op, facts.after(op))]
 
@@ -34,18 +36,14 @@ class _DeadCells(DenseBackward[Any]):
     reachability = None
     gen_kill = True
 
-    def __init__(self, memory: FunctionMemory) -> None:
+    def __init__(self, memory: FunctionMemory, writes: dict[Operation, Extent]) -> None:
         self._memory = memory
         self.cells: dict[Operation, int] = {}
         numbers: dict[object, int] = {}
         extents: list[Extent] = []
-        graph = memory.graph
-        for op in [op for node in graph.nodes[: graph.reachable] for op in node.ops]:
-            plain = not behavior(op).effects & ~(READS | WRITES | TRAPS) and not op.is_used
-            extent = memory.overwritten(op) if plain else None
-            if extent is not None and extent.objects:
-                self.cells[op] = numbers.setdefault(extent.key, len(extents))
-                extents += [extent] * (self.cells[op] == len(extents))
+        for op, extent in writes.items():
+            self.cells[op] = numbers.setdefault(extent.key, len(extents))
+            extents += [extent] * (self.cells[op] == len(extents))
         self._index = ExtentIndex(extents)
         self._bits: list[list[int]] = [[] for _ in extents]
         self._anchored: dict[Value, list[int]] = {}
@@ -57,11 +55,12 @@ class _DeadCells(DenseBackward[Any]):
             for anchor in dict.fromkeys(extent.anchors):
                 if symbol_of(anchor) is None:
                     self._anchored.setdefault(anchor, []).append(bit)
-            if all(each.kind == PRIVATE for each in extent.objects):
+            if is_private(extent):
                 self._private = with_bit(self._private, bit)
-            if all(each.address and is_on_stack(each.address) for each in extent.objects):
+            if is_popped(extent):
                 self._popped = with_bit(self._popped, bit)
-        self._returning = returning_nodes(graph) if extents else []
+        self._returning = returning_nodes(memory.graph)
+        self._relevant = [self._touching(node) for node in memory.graph.nodes]
 
     def is_dead(self, write: Operation, after: Bitset) -> bool:
         return all(bit_field(after, bit) for bit in self._bits[self.cells[write]])
@@ -70,6 +69,9 @@ class _DeadCells(DenseBackward[Any]):
         return self._private
 
     def relevant(self, node: Node) -> list[Operation]:
+        return self._relevant[node.index]
+
+    def _touching(self, node: Node) -> list[Operation]:
         anchored = self._anchored.keys()
         return [
             op
@@ -123,6 +125,8 @@ class _DeadCells(DenseBackward[Any]):
 
     def _read(self, op: Operation, dead: Bitset) -> Bitset:
         """An op that may stop the program shows all the memory that has escaped."""
+        if not dead:
+            return dead
         memory, kind = self._memory, behavior(op).kind
         extents = memory.touched(op, READS)
         if memory.effects(op) & OBSERVABLE and kind != MARK and kind != DESCRIBE:

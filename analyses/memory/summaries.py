@@ -96,9 +96,16 @@ def effects_of(memory: FunctionMemory) -> frozenset[Effect]:
         if memory.fate(argument) & (LEAKS | ORDERED):
             effects.add((CAPTURES, argument.index))
     effects.update([(READS, number) for number in function.copied(graph.scope.shape)])
-    if len({each for _, each in effects if isinstance(each, Operation)}) > _MOST_GLOBALS:
-        return frozenset([(a, None if isinstance(b, Operation) else b) for a, b in effects])
-    return frozenset(effects)
+    return _shortened(effects)
+
+
+def _shortened(effects: set[Effect]) -> frozenset[Effect]:
+    """All that has escaped includes the globals. Naming them too would only keep a recursion group
+    from settling, as each name went round it."""
+    kept = [(a, b) for a, b in effects if not isinstance(b, Operation) or (a, None) not in effects]
+    if len({each for _, each in kept if isinstance(each, Operation)}) > _MOST_GLOBALS:
+        return frozenset([(a, None if isinstance(b, Operation) else b) for a, b in kept])
+    return frozenset(kept)
 
 
 def _add_effects(

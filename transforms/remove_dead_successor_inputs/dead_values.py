@@ -6,6 +6,7 @@ those is *revived*, and stays too.
 
 from __future__ import annotations
 
+from dfa.analyses.evident_uses import is_evidently_live
 from dfa.analyses.liveness import Liveness
 from dfa.analyses.redundant_inputs import RedundantInputs
 from dfa.graph import Bundle, ElementRegion, FlowGraph, Forwarding, Node
@@ -180,10 +181,22 @@ class DeadValues:
         return self._rewriter.allow(self._tie_of[copy].op, "bypassed a successor input")
 
 
+def _may_lose_input(node: Node) -> bool:
+    graph = node.graph
+    if node in graph.entries:
+        return False
+    copies = graph.derived(RedundantInputs)
+    if copies.originals or node.owner in graph.element_regions:
+        return True
+    if len(node.inputs) > 1 and copies.twins(node, node.inputs):
+        return True
+    return not all(is_evidently_live(input, graph) for input in node.inputs)
+
+
 def remove_inputs_once(scope: Operation, context: PassContext) -> bool:
     """Says whether anything changed."""
     graph, before = context.analyses.graph(scope), context.rewriter.count
-    if any(node.inputs and node not in graph.entries for node in graph.nodes):
+    if any(node.inputs and _may_lose_input(node) for node in graph.nodes):
         dead = DeadValues(context.analyses.local(Liveness, scope), context.rewriter)
         dead.add_inputs(graph)
         dead.decide()

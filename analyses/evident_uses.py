@@ -1,0 +1,34 @@
+"""A shortcut past `Liveness` for the values that a nearby op plainly needs. Most are such."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.graph import FlowGraph
+from dfa.interfaces import behavior
+from dfa.ir import Value
+
+_NEARBY: Final = 64
+"""Uses and edges."""
+
+
+def is_evidently_live(start: Value, graph: FlowGraph) -> bool:
+    """True only if `Liveness` says so. False means that it has to be asked."""
+    pending, steps = [start], 0
+    for value in pending:
+        use = value.first_use
+        while use is not None:
+            op, steps = use.op, steps + 1 + len(use.op.successors)
+            known = behavior(op)
+            if steps > _NEARBY or op.regions or known.yields is not None:
+                return False
+            if op.successors:
+                edges = graph.node_of(op).outgoing
+                fed = [e.input_for(use.index) for e in edges if 0 <= use.index - e.start < e.count]
+            else:
+                fed = op.results if known.disposable else []
+            if not fed and not known.disposable:
+                return True
+            pending += [each for each in fed if each not in pending]
+            use = use.next
+    return False

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dfa.analyses.relations.knowledge import At, Theory
+from dfa.analyses.relations.linked import linked_ops
 from dfa.analyses.relations.loops import Loop, is_head
 from dfa.analyses.relations.pairs import Pair
 from dfa.analyses.relations.paths import Paths
@@ -153,7 +154,12 @@ class Prover:
         return may_reread_undef(value, self.graph)
 
     def goes_beyond_ranges(self, op: Operation) -> bool:
-        """Whether relations may tell more of an op's two operands than ranges and known bits do."""
+        """Whether relations may tell more of an op's two operands than ranges and known bits do.
+
+        With an `effort`, it says so only of operands that something plainly links.
+        """
+        if self._effort and op not in self.graph.derived(linked_ops):
+            return False
         return adds_to_ranges(
             self.theory(self.node_of(op)), op, self._heads().get(self.node_of(op))
         )

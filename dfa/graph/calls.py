@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from dfa.graph.flow import FlowGraph, Node
 from dfa.graph.order import WeakOrder
@@ -24,11 +24,14 @@ class References:
         """Those under an unknown op, which may be a symbol table and so give names a meaning."""
         self.indirect: list[Operation] = []
         self.shapes: dict[Shape, None] = {graph.scope.shape: None}
+        self.size = len(graph.nodes)
+        """How many ops and nodes it has."""
         for node in graph.nodes:
             plain = node.border.parent is graph.scope
             op = node.first
             while op is not None:
                 self.shapes[op.shape] = None
+                self.size += 1
                 known = behavior(op)
                 if known.callee is not None:
                     (self.calls if plain else self.stray_calls).append(op)
@@ -68,14 +71,17 @@ class Procedure:
 class CallGraph:
     """Of these scopes, the first of which contains the others. `order` has callees first.
 
-    The scopes in `elsewhere` can be called, but their graphs have only their arguments. If there
-    are any, fill in their `callees` and then `sort`.
+    The scopes in `elsewhere` can be called, but have only an `outline_graph`. If there are any,
+    fill in their `callees` and then `sort`.
     """
 
-    def __init__(self, graphs: list[FlowGraph], elsewhere: Sequence[Operation] = ()) -> None:
+    def __init__(
+        self, graphs: list[FlowGraph], elsewhere: Mapping[Operation, FlowGraph] | None = None
+    ) -> None:
         self.scopes = {graph.scope: Procedure(graph) for graph in graphs}
-        for op in elsewhere:
-            self.scopes[op] = _outline(op)
+        for op, outline in (elsewhere or {}).items():
+            self.scopes[op] = Procedure(outline)
+            self.scopes[op].op = op
         self.targets: dict[Operation, Procedure] = {}
         """The callee of each call that can be followed."""
         self._tables = SymbolTables()
@@ -220,12 +226,11 @@ def _size(graph: FlowGraph) -> int:
     return sum([len(node.ops) + len(node.inputs) + 1 for node in graph.nodes])
 
 
-def _outline(op: Operation) -> Procedure:
+def outline_graph(op: Operation) -> FlowGraph:
+    """Of a copy of a function that has only its arguments."""
     function = behavior(op).function
     body = Region([Block(() if function is None else function.signature(op.shape).inputs)])
-    procedure = Procedure(FlowGraph(Operation(op.shape, [], [], [body])))
-    procedure.op = op
-    return procedure
+    return FlowGraph(Operation(op.shape, [], [], [body]))
 
 
 def _fits(call: Shape, callee: Operation, equivalent: bool) -> bool:

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from dfa.errors import UsageError
-from dfa.graph import CallGraph
+from dfa.graph import CallGraph, FlowGraph
+from dfa.graph.calls import outline_graph
 from dfa.ir import Module, Operation, symbol_name
 from dfa.passes.messages import Messages
 from dfa.passes.processes import ProcessGroup
@@ -39,6 +40,7 @@ class Partition:
         self.size = 1
         """How many processes took part in the last exchange."""
         self._group = group
+        self._outlines: dict[Operation, FlowGraph] = {}
 
     def scopes(self, among: Iterable[Operation] | None = None) -> Iterator[Operation]:
         """The module, and the members that this process holds."""
@@ -63,7 +65,7 @@ class Partition:
 
     def call_graph(self, analyses: AnalysisCache) -> CallGraph:
         """Each procedure has all its `callees`, but only the `calls` that this process holds."""
-        others = [op for op in self.members if op not in self.held and op.parent is not None]
+        others = {op: self._outline(op) for op in self.members if op not in self.held and op.parent}
         calls = CallGraph([analyses.graph(op) for op in self.scopes()], others)
         own = {op: [each.op for each in calls.scopes[op].callees] for op in self.scopes()}
         for mentioned, callees in self.exchange((calls.mentioned, own)):
@@ -73,6 +75,12 @@ class Partition:
                 calls.scopes[op].callees = [calls.scopes[each] for each in called]
         calls.sort([op for op in [self.module, *self.members] if op in calls.scopes])
         return calls
+
+    def _outline(self, op: Operation) -> FlowGraph:
+        graph = self._outlines.get(op)
+        if graph is None or graph.scope.shape is not op.shape:
+            graph = self._outlines[op] = outline_graph(op)
+        return graph
 
     def solve(self, kind: Any, analyses: AnalysisCache) -> SparseFacts[Any]:
         from dfa.solver import SparseFacts

@@ -22,7 +22,7 @@ def each_file(*folders):
 
 def transformed(path, *passes):
     module = dfa.read(path)
-    run_passes(module, list(passes), verify_each=True)
+    run_passes(module, ",".join(passes) or [], verify_each=True)
     return dfa.to_text(module)
 
 
@@ -61,7 +61,14 @@ def test_an_optimised_case_keeps_its_value_when_mlir_runs_it(path, run_mlir, mli
     assert "NO-RUNNER" in path.read_text() or run_mlir(after) == int(stated(path, "EXPECT"))
 
 
+@each_file("traps", "precision")
+def test_the_quick_schedule_keeps_the_value_of_a_case(path):
+    after = transformed(path, "optimize{schedule=quick}")
+    assert outcome(after) == f"returned ({stated(path, 'EXPECT')})"
+
+
 @each_file("precision")
-def test_optimising_removes_what_a_precision_case_names(path):
+@pytest.mark.parametrize("optimize", ["optimize", "optimize{schedule=quick}"])
+def test_optimising_removes_what_a_precision_case_names(path, optimize):
     assert re.search(stated(path, "GONE"), transformed(path))
-    assert not re.search(stated(path, "GONE"), transformed(path, "optimize"))
+    assert not re.search(stated(path, "GONE"), transformed(path, optimize))

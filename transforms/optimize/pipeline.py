@@ -5,9 +5,12 @@ processor's cache, and all that crosses between functions is a summary, so proce
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
+from functools import cache
+from typing import Final, NamedTuple
 
 from dfa.analyses.memory import Calls
+from dfa.errors import UsageError
+from dfa.graph import FlowGraph, References
 from dfa.ir import Operation, Snapshot
 from dfa.passes import PassContext, find_pass, module_pass
 from dfa.transforms.int_range_optimizations import simplify_by_ranges
@@ -21,11 +24,37 @@ _CLEAN: Final = ("canonicalize", "affine-simplify-structures", "dce", "canonical
 _BRANCHES: Final = ("simplify-branches", "combine", "cse", "canonicalize")
 _MOST_ROUNDS: Final = 3
 _SMALL: Final = 10_000
-"""Of ops, inputs and blocks. In a module of that size, time is no object."""
-_WORTH_A_ROUND: Final = 0.05
-"""A round's rewrites, as a share of the size of a larger module."""
-_EFFORT: Final = 2000
-"""For one question to the prover. The few that take more would take most of the time."""
+"""Of ops and blocks. In a module of that size, time is no object."""
+
+
+class _Schedule(NamedTuple):
+    """What a round does, and which passes clean up after each of its steps."""
+
+    exchanges: int
+    """How often ranges, and then dead arguments, may cross calls."""
+    effort: int
+    """For one question to the prover, or 0 for no limit."""
+    after_ranges: tuple[str, ...]
+    after_signatures: tuple[str, ...]
+    after_memory: tuple[str, ...]
+    worth_another: float
+    """A round's rewrites, as a share of the module's size."""
+
+
+_SCHEDULES: Final = {
+    "thorough": _Schedule(3, 0, _CLEAN, _CLEAN, _PROMOTE, 0.0),
+    # It leaves `canonicalize` to the end, and so pays for that once. `combine` stands in for
+    # another round: more addresses are equal once their steps are joined.
+    "quick": _Schedule(
+        1, 2000, ("affine-simplify-structures", "combine"), (), ("mem2reg", "sroa", "mem2reg"), 0.05
+    ),
+}
+_built_in: Final = cache(find_pass)
+
+
+def _left_by_preparation(graph: FlowGraph) -> set[str]:
+    """The passes that have nothing to do in a function, as long as it has this graph."""
+    return set()
 
 
 class _Passes:
@@ -48,7 +77,7 @@ class _Passes:
         before = rewriter.count
         for name in names:
             if name not in self.done(scope) and not rewriter.exhausted:
-                inner = find_pass(name)
+                inner = _built_in(name)
                 inner.function(scope, PassContext(rewriter, analyses, inner.options))
                 analyses.release(scope)
                 self.done(scope).add(name)
@@ -61,70 +90,86 @@ class _Optimizer:
         self._context = context
         self._passes = _Passes(context)
         for scope in context.scopes(root):
-            self._passes.done(scope).update(_PROMOTE)
+            graph = context.analyses.graph(scope)
+            self._passes.done(scope).update(graph.derived(_left_by_preparation))
+        self._size = sum(context.gather(root, self._size_of).values())
+        name = context.options.get("schedule", "auto")
+        if name == "auto":
+            name = "thorough" if self._size <= _SMALL else "quick"
+        if name not in _SCHEDULES:
+            raise UsageError(f"the option 'schedule' is auto, quick or thorough, not '{name}'")
+        self._schedule = _SCHEDULES[name]
+
+    def _size_of(self, scope: Operation) -> int:
+        return self._context.analyses.graph(scope).derived(References).size
 
     def run(self) -> None:
-        root, context = self._root, self._context
-        size = sum(context.gather(root, self._size).values())
         for _ in range(_MOST_ROUNDS):
-            if self._round(size <= _SMALL) <= (0 if size <= _SMALL else size * _WORTH_A_ROUND):
+            if self._round() <= self._size * self._schedule.worth_another:
                 break
-        for scope in context.scopes(root):
+        for scope in self._context.scopes(self._root):
             for _ in range(_MOST_ROUNDS):
                 if not self._passes.run(scope, _BRANCHES):
                     break
 
-    def _size(self, scope: Operation) -> int:
-        return sum([len(node.ops) + 1 for node in self._context.analyses.graph(scope).nodes])
-
-    def _each(self, work: Callable[[Operation], object]) -> int:
-        """Gives the number of rewrites, in all the processes."""
+    def _each(self, work: Callable[[Operation], object], then: tuple[str, ...]) -> int:
+        """Gives the number of rewrites by the work, in all the processes. The passes that follow
+        it count only if the schedule goes on for any change."""
         rewriter = self._context.rewriter
 
         def count(scope: Operation) -> int:
             before = rewriter.count
             work(scope)
-            return rewriter.count - before
+            own = rewriter.count - before
+            return own + (self._passes.run(scope, then) and not self._schedule.worth_another)
 
         return sum(self._context.gather(self._root, count).values())
 
-    def _round(self, is_small: bool) -> int:
-        root, context, passes = self._root, self._context, self._passes
-        sccp(root, context)
-        rewrites = self._each(lambda scope: passes.run(scope, ("canonicalize",)))
-        ranges = solve_ranges(root, context, _MOST_ROUNDS)
+    def _round(self) -> int:
+        root, context, schedule = self._root, self._context, self._schedule
+        rewrites = self._by_constants()
+        ranges = solve_ranges(root, context, schedule.exchanges)
 
         def by_ranges(scope: Operation) -> None:
-            simplify_by_ranges(ranges.pop(scope), context.rewriter, 0 if is_small else _EFFORT)
-            passes.run(scope, _CLEAN)
+            if scope in ranges:
+                simplify_by_ranges(ranges.pop(scope), context.rewriter, schedule.effort)
 
-        rewrites += self._each(by_ranges)
-        for _ in range(_MOST_ROUNDS):
+        rewrites += self._each(by_ranges, schedule.after_ranges)
+        for _ in range(schedule.exchanges):
             if not shrink_signatures(root, context):
                 break
-            rewrites += self._each(lambda scope: passes.run(scope, _CLEAN))
-        if not is_small:
-            # In place of another round: more addresses are equal once their steps are joined.
-            self._each(lambda scope: passes.run(scope, ("combine",)))
+            rewrites += self._each(lambda scope: None, schedule.after_signatures)
         calls = summarise_calls(root, context)
-        return rewrites + self._each(lambda scope: self._by_memory(scope, calls))
+        return rewrites + self._each(
+            lambda scope: self._by_memory(scope, calls), schedule.after_memory
+        )
+
+    def _by_constants(self) -> int:
+        before = {scope: Snapshot(scope) for scope in self._context.scopes(self._root)}
+        sccp(self._root, self._context)
+        return self._each(
+            lambda scope: before[scope].stale and self._passes.run(scope, ("canonicalize",)), ()
+        )
 
     def _by_memory(self, scope: Operation, calls: Calls) -> None:
         context = self._context
         optimize_function(scope, context, calls)
         context.analyses.release(scope)
         self._passes.done(scope).add("cse")
-        self._passes.run(scope, _PROMOTE)
 
 
 def _prepare(scope: Operation, context: PassContext) -> None:
-    _Passes(context).run(scope, (*_PROMOTE, "canonicalize"))
+    passes = _Passes(context)
+    passes.run(scope, _PROMOTE)
+    done = passes.done(scope) | {"mem2reg", "sroa"}
+    context.analyses.graph(scope).derived(_left_by_preparation).update(done)
     find_calls(scope, context)
 
 
 @module_pass(
     "optimize",
     "Run every pass but the lowering, in the recommended order (also -O)",
+    {"schedule": "auto"},
     splits=True,
     prepare=_prepare,
 )

@@ -9,54 +9,34 @@ from __future__ import annotations
 
 from typing import Any
 
-from dfa.analyses.integers import RangesAndBits
-from dfa.graph import CallGraph, Procedure, References
-from dfa.interfaces import Call, behavior
-from dfa.ir import Operation, Value
+from dfa.analyses.integers import tracked_width
+from dfa.graph import CallGraph, FlowGraph, Procedure, References
+from dfa.interfaces import behavior, shape_behavior
+from dfa.ir import Operation
 from dfa.passes import PassContext
-from dfa.solver import SparseFacts, rule
+from dfa.solver import SparseFacts
+from dfa.transforms.optimize.alone import Alone, Port, Ports
 from dfa.transforms.remove_unused_functions import erase_unused
-
-Port = tuple[Operation, bool, int]
-"""A function, whether this is one of its arguments or of its results, and which."""
-Ports = dict[Port, Any]
-
-
-class _Alone(RangesAndBits):
-    """`known` has the facts of the ports of which something is known."""
-
-    def __init__(self, calls: CallGraph, known: Ports) -> None:
-        super().__init__()
-        self._callees = calls.targets
-        self._known = known
-
-    def entry(self, argument: Value) -> Any:
-        function = None if argument.owner is None else argument.owner.parent_op
-        if function is None or argument.owner not in function.regions[0].blocks[:1]:
-            return self.unknown(argument)
-        fact = self._known.get((function, True, argument.index))
-        return self.unknown(argument) if fact is None else fact
-
-    @rule(Call, lifted=False)
-    def call(self, op: Operation, *operands: Any) -> Any:
-        callee = self._callees.get(op)
-        if callee is None or op.successors:
-            return None
-        return [self._known.get((callee.op, False, each.index)) for each in op.results]
 
 
 def solve_ranges(
     root: Operation, context: PassContext, refinements: int
 ) -> dict[Operation, SparseFacts[Any]]:
-    """Erases the unused functions, whose calls would count, and solves each scope that is left."""
+    """Erases the unused functions, whose calls would count, and solves each scope that is left
+    and has a use for ranges."""
     calls = context.call_graph(root)
     erase_unused(calls, context.rewriter)
     known: Ports = {}
-    analysis = _Alone(calls, known)
-    facts = {op: context.analyses.local(analysis, op) for op in context.scopes(root)}
+    analysis = Alone(calls, known)
+    facts = {
+        op: context.analyses.local(analysis, op)
+        for op in context.scopes(root)
+        if _handles_integers(context.analyses.graph(op))
+    }
 
     def summarise(scope: Operation) -> Ports:
-        return _summary(Procedure(facts[scope].graphs[0]), calls, facts[scope], analysis)
+        own = facts.get(scope)
+        return {} if own is None else _summary(Procedure(own.graphs[0]), calls, own, analysis)
 
     for _ in range(refinements):
         joined: Ports = {}
@@ -71,28 +51,39 @@ def solve_ranges(
         if not news:
             break
         known = {**known, **news}
-        analysis = _Alone(calls, known)
+        analysis = Alone(calls, known)
         for scope in context.scopes(root):
             if any(port in news for port in _ports_read(calls.scopes[scope], calls)):
                 facts[scope] = context.analyses.local(analysis, scope)
     return facts
 
 
-def _add(ports: Ports, port: Port, fact: Any, analysis: _Alone) -> None:
+def _handles_integers(graph: FlowGraph) -> bool:
+    """Whether it does anything with an integer but to load it, store it or address by it."""
+    for shape in graph.derived(References).shapes:
+        known = shape_behavior(shape)
+        on_memory = known.call is None and (known.kind or known.allocation is not None)
+        if not on_memory and any(tracked_width(type) for type in shape.operand_types):
+            return True
+    return False
+
+
+def _add(ports: Ports, port: Port, fact: Any, analysis: Alone) -> None:
     """None stands for any value."""
     old = ports.get(port, analysis.lattice.bottom)
     ports[port] = None if old is None or fact is None else analysis.lattice.join(old, fact)
 
 
 def _summary(
-    procedure: Procedure, calls: CallGraph, facts: SparseFacts[Any], analysis: _Alone
+    procedure: Procedure, calls: CallGraph, facts: SparseFacts[Any], analysis: Alone
 ) -> Ports:
-    """What it passes to closed functions, and what it returns."""
+    """The integers that it passes to closed functions, and those that it returns."""
     ports: Ports = {}
 
     def add(port: Port, op: Operation, at: int) -> None:
-        fact = facts.at_use(op, at)
-        _add(ports, port, None if fact == analysis.unknown(op.operands[at]) else fact, analysis)
+        if tracked_width(op.operands[at].type):
+            fact = facts.at_use(op, at)
+            _add(ports, port, None if fact == analysis.unknown(op.operands[at]) else fact, analysis)
 
     references = procedure.graph.derived(References)
     for op in references.calls + references.stray_calls:

@@ -91,16 +91,22 @@ def optimize(module: Module, *passes: str, processes: int = 1) -> Module:
 
 
 def lint(
-    module: Module, checks: Sequence[str] | None = None, *, unproved: bool = False
+    module: Module,
+    checks: Sequence[str] | None = None,
+    *,
+    unproved: bool = False,
+    processes: int = 1,
 ) -> list[Diagnostic]:
     """Runs the named checks, or all checks, and returns their findings in the order of the text.
 
     With `unproved`, each access that could not be proved safe also gets a warning. The module is
-    not changed.
+    not changed. With several `processes`, it forks workers for a large module.
     """
     from dfa.linting import findings
 
-    return findings(module, checks.split(",") if isinstance(checks, str) else checks, unproved)
+    return findings(
+        module, checks.split(",") if isinstance(checks, str) else checks, unproved, processes
+    )
 
 
 def _facts_text(facts: Any) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from dfa.analyses.dependences import FunctionDependences, Level, Reference
-from dfa.analyses.lint.program import Function
 from dfa.analyses.relations import roots_of
 from dfa.analyses.relations.symbols import VALUE
+from dfa.analyses.safety import Function
 from dfa.arithmetic.linear import Linear, LinearConstraint, terms_in
 from dfa.interfaces import PARALLEL, behavior
 from dfa.ir import Diagnostic

@@ -3,37 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Final
 
-from dfa.analyses.lint.evidence import Question, evidence
-from dfa.analyses.lint.program import Function
-from dfa.analyses.lint.protocol import Notes
 from dfa.analyses.relations import not_all
+from dfa.analyses.safety import Function, Query, divisors_of, find_witness
 from dfa.interfaces import behavior, constant_of
-from dfa.ir import Diagnostic, ShapedType
+from dfa.ir import Diagnostic, Operation, ShapedType
+
+_ERROR: Final = "division by zero"
+_UNPROVED: Final = "the divisor is not proved to differ from zero"
 
 
 def division_by_zero(function: Function) -> Iterator[Diagnostic]:
     for op in function.ops:
+        for divisor in divisors_of(function, op):
+            is_zero = divisor.form.equals(0)
+            query = Query(op, [is_zero], not_all([is_zero]), [divisor.form], [], any_trips=True)
+            path = find_witness(function, query)
+            if path is not None:
+                yield Diagnostic("error", op, _ERROR, path)
+            elif function.program.unproved and function.may_hold(divisor.undefined, op):
+                yield Diagnostic("warning", op, _UNPROVED)
         primitive = behavior(op).primitive
-        if primitive is None or not primitive.traps:
-            continue
-        divisor = op.operands[1]
-        constant = constant_of(divisor)
-        lanes = constant if isinstance(constant, tuple) else (constant,)
-        if all(isinstance(each, int) and each for each in lanes) or not function.runs(op):
-            continue
-        path: Notes | None
-        if isinstance(divisor.type, ShapedType):
-            interval = getattr(function.ranges.at_use(op, 1), "interval", None)
-            path = [] if 0 in lanes or (interval is not None and not interval.umax) else None
-            is_safe = interval is not None and interval.umin > 0
-        else:
-            form = function.prover.form(divisor, op)
-            question = Question(op, [form.equals(0)], not_all([form.equals(0)]), [form], [])
-            question.any_trips = True
-            path = evidence(function, question)
-            is_safe = not function.prover.is_possible(question.fault, op)
-        if path is not None:
-            yield Diagnostic("error", op, "division by zero", path)
-        elif function.program.unproved and not is_safe:
-            yield Diagnostic("warning", op, "the divisor is not proved to differ from zero")
+        if primitive and primitive.traps and isinstance(op.operands[1].type, ShapedType):
+            yield from _in_lanes(function, op) if function.runs(op) else ()
+
+
+def _in_lanes(function: Function, op: Operation) -> Iterator[Diagnostic]:
+    """The prover knows nothing of vectors and tensors, so constants and ranges must do."""
+    constant = constant_of(op.operands[1])
+    lanes = constant if isinstance(constant, tuple) else (constant,)
+    if all(isinstance(each, int) and each for each in lanes):
+        return
+    interval = getattr(function.ranges.at_use(op, 1), "interval", None)
+    if 0 in lanes or (interval is not None and not interval.umax):
+        yield Diagnostic("error", op, _ERROR)
+    elif function.program.unproved and (interval is None or not interval.umin):
+        yield Diagnostic("warning", op, _UNPROVED)

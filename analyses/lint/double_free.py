@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dfa.analyses.lint.assurance import is_alive
-from dfa.analyses.lint.heap import freed_positions
-from dfa.analyses.lint.lifetimes import FREED, faults
-from dfa.analyses.lint.program import Function
+from dfa.analyses.safety import Function, LifetimeFault, freed_positions, is_alive, lifetime_faults
 from dfa.ir import Diagnostic
 
 
 def double_free(function: Function) -> Iterator[Diagnostic]:
-    for fault in faults(function, FREED):
+    for fault in lifetime_faults(function, LifetimeFault.FREED_TWICE):
         yield Diagnostic("error", fault.op, "this object is freed a second time", fault.notes)
     for op in function.ops if function.program.unproved else []:
         if not all(is_alive(function, op.operands[at], op) for at in freed_positions(function, op)):

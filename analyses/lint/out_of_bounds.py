@@ -4,39 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dfa.analyses.lint.assurance import is_in_bounds
-from dfa.analyses.lint.evidence import Question, evidence
-from dfa.analyses.lint.program import Function
-from dfa.analyses.lint.spans import Reach, Span, is_access
 from dfa.analyses.relations import not_all
+from dfa.analyses.safety import (
+    Bounds,
+    Function,
+    Query,
+    Span,
+    find_witness,
+    is_in_bounds,
+    may_overrun,
+)
 from dfa.ir import Diagnostic, Operation
 
 
 def out_of_bounds(function: Function) -> Iterator[Diagnostic]:
-    for op in function.ops:
-        if not is_access(op):
-            continue
-        reach = Reach(function, op)
-        finding = next(_findings(function, op, reach), None)
+    for op in [each for each in function.ops if may_overrun(each)]:
+        bounds = Bounds(function, op)
+        finding = next(_findings(function, op, bounds), None)
         if finding is not None:
             yield finding
-        elif function.program.unproved and not is_in_bounds(function, op, reach):
+        elif function.program.unproved and not is_in_bounds(function, op, bounds):
             yield Diagnostic("warning", op, "this access is not proved to be in bounds")
 
 
-def _findings(function: Function, op: Operation, reach: Reach) -> Iterator[Diagnostic]:
-    for span in reach.spans:
-        ends = [("past the end", span.last < span.size), ("before the start", span.first >= 0)]
-        for side, inside in ends if span.certain else []:
+def _findings(function: Function, op: Operation, bounds: Bounds) -> Iterator[Diagnostic]:
+    for span in [each for each in bounds.spans if each.certain]:
+        below_end, above_start = span.last < span.size, span.first >= 0
+        for side, index, inside in [
+            ("past the end", span.last, below_end),
+            ("before the start", span.first, above_start),
+        ]:
             # A size and an index that are both negative would be outside at either end.
-            safe = (
-                [inside] if span.dimension < 0 else [inside, span.first >= 0, span.last < span.size]
-            )
-            subject = span.first if side == "before the start" else span.last
+            safe = [inside] if span.dimension < 0 else [inside, above_start, below_end]
             fault = not_all([inside]) + span.when
-            question = Question(op, fault, [*safe, *span.when], [subject], [span.size])
-            question.remainders = True
-            path = evidence(function, question)
+            query = Query(op, fault, [*safe, *span.when], [index], [span.size], remainders=True)
+            path = find_witness(function, query)
             if path is not None:
                 yield Diagnostic("error", op, f"this access is {side} of {_name(span)}", path)
 

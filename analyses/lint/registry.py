@@ -24,6 +24,9 @@ BUILT_IN: Final = {
 }
 """With a line on each. It is the function `double_free` in `dfa.analyses.lint.double_free`, say."""
 
+WHOLE_PROGRAM: Final = [["double-free", "leak", "use-after-free"], ["uninitialised-read"]]
+"""The checks that read one simulation of the whole program, and so are not split by function."""
+
 _added: Final[dict[str, Any]] = {}
 
 

@@ -14,6 +14,7 @@ from dfa.cli.files import add_output, add_via, read_module
 from dfa.cli.output import is_stream, write_output
 from dfa.errors import DfaError, UsageError
 from dfa.ir import Diagnostic, Operation
+from dfa.passes.processes import processors
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--unproved", action="store_true", help="also warn of what could not be proved safe")
     add("--format", choices=["text", "sarif", "html"], default="text", help="the default is text")
+    add("--mlir-disable-threading", action="store_true", help="work in one process")
     add_via(parser)
     add_output(parser)
 
@@ -49,6 +51,7 @@ def execute(arguments: Namespace) -> int:
                 raise UsageError(f"the findings would replace '{path}'; give -o another file")
     summaries = {name.rpartition(":")[2]: summary(name) for name in names}
     streamed = arguments.format == "text" and arguments.output == "-"
+    processes = 1 if arguments.mlir_disable_threading else processors()
     findings: list[Diagnostic] = []
     failures: list[DfaError] = []
     linted: list[tuple[Operation, list[Diagnostic]]] = []
@@ -57,7 +60,7 @@ def execute(arguments: Namespace) -> int:
             gc.collect()
         try:
             module = read_module(path, arguments.via)
-            found = dfa.lint(module, names, unproved=arguments.unproved)
+            found = dfa.lint(module, names, unproved=arguments.unproved, processes=processes)
             if arguments.format == "html":
                 linted.append((module, found))
         except DfaError as error:

@@ -222,10 +222,27 @@ class Indexes:
         self.window = window
 
 
+class Reinterprets:
+    """The view lays new subscripts over its source's buffer, whatever the source's own layout.
+
+    `layout(op)` gives the offset and the strides, in elements from the start of the buffer. Without
+    strides the view is in row-major order. The operand `shift` moves that start by so many bytes.
+    """
+
+    def __init__(
+        self,
+        layout: Callable[[Operation], tuple[int | Value, Sequence[int | Value]]],
+        shift: str = "",
+    ) -> None:
+        self.layout = layout
+        self.shift = shift
+
+
 class Slices:
-    """The op takes or replaces a part of the tensor `array`.
+    """The op takes or replaces a part of the tensor or the vector `array`.
 
     `ranges(op)` has the offset, the size and the stride in each dimension, as numbers or operands.
+    It may leave out the last dimensions, if the part has all of those.
     """
 
     def __init__(
@@ -256,12 +273,22 @@ class Copies(Access):
 class Marks(Access):
     """A hint about the object at `address`, such as its lifetime. It can go with the object.
 
-    If it `clears`, the contents are undefined after it. Only other marks use its results.
+    If it `clears`, the contents are undefined after it, and it starts the lifetime of a stack
+    object unless it `ends` that. Only other marks use its results.
     """
 
-    def __init__(self, address: str, clears: bool = False) -> None:
+    def __init__(self, address: str, clears: bool = False, ends: bool = False) -> None:
         super().__init__(MARK, address)
         self.clears = clears
+        self.ends = ends
+
+
+class SavesStack:
+    """The op's result stands for the present top of the stack."""
+
+
+class RestoresStack:
+    """The op frees the stack objects that were made after its operand was saved."""
 
 
 class Describes(Access):

@@ -208,6 +208,13 @@ class Composes:
         self.steps = steps
 
 
+class Divides:
+    """The op is no primitive, but is undefined unless each of these operands is positive."""
+
+    def __init__(self, divisors: str) -> None:
+        self.divisors = divisors
+
+
 class IsConstant:
     """Declares the primitive `Constant`. `value` gives a concrete value, or None if it cannot.
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import marshal
 import os
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Any, BinaryIO, Final
+from typing import Any, BinaryIO, Final, TypeVar
 
-from dfa.children import fork_child
+from dfa.children import flush_streams, fork_child
 from dfa.errors import DfaError
+
+T = TypeVar("T")
 
 SMALLEST_SHARE: Final = 200_000
 """Characters of input. Less work than this does not pay for a fork."""
@@ -146,3 +149,34 @@ class ProcessGroup:
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         self._to_close.close()
+
+
+def map_in_processes(work: Callable[[int], T], weights: Sequence[int], count: int) -> list[T]:
+    """`work(n)` for each position in `weights`, in order. Results and errors are pickled.
+
+    Where several items raise, the error is the first one's, as it is in one process.
+    """
+    if count < 2 or len(weights) < 2:
+        return [work(at) for at in range(len(weights))]
+
+    def share() -> dict[int, T | Exception]:
+        done: dict[int, T | Exception] = {}
+        for at in group.claims():
+            try:
+                done[at] = work(at)
+            except Exception as error:
+                done[at] = error
+        flush_streams()
+        return done
+
+    with ProcessGroup(weights, count) as group:
+        group.start(lambda: pickle.dumps(share()))
+        done = share()
+        for message in group.results():
+            done.update(pickle.loads(message))
+    results: list[T] = []
+    for _, result in sorted(done.items()):
+        if isinstance(result, Exception):
+            raise result
+        results.append(result)
+    return results

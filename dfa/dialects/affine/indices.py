@@ -7,7 +7,16 @@ from dfa.dialects.affine.validity import check_arity, check_no_dimensions, may_b
 from dfa.dialects.index_lists import IndexList
 from dfa.dialects.properties import MAP
 from dfa.errors import require
-from dfa.interfaces import AffineApply, AffineMax, AffineMin, Computes, Effects, Pure, conceals
+from dfa.interfaces import (
+    AffineApply,
+    AffineMax,
+    AffineMin,
+    Computes,
+    Divides,
+    Effects,
+    Pure,
+    conceals,
+)
 from dfa.ir import DYNAMIC, FALSE, INDEX, UNIT, AffineMap, Dialect, Operation, Property, Shape
 from dfa.text import Draft, Format, Integers, Reader, Syntax, Writer
 
@@ -73,6 +82,7 @@ def _verify_delinearize(shape: Shape) -> None:
 affine.op(
     "delinearize_index",
     Effects(traps=True),
+    Divides("dynamic_basis"),
     operands={"linear_index": INDEX, "dynamic_basis*": INDEX},
     results={"multi_index*": INDEX},
     properties={"static_basis": Integers()},

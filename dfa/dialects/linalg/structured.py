@@ -8,11 +8,12 @@ from dfa.caches import cached
 from dfa.dialects.bodies import check_entry, check_exit, read_arrow, write_arrow
 from dfa.dialects.linalg.loops import Loops, check_loops, indexed_element
 from dfa.dialects.properties import NATURAL
-from dfa.dialects.shaped import INDEXED
+from dfa.dialects.shaped import INDEXED, sizes_of
 from dfa.errors import require
 from dfa.interfaces import (
     Effects,
     ElementRoute,
+    HasSizes,
     Iterates,
     LoopIndex,
     Materializes,
@@ -173,6 +174,7 @@ def structured_op(
         Iterates(lambda shape: loops(shape).maps, lambda shape: loops(shape).kinds),
         PassesElements(cached(lambda shape: _routes(shape, loops(shape), paired)), without),
         *([Materializes()] if name in ("fill", "copy") else []),
+        HasSizes(lambda op: op.group(outputs)[:1] * len(sizes_of(op.results[0].type))),
         Effects(traps=True),
         When(_on_buffers, Effects(reads=f"{inputs} {outputs}", writes=outputs)),
         When(_may_pass_address, Effects(keeps=f"{inputs} {outputs}")),

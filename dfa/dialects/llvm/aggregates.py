@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dfa.dialects.constraints import SIGNLESS_INTEGER
 from dfa.dialects.llvm.types import AGGREGATE, VALUE, VECTOR, lane, llvm
 from dfa.errors import VerifyError, require
-from dfa.interfaces import Aggregate, Computes, Extract, Insert, Pure
+from dfa.interfaces import Aggregate, Computes, Extract, Insert, Pure, Slices
 from dfa.ir import I32, Attribute, DenseArrayAttr, Derived, Same, Shape, Type, VectorType
 from dfa.text import Draft, Format, Integers, Reader, Syntax
 
@@ -70,9 +70,11 @@ llvm.op(
 )
 
 _LANE = "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)"
+_AT_POSITION = Slices("vector", lambda op: [(op.operand("position"), 1, 1)])
 llvm.op(
     "extractelement",
     Pure,
+    _AT_POSITION,
     operands={"vector": VECTOR, "position": SIGNLESS_INTEGER},
     results={"res": Derived("vector", lane)},
     format=_LANE,
@@ -80,6 +82,7 @@ llvm.op(
 llvm.op(
     "insertelement",
     Pure,
+    _AT_POSITION,
     operands={"vector": _VECTOR, "value": Derived("vector", lane), "position": SIGNLESS_INTEGER},
     results={"res": _VECTOR},
     format="$value `,` " + _LANE,

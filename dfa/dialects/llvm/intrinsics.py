@@ -216,7 +216,8 @@ _define("memset", "dst:ptr val:i8 len:int", _FILLS, properties=_BLOCK)
 _define("memset.inline", "dst:ptr val:i8", _FILLS, properties=_INLINE)
 
 # Objects and pointers.
-_define("lifetime.start lifetime.end", "ptr:ptr", Marks("ptr", clears=True), form=_POINTER)
+_define("lifetime.start", "ptr:ptr", Marks("ptr", clears=True), form=_POINTER)
+_define("lifetime.end", "ptr:ptr", Marks("ptr", clears=True, ends=True), form=_POINTER)
 _define(
     "invariant.start",
     "ptr:ptr -> p0",
@@ -237,8 +238,8 @@ _define("launder.invariant.group", "ptr:P -> P", Views("ptr"), _OBSERVABLE, form
 _define("ptrmask", "ptr:P mask:ints -> P", Pure, form=_BARE)
 _define("threadlocal.address", "global:ptr ->", Pure, means.PerThread())
 _define("prefetch", "addr:ptr", properties=dict.fromkeys(("rw", "hint", "cache"), INT32))
-_define("stacksave", "->", form=_RESULT)
-_define("stackrestore", "ptr:ptr", form=_POINTER)
+_define("stacksave", "->", means.SavesStack(), form=_RESULT)
+_define("stackrestore", "ptr:ptr", means.RestoresStack(), form=_POINTER)
 _define("vastart vaend", "arg_list:ptr", form="... attr-dict `:` type($arg_list)")
 _define(
     "vacopy",

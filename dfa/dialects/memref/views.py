@@ -19,10 +19,12 @@ from dfa.dialects.shaped import (
     MEMREF,
     OFFSETS,
     OUTPUT_SHAPE,
+    SIZES,
     SLICE,
     SLICE_OPERANDS,
     SLICE_PROPERTIES,
     SLICE_SYNTAX,
+    STRIDES,
     agree,
     check_dynamic_sizes,
     checked_slice,
@@ -33,7 +35,16 @@ from dfa.dialects.shaped import (
     times,
 )
 from dfa.errors import require
-from dfa.interfaces import Effects, HasSizes, Indexes, Measures, Target, Views, integer_of
+from dfa.interfaces import (
+    Effects,
+    HasSizes,
+    Indexes,
+    Measures,
+    Reinterprets,
+    Target,
+    Views,
+    integer_of,
+)
 from dfa.ir import (
     DYNAMIC,
     I8,
@@ -48,6 +59,7 @@ from dfa.ir import (
     Same,
     Shape,
     StridedLayoutAttr,
+    Value,
     integer_width,
 )
 from dfa.ir.affine import DIM
@@ -141,6 +153,16 @@ def _reinterpreted_offset(op: Operation, layout: Target) -> int | None:
     return _in_bytes(op, after - before.offset, layout)
 
 
+def _given_sizes(op: Operation) -> list[Value]:
+    """The type may leave a size dynamic that the op gives as a number. The list ends there."""
+    sizes: list[Value] = []
+    for size, given in zip(sizes_of(op.result.type), SIZES.entries(op), strict=True):
+        if size == DYNAMIC and isinstance(given, int):
+            break
+        sizes += [given] if size == DYNAMIC and isinstance(given, Value) else []
+    return sizes
+
+
 def _verify_reinterpret(shape: Shape) -> None:
     result = _ends(shape)[1]
     offsets, sizes, strides = slice_lists(shape, 1, len(sizes_of(result)))
@@ -154,7 +176,9 @@ def _verify_reinterpret(shape: Shape) -> None:
 
 memref.op(
     "reinterpret_cast",
+    HasSizes(_given_sizes),
     Views("source", _reinterpreted_offset),
+    Reinterprets(lambda op: (OFFSETS.entries(op)[0], STRIDES.entries(op))),
     operands={"source": MEMREF, **SLICE_OPERANDS},
     results={"result": STRIDED},
     properties=SLICE_PROPERTIES,
@@ -223,6 +247,7 @@ memref.op(
     "view",
     HasSizes.given("sizes"),
     Views("source", _byte_shift, lambda op, _: [(1, op.operands[1])]),
+    Reinterprets(lambda _: (0, ()), shift="byte_shift"),
     operands={"source": RANKED, "byte_shift": INDEX, "sizes*": INDEX},
     results={"result": RANKED},
     format=f"$source `[` $byte_shift `]` `` `[` $sizes `]` {_CONVERSION}",

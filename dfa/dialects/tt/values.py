@@ -25,6 +25,7 @@ from dfa.errors import require
 from dfa.interfaces import (
     Bitcast,
     Computes,
+    Effects,
     FConvert,
     FDiv,
     HasRange,
@@ -104,7 +105,7 @@ def _op(
 ) -> None:
     tt.op(
         name,
-        Pure,
+        Effects(traps=True) if name == "gather" else Pure,
         *([_MEANINGS[name]] if name in _MEANINGS else []),
         operands=operands,
         results={"result": result},

@@ -18,7 +18,7 @@ from dfa.dialects.vector.types import (
     vector_that,
 )
 from dfa.errors import require
-from dfa.interfaces import HasRange, MovesElements, Pure
+from dfa.interfaces import HasRange, MovesElements, Pure, Slices
 from dfa.ir import (
     ANY,
     DYNAMIC,
@@ -28,9 +28,11 @@ from dfa.ir import (
     Dialect,
     FloatType,
     IntegerType,
+    Operation,
     Same,
     Shape,
     Type,
+    Value,
     VectorType,
     bit_width,
     scalar_of,
@@ -41,6 +43,7 @@ vector = Dialect.get("vector")
 
 _POISON = -1
 """As a position, it gives poison."""
+_POSITIONS = IndexList("dynamic_position", "static_position")
 _MOST_RESULTS = 1 << 24
 _CAST = "$source attr-dict `:` type($source) `to` type(results)"
 
@@ -156,7 +159,7 @@ def _rest(shape: Shape, whole: Type) -> Type:
 
 
 def _verify_extract(shape: Shape) -> None:
-    IndexList("dynamic_position", "static_position").checked(shape)
+    _POSITIONS.checked(shape)
     result, rest = shape.result_types[0], _rest(shape, shape.operand_types[0])
     # A scalar and a vector of one element may stand for each other.
     single = any(
@@ -174,12 +177,18 @@ def _verify_insert(shape: Shape) -> None:
     require(fits and VECTOR.accepts(value) == VECTOR.accepts(rest), f"needs a value like {rest}")
 
 
+def _ranges(op: Operation) -> list[tuple[int | Value, int, int]]:
+    """The verifier has checked the static positions, and one may ask for poison on purpose."""
+    return [(0 if isinstance(each, int) else each, 1, 1) for each in _POSITIONS.entries(op)]
+
+
 _POSITION = "`` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict"
 
 vector.op(
     "extract",
     Pure,
     MovesElements("source"),
+    Slices("source", _ranges),
     operands={"source": VECTOR, "dynamic_position*": INDEX},
     results="result",
     properties={"static_position": Integers()},
@@ -192,6 +201,7 @@ vector.op(
     "insert",
     Pure,
     MovesElements("valueToStore dest"),
+    Slices("dest", _ranges),
     operands={"valueToStore": ANY, "dest": _WHOLE, "dynamic_position*": INDEX},
     results={"result": _WHOLE},
     properties={"static_position": Integers()},

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.lint.numbering import Numbering
-from dfa.analyses.lint.program import Function
 from dfa.analyses.relations import Formula, Symbol, forms_in, roots_of
+from dfa.analyses.safety.cycles import Cycles
+from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.typestate.value_numbering import ValueNumbering
 from dfa.arithmetic.linear import Linear
 from dfa.graph import Edge, Node, leaves
 from dfa.interfaces import (
@@ -80,34 +81,20 @@ def tested(edge: Edge) -> tuple[Value, bool] | None:
     return None
 
 
-class Branches:
-    """Of one function."""
+class PathConditions:
+    """The facts that the edges of one function give, and which of them can hold together."""
 
     def __init__(self, function: Function) -> None:
         self._function = function
         self._prover = function.prover
-        self._numbering = function.derived(Numbering)
+        self._numbering = function.derived(ValueNumbering)
         self._facts: dict[object, Fact] = {}
         self._feasible: dict[tuple[Fact, Facts], bool] = {}
         self._roots: dict[Symbol, list[Symbol]] = {}
         self._horizons: dict[Symbol, int] = {}
         """The last node at which each symbol can decide anything."""
-        self._cycles: list[tuple[int, ...]] = []
-        graph = function.graph
-        for node in graph.nodes[: graph.reachable]:
-            outer = self._cycles[-1] if self._cycles else ()
-            outer = tuple([head for head in outer if graph.ends[head] >= node.index])
-            self._cycles.append((*outer, node.index) if graph.ends[node.index] >= 0 else outer)
+        self._cycles = function.graph.derived(Cycles)
         self._surveyed = False
-
-    def cycles(self, node: Node) -> tuple[int, ...]:
-        """The heads of those that a node is in, outermost first."""
-        return self._cycles[node.index] if node.index < len(self._cycles) else ()
-
-    def horizon(self, use: Node, home: int) -> int:
-        """The last node from which a use can be reached without passing the definition again."""
-        heads = [head for head in self.cycles(use) if head > home]
-        return self._function.graph.ends[heads[0]] if heads else use.index
 
     def _survey(self) -> None:
         self._surveyed, graph = True, self._function.graph
@@ -118,7 +105,7 @@ class Branches:
             pending += [(r, node) for e in node.outgoing for r in self._of_edge(e).roots]
         for symbol, node in pending:
             new = symbol not in self._horizons
-            reach = self.horizon(node, symbol.home)
+            reach = self._cycles.horizon(node, symbol.home)
             self._horizons[symbol] = max(self._horizons.get(symbol, 0), reach)
             merge = graph.node_fed(symbol.value) if new and symbol.value is not None else None
             for edge in [] if merge is None or symbol.value is None else merge.incoming:

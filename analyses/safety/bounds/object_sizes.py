@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-from dfa.analyses.lint.heap import size_factors
-from dfa.analyses.lint.program import Function
+from typing import Final
+
 from dfa.analyses.memory import Accesses, symbol_of
+from dfa.analyses.relations.symbols import ENDLESS
+from dfa.analyses.safety.heap import size_factors
+from dfa.analyses.safety.program import Function
 from dfa.arithmetic.linear import Linear, Term, number
 from dfa.interfaces import Global, behavior, declaration
 from dfa.ir import Operation, ShapedType, Value, scalar_of
 
+DEEPEST_CALL: Final = 4
+"""How many calls away a question about an argument is still asked."""
+Call = tuple[Operation, Function]
 
-class Rooms:
-    """Of one function. For an argument they are symbols, to which each call gives a meaning."""
+
+class ObjectSizes:
+    """The bytes around each pointer of one function, as linear forms. Around an argument they are
+    symbols, to which each call gives a meaning."""
 
     def __init__(self, function: Function) -> None:
         self._function = function
@@ -19,7 +27,8 @@ class Rooms:
         self.unknowns: dict[Term, tuple[Value, int]] = {}
         """For each such symbol, the argument, and its place in what `around` gives."""
         self._of_arguments: dict[Value, list[Linear]] = {}
-        self._sized: dict[Value, list[tuple[Operation, Function]]] = {}
+        self._sized: dict[tuple[Value, int], list[Call]] = {}
+        self._least: dict[tuple[Value, int], list[int]] = {}
 
     def _form(self, value: Value) -> Linear:
         return self._function.prover.form(value)
@@ -27,9 +36,9 @@ class Rooms:
     def around(self, address: Value) -> list[Linear]:
         """The bytes before an address, and those from it on. It is empty if they are not known."""
         base = self._function.memory.base(address)
-        room = self._around_base(base) if self.is_sized(base) else self._stepped(base)
-        offset = self.accesses.offset(address) if room else None
-        return [] if offset is None else [room[0] + offset, room[1] - offset]
+        sides = self._around_base(base) if self.is_sized(base) else self._stepped(base)
+        offset = self.accesses.offset(address) if sides else None
+        return [] if offset is None else [sides[0] + offset, sides[1] - offset]
 
     def _stepped(self, base: Value) -> list[Linear]:
         """For a pointer that a loop advances by a constant."""
@@ -44,24 +53,47 @@ class Rooms:
         if start is None or following is None or function.memory.base(following) is not base:
             return []
         known = self.is_sized(function.memory.base(start))
-        room, step = self.around(start) if known else [], self.accesses.offset(following)
-        if not room or step is None or step.terms:
+        sides, step = self.around(start) if known else [], self.accesses.offset(following)
+        if not sides or step is None or step.terms:
             return []
-        return [room[0] + loop.iteration * step, room[1] - loop.iteration * step]
+        return [sides[0] + loop.iteration * step, sides[1] - loop.iteration * step]
 
-    def is_sized(self, base: Value) -> bool:
+    def is_sized(self, base: Value, depth: int = DEEPEST_CALL) -> bool:
         """Whether the size of a base's object is known, at least for some calls of the function."""
         if self._function.memory.is_argument(base):
-            return bool(self.sized_calls(base))
+            return bool(self.sized_calls(base, depth))
         op = base.op
         return op is not None and not base.index and self._factors(op) is not None
 
-    def sized_calls(self, argument: Value) -> list[tuple[Operation, Function]]:
-        """The calls that pass an object of known size, directly or from a few calls further up."""
-        if argument not in self._sized:
-            callers = [] if isinstance(argument.type, ShapedType) else self._function.callers
-            self._sized[argument] = [each for each in callers if _is_sized(each, argument, 3)]
-        return self._sized[argument]
+    def sized_calls(self, argument: Value, depth: int = DEEPEST_CALL) -> list[Call]:
+        """The calls that pass an object of known size, which is made at most `depth` calls up."""
+        if (argument, depth) not in self._sized:
+            found: list[Call] = []
+            is_followed = depth and not isinstance(argument.type, ShapedType)
+            for call, caller in self._function.callers if is_followed else []:
+                operand = passed(call, argument)
+                base = None if operand is None else caller.memory.base(operand)
+                if base is not None and caller.derived(ObjectSizes).is_sized(base, depth - 1):
+                    found.append((call, caller))
+            self._sized[argument, depth] = found
+        return self._sized[argument, depth]
+
+    def least(self, argument: Value, depth: int = DEEPEST_CALL) -> list[int]:
+        """Lower bounds of `around(argument)`, over all the `sized_calls`."""
+        if (argument, depth) not in self._least:
+            least = [ENDLESS, ENDLESS]
+            for call, caller in self.sized_calls(argument, depth):
+                sizes, operand = caller.derived(ObjectSizes), passed(call, argument)
+                for at, side in enumerate([] if operand is None else sizes.around(operand)):
+                    least[at] = min(least[at], sizes._lower_bound(side, depth - 1))
+            self._least[argument, depth] = least
+        return self._least[argument, depth]
+
+    def _lower_bound(self, side: Linear, depth: int) -> int:
+        for term in [each for each in side.terms if each in self.unknowns]:
+            argument, at = self.unknowns[term]
+            side = side - Linear({term: 1}) + self.least(argument, depth)[at]
+        return side.bounds()[0]
 
     def _around_base(self, base: Value) -> list[Linear]:
         prover = self._function.prover
@@ -105,22 +137,3 @@ def passed(call: Operation, argument: Value) -> Value | None:
     """The operand that a call gives for an argument of its callee."""
     positions = behavior(call).arguments
     return call.operands[positions[argument.index]] if argument.index < len(positions) else None
-
-
-def _is_sized(site: tuple[Operation, Function], argument: Value, depth: int) -> bool:
-    call, caller = site
-    operand = passed(call, argument)
-    if operand is None:
-        return False
-    base = caller.memory.base(operand)
-    if not caller.memory.is_argument(base):
-        return caller.derived(Rooms).is_sized(base)
-    known = caller.derived(_Sized).answers
-    if depth and (base, depth) not in known:
-        known[base, depth] = any(_is_sized(each, base, depth - 1) for each in caller.callers)
-    return known.get((base, depth), False)
-
-
-class _Sized:
-    def __init__(self, function: Function) -> None:
-        self.answers: dict[tuple[Value, int], bool] = {}

@@ -1,7 +1,7 @@
 """Following one object along the paths of a program, through views, merges and calls.
 
 This is property simulation (Das, Lerner and Seigle, "ESP: path-sensitive program verification in
-polynomial time"). A path knows which values point into the object, a status that a `Protocol`
+polynomial time"). A path knows which values point into the object, a state that an `Automaton`
 keeps, and those conditions that a later branch can still use. Paths that agree on all three are
 one. A callee is walked once for each distinct input, and its outcomes are restated at each call
 (Padhye and Khedker's value contexts). Past a limit paths are dropped, which can only hide findings.
@@ -14,14 +14,22 @@ from __future__ import annotations
 from bisect import bisect_right
 from typing import Final
 
-from dfa.analyses.lint.branches import NO_FACTS, Branches, Facts, implied, in_order, tested
-from dfa.analyses.lint.passage import Passage
-from dfa.analyses.lint.program import Function, Program
-from dfa.analyses.lint.protocol import Notes, Protocol, Trail
-from dfa.analyses.lint.uses import Uses
 from dfa.analyses.relations import Formula
+from dfa.analyses.safety.call_mapping import CallMapping
+from dfa.analyses.safety.program import Function, Notes, Program
+from dfa.analyses.safety.typestate.automaton import Automaton
+from dfa.analyses.safety.typestate.conditions import (
+    NO_FACTS,
+    Facts,
+    PathConditions,
+    implied,
+    in_order,
+    tested,
+)
+from dfa.analyses.safety.typestate.traces import Trace, is_choice
+from dfa.analyses.safety.typestate.uses import AddressUses
 from dfa.graph import Edge, Node, leaves
-from dfa.interfaces import Compare, PointerLike, Select, Trips, behavior
+from dfa.interfaces import Compare, PointerLike, Select, behavior
 from dfa.ir import Operation, Value
 
 _MOST_PATHS: Final = 16
@@ -34,23 +42,23 @@ _DEEPEST: Final = 8
 class Path:
     """It is in `node`, after the op whose order is `order`. `aliases` point into the object."""
 
-    __slots__ = ("aliases", "facts", "node", "order", "status", "trail")
+    __slots__ = ("aliases", "facts", "node", "order", "state", "trace")
 
     def __init__(
         self,
         node: Node,
         order: int,
         aliases: frozenset[Value],
-        status: object,
+        state: object,
         facts: Facts,
-        trail: Trail | None,
+        trace: Trace | None,
     ) -> None:
         self.node = node
         self.order = order
         self.aliases = aliases
-        self.status = status
+        self.state = state
         self.facts = facts
-        self.trail = trail
+        self.trace = trace
 
 
 class Outcome:
@@ -64,23 +72,23 @@ class Outcome:
         """The results that point into the object."""
 
     @property
-    def is_blind(self) -> bool:
-        """Whether a caller may rule it out by what no fact says: memory, or a null result."""
-        trail = self.path.trail
+    def depends_on_data(self) -> bool:
+        """Whether a caller may rule it out in a way that no fact shows: by memory, or by null."""
+        trace = self.path.trace
         pointers = any(isinstance(each.type, PointerLike) for each in self.op.operands)
-        return pointers or (trail is not None and trail.is_blind)
+        return pointers or (trace is not None and trace.depends_on_data)
 
     @property
     def notes(self) -> Notes:
-        return [] if self.path.trail is None else self.path.trail.notes()
+        return [] if self.path.trace is None else self.path.trace.notes()
 
 
-class Objects:
-    """`faults` has what a protocol finds in a program, by the function that sees the cause."""
+class Simulation:
+    """`faults` has what an automaton finds in a program, by the function that sees the cause."""
 
-    def __init__(self, program: Program, protocol: Protocol) -> None:
+    def __init__(self, program: Program, automaton: Automaton) -> None:
         self.program = program
-        self.protocol = protocol
+        self.automaton = automaton
         self.faults: dict[Function, list[Outcome]] = {}
         self._made: dict[Function, list[Outcome]] = {}
         """How each function returns the objects that it makes."""
@@ -100,11 +108,11 @@ class Objects:
 
     def _in(self, function: Function) -> list[Outcome]:
         found: list[Outcome] = []
-        for root, status, note in self.protocol.roots(function):
+        for root, state, note in self.automaton.roots(function):
             node = function.prover.node_of(root)
             maker = root.op if function.graph.node_fed(root) is None else None
-            trail = Trail(root.op, note, None) if note and root.op is not None else None
-            start = Path(node, _order(maker), frozenset([root]), status, NO_FACTS, trail)
+            trace = Trace(root.op, note, None) if note and root.op is not None else None
+            start = Path(node, _order(maker), frozenset([root]), state, NO_FACTS, trace)
             for exact in (False, True):
                 outcomes = Walk(self, function, root, False, exact).run([start])
                 outcomes = [each for each in outcomes if each.fault or (each.returned and note)]
@@ -123,10 +131,10 @@ class Objects:
         return found
 
     def summary(
-        self, callee: Function, numbers: list[int], status: object, exact: bool
+        self, callee: Function, numbers: list[int], state: object, exact: bool
     ) -> list[Outcome] | None:
         """What a function does with an object in these arguments, or None if that is not known."""
-        key, entry = (callee, status, exact, *numbers), callee.graph.entries[0]
+        key, entry = (callee, state, exact, *numbers), callee.graph.entries[0]
         if numbers[-1] >= len(entry.inputs):
             return None
         if key not in self._summaries and self._depth < _DEEPEST:
@@ -134,13 +142,13 @@ class Objects:
             aliases = frozenset([entry.inputs[each] for each in numbers])
             self._depth += 1
             walk = Walk(self, callee, entry.inputs[numbers[0]], True, exact)
-            self._summaries[key] = walk.run([Path(entry, -1, aliases, status, NO_FACTS, None)])
+            self._summaries[key] = walk.run([Path(entry, -1, aliases, state, NO_FACTS, None)])
             self._depth -= 1
             self._stopping.update([callee] if walk.has_stopped else [])
         return self._summaries.get(key)
 
     def stops(self, callee: Function) -> bool:
-        """Whether the protocol has ended a path in a function."""
+        """Whether the automaton has ended a path in a function."""
         return callee in self._stopping
 
 
@@ -149,38 +157,39 @@ class Walk:
     Unless it is `exact`, every branch may go either way."""
 
     def __init__(
-        self, objects: Objects, function: Function, root: Value, borrowed: bool, exact: bool
+        self, simulation: Simulation, function: Function, root: Value, borrowed: bool, exact: bool
     ) -> None:
         self._exact = exact
         self.has_stopped = False
-        self._objects = objects
-        self._protocol = objects.protocol
+        self._simulation = simulation
+        self._automaton = simulation.automaton
         self._function = function
         self._root = root
         self._borrowed = borrowed
-        self._branches = function.derived(Branches)
-        self._uses = function.derived(Uses)
+        self._uses = function.derived(AddressUses)
         self._outcomes: dict[object, list[Outcome]] = {}
+
+    @property
+    def _conditions(self) -> PathConditions:
+        return self._function.derived(PathConditions)
 
     def run(self, starts: list[Path]) -> list[Outcome]:
         pending = list(starts)
         seen: dict[tuple[Node, int], set[object]] = {}
         for steps, path in enumerate(pending):
             here = seen.setdefault((path.node, path.order), set())
-            key = (path.aliases, path.status, path.facts)
+            key = (path.aliases, path.state, path.facts)
             if key not in here and len(here) < _MOST_PATHS and steps < _MOST_STEPS:
                 here.add(key)
                 pending += self._step(path)
         found = [each for alike in self._outcomes.values() for each in alike]
         if self._borrowed and self.has_stopped:
-            # As with an out-parameter that is set on success, it may never be the caller's lot.
-            return [each for each in found if each.fault or not each.is_blind]
+            # A helper that sets an out-parameter only on success may never fail for this caller.
+            return [each for each in found if each.fault or not each.depends_on_data]
         return found
 
     def _end(self, path: Path, op: Operation, fault: str, returned: list[int]) -> None:
-        alike = self._outcomes.setdefault(
-            (op, fault, None if fault else path.status, *returned), []
-        )
+        alike = self._outcomes.setdefault((op, fault, None if fault else path.state, *returned), [])
         if len(alike) < _MOST_OUTCOMES and not any(a.path.facts <= path.facts for a in alike):
             alike.append(Outcome(path, op, fault, returned))
 
@@ -198,54 +207,68 @@ class Walk:
         last = path.node.block.last
         if last is not None and leaves(path.node) and behavior(last).returns:
             returned = self._positions(path, last)
-            self._end(path, last, "", returned)
-            if not returned:
-                self._lose(path)
+            self._return(path, last, returned)
         return [each for edge in path.node.outgoing for each in self._take(path, edge)]
+
+    def _return(self, path: Path, op: Operation, returned: list[int]) -> None:
+        if returned and not self._borrowed:
+            transition = self._automaton.returning(self._function, op, path.state)
+            if transition.fault:
+                self._end(path, op, transition.fault, [])
+            trace = self._noted(path, op, transition.state)
+            path = Path(path.node, path.order, path.aliases, transition.state, path.facts, trace)
+        self._end(path, op, "", returned)
+        if not returned:
+            self._lose(path)
+
+    def _noted(self, path: Path, op: Operation, state: object) -> Trace | None:
+        """The trace of a path, once an op has put the object in this state."""
+        note = "" if state is path.state else self._automaton.note(state)
+        return Trace(op, note, path.trace) if note else path.trace
 
     def _positions(self, path: Path, op: Operation) -> list[int]:
         base = self._function.memory.base
         return [at for at, each in enumerate(op.operands) if base(each) in path.aliases]
 
     def _lose(self, path: Path) -> None:
-        fault = "" if self._borrowed else self._protocol.lost(path.status)
+        fault = "" if self._borrowed else self._automaton.lost(path.state)
         if fault and self._root.op is not None:
             self._end(path, self._root.op, fault, [])
 
     def _use(self, path: Path, op: Operation) -> list[Path]:
         function, known = self._function, behavior(op)
         positions = [at for at in self._positions(path, op) if self._uses.counts(op, at)]
-        after = Path(path.node, op.order, path.aliases, path.status, path.facts, path.trail)
+        after = Path(path.node, op.order, path.aliases, path.state, path.facts, path.trace)
         if known.primitive is Select:
             return [each for arm in (1, 2) for each in self._choose(after, op, arm, positions)]
         callee = function.program.callee(op)
-        entering = None if callee is None else self._protocol.entering(path.status)
+        entering = None if callee is None else self._automaton.entering(path.state)
         if callee is not None and entering is not None:
             numbers = [at - known.arguments.start for at in positions]
-            outcomes = self._objects.summary(callee, numbers, entering, self._exact)
+            outcomes = self._simulation.summary(callee, numbers, entering, self._exact)
             if outcomes is not None:
-                self.has_stopped |= self._objects.stops(callee)
+                self.has_stopped |= self._simulation.stops(callee)
                 return self.returns(after, op, outcomes, "it is passed to this call")
         for position in positions:
-            effect = self._protocol.use(function, self._root, op, position, after.status)
-            if effect.fault:
-                self._end(path, op, effect.fault, [])
-            if effect.status is None:
+            transition = self._automaton.use(function, self._root, op, position, after.state)
+            if transition.fault:
+                self._end(path, op, transition.fault, [])
+            if transition.state is None:
                 self.has_stopped = True
                 return []
-            after.status = effect.status
-            after.trail = Trail(op, effect.note, after.trail) if effect.note else after.trail
+            after.trace = self._noted(after, op, transition.state)
+            after.state = transition.state
         return [after]
 
     def _choose(self, path: Path, op: Operation, arm: int, positions: list[int]) -> list[Path]:
         facts: Facts | None = NO_FACTS
         if self._exact:
-            fact = self._branches.of_boolean(op.operands[0], arm == 1, path.node)
-            facts = self._branches.assume(path.facts, fact, path.node)
+            fact = self._conditions.of_boolean(op.operands[0], arm == 1, path.node)
+            facts = self._conditions.assume(path.facts, fact, path.node)
         aliases = path.aliases | {op.results[0]} if arm in positions else path.aliases
         if facts is None:
             return []
-        return [Path(path.node, path.order, aliases, path.status, facts, path.trail)]
+        return [Path(path.node, path.order, aliases, path.state, facts, path.trace)]
 
     def returns(
         self, path: Path, call: Operation, outcomes: list[Outcome], note: str
@@ -255,17 +278,17 @@ class Walk:
         for outcome in outcomes:
             facts: Facts | None = NO_FACTS
             if self._exact:
-                fact = self._branches.fact((call, outcome), self._restated(call, outcome))
-                facts = self._branches.assume(path.facts, fact, path.node)
+                fact = self._conditions.fact((call, outcome), self._restated(call, outcome))
+                facts = self._conditions.assume(path.facts, fact, path.node)
             if facts is None:
                 continue
-            inner, trail = outcome.path, path.trail
-            if outcome.fault or (inner.trail is not None and inner.trail.has_event):
-                trail = Trail(call, note, trail)
+            inner, trace = outcome.path, path.trace
+            if outcome.fault or (inner.trace is not None and inner.trace.has_event):
+                trace = Trace(call, note, trace)
                 for op, text in outcome.notes:
-                    trail = Trail(op, text, trail)
+                    trace = Trace(op, text, trace)
             aliases = path.aliases | {call.results[at] for at in outcome.returned}
-            after = Path(path.node, _order(call), aliases, inner.status, facts, trail)
+            after = Path(path.node, _order(call), aliases, inner.state, facts, trace)
             if outcome.fault:
                 self._end(after, outcome.op, outcome.fault, [])
             else:
@@ -275,22 +298,24 @@ class Walk:
     def _restated(self, call: Operation, outcome: Outcome) -> Formula:
         function, callee = self._function, self._function.program.callee(call)
         assert callee is not None
-        passage = Passage(callee, function, call)
-        found = passage.formula([p for fact in in_order(outcome.path.facts) for p in fact.formula])
+        mapping = CallMapping(callee, function, call)
+        found = mapping.formula([p for fact in in_order(outcome.path.facts) for p in fact.formula])
         for result in [] if outcome.fault else call.results:
             paths = function.prover.theory(function.graph.node_of(call)).paths
             if paths.width(result):
                 given = callee.prover.form(outcome.op.operands[result.index], outcome.op)
-                found.append(paths.read(result).equals(passage.form(given)))
-        return found + passage.bounds
+                found.append(paths.read(result).equals(mapping.form(given)))
+        return found + mapping.bounds
 
     def _take(self, path: Path, edge: Edge) -> list[Path]:
         function, target = self._function, edge.target
         if self._exact and self._contradicts(path, edge):
             return []
-        facts = self._branches.along(edge, path.facts, self._borrowed) if self._exact else NO_FACTS
-        status = self._protocol.along(function, self._root, edge, path.status)
-        if facts is None or status is None or not function.ranges.taken(edge):
+        facts = (
+            self._conditions.along(edge, path.facts, self._borrowed) if self._exact else NO_FACTS
+        )
+        state = self._automaton.along(function, self._root, edge, path.state)
+        if facts is None or state is None or not function.ranges.taken(edge):
             return []
         given = [(each, edge.value_for(each)) for each in target.inputs]
         aliases = [
@@ -300,11 +325,11 @@ class Walk:
             uses = self._uses.of(alias)
             replaced = edge.goes_back and uses.home >= target.index
             aliases += [alias] if not replaced and target.index <= uses.horizon else []
-        note = _described(edge)
-        trail = Trail(edge.op, note, path.trail, False) if note else path.trail
-        if trail is not None and note and self._exact and self._branches.goes_by_data(edge):
-            trail.is_blind = True
-        after = Path(target, -1, frozenset(aliases), status, facts, trail)
+        trace = self._noted(path, edge.op, state)
+        if self._exact and is_choice(edge):
+            trace = Trace(edge.op, edge, trace)
+            trace.depends_on_data |= self._conditions.goes_by_data(edge)
+        after = Path(target, -1, frozenset(aliases), state, facts, trace)
         if aliases or self._borrowed:
             return [after]
         if self._uses.can_return(target):
@@ -318,7 +343,7 @@ class Walk:
             op = value.op
             if op is not None and behavior(op).primitive is Compare:
                 bases = [base(each) for each in op.operands]
-                own = [each in path.aliases or each.op is path.status for each in bases]
+                own = [each in path.aliases or each.op is path.state for each in bases]
                 if own[0] != own[1] and behavior(op).predicate == ("eq" if holds else "ne"):
                     return True
         return False
@@ -329,21 +354,3 @@ def _order(op: Operation | None) -> int:
         return -1
     op.parent.number()
     return op.order
-
-
-def _described(edge: Edge) -> str:
-    test, condition = tested(edge), edge.condition
-    if test is not None:
-        return f"{test[0].name or 'the condition'} is {'true' if test[1] else 'false'} here"
-    if isinstance(condition, Trips):
-        return (
-            "the loop goes round again"
-            if edge.goes_back
-            else ""
-            if condition.least
-            else "this loop does not run"
-        )
-    if condition is None:
-        return ""
-    position = None if edge.target.first is None else edge.target.first.position
-    return "" if position is None else f"control goes from here to line {position.line}"

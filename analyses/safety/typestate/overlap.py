@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dfa.analyses.lint.pins import Pin
-from dfa.analyses.lint.program import Function
-from dfa.analyses.lint.rooms import Rooms
 from dfa.analyses.memory import Access
 from dfa.analyses.relations import Formula, is_false
+from dfa.analyses.safety.bounds.object_sizes import ObjectSizes
+from dfa.analyses.safety.program import Function
 from dfa.arithmetic.linear import Linear
 from dfa.interfaces import READS, WRITES, behavior
 from dfa.ir import Operation, ShapedType, Value
@@ -16,7 +15,7 @@ Box = list[tuple[Linear, int]]
 
 
 class Overlap:
-    """Of one function."""
+    """The parts of their objects that the reads and writes of one function touch."""
 
     def __init__(self, function: Function) -> None:
         self._function = function
@@ -27,7 +26,9 @@ class Overlap:
         """Where an op reads or writes within an object. It is empty if that is not known."""
         if (root, op, action) not in self._boxes:
             every = (
-                self._function.derived(Rooms).accesses.of(op) if behavior(op).call is None else []
+                self._function.derived(ObjectSizes).accesses.of(op)
+                if behavior(op).call is None
+                else []
             )
             own = [each for each in every if each.action == action and each.extent.base is root]
             is_argument = self._function.memory.is_argument(root)
@@ -52,19 +53,19 @@ class Overlap:
 
     def may_meet(self, root: Value, read: Operation, write: Operation) -> bool:
         if (root, read, write) not in self._meetings:
-            self._meetings[root, read, write] = self.may_meet_at(root, read, write, [])
+            self._meetings[root, read, write] = self.may_meet_if(root, read, write, [])
         return self._meetings[root, read, write]
 
-    def may_meet_at(self, root: Value, read: Operation, write: Operation, pins: list[Pin]) -> bool:
-        """In any iteration of the write, and in those of the read where the pins hold."""
-        wanted, given = self.box(root, read, READS), self.box(root, write, WRITES)
-        if not wanted or len(wanted) != len(given):
+    def may_meet_if(self, root: Value, read: Operation, write: Operation, given: Formula) -> bool:
+        """In any iteration of the write, and in those of the read where a formula holds."""
+        wanted, written = self.box(root, read, READS), self.box(root, write, WRITES)
+        if not wanted or len(wanted) != len(written):
             return True
         prover, nodes = self._function.prover, self._function.graph.nodes
         following = min(prover.node_of(root).index + 1, len(nodes) - 1)
         pair = prover.pair(read, write, nodes[following])
-        formula: Formula = [part for pin in pins for part in pin.formula]
-        for (start, size), (first, length) in zip(wanted, given, strict=True):
+        formula: Formula = list(given)
+        for (start, size), (first, length) in zip(wanted, written, strict=True):
             other = pair.second(first)
             formula += [start < other + length, other < start + size]
         return not is_false(formula) and pair.is_possible(formula)

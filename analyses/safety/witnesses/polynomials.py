@@ -1,12 +1,12 @@
-"""Multiplying out a linearised subscript such as `i * n + j`, once its counters are pinned."""
+"""Multiplying out a linearised subscript such as `i * n + j`, once its counters are fixed."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.analyses.lint.pins import Pin
 from dfa.analyses.relations import Choice, Formula, Symbol, symbols_in
 from dfa.analyses.relations.symbols import WRAP
+from dfa.analyses.safety.witnesses.boundaries import Boundary
 from dfa.arithmetic.linear import Linear, Term, number, terms_in
 
 Polynomial = dict[tuple[Term, ...], int]
@@ -17,15 +17,15 @@ def has_product(forms: Sequence[Linear]) -> bool:
     return any(term.kind == "*" for term in terms_in(forms)) or (bool(inner) and has_product(inner))
 
 
-def expanded(formula: Formula, pins: list[Pin]) -> Formula:
-    """The formula in a run where the pins hold and no wide number overflows."""
+def expanded(formula: Formula, boundaries: list[Boundary]) -> Formula:
+    """The formula in a run where the boundaries hold and no wide number overflows."""
     fixed: dict[Term, Linear] = {}
-    for pin in pins:
-        term = None if pin.symbol is None else pin.symbol.sole
-        if term is not None and pin.form is not None:
-            fixed.setdefault(term, pin.form)
+    for boundary in boundaries:
+        term = None if boundary.symbol is None else boundary.symbol.sole
+        if term is not None and boundary.form is not None:
+            fixed.setdefault(term, boundary.form)
     return [
-        Choice([expanded(case, pins) for case in part.cases])
+        Choice([expanded(case, boundaries) for case in part.cases])
         if isinstance(part, Choice)
         else (_form(_polynomial(part[0], fixed)), part[1])
         for part in formula

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.lint.program import Function
+from dfa.analyses.safety.program import Function
 from dfa.interfaces import Reallocates, behavior, declaration
 from dfa.ir import Operation, Value
 

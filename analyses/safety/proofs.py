@@ -1,15 +1,16 @@
-"""The proofs behind `--unproved`. Unlike a finding, each of these must hold on every path."""
+"""Proofs that an access is in bounds and to a live object. Each holds on every path."""
 
 from __future__ import annotations
 
-from dfa.analyses.lint.heap import allocates, freed_positions
-from dfa.analyses.lint.program import Function, Program
-from dfa.analyses.lint.rooms import passed
-from dfa.analyses.lint.spans import Reach
-from dfa.analyses.memory import GLOBAL, Extent, is_allocated, is_on_stack, symbol_of
+from dfa.analyses.memory import Extent, is_allocated, is_on_stack, symbol_of
 from dfa.analyses.relations import not_all
+from dfa.analyses.safety.bounds.object_sizes import passed
+from dfa.analyses.safety.bounds.spans import Bounds
+from dfa.analyses.safety.cycles import Cycles
+from dfa.analyses.safety.heap import allocates, freed_positions
+from dfa.analyses.safety.program import Function, Program
 from dfa.graph import leaves
-from dfa.interfaces import ANYWHERE, FREES, MARK, VIEW, behavior
+from dfa.interfaces import FREES, VIEW, behavior
 from dfa.ir import Operation, Value, symbol_name
 
 Claim = tuple[Function, Value]
@@ -60,10 +61,10 @@ class _Whole(_Inductive):
             claims = [(caller, each) for caller, each in given if each is not None]
             return None if self.is_called_unseen(function) or len(claims) < len(given) else claims
         if op is not None and not address.index and behavior(op).kind == VIEW:
-            reach = Reach(function, op)
-            reach.whole(address)
-            proved = address not in reach.trusted and _spans_hold(function, op, reach)
-            return [(function, each) for each in reach.trusted] if proved else None
+            bounds = Bounds(function, op)
+            bounds.whole(address)
+            proved = address not in bounds.trusted and _spans_hold(function, op, bounds)
+            return [(function, each) for each in bounds.trusted] if proved else None
         callee = None if op is None else self._program.callee(op)
         if callee is not None:
             ends = [node.block.last for node in callee.graph.nodes if leaves(node)]
@@ -76,78 +77,55 @@ class _Whole(_Inductive):
         return merged if merged and len(merged) == len(sources) else None
 
 
-def _spans_hold(function: Function, op: Operation, reach: Reach) -> bool:
-    for span in reach.spans:
+def _spans_hold(function: Function, op: Operation, bounds: Bounds) -> bool:
+    for span in bounds.spans:
         for end in {form.key: form for form in (span.first, span.last)}.values():
             for inside in (end >= 0, end < span.size):
                 if function.prover.is_possible(not_all([inside]) + span.when, op):
                     return False
-    return reach.complete
+    return bounds.complete
 
 
-def is_in_bounds(function: Function, op: Operation, reach: Reach) -> bool:
+def is_in_bounds(function: Function, op: Operation, bounds: Bounds) -> bool:
+    """Whether an op, with these bounds, surely stays inside its arrays and their objects."""
     whole = function.program.derived(_Whole)
     if not function.runs(op):
         return True
-    return _spans_hold(function, op, reach) and all(whole.holds(function, a) for a in reach.trusted)
+    return _spans_hold(function, op, bounds) and all(
+        whole.holds(function, a) for a in bounds.trusted
+    )
 
 
-class _Endings:
-    """The ops of a function that may end an object's life, with what they may end."""
-
-    def __init__(self, function: Function) -> None:
-        self.found: list[tuple[Operation, Extent]] = []
-        self.unwinding: dict[Operation, None] = {}
-        """Those that may save or restore the stack. A call leaves its caller's stack alone."""
-        memory = function.memory
-        for op in function.ops:
-            known, own = behavior(op), freed_positions(function, op)
-            if own or known.kind == MARK:
-                self.found += [(op, memory.whole(op.operands[at])) for at in own or [known.address]]
-            elif memory.effects(op) & FREES and not known.kind and not allocates(function, op):
-                self.found += [(op, each) for each in memory.touched(op, FREES)]
-                if known.call is None and known.effects & ANYWHERE:
-                    self.unwinding[op] = None
-
-    def may_unwind(self, function: Function, root: Value) -> bool:
-        """Whether the stack may have been saved before an object was made on it."""
-        maker, first = root.op, next(iter(self.unwinding), None)
-        if maker is None or first is None:
-            return False
-        if maker.parent is not function.graph.entries[0].block:
-            return True
-        while first.parent is not maker.parent and first.parent_op is not None:
-            first = first.parent_op
-        return first.parent is maker.parent and first.is_before(maker)
+def _frees_in(function: Function) -> list[tuple[Operation, Extent]]:
+    """The ops of a function that may free a heap object, with what they may free."""
+    found: list[tuple[Operation, Extent]] = []
+    memory = function.memory
+    for op in function.ops:
+        own = freed_positions(function, op)
+        if own:
+            found += [(op, memory.whole(op.operands[at])) for at in own]
+        elif memory.effects(op) & FREES and not behavior(op).kind and not allocates(function, op):
+            found += [(op, each) for each in memory.touched(op, FREES)]
+    return found
 
 
 def _outlives(function: Function, root: Value, at: Operation, direct: bool) -> bool:
     """Whether nothing in a function may end an object before an op. If the op has its address
     `direct`ly, and through no merge, the object is the latest that `root` has given."""
-    graph, memory = function.graph, function.memory
-    node, objects = graph.node_of(at), memory.objects(root)
-    if all(each.kind == GLOBAL for each in objects):
-        return True
-    if (
-        is_on_stack(root)
-        and not direct
-        and function.prover.node_of(root).block is not graph.entries[0].block
-    ):
-        return False
-    start = function.prover.node_of(root).index if direct else -1
-    heads = [head for head in range(start + 1, node.index + 1) if graph.ends[head] >= node.index]
+    graph, home = function.graph, function.prover.node_of(root)
+    if is_on_stack(root):
+        is_latest = direct or home.block is graph.entries[0].block
+        return is_latest and not function.stack.may_be_dead(root, at)
+    node, objects = graph.node_of(at), function.memory.objects(root)
+    start = home.index if direct else -1
+    heads = [head for head in graph.derived(Cycles).around(node) if head > start]
     end = graph.ends[heads[0]] if heads else node.index
-    endings = function.derived(_Endings)
-    for op, extent in endings.found:
+    for op, extent in function.derived(_frees_in):
         place = graph.node_of(op)
-        earlier = place.index <= end and (bool(heads) or place is not node or op.is_before(at))
-        if (earlier and op is not at) or (op is at and bool(heads)):
-            if is_on_stack(root) and behavior(op).kind != MARK:
-                if op.operands and op in endings.unwinding and endings.may_unwind(function, root):
-                    return False
-                continue
-            if any(one.may_be(each) for one in extent.objects for each in objects):
-                return False
+        in_order = place is not node or (op is not at and op.is_before(at))
+        earlier = place.index <= end and (bool(heads) or in_order)
+        if earlier and any(one.may_be(each) for one in extent.objects for each in objects):
+            return False
     return True
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dfa.analyses.memory import Slots
 from dfa.analyses.memory.accesses import window_of
 from dfa.analyses.reaching_definitions import ReachingDefinitions, of_slot
+from dfa.analyses.safety.stack import StackLifetimes
 from dfa.arithmetic.linear import flatten, number
 from dfa.graph import scopes
 from dfa.interfaces import VIEW, behavior, integer_of
@@ -13,7 +14,8 @@ from dfa.solver import AnalysisCache
 
 
 class KeepsFaults(Rewriter):
-    """It keeps a slot that may be read before it is written, or be accessed out of bounds."""
+    """A rewriter that refuses to promote a slot if that could hide a fault: the slot may be read
+    before it is written, be accessed out of bounds, or be accessed when it is dead."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,11 +33,14 @@ class KeepsFaults(Rewriter):
             scope = scope.parent_op
         assert scope is not None
         facts = self._analyses.local(ReachingDefinitions, scope)
-        for slot in self._analyses.graph(scope).derived(Slots).slots:
+        graph = self._analyses.graph(scope)
+        stack = StackLifetimes(graph, self._analyses)
+        for slot in graph.derived(Slots).slots:
             reads = [each.op for each in slot.accesses if each.definition < 0]
             unwritten = any(of_slot(facts.before(each), slot) & 1 for each in reads)
             strays = any(_may_stray(each) for each in [a.op for a in slot.accesses] + slot.hints)
-            self._kept[slot.op] = unwritten or strays
+            dead = any(stack.may_be_dead(slot.op.result, each.op) for each in slot.accesses[1:])
+            self._kept[slot.op] = unwritten or strays or dead
         self._analyses.release(scope, everything=True)
 
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dfa.analyses.lint.program import Function
 from dfa.analyses.relations import Formula, Symbol
 from dfa.analyses.relations.symbols import VALUE
+from dfa.analyses.safety.program import Function
 from dfa.graph import NEGATED
 from dfa.interfaces import LOAD, STORE, TRAPS, Compare, behavior
 from dfa.ir import Operation, Value
 
 
-class Numbering:
+class ValueNumbering:
     """Pure ops on the same operands give the same value. So do loads from one place, unless the
     function itself stores to that place. It is a guess that no call changes it in between: a wrong
     one can hide a finding, and proves nothing."""

@@ -1,12 +1,11 @@
-"""The values that a program itself gives to its symbols: at the ends of its loops, at the edges of
-its tests, and in the arms of its selects and merges."""
+"""Boundary values, which a program itself gives to its symbols: at the ends of its loops, at the
+edges of its tests, and in the arms of its selects and merges."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Final
 
-from dfa.analyses.lint.program import Function
 from dfa.analyses.relations import (
     Choice,
     Formula,
@@ -18,6 +17,7 @@ from dfa.analyses.relations import (
     symbols_in,
 )
 from dfa.analyses.relations.symbols import ITERATION, QUOTIENT, VALUE
+from dfa.analyses.safety.program import Function
 from dfa.arithmetic.linear import Linear, number, terms_in
 from dfa.graph import Node
 from dfa.interfaces import READS, And, DivS, RemS, RemU, Trips, behavior
@@ -28,8 +28,8 @@ _HUGE: Final = 1 << 30
 """A test against such a number guards against overflow, and bounds no array."""
 
 
-class Pin:
-    """Something that happens in some run, because of `op`. It may fix `symbol` to `form`."""
+class Boundary:
+    """A formula that holds in some run, because of `op`. It may fix `symbol` to `form`."""
 
     def __init__(self, formula: Formula, op: Operation, note: str) -> None:
         self.formula = formula
@@ -39,13 +39,13 @@ class Pin:
         self.form: Linear | None = None
 
     @staticmethod
-    def fixing(symbol: Linear, form: Linear, op: Operation, note: str) -> Pin:
-        pin = Pin([symbol.equals(form)], op, note)
-        pin.symbol, pin.form = symbol, form
-        return pin
+    def fixing(symbol: Linear, form: Linear, op: Operation, note: str) -> Boundary:
+        boundary = Boundary([symbol.equals(form)], op, note)
+        boundary.symbol, boundary.form = symbol, form
+        return boundary
 
 
-class Pins:
+class Boundaries:
     """`groups` has the alternatives for each symbol that bears on some forms at a node.
 
     A test counts only for the symbols of the `subjects`: to test a size is not to choose it.
@@ -57,7 +57,7 @@ class Pins:
         self._function = function
         self._prover = function.prover
         self._node = node
-        self.groups: list[list[Pin]] = []
+        self.groups: list[list[Boundary]] = []
         self.symbols: list[Symbol] = []
         self._gather(subjects, True)
         self.subjects = list(self.symbols)
@@ -71,10 +71,12 @@ class Pins:
             symbol = pending.pop()
             if symbol not in self.symbols:
                 self.symbols.append(symbol)
-                pins = self._of_loop(symbol) or self._cases(symbol)
-                pins += self._tests(symbol) if tested else []
-                self.groups += [pins] if pins else []
-                pending += roots_of(forms_in([part for pin in pins for part in pin.formula]))
+                boundaries = self._of_loop(symbol) or self._cases(symbol)
+                boundaries += self._tests(symbol) if tested else []
+                self.groups += [boundaries] if boundaries else []
+                pending += roots_of(
+                    forms_in([part for boundary in boundaries for part in boundary.formula])
+                )
                 pending += roots_of(forms_in(symbol.definition())) + self._counters(symbol)
 
     def _counters(self, symbol: Symbol) -> list[Symbol]:
@@ -98,8 +100,12 @@ class Pins:
                 most = limit if behavior(maker).primitive is And else limit - 1
                 ranges += [] if _is_data(operand) else [(symbol.form, most)]
         for form, most in ranges:
-            large = Pin([form.equals(most)], op, "a remainder or a mask gives its greatest value")
-            self.groups.append([large, Pin([form.equals(0)], op, "a remainder or a mask gives 0")])
+            large = Boundary(
+                [form.equals(most)], op, "a remainder or a mask gives its greatest value"
+            )
+            self.groups.append(
+                [large, Boundary([form.equals(0)], op, "a remainder or a mask gives 0")]
+            )
 
     def loop_of(self, symbol: Symbol) -> Loop | None:
         """The loop around the node of which a symbol is an input."""
@@ -124,11 +130,11 @@ class Pins:
         counted = unbounded or len(forms) > 1
         return counted and all(self.is_closed(each, unbounded) for each in roots_of(forms))
 
-    def _of_loop(self, symbol: Symbol) -> list[Pin]:
+    def _of_loop(self, symbol: Symbol) -> list[Boundary]:
         loop, value = self.loop_of(symbol), symbol.value
         if loop is None or value is None:
             return []
-        op, own, pins = loop.op or loop.entries[0].op, loop.inductions.get(value), []
+        op, own, boundaries = loop.op or loop.entries[0].op, loop.inductions.get(value), []
         last, first = "in the last iteration of this loop", "in the first iteration of this loop"
         for counter in [] if own is None else _deciding(loop, own):
             form = self._prover.form(counter.value, loop.head, counter.unsigned)
@@ -137,14 +143,14 @@ class Pins:
             else:
                 ends = [high - 1 for high in counter.upper]
                 beyond = [form + counter.step >= high for high in counter.upper]
-            pins += [Pin.fixing(form, end, op, last) for end in ends]
+            boundaries += [Boundary.fixing(form, end, op, last) for end in ends]
             if counter.step.terms or abs(counter.step.constant) != 1:
-                pins += [Pin([each], op, last) for each in beyond]
+                boundaries += [Boundary([each], op, last) for each in beyond]
         start = self._prover.theory(loop.head).paths.loops.start(loop, value)
         starts = [self._prover.form(start)] if start is not None else own.lower if own else []
-        return pins + [Pin.fixing(symbol.form, each, op, first) for each in starts]
+        return boundaries + [Boundary.fixing(symbol.form, each, op, first) for each in starts]
 
-    def _cases(self, symbol: Symbol) -> list[Pin]:
+    def _cases(self, symbol: Symbol) -> list[Boundary]:
         value = symbol.value
         if value is None or symbol.role != VALUE or (symbol.low, symbol.high) == (-1, 0):
             return []
@@ -160,10 +166,10 @@ class Pins:
         ops = [edge.op for edge in edges] if len(edges) == len(cases) else []
         maker = value.op or (edges[0].op if edges else self._function.op)
         note = f"{value.name or 'the value'} may get its number here"
-        return [Pin(case, ops[at] if ops else maker, note) for at, case in enumerate(cases)]
+        return [Boundary(case, ops[at] if ops else maker, note) for at, case in enumerate(cases)]
 
-    def _tests(self, symbol: Symbol) -> list[Pin]:
-        pins = []
+    def _tests(self, symbol: Symbol) -> list[Boundary]:
+        boundaries = []
         for guard in self._prover.theory(self._node).guards.about(symbol, self._node):
             part, op = guard.part, guard.op
             if isinstance(part, Choice) or part[1] or abs(part[0].constant) > _HUGE:
@@ -172,8 +178,8 @@ class Pins:
             ends_loop = behavior(op).yields is not None and self.loop_of(symbol) is None
             # A comparison also states the ranges of its sides, which held before it.
             if latest and not (behavior(op).counters or ends_loop or self._prover.holds(part, op)):
-                pins.append(_at_edge(symbol, part[0], op))
-        return pins
+                boundaries.append(_at_edge(symbol, part[0], op))
+        return boundaries
 
 
 def _is_data(form: Linear) -> bool:
@@ -181,11 +187,11 @@ def _is_data(form: Linear) -> bool:
     return any(op is not None and behavior(op).effects & READS and not op.regions for op in ops)
 
 
-def _at_edge(symbol: Symbol, slack: Linear, op: Operation) -> Pin:
+def _at_edge(symbol: Symbol, slack: Linear, op: Operation) -> Boundary:
     note, sign = "at the last value that this test lets through", slack.terms.get(symbol, 0)
     if abs(sign) == 1:
-        return Pin.fixing(symbol.form, symbol.form - slack * sign, op, note)
-    return Pin([slack.equals(0)], op, note)
+        return Boundary.fixing(symbol.form, symbol.form - slack * sign, op, note)
+    return Boundary([slack.equals(0)], op, note)
 
 
 def _deciding(loop: Loop, induction: Induction) -> list[Induction]:

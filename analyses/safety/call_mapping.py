@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.analyses.lint.program import Function
-from dfa.analyses.lint.rooms import Rooms, passed
 from dfa.analyses.relations import Choice, Formula, Symbol, substituted
 from dfa.analyses.relations.symbols import ENDLESS, SIZE, VALUE
+from dfa.analyses.safety.bounds.object_sizes import ObjectSizes, passed
+from dfa.analyses.safety.program import Function
 from dfa.arithmetic.linear import Linear
 from dfa.ir import Operation, Value
 
 
-class Passage:
+class CallMapping:
     """An argument becomes what the call passes, and any other symbol a new one of the caller's."""
 
     def __init__(self, callee: Function, caller: Function, call: Operation) -> None:
@@ -48,8 +48,8 @@ class Passage:
             return prover.form(operand, self._call)
         if symbol.role == SIZE:
             return prover.size(operand, symbol.amount, self._call)
-        room = self._caller.derived(Rooms).around(operand)
-        return room[self._callee.derived(Rooms).unknowns[symbol][1]] if room else None
+        sides = self._caller.derived(ObjectSizes).around(operand)
+        return sides[self._callee.derived(ObjectSizes).unknowns[symbol][1]] if sides else None
 
     def _new(self, symbol: Symbol) -> Linear:
         form = self._caller.prover.some(self._caller.graph.node_of(self._call))
@@ -59,9 +59,9 @@ class Passage:
 
 
 def argument_of(function: Function, symbol: Symbol) -> Value | None:
-    """The argument whose number, size or room a symbol stands for."""
+    """The argument whose number, size or object size a symbol stands for."""
     if symbol.value is not None:
         own = symbol.role in (VALUE, SIZE) and function.memory.is_argument(symbol.value)
         return symbol.value if own else None
-    unknown = function.derived(Rooms).unknowns.get(symbol)
+    unknown = function.derived(ObjectSizes).unknowns.get(symbol)
     return None if unknown is None else unknown[0]

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from dfa.analyses.lint.branches import Branches
-from dfa.analyses.lint.program import Function
+from dfa.analyses.safety.cycles import Cycles
+from dfa.analyses.safety.program import Function
 from dfa.graph import Node, leaves
 from dfa.interfaces import DESCRIBE, VIEW, Compare, Measures, behavior, declaration
 from dfa.ir import Operation, Value
 
 
 class Usage:
-    """Of an address and its views. `ops` are those that do more than hand it on or look at it.
+    """How an address and its views are used. `ops` do more than forward it or measure it.
 
     It is defined in the node `home`, and is not used after the node `horizon`. It `is_hidden` if
-    it is used in a region of which nobody knows when it runs.
+    it is used in a region that may run at any time, and `is_merged` if it is forwarded or returned.
     """
 
     def __init__(self, home: int) -> None:
@@ -24,8 +24,8 @@ class Usage:
         self.is_merged = False
 
 
-class Uses:
-    """Of one function."""
+class AddressUses:
+    """The `Usage` of each address of one function."""
 
     def __init__(self, function: Function) -> None:
         self._function = function
@@ -47,12 +47,12 @@ class Uses:
 
     def _survey(self, base: Value) -> Usage:
         function, addresses = self._function, [base]
-        home, branches = function.prover.node_of(base), function.derived(Branches)
+        home, cycles = function.prover.node_of(base), function.graph.derived(Cycles)
         usage = Usage(home.index)
         for address in addresses:
             for use in address.uses:
                 op, node = use.op, function.graph.node_of(use.op)
-                usage.horizon = max(usage.horizon, branches.horizon(node, home.index))
+                usage.horizon = max(usage.horizon, cycles.horizon(node, home.index))
                 usage.is_hidden |= node.border is not home.border
                 usage.is_merged |= self._forwards(op, use.index)
                 if behavior(op).kind == VIEW and use.index == behavior(op).address:

@@ -7,12 +7,15 @@ from typing import Any, TypeVar, cast
 
 from dfa.analyses.integers import RangesAndBits
 from dfa.analyses.memory import Calls, FunctionMemory, summarise
-from dfa.analyses.relations import Prover
+from dfa.analyses.relations import Formula, Prover
+from dfa.analyses.safety.stack import StackLifetimes
 from dfa.graph import Procedure
 from dfa.ir import Operation
 from dfa.solver import AnalysisCache, SparseFacts
 
 T = TypeVar("T")
+Notes = list[tuple[Operation, str]]
+"""The path to a finding, as the notes of a `Diagnostic`."""
 
 
 class Program:
@@ -33,6 +36,13 @@ class Program:
         target = self.call_graph.targets.get(call)
         return self.functions[target.op] if target is not None and target.graph.entries else None
 
+    def reset(self) -> None:
+        """Makes the next answers independent of the questions so far. A prover numbers its symbols
+        as it meets them, and near the limit of its effort their order can decide an answer."""
+        self._derived = {}
+        for function in self.functions.values():
+            function.reset()
+
     def derived(self, make: Callable[[Program], T]) -> T:
         """`make(self)`, which is worked out once for all checks."""
         if make not in self._derived:
@@ -47,10 +57,12 @@ class Function:
         self.program = program
         self.op = procedure.op
         self.graph = procedure.graph
+        self.size = procedure.size
         self._procedure = procedure
         self._ranges: SparseFacts[Any] | None = None
         self._memory: FunctionMemory | None = None
         self._prover: Prover | None = None
+        self._stack: StackLifetimes | None = None
         self._ops: list[Operation] | None = None
         self._derived: dict[object, object] = {}
 
@@ -73,6 +85,12 @@ class Function:
         return self._prover
 
     @property
+    def stack(self) -> StackLifetimes:
+        if self._stack is None:
+            self._stack = StackLifetimes(self.graph, self.program.analyses)
+        return self._stack
+
+    @property
     def ops(self) -> list[Operation]:
         """Those that some path from the entry leads to, in the order of the graph."""
         if self._ops is None:
@@ -87,6 +105,15 @@ class Function:
     def runs(self, op: Operation) -> bool:
         """False only if the op never runs."""
         return self.graph.node_of(op).index < self.graph.reachable and self.ranges.reachable(op)
+
+    def may_hold(self, formula: Formula, op: Operation) -> bool:
+        """False only if the formula is never true when the op runs."""
+        return self.runs(op) and self.prover.is_possible(formula, op)
+
+    def reset(self) -> None:
+        """Drops the prover, and all that was derived."""
+        self._prover = None
+        self._derived = {}
 
     def derived(self, make: Callable[[Function], T]) -> T:
         """`make(self)`, which is worked out once for all checks."""

@@ -1,0 +1,1 @@
+"""Path-sensitive typestate analysis: following the state of one object along each path."""

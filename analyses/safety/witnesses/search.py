@@ -1,0 +1,261 @@
+"""Whether a program's own bounds and paths lead to a fault.
+
+That the prover cannot rule a fault out does not show that it happens. So the search sets the
+symbols that the program controls to boundary values, such as a loop's last iteration. If those
+values can occur together, and the fault then happens whatever callers and memory supply, they are
+a witness. A query that depends on a function's arguments is asked again at each call of it.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dfa.analyses.relations import Formula, Symbol, forms_in, is_false, roots_of
+from dfa.analyses.relations.symbols import ENDLESS, SIZE, VALUE
+from dfa.analyses.safety.bounds.object_sizes import DEEPEST_CALL, ObjectSizes
+from dfa.analyses.safety.call_mapping import CallMapping, argument_of
+from dfa.analyses.safety.program import Function, Notes
+from dfa.analyses.safety.witnesses.boundaries import Boundaries, Boundary
+from dfa.analyses.safety.witnesses.polynomials import expanded, has_product
+from dfa.arithmetic.linear import Linear
+from dfa.graph import leaves
+from dfa.interfaces import behavior
+from dfa.ir import Operation, ShapedType
+
+_MOST_TRIALS: Final = 40
+_MOST_CALLS: Final = 1000
+_NEAREST_GUARDS: Final = 8
+_WIDE: Final = 1 << 16
+
+
+class Query:
+    """Can `fault` hold at `op`? `safe` is its negation. It is about the `subjects`, such as an
+    index, and about `others`, such as a size.
+
+    With `any_trips`, a loop that starts at a constant is taken to go on as long as the fault needs.
+    With `remainders`, a remainder is taken to reach its greatest value.
+    """
+
+    def __init__(
+        self,
+        op: Operation,
+        fault: Formula,
+        safe: Formula,
+        subjects: list[Linear],
+        others: list[Linear],
+        any_trips: bool = False,
+        remainders: bool = False,
+    ) -> None:
+        self.op = op
+        self.fault = fault
+        self.safe = safe
+        self.subjects = subjects
+        self.others = others
+        self.any_trips = any_trips
+        self.remainders = remainders
+        self.given: Formula = []
+        self.groups: list[list[Boundary]] = []
+        """These two come from the callees that the query has come up from."""
+
+
+def find_witness(function: Function, query: Query) -> Notes | None:
+    """The path to the fault, or None if the program does not itself lead there."""
+    pending: list[tuple[Function, Query, Notes]] = [(function, query, [])]
+    for place, asked, calls in pending:
+        if is_false(asked.fault) or not place.runs(asked.op):
+            continue
+        search = _Search(place, asked)
+        if search.is_ruled_out():
+            continue
+        boundaries = search.run()
+        if boundaries is not None:
+            return calls + [(boundary.op, boundary.note) for boundary in reversed(boundaries)]
+        if len(calls) < DEEPEST_CALL and len(pending) < _MOST_CALLS:
+            for caller, again in search.at_callers():
+                pending.append((caller, again, [(again.op, "called from here"), *calls]))
+    return None
+
+
+class _Search:
+    def __init__(self, function: Function, query: Query) -> None:
+        self._function = function
+        self._query = query
+        self._node = function.graph.node_of(query.op)
+        self._given = query.given + _returned(function, forms_in(query.fault))
+        self._trials = _MOST_TRIALS
+        self._boundaries: Boundaries | None = None
+        self._groups: list[list[Boundary]] = []
+        self._sizes = function.derived(ObjectSizes)
+        self._unknowns = [s for s in roots_of(forms_in(query.fault)) if s in self._sizes.unknowns]
+        """The sizes of its arguments' objects, which nothing within a function can tell."""
+
+    def is_ruled_out(self) -> bool:
+        """Most accesses through an argument fit the smallest object that any call passes. To see
+        that here saves asking along each chain of calls."""
+        formula = list(self._query.fault)
+        for symbol in self._unknowns:
+            argument, side = self._sizes.unknowns[symbol]
+            least = self._sizes.least(argument)[side]
+            formula += [symbol.form >= least] if least > -ENDLESS else []
+        return not self.is_possible([], formula)
+
+    def is_possible(self, boundaries: list[Boundary], formula: Formula) -> bool:
+        assumed = [part for boundary in boundaries for part in boundary.formula]
+        return self._function.prover.is_possible(formula + assumed + self._given, self._node)
+
+    def run(self) -> list[Boundary] | None:
+        query = self._query
+        boundaries = self._boundaries = Boundaries(
+            self._function, self._node, query.subjects, query.others
+        )
+        if query.remainders:
+            boundaries.add_remainders(query.subjects, query.op)
+        self._groups = query.groups + boundaries.groups
+        if self._unknowns:
+            return None
+        found: list[Boundary] | None = []
+        if not self._forces([]):
+            found = None if self._is_open() else self._extend([], 0) or self._witness(boundaries)
+        return found if found is not None and self.is_possible(found, self._guards()) else None
+
+    def _is_open(self) -> bool:
+        """Whether the fault has a wide symbol that nothing constrains, so it has no witness."""
+        tied = [part for group in self._groups for boundary in group for part in boundary.formula]
+        named = set(roots_of(forms_in(tied + self._given)))
+        named.update([each for symbol in named for each in symbol.near])
+        guards = self._function.prover.theory(self._node).guards
+        return any(
+            each not in named and each.high - each.low > _WIDE and not each.definition()
+            for each in roots_of(forms_in(self._query.fault[:1]))
+            if not guards.about(each, self._node)
+        )
+
+    def _guards(self) -> Formula:
+        """The nearest conditions around the op, which need not bear on the fault's symbols."""
+        paths, found = self._function.prover.theory(self._node).paths, list(self._query.fault)
+        edge = paths.guard(self._node)
+        for _ in range(_NEAREST_GUARDS):
+            if edge is not None and edge.source.border is self._node.border:
+                found += paths.on_edge(edge)
+                edge = paths.guard(edge.source)
+        return found
+
+    def _forces(self, boundaries: list[Boundary]) -> bool:
+        safe = self._query.safe
+        if not self.is_possible(boundaries, safe):
+            return True
+        return has_product(forms_in(safe)) and not self.is_possible(
+            boundaries, expanded(safe, boundaries)
+        )
+
+    def _extend(self, boundaries: list[Boundary], start: int) -> list[Boundary] | None:
+        for at in range(start, len(self._groups)):
+            for boundary in self._groups[at]:
+                more = [*boundaries, boundary]
+                self._trials -= 1
+                if self._trials >= 0 and self.is_possible(more, self._query.fault):
+                    found = more if self._forces(more) else self._extend(more, at + 1)
+                    if found is not None:
+                        return found
+        return None
+
+    def _witness(self, boundaries: Boundaries) -> list[Boundary] | None:
+        """If only the program's own counters matter, the numbers at which the fault happens."""
+        query = self._query
+        symbols = roots_of(forms_in(query.fault))
+        if not symbols or not all(boundaries.is_closed(each, query.any_trips) for each in symbols):
+            return None
+        found: list[Boundary] = []
+        for symbol in sorted(symbols, key=lambda each: each.home):
+            loop, value = boundaries.loop_of(symbol), symbol.value
+            assert loop is not None and value is not None
+            number = self._first(symbol, found, loop.inductions[value].step.constant >= 0)
+            note = f"{value.name or 'the counter'} reaches {number} in this loop"
+            found.append(
+                Boundary([symbol.form.equals(number)], loop.op or loop.entries[0].op, note)
+            )
+        return found[::-1] if self._forces(found) else None
+
+    def _first(self, symbol: Symbol, boundaries: list[Boundary], rising: bool) -> int:
+        """By bisection, the first number of a counter at which the fault is not ruled out."""
+        form = symbol.form if rising else -symbol.form
+        low, high = [max(min(each, ENDLESS), -ENDLESS) for each in form.bounds()]
+        while low < high:
+            middle = (low + high) // 2
+            if self.is_possible(boundaries, [*self._query.fault, form <= middle]):
+                high = middle
+            else:
+                low = middle + 1
+        return low if rising else -low
+
+    def at_callers(self) -> list[tuple[Function, Query]]:
+        function, query, boundaries = self._function, self._query, self._boundaries
+        assert boundaries is not None
+        inputs = [each for each in boundaries.symbols if argument_of(function, each) is not None]
+        unknowns = self._sizes.unknowns
+        pointers = [unknowns[each][0] for each in inputs if each in unknowns]
+        sites = self._sizes.sized_calls(pointers[0]) if pointers else function.callers
+        found: list[tuple[Function, Query]] = []
+        known: Formula | None = None
+        for call, caller in sites[:_MOST_CALLS] if inputs else []:
+            mapping = CallMapping(function, caller, call)
+            fault = mapping.formula(query.fault)
+            if is_false(fault):
+                continue
+            if known is None:
+                known = self._given + _known(
+                    function, query.op, [s.form for s in boundaries.symbols]
+                )
+            subjects = [mapping.form(each.form) for each in inputs if each in boundaries.subjects]
+            others = [mapping.form(each.form) for each in inputs if each not in boundaries.subjects]
+            again = Query(
+                call,
+                fault,
+                mapping.formula(query.safe),
+                subjects,
+                others,
+                query.any_trips,
+                query.remainders,
+            )
+            again.groups = [
+                [_restated(boundary, mapping) for boundary in group] for group in self._groups
+            ]
+            again.given = mapping.formula(known) + mapping.bounds
+            found.append((caller, again))
+        return found
+
+
+def _restated(boundary: Boundary, mapping: CallMapping) -> Boundary:
+    if boundary.symbol is not None and boundary.form is not None:
+        return Boundary.fixing(
+            mapping.form(boundary.symbol), mapping.form(boundary.form), boundary.op, boundary.note
+        )
+    return Boundary(mapping.formula(boundary.formula), boundary.op, boundary.note)
+
+
+def _known(function: Function, op: Operation, forms: list[Linear]) -> Formula:
+    """What holds at an op of some forms, and of the arguments, which a call may contradict."""
+    prover, entry = function.prover, function.graph.entries[0]
+    width = prover.theory(entry).paths.width
+    return prover.known(forms + [prover.form(each) for each in entry.inputs if width(each)], op)
+
+
+def _returned(function: Function, forms: list[Linear]) -> Formula:
+    """What the callees say of the results of calls, and of their sizes."""
+    found: Formula = []
+    for symbol in roots_of(forms):
+        value = symbol.value if symbol.role in (VALUE, SIZE) else None
+        call = None if value is None else value.op
+        callee = None if call is None else function.program.callee(call)
+        exits = [] if callee is None else [n.last for n in callee.graph.nodes if leaves(n)]
+        if value is None or call is None or callee is None or len(exits) != 1:
+            continue
+        [end] = exits
+        if end is not None and behavior(end).returns and callee.runs(end):
+            result, prover = end.operands[value.index], callee.prover
+            sized = isinstance(result.type, ShapedType)
+            form = prover.size(result, symbol.amount, end) if sized else prover.form(result, end)
+            mapping = CallMapping(callee, function, call)
+            found += mapping.formula(_known(callee, end, [form]))
+            found += [symbol.form.equals(mapping.form(form)), *mapping.bounds]
+    return found

@@ -11,7 +11,7 @@ PIP := -m pip --quiet --disable-pip-version-check
 PYTEST := pytest -q -n auto --dist worksteal
 SOURCES := $(shell find dfa analyses transforms -type f -not -path '*/__pycache__/*')
 
-.PHONY: demo test lint wheel test-compiled bench clean
+.PHONY: demo test lint wheel test-compiled bench reference clean
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/.base
@@ -42,6 +42,10 @@ wheel: $(COMPILED)/.base
 bench: $(VENV)/.dev $(COMPILED)/.base
 	"$(BIN)/python" -m compileall -q dfa analyses transforms
 	"$(BIN)/python" benchmarks/run.py --compiled $(COMPILED) --plain $(VENV) $(ARGS)
+
+# Rewrites docs/reference/ from the docstrings.
+reference:
+	$(PYTHON) docs/reference.py
 
 clean:
 	rm -rf .venv .venv-compiled .cache build dist *.egg-info

@@ -66,8 +66,8 @@ class Bound:
     """
 
     def __init__(self, operands: Sequence[int], map: AffineMap | None = None) -> None:
-        self.operands = list(operands)
-        self.map = map or AffineMap.identity(1)
+        self.operands: list[int] = list(operands)
+        self.map: AffineMap = map or AffineMap.identity(1)
 
 
 class Counter:

@@ -188,7 +188,7 @@ class DictAttr(Attribute):
                 parts.append(value)
         parts.append("}")
         super().__init__(tuple(parts))
-        self.entries = dict(entries)
+        self.entries: dict[str, Attribute] = dict(entries)
         """A `dict` from names to attributes, sorted by name. It must not be changed."""
 
     @staticmethod
@@ -310,7 +310,7 @@ class OpaqueAttr(Attribute):
 
     @staticmethod
     def get(*parts: str | Term) -> OpaqueAttr:
-        """Returns the attribute with this spelling, such as "#arith.overflow<nsw>"."""
+        """Returns the attribute with this spelling, such as `#arith.overflow<nsw>`."""
         return intern(OpaqueAttr(parts))
 
 

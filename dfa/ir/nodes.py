@@ -152,7 +152,7 @@ class Operation:
         self.operands = operands
         self.successors = successors
         self.regions = regions
-        self.results = NO_VALUES
+        self.results: list[Value] = NO_VALUES
         self.uses = _NO_USES
         """The `Use` of each operand. For the uses of a result, see `Value.uses`."""
         self.parent: Block | None = None
@@ -505,7 +505,7 @@ class Block:
     )
 
     def __init__(self, types: Sequence[Type] = ()) -> None:
-        self.arguments = NO_VALUES
+        self.arguments: list[Value] = NO_VALUES
         self.first: Operation | None = None
         self.last: Operation | None = None
         self.parent: Region | None = None

@@ -9,14 +9,16 @@ from dfa.ir import Value
 
 
 class RedundantInputs:
-    """`originals` maps an input to a value that is in scope there and always equals it.
+    """Finds the block arguments and region results that always equal another value.
 
-    Either every edge feeds the input that one value, or the input has a twin that every edge
-    feeds alike. It starts from the hope that each input is a copy, so that whole cycles of
-    copies are found; once an input has met two values it stands for itself.
+    `originals` maps each such input to an equal value that is in scope there. Either every edge
+    feeds the input that one value, or every edge feeds it and an earlier input alike. The search is
+    optimistic, so that whole cycles of copies are found: an input is assumed to be a copy until it
+    has received two different values.
 
-    It cannot run on the solver: its facts form no lattice. An input that gives up becomes the new
-    original of those that copy it, which is a move sideways and no rise.
+    It does not use the solver, because its facts do not form a lattice. An input that turns out not
+    to be a copy becomes the new original of the inputs that copy it, which is not a move up in any
+    order.
     """
 
     def __init__(self, graph: FlowGraph) -> None:
@@ -74,7 +76,7 @@ class RedundantInputs:
         return only or input
 
     def twins(self, node: Node, inputs: list[Value]) -> dict[Value, Value]:
-        """Of these inputs of a node, each that is fed just like an earlier one, with that one."""
+        """Maps each of these inputs that is fed exactly like an earlier one to that one."""
         firsts: dict[tuple[Value, ...], Value] = {}
         twins = {}
         edges = [edge for edge in node.incoming if edge.source.index < self._graph.reachable]

@@ -31,8 +31,11 @@ _added: Final[dict[str, Any]] = {}
 
 
 def register_check(name: str) -> Callable[[C], C]:
-    """Adds a check: an analysis that has `diagnose`, or a function that is called with each
-    `Function` of the program and gives diagnostics."""
+    """Returns a decorator that adds a check to `dfa lint` under this name.
+
+    The check is an analysis that defines `diagnose`, or a function that is called with each
+    `Function` of the program and yields diagnostics.
+    """
     if name in BUILT_IN:
         raise UsageError(f"'{name}' is the name of a built-in check")
 
@@ -77,11 +80,12 @@ def expect_registered(path: str) -> None:
 
 
 def check_names() -> list[str]:
+    """Returns the names of all built-in and registered checks, sorted."""
     return sorted({*BUILT_IN, *_of_users()})
 
 
 def find_check(name: str) -> Any:
-    """By its name. An analysis can also be given as `FILE.py:CLASS`."""
+    """Returns the check with this name. An analysis can also be given as `FILE.py:CLASS`."""
     if name in BUILT_IN:
         member = name.replace("-", "_")
         return getattr(import_module(f"dfa.analyses.lint.{member}"), member)

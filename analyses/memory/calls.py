@@ -28,12 +28,12 @@ Effect: TypeAlias = tuple[int, int | Operation | None]
 
 
 class Summary:
-    """What a call of a function may do, up to its return.
+    """What a call of a function may do to memory, up to its return.
 
-    `reads`, `writes` and `frees` list argument numbers, globals, and None for all the memory that
-    has escaped. The `captured` arguments escape. `sources[n]` lists the arguments into which result
-    n may point, and None for anything else. `effects` has the bits of `dfa.interfaces.effects`. If
-    it `diverts`, it may write anything on a path that unwinds or stops the program.
+    `reads`, `writes` and `frees` list positions of arguments and ops of globals, with None for all
+    escaped memory. The arguments in `captured` escape. `sources[n]` lists the arguments that result
+    n may point into, with None for anything else. `effects` has the effect bits, such as `READS`.
+    If it `diverts`, it may write anything on a path that unwinds or stops the program.
     """
 
     def __init__(self, effects: frozenset[Effect], arguments: int) -> None:
@@ -52,7 +52,7 @@ class Summary:
         self.sources = {n - RETURNS: targets for n, targets in by_action.items() if n >= RETURNS}
 
     def keeps_nothing(self, argument: int) -> bool:
-        """Whether an argument does not escape. The extra ones of a variadic function do."""
+        """Returns whether an argument does not escape. Variadic arguments always escape."""
         return argument < self._arguments and argument not in self.captured
 
 
@@ -68,19 +68,22 @@ _DECLARED: Final[dict[tuple[Shape, Shape], _Declared]] = new_cache()
 
 
 class Calls:
-    """Looks up symbols, and the summaries of calls. `summarise` makes one that has seen bodies."""
+    """Gives the `Summary` of each call.
+
+    Use `summarise` to make one that has analysed the callees.
+    """
 
     def __init__(
         self, symbols: SymbolTables, targets: Mapping[Operation, Procedure] | None = None
     ) -> None:
         self.symbols = symbols
         self.summaries: dict[Operation, Summary] = {}
-        """By the function."""
+        """The summary of each function, by its op."""
         self._callees = {call: callee.op for call, callee in (targets or {}).items()}
         self._found: dict[tuple[Shape, Region | None], _Declared] = {}
 
     def summary(self, call: Operation) -> Summary | None:
-        """None if the call may do anything."""
+        """Returns the summary of a call, or None if it may do anything."""
         known = behavior(call)
         if known.suspends or (len(known.arguments) < len(call.operands) and not call.successors):
             return None
@@ -91,7 +94,7 @@ class Calls:
         return summary
 
     def is_fresh(self, call: Operation) -> bool:
-        """Whether the first result is a new object, like that of `malloc`."""
+        """Returns whether the call's first result is a new object, like that of `malloc`."""
         return self._declared(call)[1]
 
     def _declared(self, call: Operation) -> _Declared:

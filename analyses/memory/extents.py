@@ -10,25 +10,30 @@ from dfa.ir import Operation, Type, Value
 
 # The kinds of object, in an order in which those that may be the same as one kind are adjacent.
 RESTRICTED: Final = 0
-"""No other address points into it, but an unknown op may touch it: another thread has it too."""
+"""Object kind: no other address points into it, but another thread or unknown op may touch it."""
 ESCAPED: Final = 1
-"""A new object whose address has escaped."""
+"""Object kind: allocated in this function, and its address has escaped."""
 UNKNOWN: Final = 2
-"""Whatever an address of unknown origin points into."""
+"""Object kind: whatever an address of unknown origin points into."""
 EVERYTHING: Final = 3
-"""All that an unknown op may touch."""
+"""Object kind: all the memory that an unknown op may touch."""
 ARGUMENT: Final = 4
-"""One that is older than this call of the function."""
+"""Object kind: it existed before this call of the function."""
 GLOBAL: Final = 5
+"""Object kind: a global variable."""
 PRIVATE: Final = 6
-"""A new object that only the ops which are given its address can touch, one at a time."""
+"""Object kind: newly allocated, and touched only by ops given its address, one at a time."""
 
 _REACH: Final = [(3, 4), (2, 4), (1, 6), (0, 6), (2, 6), (2, 5), (0, 0)]
 """For each kind, the range of the kinds of the other objects that may be the same."""
 
 
 class MemoryObject:
-    """What the value `address` points into, or the global `symbol`. `EVERYTHING` has neither."""
+    """An abstract object: what the value `address` points into, or the global `symbol`.
+
+    `kind` is a constant such as `ARGUMENT` or `PRIVATE`. The object `EVERYTHING` has no address or
+    symbol.
+    """
 
     __slots__ = ("address", "kind", "number", "symbol")
 
@@ -41,17 +46,21 @@ class MemoryObject:
         self.symbol = symbol
 
     def may_be(self, other: MemoryObject) -> bool:
+        """Returns whether the two may be the same object at run time."""
         low, high = _REACH[self.kind]
         return self is other or low <= other.kind < high
 
 
 class Extent:
-    """`size` bytes, `offset` bytes from `origin`, in one of `objects`. It may have a `type`.
+    """A memory location: `size` bytes at `offset` bytes from `origin`, in one of `objects`.
 
-    `base` is what the address is a view of. `origin` is the base if the distance from that is
-    constant, else the last view that moved by a variable amount, or a tuple that stands for some
-    subscripts. Without a `size`, it may be any part of the objects. Two extents are compared for
-    the same run of the definitions of their `anchors`.
+    If `size` is None, it may be any part of those objects. `type` is the type that is accessed, if
+    known. `base` is the address with all views stripped off. `origin` is `base` if the distance
+    from that is constant. Otherwise it is the last view that added a variable amount, or a tuple
+    that stands for the subscripts.
+
+    A comparison of two extents assumes that the values in their `anchors` were not redefined in
+    between, as they would be in the next iteration of a loop.
     """
 
     __slots__ = ("base", "objects", "offset", "origin", "size", "type")
@@ -74,31 +83,34 @@ class Extent:
 
     @property
     def key(self) -> object:
-        """Equal for loads and stores only if they move one type at the same place."""
+        """Equal for two loads or stores only if they access the same type at the same address."""
         return self.origin, self.offset, self.size, self.type
 
     @property
     def anchors(self) -> list[Value]:
+        """The SSA values that the address is computed from."""
         parts = self.origin if isinstance(self.origin, tuple) else (self.origin,)
         return [each for each in (self.base, *parts) if isinstance(each, Value)]
 
     def covers(self, other: Extent) -> bool:
-        """Whether it surely has every byte of another."""
+        """Returns whether this extent is known to include every byte of another."""
         if self.size is None or other.size is None:
             return self.type is not None and self.key == other.key
         inside = self.offset <= other.offset <= self.offset + self.size - other.size
         return inside and self.origin == other.origin
 
     def may_overlap(self, other: Extent) -> bool:
+        """Returns whether the two extents may share a byte."""
         if self.size is not None and other.size is not None and self.origin == other.origin:
             return other.offset - self.size < self.offset < other.offset + other.size
         return any(one.may_be(each) for one in self.objects for each in other.objects)
 
 
 class ExtentIndex:
-    """Extents, sorted so that those which may overlap any one make up a few ranges.
+    """An index over extents, for finding those that may overlap a given one.
 
-    `entries` has their numbers in that order, each once for each of its objects.
+    `entries` has the positions of the extents, once for each of their objects. It is sorted so that
+    the answer to a query is a few ranges of it.
     """
 
     def __init__(self, extents: Sequence[Extent]) -> None:
@@ -122,7 +134,7 @@ class ExtentIndex:
         self._objects = {each for extent in extents for each in extent.objects}
 
     def overlapping(self, extent: Extent) -> list[tuple[int, int]]:
-        """The ranges of `entries` for which `may_overlap` holds."""
+        """Returns the ranges of `entries` that may overlap an extent."""
         spans = []
         for each in extent.objects:
             low, high = _REACH[each.kind]
@@ -139,7 +151,7 @@ class ExtentIndex:
         return [span for span in spans if span[0] < span[1]]
 
     def covered(self, extent: Extent) -> list[tuple[int, int]]:
-        """The ranges of `entries` that lie within an extent that has a size."""
+        """Returns the ranges of `entries` that lie within an extent, which must have a size."""
         return self._near(extent, True)
 
     def _near(self, extent: Extent, within: bool) -> list[tuple[int, int]]:

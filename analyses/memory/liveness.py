@@ -18,7 +18,7 @@ from dfa.solver import AnalysisCache, DenseBackward, rule
 
 
 def dead_writes(memory: FunctionMemory, analyses: AnalysisCache) -> list[Operation]:
-    """The plain stores, fills and copies of which no byte is read, unless by another of them."""
+    """Returns the plain stores, fills and copies that are never read, except by each other."""
     writes = mortal_writes(memory)
     if not writes:
         return []

@@ -35,11 +35,12 @@ Point = Operation | Node
 
 
 class Prover:
-    """Relations between the integers of one function. `ranges` are its `RangesAndBits`, if any.
+    """Proves linear relations between the integers of one function.
 
-    A question may name the values that are defined at its point, and the answer is right unless
-    one of them is poison. "No" always means "not proved". `index` has the target's width, or else
-    the `index_width` that is given. With an `effort`, `refutes` gives up after so many rows.
+    A query may mention any value that is defined at its point, and the answer is correct unless one
+    of those is poison. A "no" always means "not proved". `ranges` are the function's results of
+    `RangesAndBits`, if you have them. `index_width` overrides the target's width of `index`. With
+    an `effort`, `refutes` gives up after that many rows.
     """
 
     def __init__(
@@ -63,57 +64,61 @@ class Prover:
         """For each node, where the outermost cycle that it is in starts."""
 
     def form(self, value: Value, at: Point | None = None, unsigned: bool = False) -> Linear:
-        """An integer's number, over the counters of loops and other symbols.
+        """Returns an integer value as a linear form over loop counters and other symbols.
 
-        A sum that may overflow is a symbol of its own, unless that is ruled out at the point,
-        which is the value's definition by default. Such a form is right only at that point.
+        A sum that may overflow becomes a symbol of its own, unless overflow is ruled out at the
+        point `at`. The form is then valid only at that point. The default point is the value's
+        definition.
         """
         node = self.node_of(at or value)
         return self._unwrapped(self.theory(node).paths.read(value, unsigned), node)
 
     def combination(self, terms: Mapping[Value, int], constant: int, at: Point) -> Linear:
-        """The exact sum of a constant and of the signed values times their coefficients."""
+        """Returns the exact sum of `constant` and each signed value times its coefficient."""
         total = number(constant)
         for value, factor in terms.items():
             total = total.plus(self.form(value, at), factor)
         return total
 
     def wrapped(self, form: Linear, width: int, at: Point) -> Linear:
-        """The signed number that the low bits of a form stand for."""
+        """Returns the low `width` bits of a form, read as a signed number."""
         return self._unwrapped(self._symbols.wrapped(form, width), self.node_of(at))
 
     def size(self, value: Value, dimension: int, at: Point | None = None) -> Linear:
-        """The size of a memref or a tensor in one dimension."""
+        """Returns the size of a memref or a tensor in one dimension, as a form."""
         node = self.node_of(at or value)
         return self._unwrapped(self.theory(node).paths.size(value, dimension), node)
 
     def some(self, node: Node) -> Linear:
-        """A new number of which nothing is known, and which changes each time that a node runs."""
+        """Returns a new unconstrained symbol, which changes each time that the node runs."""
         return self._symbols.some(node.index)
 
     def holds(self, claim: LinearConstraint, at: Point) -> bool:
-        """Whether a relation, such as `form(i) + 1 < form(n)`, is true whenever control is here."""
+        """Returns whether a claim, such as `form(i) + 1 < form(n)`, is proved to hold at `at`."""
         return not self.is_possible(not_all([claim]), at)
 
     def is_possible(self, constraints: Sequence[LinearConstraint | Choice], at: Point) -> bool:
-        """False only if the constraints never all hold here."""
+        """Returns False if it is proved that the constraints never all hold at `at`."""
         node = self.node_of(at)
         return not self.theory(node).refutes(list(constraints), node)
 
     def constraints(self, forms: Sequence[Linear], at: Point) -> list[LinearConstraint]:
-        """The constraints that hold here and bear on these forms. Each term has its bounds too."""
+        """Returns the constraints that hold at `at` and are relevant to these forms.
+
+        Each term also has its own bounds.
+        """
         system = System(self._at(at))
         system.assume([form >= 0 for form in forms])
         return system.constraints[len(forms) :]
 
     def known(self, forms: Sequence[Linear], at: Point) -> Formula:
-        """As `constraints`, and the choices too."""
+        """Like `constraints`, but also returns the disjunctions."""
         system = System(self._at(at))
         system.assume([form >= 0 for form in forms])
         return [*system.constraints[len(forms) :], *system.choices]
 
     def reasons(self, impossible: Formula, at: Point) -> list[Premise]:
-        """Premises that rule a formula out, none of which could be left out."""
+        """Returns a minimal set of premises that refute a formula."""
         known = self._at(at)
         needed = []
         for source, premise in Refutation(impossible, known).premises.items():
@@ -124,14 +129,14 @@ class Prover:
         return needed
 
     def compare(self, predicate: str, left: Value, right: Value, at: Point) -> bool | None:
-        """The outcome of a comparison such as `slt` or `ne`, or None if that is open."""
+        """Returns the outcome of a comparison such as `slt` or `ne`, or None if it is unknown."""
         for outcome, refuted in ((True, NEGATED[predicate]), (False, predicate)):
             if self.refutes(refuted, left, right, at):
                 return outcome
         return None
 
     def refutes(self, predicate: str, left: Value, right: Value, at: Point) -> bool:
-        """Whether a comparison surely fails, at each width that `index` may have."""
+        """Returns whether a comparison is proved false, at every width that `index` may have."""
         for prover in self._at_each_width():
             node = self.node_of(at)
             theory = prover.theory(node)
@@ -165,13 +170,13 @@ class Prover:
         )
 
     def outcome(self, op: Operation) -> bool | None:
-        """The result of an op that compares two integers, or None."""
+        """Returns the result of an integer comparison op, or None if it is unknown."""
         if self.theory(self.node_of(op)).paths.primitive(op.results[0]) is not Compare:
             return None
         return self.compare(behavior(op).predicate, op.operands[0], op.operands[1], op)
 
     def is_inside(self, op: Operation, condition: InSet) -> bool | None:
-        """Whether an op's operands are in the condition's set, or None if that is open."""
+        """Returns whether an op's operands are in the condition's set, or None if unknown."""
         answers: set[bool | None] = set()
         for prover in self._at_each_width():
             inside = prover.theory(self.node_of(op)).paths.in_set(op, condition)
@@ -184,24 +189,24 @@ class Prover:
         return answers.pop() if len(answers) == 1 else None
 
     def loop_around(self, at: Point) -> Loop | None:
-        """The innermost loop that a point is in."""
+        """Returns the innermost loop that contains a point, or None."""
         head = self._heads().get(self.node_of(at))
         return None if head is None else self._loop(head)
 
     def loop_of(self, op: Operation) -> Loop | None:
-        """The loop that an op such as `scf.for` or `scf.while` is."""
+        """Returns the model of a loop op such as `scf.for` or `scf.while`, or None."""
         entries = [self.graph.nodes_of(region.entry) for region in op.regions if region.blocks]
         heads = [parts[0] for parts in entries if parts and is_head(parts[0])]
         return self._loop(heads[0]) if heads else None
 
     def loops(self) -> list[Loop]:
-        """Each comes before those inside it."""
+        """All the function's loops, outer ones before those inside them."""
         return [self._loop(node) for node, head in self._heads().items() if node is head]
 
     def pair(self, first: Point, second: Point, within: Loop | Node | None = None) -> Pair:
-        """Two executions in one run of the loop `within`, or else in one call of the function.
+        """Returns a `Pair` of executions in one run of the loop `within`, or else of the function.
 
-        Given a node, they share what the nodes before that one define.
+        If `within` is a node, the two share the values that the nodes before it define.
         """
         if isinstance(within, Node):
             return Pair(self._at(first), self._at(second), within.index)
@@ -216,6 +221,7 @@ class Prover:
         return Pair(self._at(first), self._at(second), varying)
 
     def theory(self, node: Node) -> Theory:
+        """Internal: returns what is known in the region around a node."""
         if self.graph.stale:
             raise StaleResultError("the IR was edited after this prover was made; make another")
         border = node.border
@@ -229,6 +235,7 @@ class Prover:
         return self._theories[border]
 
     def node_of(self, place: Point | Value) -> Node:
+        """Returns the node that contains an op, or that defines a value."""
         if isinstance(place, Node):
             return place
         block = place.block if isinstance(place, Value) else place.parent

@@ -16,12 +16,12 @@ from dfa.ir.symbols import Mentions, SymbolTables, nearest_table, symbol_name
 
 
 class References:
-    """A scope's calls, and the shapes of all its ops."""
+    """The direct and the indirect calls in one scope, and the shapes of all its ops."""
 
     def __init__(self, graph: FlowGraph) -> None:
         self.calls: list[Operation] = []
         self.stray_calls: list[Operation] = []
-        """Those under an unknown op, which may be a symbol table and so give names a meaning."""
+        """The calls inside an unknown op. It may be a symbol table, so they are not resolved."""
         self.indirect: list[Operation] = []
         self.shapes: dict[Shape, None] = {graph.scope.shape: None}
         self.size = len(graph.nodes)
@@ -41,10 +41,10 @@ class References:
 
 
 class Procedure:
-    """A scope as the call graph sees it.
+    """A node of the call graph: a function, or another isolated op with a body.
 
-    `calls` are the calls to it that analyses may follow. If it is `closed`, there are no others.
-    `group` is equal for two scopes that may call each other.
+    `calls` has each call to it that analyses can follow, with the caller. If it is `closed`, it has
+    no other callers. Mutually recursive procedures have the same `group`.
     """
 
     def __init__(self, graph: FlowGraph) -> None:
@@ -59,12 +59,12 @@ class Procedure:
 
     @property
     def exits(self) -> list[Node]:
-        """The nodes from which it may return, by a `Returns` or by an unknown op."""
+        """The nodes from which it may return, through a `Returns` op or an unknown op."""
         return self.graph.derived(_exits)
 
     @property
     def size(self) -> int:
-        """How many ops, inputs and nodes it has."""
+        """The total number of its ops, inputs and nodes."""
         return self.graph.derived(_size)
 
 
@@ -100,7 +100,7 @@ class CallGraph:
                     call = shape_behavior(shape).call
                     mentions.add_shape(shape, "" if call is None else call.callee)
         self.mentioned = mentions.names | self._unfollowed
-        """The names that are used other than by the calls that can be followed."""
+        """The symbol names that have a use other than a call that can be followed."""
         root = graphs[0].scope
         for scope in self.scopes.values():
             function, name = behavior(scope.op).function, symbol_name(scope.op)
@@ -140,8 +140,11 @@ class CallGraph:
     def target(
         self, call: Operation, reference: SymbolRefAttr, user: Operation, equivalent: bool = False
     ) -> Procedure | None:
-        """The function that `user` names, if a call to it can be followed. With `equivalent`, the
-        linker may put another body in its place, if that comes from the same source."""
+        """Returns the function that `reference` means at `user`, if `call` can be followed there.
+
+        With `equivalent`, it also accepts a function that the linker may replace by one from the
+        same source.
+        """
         return self._resolve(call.shape, reference, nearest_table(user), equivalent)
 
     def _resolve(
@@ -160,7 +163,7 @@ class CallGraph:
         return self._interposing[block] and (function is None or function.preemptible(callee.shape))
 
     def sort(self, ops: list[Operation]) -> None:
-        """Finds the `order`, given all the scopes in the order of the text."""
+        """Computes `order`, given all the scopes in the order of the text."""
         groups = recursion_groups({self.scopes[op]: self.scopes[op].callees for op in ops})
         for number, (scope, group) in enumerate(groups.items()):
             scope.number, scope.recursive = number, group >= 0
@@ -168,7 +171,7 @@ class CallGraph:
         self.order = list(groups)[::-1]
 
     def components(self) -> list[list[Procedure]]:
-        """The sets of scopes that calls connect, each with its callees first."""
+        """Returns the connected components of the graph, each with its callees first."""
         homes: dict[Procedure, list[Procedure]] = {}
         components = []
         for scope in self.order:
@@ -186,7 +189,10 @@ class CallGraph:
 
 
 def recursion_groups(callees: dict[Procedure, list[Procedure]]) -> dict[Procedure, int]:
-    """Callers first, a number that is equal for scopes that may call each other, or -1."""
+    """Numbers the groups of mutually recursive procedures, and gives the others -1.
+
+    The result lists callers before their callees.
+    """
     scopes = list(callees)
     numbers = {scope: number for number, scope in enumerate(scopes)}
     successors = [[numbers[callee] for callee in callees[scope]] for scope in scopes]
@@ -204,7 +210,7 @@ def is_indirect(call: Operation) -> bool:
 
 
 def leaves(node: Node) -> bool:
-    """Whether control may go back to the function's caller at the end of a node."""
+    """Returns whether control may return to the function's caller at the end of a node."""
     last = node.block.last
     if last is None or (node.last is not None and node.last is not last):
         return False

@@ -21,14 +21,15 @@ Test = Callable[[Shape], object]
 
 
 class Allocates:
-    """The op's first result is a new object of `count(op)` elements of the type `element(shape)`.
+    """Declares that the op's first result points to a new object.
 
-    Without `count` there is one. A `stack` object lasts until its function or allocation scope
-    ends, and is a *slot* if it has one element. It holds `initial` until it is written. `split`
-    lets passes make slots and accesses like it, and is needed only for `--sroa` and for copies.
+    The object has `count(op)` elements of the type `element(shape)`, or one element without
+    `count`. It holds `initial` until it is written. A `stack` object lives until its function or
+    allocation scope ends, and is called a *slot* if it has one element. `split` lets passes build
+    slots and accesses of the same dialect, and is needed only for `--sroa` and for copies.
 
-    If `shared(op)`, other threads can reach the object without being given its address, as in
-    workgroup memory. It then escapes from the start, and is never a slot.
+    If `shared(op)` is true, other threads can reach the object without being given its address, as
+    in workgroup memory. Such an object counts as escaped from the start, and is never a slot.
     """
 
     def __init__(
@@ -48,15 +49,16 @@ class Allocates:
         self.shared = shared
 
     def is_shared(self, op: Operation) -> bool:
+        """Returns whether other threads can reach the object that this op allocates."""
         return self.shared is not None and self.shared(op)
 
 
 class Global:
-    """The op is a symbol for an object of its own, and is never another name for some other.
+    """Declares a symbol that is an object of its own, and never an alias of another.
 
-    If the object never changes and no linker can replace it, `contents(shape)` may give the type
-    of its elements, their number, and their bit patterns, of which one stands for all.
-    If its address is a bare pointer, `type(shape)` may give the type of the whole object.
+    If the object is constant and no linker can replace it, `contents(shape)` may return the type of
+    its elements, their number, and their bit patterns. A single pattern stands for a splat. If its
+    address is a raw pointer, `type(shape)` may return the type of the whole object.
     """
 
     def __init__(
@@ -69,7 +71,7 @@ class Global:
 
 
 class Reallocates:
-    """The op frees the heap object `source`, and its result is a new one with the same contents."""
+    """Declares a realloc: it frees the heap object `source`, and returns a new copy of it."""
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -84,11 +86,11 @@ def dense_contents(value: object) -> tuple[Type, int, Sequence[int]] | None:
 
 
 class SlotOps:
-    """Builds a dialect's memory ops.
+    """The functions with which passes build a dialect's memory ops.
 
-    `allocate(builder, like, type)` gives a new slot. `load(builder, address, type)` and
-    `store(builder, value, address)` assume no alignment. `advance(builder, address, bytes)` gives
-    a later address, in dialects that have address arithmetic.
+    `allocate(builder, like, type)` returns a new slot, modelled on the op `like`. `load(builder,
+    address, type)` and `store(builder, value, address)` must assume no alignment. In a dialect with
+    address arithmetic, `advance(builder, address, bytes)` adds an offset to an address.
     """
 
     def __init__(
@@ -114,7 +116,11 @@ DESCRIBE: Final = 7
 
 
 class Access:
-    """The base of the declarations below. `kind` says which one it is."""
+    """The base class of `Loads`, `Stores`, `Views`, `Fills`, `Copies`, `Marks` and `Describes`.
+
+    `kind` is the matching constant, such as `LOAD`. `address` names the address operand, and
+    `other` the stored value, the fill byte or the source of a copy.
+    """
 
     def __init__(self, kind: int, address: str, other: str = "") -> None:
         self.kind = kind
@@ -128,10 +134,11 @@ class Access:
 
 
 class Loads(Access):
-    """The result is read from element `index(op)` after `address`, or from the first.
+    """Declares that the op's result is read from memory at the operand `address`.
 
-    Elements have the size of the result's type. Loads and stores for which `subscripts(shape)` is
-    equal, and whose operands but the stored value are the same, are to the same element.
+    `index(op)` says which element is read, and the default is the first. An element has the size of
+    the result's type. Two loads or stores access the same element if their `subscripts(shape)` are
+    equal and they have the same operands, apart from the stored value.
     """
 
     def __init__(
@@ -150,7 +157,7 @@ class Loads(Access):
 
 
 class Stores(Access):
-    """`value` is written, at a place given as for `Loads`."""
+    """Declares that the op writes the operand `value` to memory. The rest is as for `Loads`."""
 
     def __init__(
         self,
@@ -169,10 +176,11 @@ class Stores(Access):
 
 
 class Views(Access):
-    """The first result points into the same object as `address`, `offset(op, target)` bytes on.
+    """Declares a pure op whose first result points into the same object as the operand `address`.
 
-    Without `offset` it is the same place. Where that gives None, `steps(op, target)` may give the
-    offset as a sum, of bytes times the signed value of an operand or times 1. The op is pure.
+    `offset(op, target)` is the distance in bytes, and the default is zero. Where it returns None,
+    `steps(op, target)` may give the offset as a list of terms to add up. Each term is a number of
+    bytes and the value to multiply it by, read as signed, or None for 1.
     """
 
     def __init__(
@@ -187,11 +195,12 @@ class Views(Access):
 
 
 class Window:
-    """A box of elements in an array. `map` of `operands` gives the subscripts of its first corner.
+    """The rectangular part of an array that an op accesses.
 
-    `sizes` has its length in each dimension, or None where that is not known. It is `full` unless a
-    mask may leave some of it out. `strides` are the array's, in elements, if all are known. In the
-    dimensions that are `clipped`, what lies past the array's end is left out, and nothing else is.
+    `map`, applied to `operands`, gives the subscripts of its first element. `sizes` has its length
+    in each dimension, or None where that is unknown. It is `full` unless a mask may disable some
+    elements. `strides` are the array's strides in elements, if all are known. In the dimensions
+    listed in `clipped`, exactly the elements past the end of the array are skipped.
     """
 
     def __init__(
@@ -211,10 +220,10 @@ class Window:
 
 
 class Indexes:
-    """The op reaches into the array `address` only at `window(op)`, unless that is None.
+    """Declares that the op accesses the array `address` only inside `window(op)`.
 
-    For a view, the dimensions of the map are the subscripts in the result, and the operands are
-    its symbols.
+    If that returns None, nothing is known. For an op that makes a view, the dimensions of the
+    window's map are the subscripts in the result, and the window's operands are the map's symbols.
     """
 
     def __init__(self, address: str, window: Callable[[Operation], Window | None]) -> None:
@@ -253,7 +262,7 @@ class Slices:
 
 
 class Fills(Access):
-    """`length(op)` bytes at `address` are set to the operand `byte`."""
+    """Declares a memset: `length(op)` bytes at `address` are set to the operand `byte`."""
 
     def __init__(self, address: str, byte: str, length: Amount, volatile: Test | None) -> None:
         super().__init__(FILL, address, byte)
@@ -262,7 +271,7 @@ class Fills(Access):
 
 
 class Copies(Access):
-    """`length(op)` bytes are copied from `source` to `address`."""
+    """Declares a memcpy: `length(op)` bytes are copied from `source` to `address`."""
 
     def __init__(self, address: str, source: str, length: Amount, volatile: Test | None) -> None:
         super().__init__(COPY, address, source)
@@ -292,15 +301,15 @@ class RestoresStack:
 
 
 class Describes(Access):
-    """Debug information about the operand `address`.
+    """Declares an op that gives debug information about the operand `address`.
 
-    With `as_value`, a source variable lives *at* that address, and `as_value(builder, op, value)`
-    builds the op that says that the variable now has this value. Without, the operand is itself
-    the variable's value.
+    With `as_value`, a source variable is stored *at* that address, as with `dbg.declare`. Then
+    `as_value(builder, op, value)` builds the op that says that the variable now has this value.
+    Without `as_value`, the operand is itself the variable's value.
 
-    `part(shape, start, end)` gives the shapes of the ops that describe a new slot, which holds the
-    bytes from `start` to `end` after the address. There are none if the variable has no such byte.
-    If it gives None, or is left out, the object is not split.
+    When an object is split, `part(shape, start, end)` returns the shapes of the ops that describe
+    the new slot for the bytes from `start` to `end`. The list is empty if the variable has none of
+    those bytes. If `part` is omitted or returns None, the object is not split.
     """
 
     def __init__(

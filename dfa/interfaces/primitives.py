@@ -19,7 +19,7 @@ _SPECIALS: Final[dict[str, Special]] = {}
 
 
 class Special:
-    """A concrete value that is not a bit pattern."""
+    """The class of the concrete values that are not bit patterns, such as `POISON` and `UNDEF`."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -38,30 +38,40 @@ def _special_named(name: str) -> Special:
 
 
 POISON: Final = Special("poison")
-"""Spreads through arithmetic, and is undefined behaviour to branch on. Any value refines it."""
+"""LLVM's poison. It propagates, branching on it is undefined, and any value refines it."""
 UNDEF: Final = Special("undef")
-"""Some bit pattern. Any value but poison refines it."""
+"""LLVM's undef: an unspecified bit pattern. Any value except poison refines it."""
 ZERO: Final = Special("zero")
-"""All bits clear, for the `Constant` of a vector or an aggregate that could be huge."""
+"""The value of an all-zero vector or aggregate `Constant`, which may be too large to build."""
 
 # Flags. A result that breaks one of the first five is poison.
 NSW: Final = 1
+"""Flag: signed overflow gives poison."""
 NUW: Final = 2
+"""Flag: unsigned overflow gives poison."""
 EXACT: Final = 4
+"""Flag: a division or a right shift that discards a nonzero remainder gives poison."""
 DISJOINT: Final = 8
+"""Flag: an `Or` whose operands share a set bit gives poison."""
 NNEG: Final = 16
+"""Flag: a negative operand gives poison."""
 EDGE_IS_POISON: Final = 32
-"""Zero for the leading and trailing zero counts, and the most negative integer for `Abs`."""
+"""Flag: poison results from counting the zeros of 0, or from `Abs` of the least integer."""
 INEXACT: Final = 64
-"""Fast-math flags or a rounding mode apply, so the result is not the plain IEEE one."""
+"""Flag: fast-math flags or a rounding mode apply, so the result may not be the IEEE one."""
 REASSOC: Final = 1 << 12
-"""The op may be regrouped with others that have this flag too."""
+"""Flag: the op may be reassociated with other ops that have this flag."""
 
 PRIMITIVES: Final[dict[str, Primitive]] = {}
+"""Every primitive, by its name."""
 
 
 class Primitive:
-    """A pure function of the operands, elementwise on vectors. One that `traps` is partial."""
+    """What an op computes, independent of dialect: `arith.addi` and `llvm.add` are both `Add`.
+
+    A primitive is a pure function of the operands, applied elementwise to vectors. One that `traps`
+    has undefined behaviour for some operands. In a name, a final S or U means signed or unsigned.
+    """
 
     def __init__(self, name: str, commutative: bool = False, traps: bool = False) -> None:
         self.name = name
@@ -109,18 +119,20 @@ CountOnes: Final = Primitive("ctpop")
 LeadingZeros: Final = Primitive("ctlz")
 TrailingZeros: Final = Primitive("cttz")
 Compare: Final = Primitive("compare")
-"""Of integers or pointers. The predicate is eq, ne, or s or u before lt, le, gt or ge."""
+"""Compares integers or pointers. The predicate is eq, ne, or s or u before lt, le, gt or ge."""
 Select: Final = Primitive("select")
 Freeze: Final = Primitive("freeze")
 Expect: Final = Primitive("expect")
-"""Its first operand, with a hint for branch prediction."""
+"""Returns its first operand, with a hint for branch prediction."""
 
 # A change of integer width. The two casts extend or truncate, as the widths demand.
 ExtS: Final = Primitive("exts")
 ExtU: Final = Primitive("extu")
 Trunc: Final = Primitive("trunc")
 CastS: Final = Primitive("casts")
+"""Sign-extends or truncates, whichever the widths call for, as `arith.index_cast` does."""
 CastU: Final = Primitive("castu")
+"""Zero-extends or truncates, whichever the widths call for, as `arith.index_castui` does."""
 Bitcast: Final = Primitive("bitcast")
 PtrToInt: Final = Primitive("ptrtoint")
 IntToPtr: Final = Primitive("inttoptr")
@@ -132,7 +144,7 @@ FDiv: Final = Primitive("fdiv")
 FRem: Final = Primitive("frem")
 FNeg: Final = Primitive("fneg")
 FCompare: Final = Primitive("fcompare")
-"""The predicate is true, false, ord, uno, or o or u before eq, ne, lt, le, gt or ge."""
+"""Compares floats. The predicate is true, false, ord, uno, or o or u before eq, lt and so on."""
 FConvert: Final = Primitive("fconvert")
 SIToFP: Final = Primitive("sitofp")
 UIToFP: Final = Primitive("uitofp")
@@ -163,14 +175,16 @@ for _name in _OTHERS.split():
 
 
 def primitive(name: str) -> Primitive:
+    """Returns the primitive with this name, such as "add"."""
     return PRIMITIVES[name]
 
 
 class Computes:
-    """Declares an op's primitive. The op is then pure.
+    """Declares the primitive that an op computes. This also makes the op pure.
 
-    `flags` and `predicate` read those from a shape. `predicate` is for the two comparisons.
-    A `portable` op may run with an `index` of 32 or of 64 bits, unless the module states which.
+    `flags(shape)` returns bits such as `NSW`, and `predicate(shape)` the predicate of a `Compare`
+    or an `FCompare`. A `portable` op may run with a 32-bit or a 64-bit `index`, unless the module
+    states the width.
     """
 
     def __init__(
@@ -187,9 +201,10 @@ class Computes:
 
 
 class Completes:
-    """The op gives what a primitive does, and some value where that is poison or undefined.
+    """Declares an op that computes a primitive but is defined for all operands.
 
-    So it is not that primitive: its divisor may be zero. Its effects are declared apart.
+    Where the primitive gives poison or has undefined behaviour, as in a division by zero, the op
+    gives some value. So it does not count as that primitive. Declare its effects separately.
     """
 
     def __init__(self, primitive: Primitive) -> None:
@@ -216,9 +231,10 @@ class Divides:
 
 
 class IsConstant:
-    """Declares the primitive `Constant`. `value` gives a concrete value, or None if it cannot.
+    """Declares a constant op, which has the primitive `Constant`.
 
-    Without `value`, it is read from the attribute `value`.
+    `value(shape)` returns its concrete value, or None if it has none. The default reads the
+    attribute `value`.
     """
 
     def __init__(self, value: Callable[[Shape], object] | None = None) -> None:
@@ -226,10 +242,11 @@ class IsConstant:
 
 
 class Folds:
-    """A simplification of its own, for a pure op with one result that is no primitive.
+    """Declares a custom simplification for a pure op that has one result and no primitive.
 
-    `rule(op)` gives a value that equals the result, or the shape and the operands of a simpler op
-    that does, or None. It must not edit the IR. `--combine` applies it until it gives None.
+    `rule(op)` returns an existing value that equals the result, or the shape and the operands of a
+    simpler op that does, or None. It must not edit the IR. `--combine` applies it until it returns
+    None.
     """
 
     def __init__(
@@ -239,7 +256,11 @@ class Folds:
 
 
 class MakesConstants:
-    """A dialect's interface: `shape(value, type)` is its constant op for that value, or None."""
+    """A dialect interface, like `materializeConstant`.
+
+    `shape(value, type)` returns the shape of the dialect's constant op for a concrete value, or
+    None.
+    """
 
     def __init__(self, shape: Callable[..., Shape | None]) -> None:
         self.shape = shape

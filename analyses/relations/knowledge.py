@@ -31,6 +31,8 @@ class Theory:
         self._invariants: dict[Node, dict[Value, list[Invariant]]] = {}
         self._guessed: dict[Value, list[Invariant]] = {}
         self._solving: Node | None = None
+        self.spent = 0
+        """The rows that have been solved so far."""
         self.allowance: int | None = None
         """The rows that may still be solved. With a limit, answers do depend on their order."""
 
@@ -135,6 +137,7 @@ class At(Knowledge):
         return [each for each in found if each.source not in self.ignored]
 
     def spend(self, rows: int) -> bool:
+        self.theory.spent += rows
         if self.theory.allowance is None:
             return True
         self.theory.allowance -= rows

@@ -19,8 +19,7 @@ from dfa.interfaces import (
     declaration,
     integer_of,
 )
-from dfa.ir import NUMBER, AffineExpr, AffineMap, Operation, ShapedType, Value
-from dfa.ir.affine import AffineAttr
+from dfa.ir import NUMBER, AffineAttr, AffineExpr, AffineMap, Operation, ShapedType, Value
 
 
 class Divisor:

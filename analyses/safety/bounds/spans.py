@@ -35,7 +35,6 @@ from dfa.interfaces import (
     indexing_maps,
     integer_of,
 )
-from dfa.interfaces.elements import element_type
 from dfa.ir import (
     DIM,
     INDEX,
@@ -141,7 +140,7 @@ class Bounds:
                 self._same_sizes(op.result, arrays[0], True)
         else:
             others = [each for at, each in enumerate(op.operands) if at not in known.moved]
-            types = [element_type(each.type) if known.moved else each.type for each in others]
+            types = [scalar_of(each.type) if known.moved else each.type for each in others]
             selects = any(integer_width(each) for each in types)
             self.complete = not selects and all(map(_is_static, op.operands + op.results))
 
@@ -408,4 +407,4 @@ def addresses_of(op: Operation) -> list[Value]:
 
 
 def _is_address(value: Value) -> bool:
-    return isinstance(element_type(value.type), (MemRefType, PointerLike))
+    return isinstance(value.type, MemRefType) or isinstance(scalar_of(value.type), PointerLike)

@@ -18,6 +18,11 @@ class Transition:
 class Automaton:
     """Subclass it and define `roots` and `use`. A state is any hashable value but None."""
 
+    def starts_worst(self) -> bool:
+        """Whether a fault in a later state would be one in the first state too, and no fault comes
+        from losing the object. If so, the search can leave out most paths."""
+        return False
+
     def roots(self, function: Function) -> list[tuple[Value, object, str]]:
         """The addresses to follow, each with its state, and with a note if it is a new object."""
         raise NotImplementedError

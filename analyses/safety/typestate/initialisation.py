@@ -39,6 +39,9 @@ _ALLOCATED: Final = "it is allocated here"
 class _Initialisation(Automaton):
     """A state is the set of the writes so far. A path ends at one that may be to any part."""
 
+    def starts_worst(self) -> bool:
+        return True
+
     def roots(self, function: Function) -> list[tuple[Value, object, str]]:
         made = [op.results[0] for op in function.ops if _starts_unwritten(function, op)]
         return [(each, _NOTHING, _ALLOCATED) for each in made]

@@ -113,12 +113,9 @@ class Simulation:
             maker = root.op if function.graph.node_fed(root) is None else None
             trace = Trace(root.op, note, None) if note and root.op is not None else None
             start = Path(node, _order(maker), frozenset([root]), state, NO_FACTS, trace)
-            for exact in (False, True):
-                outcomes = Walk(self, function, root, False, exact).run([start])
-                outcomes = [each for each in outcomes if each.fault or (each.returned and note)]
-                if not outcomes:
-                    break
-            found += outcomes
+            if _reportable(self._screen(function, root, start), bool(note)):
+                walk = Walk(self, function, root, False, True)
+                found += _reportable(walk.run([start]), bool(note))
         for op in function.ops:
             callee = self.program.callee(op) if self._made and op.results else None
             made = [] if callee is None else self._made.get(callee, [])
@@ -127,8 +124,18 @@ class Simulation:
                 start = Path(function.graph.node_of(op), 0, frozenset(), None, NO_FACTS, None)
                 ends = [each for each in made if each.returned[0] == number][:_MOST_OUTCOMES]
                 outcomes = walk.run(walk.returns(start, op, ends, "it comes from this call"))
-                found += [each for each in outcomes if each.fault or each.returned]
+                found += _reportable(outcomes, True)
         return found
+
+    def _screen(self, function: Function, root: Value, start: Path) -> list[Outcome]:
+        """The outcomes if every branch may go either way. A variable of a large function is mostly
+        used in a small part of it, and it may be enough to walk that."""
+        walk = Walk(self, function, root, False, False)
+        top = function.derived(AddressUses).of(root).dominator
+        if not self.automaton.starts_worst() or top <= start.node.index:
+            return walk.run([start])
+        node = function.graph.nodes[top]
+        return walk.run([Path(node, -1, start.aliases, start.state, NO_FACTS, None)], top)
 
     def summary(
         self, callee: Function, numbers: list[int], state: object, exact: bool
@@ -173,10 +180,14 @@ class Walk:
     def _conditions(self) -> PathConditions:
         return self._function.derived(PathConditions)
 
-    def run(self, starts: list[Path]) -> list[Outcome]:
-        pending = list(starts)
+    def run(self, starts: list[Path], top: int = 0) -> list[Outcome]:
+        """A path ends where it leaves the nodes that `top` dominates, unless it has new aliases."""
+        pending, dominators = list(starts), self._function.graph.dominators
         seen: dict[tuple[Node, int], set[object]] = {}
         for steps, path in enumerate(pending):
+            is_outside = top > 0 and not dominators.dominates(top, path.node.index)
+            if is_outside and path.aliases == starts[0].aliases:
+                continue
             here = seen.setdefault((path.node, path.order), set())
             key = (path.aliases, path.state, path.facts)
             if key not in here and len(here) < _MOST_PATHS and steps < _MOST_STEPS:
@@ -347,6 +358,11 @@ class Walk:
                 if own[0] != own[1] and behavior(op).predicate == ("eq" if holds else "ne"):
                     return True
         return False
+
+
+def _reportable(outcomes: list[Outcome], is_new: bool) -> list[Outcome]:
+    """The faults, and the returns of a new object, which the callers follow."""
+    return [each for each in outcomes if each.fault or (each.returned and is_new)]
 
 
 def _order(op: Operation | None) -> int:

@@ -19,6 +19,8 @@ class Usage:
     def __init__(self, home: int) -> None:
         self.home = home
         self.horizon = home
+        self.dominator = -1
+        """The nearest node that dominates all its uses, if it has any."""
         self.ops: dict[Node, list[Operation]] = {}
         self.is_hidden = False
         self.is_merged = False
@@ -53,6 +55,7 @@ class AddressUses:
             for use in address.uses:
                 op, node = use.op, function.graph.node_of(use.op)
                 usage.horizon = max(usage.horizon, cycles.horizon(node, home.index))
+                usage.dominator = self._common_dominator(usage.dominator, node.index)
                 usage.is_hidden |= node.border is not home.border
                 usage.is_merged |= self._forwards(op, use.index)
                 if behavior(op).kind == VIEW and use.index == behavior(op).address:
@@ -66,6 +69,14 @@ class AddressUses:
         for ops in usage.ops.values():
             ops.sort(key=lambda op: op.order)
         return usage
+
+    def _common_dominator(self, so_far: int, index: int) -> int:
+        graph = self._function.graph
+        if index >= graph.reachable:
+            return so_far
+        while so_far > 0 and not graph.dominators.dominates(so_far, index):
+            so_far = max(graph.dominators.parent[so_far], 0)
+        return index if so_far < 0 else so_far
 
     def _forwards(self, op: Operation, position: int) -> bool:
         node = self._function.graph.node_of(op)

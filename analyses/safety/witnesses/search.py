@@ -23,6 +23,8 @@ from dfa.interfaces import behavior
 from dfa.ir import Operation, ShapedType
 
 _MOST_TRIALS: Final = 40
+_MOST_ROWS: Final = 10**9
+"""That the prover may solve in the trials of one search."""
 _MOST_CALLS: Final = 1000
 _NEAREST_GUARDS: Final = 8
 _WIDE: Final = 1 << 16
@@ -83,6 +85,8 @@ class _Search:
         self._node = function.graph.node_of(query.op)
         self._given = query.given + _returned(function, forms_in(query.fault))
         self._trials = _MOST_TRIALS
+        self._theory = function.prover.theory(self._node)
+        self._last_row = 0
         self._boundaries: Boundaries | None = None
         self._groups: list[list[Boundary]] = []
         self._sizes = function.derived(ObjectSizes)
@@ -115,6 +119,7 @@ class _Search:
             return None
         found: list[Boundary] | None = []
         if not self._forces([]):
+            self._last_row = self._theory.spent + _MOST_ROWS
             found = None if self._is_open() else self._extend([], 0) or self._witness(boundaries)
         return found if found is not None and self.is_possible(found, self._guards()) else None
 
@@ -123,7 +128,7 @@ class _Search:
         tied = [part for group in self._groups for boundary in group for part in boundary.formula]
         named = set(roots_of(forms_in(tied + self._given)))
         named.update([each for symbol in named for each in symbol.near])
-        guards = self._function.prover.theory(self._node).guards
+        guards = self._theory.guards
         return any(
             each not in named and each.high - each.low > _WIDE and not each.definition()
             for each in roots_of(forms_in(self._query.fault[:1]))
@@ -132,7 +137,7 @@ class _Search:
 
     def _guards(self) -> Formula:
         """The nearest conditions around the op, which need not bear on the fault's symbols."""
-        paths, found = self._function.prover.theory(self._node).paths, list(self._query.fault)
+        paths, found = self._theory.paths, list(self._query.fault)
         edge = paths.guard(self._node)
         for _ in range(_NEAREST_GUARDS):
             if edge is not None and edge.source.border is self._node.border:
@@ -153,7 +158,9 @@ class _Search:
             for boundary in self._groups[at]:
                 more = [*boundaries, boundary]
                 self._trials -= 1
-                if self._trials >= 0 and self.is_possible(more, self._query.fault):
+                if self._trials < 0 or self._theory.spent > self._last_row:
+                    return None
+                if self.is_possible(more, self._query.fault):
                     found = more if self._forces(more) else self._extend(more, at + 1)
                     if found is not None:
                         return found

@@ -7,7 +7,19 @@ from collections.abc import Mapping, Sequence
 from typing import Final
 
 from dfa.ir.floats import float_bits, float_literal, float_value
-from dfa.ir.terms import Attribute, Term, Type, intern, interned, quote, quote_if_needed, separated
+from dfa.ir.terms import (
+    Alias,
+    Attribute,
+    Term,
+    Type,
+    intern,
+    intern_all,
+    interned,
+    quote,
+    quote_if_needed,
+    separated,
+    unquote,
+)
 from dfa.ir.types import (
     DYNAMIC,
     I1,
@@ -112,19 +124,40 @@ class FloatAttr(Attribute):
 
 
 class StringAttr(Attribute):
-    """A string attribute. `value` is the text without quotes or escapes."""
+    """A string attribute."""
 
-    __slots__ = ("type", "value")
+    __slots__ = ("_value", "literal", "type")
 
-    def __init__(self, value: str, type: Type | None) -> None:
-        super().__init__((quote(value),) if type is None else (quote(value), " : ", type))
-        self.value = value
+    def __init__(self, literal: str, value: str | None, type: Type | None) -> None:
+        super().__init__((literal,) if type is None else (literal, " : ", type))
+        self.literal = literal
+        self._value = value
         self.type = type
 
     @staticmethod
     def get(value: str, type: Type | None = None) -> StringAttr:
         """Returns the attribute for this string."""
-        return intern(StringAttr(value, type))
+        return intern(StringAttr(quote(value), value, type))
+
+    @staticmethod
+    def verbatim(literal: str, type: Type | None = None) -> StringAttr:
+        """Returns the attribute for a literal that is spelled exactly as dfa would print it."""
+        return intern(StringAttr(literal, None, type))
+
+    @property
+    def value(self) -> str:
+        """The text without quotes or escapes."""
+        value = self._value
+        if value is None:
+            value = self._value = unquote(self.literal)
+        return value
+
+    @property
+    def size(self) -> int:
+        """The number of bytes in the string."""
+        literal = self.literal
+        # `\HH` has two characters to spare, and `\\` has one, though it has two backslashes.
+        return len(literal) - 2 - 2 * literal.count("\\") + 3 * literal.count("\\\\")
 
 
 class TypeAttr(Attribute):
@@ -323,6 +356,32 @@ class LocationAttr(Attribute):
     def get(*parts: str | Term) -> LocationAttr:
         """Returns the location that these strings and nested terms spell."""
         return intern(LocationAttr(parts))
+
+
+class PlaceAlias(Alias):
+    """An alias of a location that mentions no other term.
+
+    A file may have one for each op, so it is only the line that defines it until it is followed.
+    """
+
+    __slots__ = ("definition",)
+
+    def __init__(self, definition: str) -> None:
+        super().__init__(definition[: definition.find(" ")], None)
+        self.definition = definition
+        self.made_from = (definition,)
+
+    @staticmethod
+    def get_all(definitions: list[str]) -> list[PlaceAlias]:
+        """Each definition is `#name = loc(...)`, spelled exactly as dfa would print it."""
+        return intern_all([PlaceAlias(each) for each in definitions])
+
+    @property
+    def target(self) -> Term:
+        target = self._target
+        if target is None:
+            target = self._target = LocationAttr.get(self.definition[len(self.name) + 3 :])
+        return target
 
 
 def type_of(attribute: Attribute) -> Type | None:

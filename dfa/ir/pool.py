@@ -35,10 +35,15 @@ class Pool:
     def add(self, key: object, candidate: Any) -> Any:
         """The key's object, which is the candidate if it had none."""
         with LOCK:
-            found = self._recent.get(key)
-            if found is None and self._aged:
-                found = self._older.get(key)
-            return self._recent.setdefault(key, candidate if found is None else found)
+            return self._add(key, candidate)
+
+    def add_all(self, keys: list[Any], candidates: list[Any]) -> list[Any]:
+        with LOCK:
+            return [self._add(key, candidates[at]) for at, key in enumerate(keys)]
+
+    def _add(self, key: object, candidate: Any) -> Any:
+        older = self._older.get(key) if self._aged and key not in self._recent else None
+        return self._recent.setdefault(key, candidate if older is None else older)
 
     def take(self, test: Any) -> list[Any]:
         """Removes the objects that pass a test, and returns them."""

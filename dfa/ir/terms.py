@@ -86,12 +86,18 @@ class Attribute(Term):
 class Alias(Attribute):
     """`#name` or `!name` where it must stay a name: in a location or in a dialect's own syntax."""
 
-    __slots__ = ("name", "target")
+    __slots__ = ("_target", "name")
 
-    def __init__(self, name: str, target: Term) -> None:
+    def __init__(self, name: str, target: Term | None) -> None:
         super().__init__((name,))
         self.name = name
-        self.target = target
+        self._target = target
+
+    @property
+    def target(self) -> Term:
+        """What the name stands for."""
+        assert self._target is not None
+        return self._target
 
     @staticmethod
     def get(name: str, target: Term) -> Alias:
@@ -132,6 +138,13 @@ def interned(kind: type[T], *arguments: Any) -> T:
     return cast(T, found)
 
 
+def intern_all(terms: list[T]) -> list[T]:
+    """As `interned`, for many new terms of one class that know what they are `made_from`."""
+    if not terms:
+        return terms
+    return _pool(type(terms[0])).add_all([term.made_from for term in terms], terms)
+
+
 def separated(items: Iterable[str | Term], separator: str = ", ") -> list[str | Term]:
     """The items with a separator between them, as parts of a term."""
     parts: list[str | Term] = []
@@ -143,8 +156,10 @@ def separated(items: Iterable[str | Term], separator: str = ", ") -> list[str | 
 
 
 _BARE: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
-_ESCAPES: Final = [chr(c) if 32 <= c < 127 and c != 34 else f"\\{c:02X}" for c in range(256)]
-_ESCAPES[92] = "\\\\"
+_ESCAPES: Final = [bytes([c, 0, 0]) if 32 <= c < 127 else b"\\%02X" % c for c in range(256)]
+"""Each byte's spelling, padded with NULs to three."""
+_ESCAPES[34], _ESCAPES[92] = b"\\22", b"\\\\\0"
+_COLUMNS: Final = [b"".join(_ESCAPES)[at::3] for at in range(3)]
 
 
 def encode(text: str) -> bytes:
@@ -155,7 +170,12 @@ def encode(text: str) -> bytes:
 def quote(text: str) -> str:
     if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
         return f'"{text}"'
-    return '"' + encode(text).decode("latin-1").translate(_ESCAPES) + '"'
+    # Translating bytes to bytes is many times as fast as translating them to strings.
+    data = encode(text)
+    padded = bytearray(3 * len(data))
+    for at, column in enumerate(_COLUMNS):
+        padded[at::3] = data.translate(column)
+    return '"' + padded.translate(None, b"\0").decode("ascii") + '"'
 
 
 def quote_if_needed(name: str) -> str:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, Final, NamedTuple
 
 from dfa.children import flush_streams
@@ -248,8 +248,11 @@ class _ToText(_Run):
 
     def notes(self) -> object:
         reader = self._reader
-        read_with = [] if reader is None else [alias.name for alias in reader.used_aliases]
-        return self._printer.speller.used, read_with, set() if reader is None else reader.choices
+        if reader is None:
+            return self._printer.speller.used, b"", set()
+        used = reader.used_aliases
+        unused = bytes([each not in used for each in self.module.spare_aliases])
+        return self._printer.speller.used, unused, reader.choices
 
     def text(self, count: int) -> str:
         module, printer = self.module, self._printer
@@ -262,9 +265,11 @@ class _ToText(_Run):
             verify_result(module, "the passes", set(self.members))
         for result in results:
             printer.ready.update(result.outputs)
+        for result in results[1:]:
             printer.speller.use(result.notes[0])
-            used = set(result.notes[1])
-            module.spare_aliases = [each for each in module.spare_aliases if each.name not in used]
+        if self._reader is not None:
+            unused = map(all, zip(*[result.notes[1] for result in results], strict=True))
+            module.spare_aliases = list(compress(module.spare_aliases, unused))
         return printer.text()
 
 

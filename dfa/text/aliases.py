@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.ir.affine import AffineAttr
-from dfa.ir.attributes import DenseAttr, DictAttr, LocationAttr, OpaqueAttr
+from dfa.ir.attributes import DenseAttr, DictAttr, LocationAttr, OpaqueAttr, PlaceAlias
 from dfa.ir.terms import Alias, Attribute, Speller, Term
 from dfa.ir.types import OpaqueType, ShapedType
 
@@ -23,10 +23,13 @@ class AliasSpeller(Speller):
     def __init__(self, aliases: list[Alias], invents: bool) -> None:
         self._order = list(aliases)
         self._invents = invents
-        self._by_name = {alias.name: alias for alias in aliases}
         self._dictionaries: dict[object, str] = {}
         self._by_target: dict[Term, Alias] = {}
+        self._places: dict[object, Alias] | None = None
+        """The `PlaceAlias` of each spelling. Few files need it, and it may be large."""
         for alias in reversed(aliases):
+            if isinstance(alias, PlaceAlias):
+                continue
             target = alias.target
             named = isinstance(
                 target, (AffineAttr, OpaqueAttr, OpaqueType, LocationAttr, DenseAttr)
@@ -56,12 +59,21 @@ class AliasSpeller(Speller):
         spelling = self._spellings.get(term)
         if spelling is None:
             inlined = self.inlines and self._is_light(term)
-            alias = None if inlined or self._elides(term) else self._by_target.get(term)
+            alias = None if inlined or self._elides(term) else self._alias_of(term)
             spelling = self._spell(term) if alias is None else self.text(alias)
             if alias is None and self._invents and not inlined and isinstance(term, AffineAttr):
                 spelling = _MARK + spelling + _MARK
             self._spellings[term] = spelling
         return spelling
+
+    def _alias_of(self, term: Term) -> Alias | None:
+        alias = self._by_target.get(term)
+        if alias is not None or not isinstance(term, LocationAttr):
+            return alias
+        if self._places is None:
+            places = [each for each in reversed(self._order) if isinstance(each, PlaceAlias)]
+            self._places = {each.definition[len(each.name) + 3 :]: each for each in places}
+        return self._places.get(term.parts[0])
 
     def _is_light(self, term: Term) -> bool:
         """Aliases of aliases can double a text at each level."""
@@ -88,11 +100,11 @@ class AliasSpeller(Speller):
         return f"dense<{_MARK}{len(self._literals) - 1}{_MARK}> : {self.text(term.type)}"
 
     def has_alias(self, term: Term) -> bool:
-        return term in self._by_target
+        return self._alias_of(term) is not None
 
     def in_full(self, term: Term) -> str:
         """Without an alias for the term itself."""
-        return term.spell(self) if term in self._by_target else self.text(term)
+        return term.spell(self) if self.has_alias(term) else self.text(term)
 
     def dictionary(self, entries: dict[str, Attribute]) -> str:
         key = tuple(entries.items())
@@ -102,31 +114,36 @@ class AliasSpeller(Speller):
         return spelling
 
     @property
-    def used(self) -> list[str]:
-        """The names of the aliases that have been spelled."""
-        return [alias.name for alias in self._undefined]
+    def used(self) -> bytes:
+        """A byte for each of the file's aliases, which says whether it has been spelled."""
+        return bytes([alias in self._used for alias in self._order])
 
-    def use(self, names: list[str]) -> None:
-        """Has these aliases defined too, for text that another speller made."""
-        for name in names:
-            self.text(self._by_name[name])
+    def use(self, used: bytes) -> None:
+        """Has the aliases defined too that another speller of this file has `used`."""
+        for at, alias in enumerate(self._order):
+            if used[at]:
+                self.text(alias)
 
     def definitions(self) -> str:
         """One line for each alias that was spelled, or that one of those needs."""
         lines: dict[Alias, str] = {}
         for alias in self._undefined:
+            if isinstance(alias, PlaceAlias):
+                lines[alias] = alias.definition
+                continue
             first = self._by_target.get(alias.target, alias)
             heavy = first is not alias and alias.target.weight > _LIGHT
             text = self.text(first) if heavy else alias.target.spell(self)
-            lines[alias] = f"{alias.name} = {text}\n"
-        own = [lines.pop(alias) for alias in self._order if alias in lines]
-        return "".join([*lines.values(), *own])
+            lines[alias] = f"{alias.name} = {text}"
+        own = [line for alias in self._order if (line := lines.pop(alias, ""))]
+        return "\n".join(list(lines.values()) + own + [""])
 
     def name_marked(self, text: str) -> tuple[str, list[str]]:
         """The definitions of the invented aliases, and the text in pieces, with no marks left."""
         pieces = text.split(_MARK)
         names: dict[str, str] = {}
         counters = {"#map": 0, "#set": 0}
+        taken = {alias.name for alias in self._order} if len(pieces) > 1 else set()
         for at in range(1, len(pieces), 2):
             spelling = pieces[at]
             if spelling.isdigit():
@@ -134,7 +151,7 @@ class AliasSpeller(Speller):
                 continue
             if spelling not in names:
                 stem = "#map" if spelling.startswith("affine_map") else "#set"
-                while (name := f"{stem}{counters[stem] or ''}") in self._by_name:
+                while (name := f"{stem}{counters[stem] or ''}") in taken:
                     counters[stem] += 1
                 counters[stem] += 1
                 names[spelling] = name

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Final
 
-from dfa.ir.attributes import LocationAttr, OpaqueAttr
+from dfa.ir.attributes import LocationAttr, OpaqueAttr, PlaceAlias
 from dfa.ir.terms import Alias, Attribute, Term, quote
 from dfa.limits import MAX_TERM_DEPTH
 from dfa.text.scanner import Scanner
@@ -102,7 +102,7 @@ class LocationReader:
 
     def _location_alias(self, name: str, start: int) -> Alias:
         alias = self._alias(name, start)
-        if not is_location(alias.target):
+        if not is_location(alias):
             raise self._scanner.error(f"'{name}' is not a location", start)
         return alias
 
@@ -144,6 +144,6 @@ class LocationReader:
         return number
 
 
-def is_location(term: Term) -> bool:
+def is_location(alias: Alias) -> bool:
     """An attribute that dfa does not understand may be a dialect's own kind of location."""
-    return isinstance(term, (LocationAttr, OpaqueAttr))
+    return isinstance(alias, PlaceAlias) or isinstance(alias.target, (LocationAttr, OpaqueAttr))

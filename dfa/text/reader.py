@@ -94,7 +94,7 @@ class Reader(TermReader):
     def _resolve_locations(self, aliases: dict[str, Alias]) -> None:
         for at, name in enumerate(self._lines.location_names):
             alias, holder = aliases.get(name), self._lines.located[at]
-            if alias is None or not is_location(alias.target):
+            if alias is None or not is_location(alias):
                 mention = re.compile(re.escape(name) + r"(?![\w$.-])").search(self.text)
                 message = f"'{name}' is not defined as a location"
                 raise self.error(message, 0 if mention is None else mention.start())

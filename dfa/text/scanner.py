@@ -21,6 +21,9 @@ _BLANK: Final = re.compile(BLANK)
 _WORD: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 _NUMBER: Final = re.compile(r"0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?")
 _STRING: Final = re.compile(STRING)
+_UNESCAPED: Final = r"[ !#-\[\]-~]*+"
+_PRINTED_STRING: Final = rf'"{_UNESCAPED}(?:\\(?:[0189A-F][0-9A-F]|22|7F|\\){_UNESCAPED})*+"'
+_LONG_STRING: Final = 200
 _PREFIXED: Final = re.compile(rf"[%^#!]{SUFFIX}")
 _LONGEST_NUMBER: Final = 20_000
 """The digits of the widest integer."""
@@ -149,6 +152,12 @@ class Scanner:
         if self.char == '"':
             raise self.error("this string does not end on its line, or has an unknown escape")
         raise self.expected("a string")
+
+    def long_printed_string(self) -> str:
+        """Takes a long literal that is spelled as it would be printed, and so needs no decoding."""
+        if self.text.find('"', self.position + 1, self.position + _LONG_STRING) >= 0:
+            return ""
+        return self.take_match(re.compile(_PRINTED_STRING))
 
     def hex_data_end(self) -> int:
         """Returns where the next `"0x..."` ends if it has whole bytes, and otherwise 0."""

@@ -17,6 +17,7 @@ from dfa.ir.attributes import (
     IntegerAttr,
     LocationAttr,
     OpaqueAttr,
+    PlaceAlias,
     StridedLayoutAttr,
     StringAttr,
     SymbolRefAttr,
@@ -161,7 +162,10 @@ class TermReader(Scanner):
             raise self.error(f"'{name}' is already defined, or has a '.' in it", start)
         self.expect("=")
         target: Term = self.type() if name[0] == "!" else self.attribute()
-        self.aliases[name] = Alias.get(name, target)
+        if isinstance(target, LocationAttr) and len(target.parts) == 1:
+            self.aliases[name] = PlaceAlias.get_all([f"{name} = {target.parts[0]}"])[0]
+        else:
+            self.aliases[name] = Alias.get(name, target)
         if isinstance(target, LocationAttr) and self.text.startswith("#loc", self.position):
             self._location_aliases()
 
@@ -171,13 +175,11 @@ class TermReader(Scanner):
         if run is None:
             return
         end = self.position
-        for line in self.text[end : run.end() - 1].split("\n"):
-            equals = line.find(" = ")
-            name = line[:equals]
-            if name in self.aliases:
+        for alias in PlaceAlias.get_all(self.text[end : run.end() - 1].split("\n")):
+            if alias.name in self.aliases:
                 break
-            self.aliases[name] = Alias.get(name, LocationAttr.get(line[equals + 3 :]))
-            end += len(line) + 1
+            self.aliases[alias.name] = alias
+            end += len(alias.definition) + 1
         if end > self.position:
             self.advance_to(end - 1)
 
@@ -413,6 +415,9 @@ class TermReader(Scanner):
             type = self._trailing_type(type) or (F64 if "." in literal else I64)
             return number_attribute(self, literal, type, start)
         if char == '"':
+            printed = self.long_printed_string()
+            if printed:
+                return StringAttr.verbatim(printed, self._trailing_type(type))
             return StringAttr.get(self.string(), self._trailing_type(type))
         if char == "[":
             return ArrayAttr.get(self.enclosed("[]", self.attribute))

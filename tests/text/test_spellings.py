@@ -1,10 +1,12 @@
 """Odd spellings, on which dfa and MLIR must agree. A `.txt` input has one on each line."""
 
+import pickle
 from pathlib import Path
 
 import pytest
 
 from dfa.errors import DfaError
+from dfa.ir.terms import encode, unquote
 from dfa.text import parse, to_text
 from dfa.verifier import verify
 
@@ -63,3 +65,25 @@ def test_what_mlir_refuses_gets_a_located_error(name, mlir_each):
     texts = cases(name)
     assert [text for text, each in zip(texts, mlir_each(texts), strict=True) if each] == []
     assert [text for text in texts if not outcome(text).startswith("<stdin>:1:")] == []
+
+
+@pytest.mark.parametrize("end", ["", r"\\", r"\\41", r"\41", r"\ff", r"\n", r"\"", r"\22", "é"])
+def test_a_long_string_reads_alike_however_it_is_spelled(end):
+    data = bytes(range(256)) + b"\\\\\x00\\"
+    start = "".join(chr(c) if 32 <= c < 127 and c not in b'"\\' else f"\\{c:02X}" for c in data)
+    literals = [f'"{each}{end}"' for each in (start, start.replace("\\5C", "\\\\"))]
+    odd, plain = [
+        parse(f'"a.b"() {{s = {each}}} : () -> ()').body.first.attr("s") for each in literals
+    ]
+    wanted = data + encode(unquote(f'"{end}"'))
+    assert odd is plain and encode(plain.value) == wanted and plain.size == len(wanted)
+    assert encode(unquote(str(plain))) == wanted
+
+
+def test_an_alias_of_a_place_is_followed_copied_and_shared():
+    aliases = "".join(f'#loc{n} = loc("a":{n}:1)\n' for n in range(3))
+    module = parse(aliases + '"a.b"() {at = loc("a":1:1)} : () -> () loc(#loc2)')
+    op = module.body.first
+    assert str(op.location.target) == 'loc("a":2:1)'
+    assert pickle.loads(pickle.dumps(op.location)) is op.location
+    assert to_text(module).startswith(aliases) and "{at = #loc1}" in to_text(module)

@@ -38,11 +38,10 @@ from dfa.ir import (
     VectorType,
     bit_width,
 )
-from dfa.ir.terms import encode
 
 
 def string_type(string: StringAttr) -> Type:
-    return ArrayType.get(len(encode(string.value)), I8)
+    return ArrayType.get(string.size, I8)
 
 
 def _elements(type: Type) -> tuple[int | None, Type]:

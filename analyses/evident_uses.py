@@ -13,7 +13,10 @@ _NEARBY: Final = 64
 
 
 def is_evidently_live(start: Value, graph: FlowGraph) -> bool:
-    """True only if `Liveness` says so. False means that it has to be asked."""
+    """Returns True if a nearby use shows that `Liveness` would call a value live.
+
+    False means only that `Liveness` has to be asked.
+    """
     pending, steps = [start], 0
     for value in pending:
         use = value.first_use

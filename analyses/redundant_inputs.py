@@ -1,4 +1,4 @@
-"""Inputs that are only another name for some value."""
+"""Finds the block arguments and region results that are only copies of another value."""
 
 from __future__ import annotations
 

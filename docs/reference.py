@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "docs" / "reference"
 NOTICE = "<!-- Made from the source by `make reference`. Edit the docstrings, not this file. -->"
 
-SERVICES = ["memory", "relations", "dependences", "lint"]
+SERVICES = ["memory", "relations", "dependences", "safety", "lint"]
 ANALYSES = sorted({path.stem for path in ROOT.glob("analyses/[a-z]*")} - set(SERVICES))
 PAGES = {
     "dfa": ["dfa"],

@@ -72,7 +72,7 @@ class Dependences(DenseForward[Any]):
         return [each for each in self.function(op).references(op) if each.op is op and each.levels]
 
     def incoming(self, op: Operation, most: int | None = None) -> list[Dependence]:
-        """The dependences of an op on the accesses in its nest: all, or `most` for each access."""
+        """Returns an op's dependences on the accesses in its nest, up to `most` for each."""
         if (op, most) not in self._incoming:
             function, found = self.function(op), list[Dependence]()
             for sink in self._own(op):

@@ -81,9 +81,9 @@ class FunctionDependences:
         return None
 
     def sources(self, outer: Level, most: int | None = None) -> dict[Reference, list[Reference]]:
-        """For each access inside a level, the accesses there on which it may depend, in order.
+        """Maps each access inside a level to those there that it may depend on, in order.
 
-        With a limit on how many each gets, this takes near-linear time however many there are.
+        With `most`, a limit on how many each gets, this takes near-linear time.
         """
         inside = self.references(outer)
         found: dict[Reference, set[Reference]] = {each: set() for each in inside}

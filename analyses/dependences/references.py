@@ -52,10 +52,11 @@ class Reference:
         self.places: list[Place] = []
         self.bytes: Place | None = None
         self.pattern: object = None
-        """Equal for accesses that may be in one `Group`. The first search works it out."""
+        """Internal: equal for accesses that may be in one `Group`. The first search sets it."""
 
     @property
     def all_places(self) -> list[Place]:
+        """Internal: `places`, followed by `bytes` if that is known."""
         return self.places if self.bytes is None else [*self.places, self.bytes]
 
     def is_before(self, other: Reference) -> bool:
@@ -65,6 +66,7 @@ class Reference:
         return self.op is not other.op and self.op.is_before(other.op)
 
     def may_share_object(self, other: Reference) -> bool:
+        """Returns whether the two accesses may be to the same object."""
         others = other.access.extent.objects
         return any(one.may_be(each) for one in self.access.extent.objects for each in others)
 
@@ -73,7 +75,7 @@ class Reference:
         return self.within(other.levels)
 
     def within(self, levels: tuple[Level, ...]) -> tuple[Level, ...]:
-        """Those of some nested levels that it is inside."""
+        """Returns those of the nested `levels` that enclose this reference."""
         count = 0
         for one, another in zip(self.levels, levels, strict=False):
             count += one is another

@@ -70,7 +70,7 @@ _WIDEST: Final = 512
 
 
 def tracked_width(type: Type) -> int:
-    """The bits of an integer or of each element of a vector or a tensor, or 0 without facts."""
+    """Returns the width of an integer type or element type, or 0 if it gets no facts."""
     width = integer_width(type.element if isinstance(type, (VectorType, TensorType)) else type)
     return width if width <= _WIDEST else 0
 

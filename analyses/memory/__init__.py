@@ -1,4 +1,4 @@
-"""One service for every question about memory. `FunctionMemory` answers them for one function."""
+"""Alias, escape, mod/ref and reaching-write queries. Start from `FunctionMemory`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

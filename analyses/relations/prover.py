@@ -151,17 +151,18 @@ class Prover:
         return True
 
     def may_reread_undef(self, value: Value) -> bool:
-        """Whether an answer may hold of only some of the numbers that a value can be.
+        """Returns whether a proof about a value may fail because it reads an undef twice.
 
-        `x < n ? x : n` is proved to be at most n, but is not if x is undef. Such a proof allows a
-        constant in place of a result, and does not allow this value in place of its clamp.
+        For example, `x < n ? x : n` is proved to be at most n, but need not be if x is undef. Such
+        a proof allows replacing a result by a constant. It does not allow replacing a clamp of this
+        value by the value.
         """
         return may_reread_undef(value, self.graph)
 
     def goes_beyond_ranges(self, op: Operation) -> bool:
-        """Whether relations may tell more of an op's two operands than ranges and known bits do.
+        """Returns whether it may know more of an op's two operands than ranges and bits do.
 
-        With an `effort`, it says so only of operands that something plainly links.
+        With an `effort`, it says so only for operands that something evidently relates.
         """
         if self._effort and op not in self.graph.derived(linked_ops):
             return False

@@ -23,7 +23,10 @@ from dfa.ir import NUMBER, AffineAttr, AffineExpr, AffineMap, Operation, ShapedT
 
 
 class Divisor:
-    """A scalar divisor. The op is undefined if `undefined` holds, which it does at least for 0."""
+    """A scalar divisor, as a `form`. The op has undefined behaviour if `undefined` holds.
+
+    That formula always includes a divisor of 0.
+    """
 
     def __init__(self, form: Linear, must_be_positive: bool) -> None:
         self.form = form
@@ -31,7 +34,7 @@ class Divisor:
 
 
 def divisors_of(function: Function, op: Operation) -> list[Divisor]:
-    """It leaves out vectors, tensors, and the constants that it is safe to divide by."""
+    """Returns an op's divisors, except vectors, tensors and constants that are safe."""
     primitive = behavior(op).primitive
     if primitive is not None and primitive.traps:
         value = op.operands[1]

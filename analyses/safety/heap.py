@@ -55,7 +55,7 @@ def size_factors(function: Function, op: Operation) -> list[Value]:
 
 
 def freed_positions(function: Function, op: Operation) -> list[int]:
-    """Those of the operands that the op itself frees."""
+    """Returns the positions of the operands that the op itself frees."""
     known, moved = behavior(op), declaration(op, Reallocates)
     if moved is not None:
         return list(op.shape.positions(moved.source))

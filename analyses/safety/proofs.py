@@ -87,7 +87,7 @@ def _spans_hold(function: Function, op: Operation, bounds: Bounds) -> bool:
 
 
 def is_in_bounds(function: Function, op: Operation, bounds: Bounds) -> bool:
-    """Whether an op, with these bounds, surely stays inside its arrays and their objects."""
+    """Returns whether an op with these `Bounds` is proved to stay in its arrays and objects."""
     whole = function.program.derived(_Whole)
     if not function.runs(op):
         return True
@@ -160,7 +160,7 @@ def _alive_if(function: Function, address: Value, at: Operation) -> list[Value] 
 
 
 def is_alive(function: Function, address: Value, at: Operation) -> bool:
-    """Whether the object that an address points into is surely alive when an op runs."""
+    """Returns whether the object at an address is proved to be alive when the op `at` runs."""
     arguments, alive = _alive_if(function, address, at), function.program.derived(_Alive)
     proved = arguments is not None and all(alive.holds(function, each) for each in arguments)
     return proved or not function.runs(at)

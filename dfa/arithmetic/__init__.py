@@ -1,7 +1,7 @@
-"""The concrete meaning of every primitive, for the interpreter and for constant folding.
+"""Computes primitives on concrete values, for the interpreter and for constant folding.
 
-The modules in `__all__` are public too. They compute on sets of integers and on linear forms, and
-are imported only by name, since most runs do not need them.
+The submodules in `__all__` are public too. They compute on sets of integers and on linear forms.
+Import each by its own name: most runs do not need them, so they are not loaded with the package.
 """
 
 from dfa.arithmetic.evaluation import evaluator, kernel

@@ -103,7 +103,7 @@ def _plain_shape(primitive: Primitive, types: tuple[Type, ...]) -> Shape | None:
 
 
 def fold_declared(op: Operation, operands: Sequence[object]) -> object | None:
-    """The result of an op that `Completes` or `Composes` primitives, where those decide it."""
+    """Folds an op that `Completes` or `Composes` primitives, where those define the result."""
     shape, target = op.shape, Target.of(op)
     completes, composes = declaration(op, Completes), declaration(op, Composes)
     if completes is not None:

@@ -69,10 +69,13 @@ class Procedure:
 
 
 class CallGraph:
-    """Of these scopes, the first of which contains the others. `order` has callees first.
+    """The call graph of the scopes with these `graphs`. The first scope contains the others.
 
-    The scopes in `elsewhere` can be called, but have only an `outline_graph`. If there are any,
-    fill in their `callees` and then `sort`.
+    `scopes` maps each op to its `Procedure`, and `order` lists those with callees first.
+    `AnalysisCache.call_graph` is the usual way to get one.
+
+    The scopes in `elsewhere` can be called, but their bodies are in another process, so they have
+    only an `outline_graph`. If there are any, fill in their `callees` and then call `sort`.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""What an op can declare, and `behavior(op)`, which answers from those declarations."""
+"""The interfaces that an op can declare, and `behavior(op)`, which tells what it has declared."""
 
 from dfa.interfaces.arguments import argument_attributes, is_input, returns_from
 from dfa.interfaces.calls import Call, Function, Interposes, Returns, UsesSymbol

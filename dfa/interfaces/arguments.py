@@ -32,10 +32,10 @@ def argument_attributes(value: Value) -> Mapping[str, Attribute]:
 
 
 def returns_from(op: Operation, scope: Operation) -> bool:
-    """Whether an op's operands are the results of a scope.
+    """Returns whether an op returns its operands as the results of `scope`.
 
-    Those of a return inside a region are not, nor those that do not fit the signature, which a
-    `lenient` return may have.
+    That is false for a return inside a nested region, and for a `lenient` return whose operands do
+    not match the signature.
     """
     if not behavior(op).returns or op.parent_op is not scope:
         return False

@@ -28,7 +28,10 @@ _DEEPEST: Final = 6
 
 
 def is_well_defined(value: Value, depth: int = 0) -> bool:
-    """All the uses of such a value agree, and freezing it does nothing."""
+    """Returns whether a value is known to be neither undef nor poison.
+
+    All the uses of such a value see the same bits, and freezing it does nothing.
+    """
     op = value.op
     if op is None:
         return "llvm.noundef" in argument_attributes(value)

@@ -232,10 +232,11 @@ class Indexes:
 
 
 class Reinterprets:
-    """The view lays new subscripts over its source's buffer, whatever the source's own layout.
+    """Declares a view that replaces its source's layout, as `memref.reinterpret_cast` does.
 
-    `layout(op)` gives the offset and the strides, in elements from the start of the buffer. Without
-    strides the view is in row-major order. The operand `shift` moves that start by so many bytes.
+    `layout(op)` returns the offset and the strides, in elements from the start of the underlying
+    buffer. With no strides, the view is in row-major order. The operand `shift` moves that start by
+    a number of bytes.
     """
 
     def __init__(
@@ -248,10 +249,10 @@ class Reinterprets:
 
 
 class Slices:
-    """The op takes or replaces a part of the tensor or the vector `array`.
+    """Declares that the op extracts or replaces a slice of the tensor or the vector `array`.
 
-    `ranges(op)` has the offset, the size and the stride in each dimension, as numbers or operands.
-    It may leave out the last dimensions, if the part has all of those.
+    `ranges(op)` gives the offset, the size and the stride in each dimension, as numbers or
+    operands. It may omit trailing dimensions that the slice covers in full.
     """
 
     def __init__(
@@ -280,10 +281,11 @@ class Copies(Access):
 
 
 class Marks(Access):
-    """A hint about the object at `address`, such as its lifetime. It can go with the object.
+    """Declares a hint about the object at `address`, such as a lifetime marker.
 
-    If it `clears`, the contents are undefined after it, and it starts the lifetime of a stack
-    object unless it `ends` that. Only other marks use its results.
+    The op can be erased together with the object, and only other marks may use its results. If it
+    `clears`, the object's contents are undefined after it. Such a mark starts the lifetime of a
+    stack object, or ends it if `ends` is set.
     """
 
     def __init__(self, address: str, clears: bool = False, ends: bool = False) -> None:
@@ -293,11 +295,11 @@ class Marks(Access):
 
 
 class SavesStack:
-    """The op's result stands for the present top of the stack."""
+    """Declares that the op's result is the current top of the stack, for `RestoresStack`."""
 
 
 class RestoresStack:
-    """The op frees the stack objects that were made after its operand was saved."""
+    """Declares that the op frees the stack objects allocated since its operand was saved."""
 
 
 class Describes(Access):

@@ -212,10 +212,11 @@ class Completes:
 
 
 class Composes:
-    """The op is a chain of primitives of two operands, on each element.
+    """Declares an elementwise op that is a chain of binary primitives, as a clamp is.
 
-    It takes `first`, and each of the `steps` applies a primitive to the result so far and a term.
-    A term is an integer or the name of an operand. The op's effects are declared apart.
+    The chain starts from the term `first`. Each of the `steps` is a primitive and a term, and
+    applies the primitive to the result so far and that term. A term is an integer or the name of an
+    operand. Declare the op's effects separately.
     """
 
     def __init__(self, first: str | int, *steps: tuple[Primitive, str | int]) -> None:
@@ -224,7 +225,7 @@ class Composes:
 
 
 class Divides:
-    """The op is no primitive, but is undefined unless each of these operands is positive."""
+    """Declares that an op without a primitive is undefined unless all `divisors` are positive."""
 
     def __init__(self, divisors: str) -> None:
         self.divisors = divisors

@@ -105,7 +105,9 @@ class OpDefinition:
         self.used = False
         """Whether a `Shape` has been made from this definition."""
         self.built_in = False
-        """It is as dfa declared it. Its form and its rules then treat all symbols' names alike."""
+        """Internal: whether it is as dfa declared it, so that no rule depends on a
+        symbol's name.
+        """
         self._declared: Sequence[object] = ()
 
     @property

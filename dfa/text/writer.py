@@ -114,7 +114,10 @@ class Writer:
         return self._op
 
     def entry_types(self) -> list[Type] | None:
-        """Those of the first region, or None if it is empty. A layout stays shared after this."""
+        """Returns the first region's argument types, or None if it is empty.
+
+        Unlike reading `op`, this does not stop the output from being reused.
+        """
         self._entry = _entry_types(self._op.regions[0])
         self._looked = self._looked or self._entry is None
         return self._entry
@@ -175,7 +178,7 @@ class Writer:
         self.text("@" + quote_if_needed(name))
 
     def symbol_property(self, name: str) -> None:
-        """Takes a string or a reference, and writes it as `@name`."""
+        """Prints a string or a symbol property as `@name`, and marks it as printed."""
         self._taken.add(name)
         self._pieces.append(Hole(SYMBOL, len(self._symbols)))
         self._symbols.append(name)

@@ -50,10 +50,11 @@ from dfa.ir import (
 
 
 class Span:
-    """The op touches `first` to `last` in one `dimension` of `array`, if all of `when` holds.
+    """The subscripts from `first` to `last` that an op accesses in one `dimension` of `array`.
 
-    Those must lie in `[0, size)`. A dimension of -1 counts the bytes of a pointer's object. Unless
-    it is `certain`, the op may leave some of that out.
+    They must lie in `[0, size)`. The access happens only if the formula `when` holds. A dimension
+    of -1 means the bytes of a pointer's object. Unless the span is `certain`, the op may skip some
+    of it.
     """
 
     def __init__(
@@ -69,8 +70,11 @@ class Span:
 
 
 class Bounds:
-    """The `spans` of an op. If it is `complete`, the op is in bounds wherever they are, provided
-    that each memref in `trusted` lies within its object."""
+    """The `spans` that one op accesses, which must be within their arrays.
+
+    If `complete` is set, the op is in bounds whenever all its spans are, provided that each memref
+    in `trusted` lies within its object.
+    """
 
     def __init__(self, function: Function, op: Operation) -> None:
         self._function = function
@@ -223,7 +227,7 @@ class Bounds:
             self._outwards(array, first, last, [], window.full)
 
     def whole(self, array: Value) -> None:
-        """Adds the spans for touching every element of a memref."""
+        """Adds the spans for an access to every element of a memref."""
         shape = _shape(array)
         if shape is None:
             self.trusted.append(array)
@@ -380,8 +384,11 @@ def is_access(op: Operation) -> bool:
 
 
 def may_overrun(op: Operation) -> bool:
-    """Whether an op is an access, or can go wrong by the sizes of its operands, or is given an
-    address and does not say what it does."""
+    """Returns whether an op could go out of bounds.
+
+    That is so if it is an access, if its operands' sizes can mismatch, or if it takes an address
+    and does not declare what it does.
+    """
     known = behavior(op)
     if is_access(op) or addresses_of(op):
         return True
@@ -394,7 +401,7 @@ def may_overrun(op: Operation) -> bool:
 
 
 def addresses_of(op: Operation) -> list[Value]:
-    """The memrefs and the pointers through which an op may read or write, unless it is a call."""
+    """Returns the memrefs and pointers that an op may read or write through. A call has none."""
     known = behavior(op)
     if is_access(op):
         operands = [op.operands[at] for at in _indexed(op) + known.reads + known.writes]

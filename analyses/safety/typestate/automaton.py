@@ -8,7 +8,10 @@ from dfa.ir import Operation, Value
 
 
 class Transition:
-    """An op leaves the object in `state`, or ends the path if that is None. It may be a `fault`."""
+    """The effect of an op on an object: its new `state`, and the `fault` if the op is one.
+
+    A state of None ends the path.
+    """
 
     def __init__(self, state: object, fault: str = "") -> None:
         self.state = state
@@ -16,7 +19,10 @@ class Transition:
 
 
 class Automaton:
-    """Subclass it and define `roots` and `use`. A state is any hashable value but None."""
+    """The base class of typestate automata, which track the state of an object along paths.
+
+    A subclass defines `roots` and `use`. A state is any hashable value except None.
+    """
 
     def starts_worst(self) -> bool:
         """Whether a fault in a later state would be one in the first state too, and no fault comes
@@ -24,31 +30,34 @@ class Automaton:
         return False
 
     def roots(self, function: Function) -> list[tuple[Value, object, str]]:
-        """The addresses to follow, each with its state, and with a note if it is a new object."""
+        """Returns the addresses to track, each with its first state, and a note if it is new."""
         raise NotImplementedError
 
     def use(
         self, function: Function, root: Value, op: Operation, position: int, state: object
     ) -> Transition:
-        """An operand points into the object. A call comes here only if it is not followed."""
+        """Returns the effect of an op whose operand at `position` points into the object.
+
+        It is called for a call op only if the call is not followed.
+        """
         raise NotImplementedError
 
     def entering(self, state: object) -> object:
-        """The state with which a callee is followed, or None if it is not to be followed."""
+        """Returns the state in which to follow a callee, or None not to follow it."""
         return state
 
     def returning(self, function: Function, op: Operation, state: object) -> Transition:
-        """The function in which the object is a root returns it."""
+        """Returns the effect of returning the object from the function where it is a root."""
         return Transition(state)
 
     def along(self, function: Function, root: Value, edge: Edge, state: object) -> object:
-        """The state after an edge, or None to end the path."""
+        """Returns the state after an edge, or None to end the path."""
         return state
 
     def lost(self, state: object) -> str:
-        """The fault, if any, when nothing points into the object any more."""
+        """Returns the fault, if any, of losing the last pointer to an object in this state."""
         return ""
 
     def note(self, state: object) -> str:
-        """What a path's notes say of the op that puts the object in this state, if anything."""
+        """Returns the note, if any, for the op on a path that puts the object in this state."""
         return ""

@@ -89,8 +89,10 @@ class _Initialisation(Automaton):
 
 
 def unwritten_reads(function: Function) -> list[tuple[Operation, Notes]]:
-    """The reads of what nothing has written, in the objects that a function makes or gets from a
-    call, each with the path to it."""
+    """Returns each read of uninitialised memory, with the path to it.
+
+    It covers the objects that the function allocates or gets from a call.
+    """
     faults = function.program.derived(_simulation).faults[function]
     found = [(each.op, each.notes) for each in faults]
     for op in function.ops:

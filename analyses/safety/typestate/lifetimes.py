@@ -126,6 +126,6 @@ def _simulation(program: Program) -> Simulation:
 
 
 def lifetime_faults(function: Function, kind: str) -> list[Outcome]:
-    """The paths from a function that end in one kind of `LifetimeFault`."""
+    """Returns the paths from a function that end in this kind of `LifetimeFault`."""
     found = function.program.derived(_simulation).faults[function]
     return [each for each in found if each.fault == kind]

@@ -62,29 +62,36 @@ class Path:
 
 
 class Outcome:
-    """A path through a function, to the return `op` or to a `fault` at `op`."""
+    """One path through a function, which ends at `op`: a return, or the place of a `fault`."""
 
     def __init__(self, path: Path, op: Operation, fault: str, returned: list[int]) -> None:
         self.path = path
         self.op = op
         self.fault = fault
         self.returned = returned
-        """The results that point into the object."""
+        """The positions of the results that point into the object."""
 
     @property
     def depends_on_data(self) -> bool:
-        """Whether a caller may rule it out in a way that no fact shows: by memory, or by null."""
+        """Whether a caller may rule out the path through memory or a null pointer.
+
+        No fact would show that.
+        """
         trace = self.path.trace
         pointers = any(isinstance(each.type, PointerLike) for each in self.op.operands)
         return pointers or (trace is not None and trace.depends_on_data)
 
     @property
     def notes(self) -> Notes:
+        """The path, as the notes of a diagnostic."""
         return [] if self.path.trace is None else self.path.trace.notes()
 
 
 class Simulation:
-    """`faults` has what an automaton finds in a program, by the function that sees the cause."""
+    """Runs an `Automaton` along the paths of a program.
+
+    `faults` has the faults that it finds, under the function in which the cause can be seen.
+    """
 
     def __init__(self, program: Program, automaton: Automaton) -> None:
         self.program = program
@@ -140,7 +147,7 @@ class Simulation:
     def summary(
         self, callee: Function, numbers: list[int], state: object, exact: bool
     ) -> list[Outcome] | None:
-        """What a function does with an object in these arguments, or None if that is not known."""
+        """Returns what a callee does to an object in these arguments, or None if unknown."""
         key, entry = (callee, state, exact, *numbers), callee.graph.entries[0]
         if numbers[-1] >= len(entry.inputs):
             return None
@@ -155,7 +162,7 @@ class Simulation:
         return self._summaries.get(key)
 
     def stops(self, callee: Function) -> bool:
-        """Whether the automaton has ended a path in a function."""
+        """Returns whether the automaton has ended a path in this function."""
         return callee in self._stopping
 
 

@@ -31,11 +31,12 @@ _WIDE: Final = 1 << 16
 
 
 class Query:
-    """Can `fault` hold at `op`? `safe` is its negation. It is about the `subjects`, such as an
-    index, and about `others`, such as a size.
+    """The question whether the formula `fault` can hold at `op`. `safe` is its negation.
 
-    With `any_trips`, a loop that starts at a constant is taken to go on as long as the fault needs.
-    With `remainders`, a remainder is taken to reach its greatest value.
+    `subjects` are the forms that may be at fault, such as an index, and `others` those that they
+    are compared with, such as a size. With `any_trips`, a loop that starts at a constant is assumed
+    to run for as long as the fault needs. With `remainders`, a remainder is assumed to reach its
+    greatest value.
     """
 
     def __init__(
@@ -61,7 +62,7 @@ class Query:
 
 
 def find_witness(function: Function, query: Query) -> Notes | None:
-    """The path to the fault, or None if the program does not itself lead there."""
+    """Returns a path to the fault, or None if the program's own values do not lead to it."""
     pending: list[tuple[Function, Query, Notes]] = [(function, query, [])]
     for place, asked, calls in pending:
         if is_false(asked.fault) or not place.runs(asked.op):

@@ -23,6 +23,8 @@ _CANDIDATES = 48
 """The texts that one hunt looks through. Writing one costs a tenth of checking it."""
 _HUNTS = 2
 _RECENT = 32
+_RIVALS = 3
+"""Of so many programs, the one whose variations have done best is varied again."""
 _PATIENCE = 8
 """The steered programs that an aim gets, and gets again each time that it is met."""
 
@@ -53,15 +55,22 @@ class Steering:
         self._tried: Counter[str] = Counter()
         self._failed: Counter[str] = Counter()
         self._parents: dict[str, list[Draw]] = {}
+        self._varied: Counter[Draw] = Counter()
+        self._repeated: Counter[tuple[str, Draw]] = Counter()
+        """How many variations of a program there have been, and how many met each aim."""
         self._seen: dict[str, set[str]] = {theme: set() for theme in generator.themes}
         """The op names that each theme is known to write."""
 
     def learn(self, draw: Draw, met: Collection[str]) -> None:
         self._learned += 1
         self._met.update(list(met))
-        # A program is listed again for each variation that did as well, and so is picked more.
+        parent = attrs.evolve(draw, variation=0)
+        self._varied[parent] += bool(draw.variation)
         for name in met:
-            self._parents.setdefault(name, []).append(attrs.evolve(draw, variation=0))
+            if draw.variation:
+                self._repeated[name, parent] += 1
+            if not draw.variation or parent not in self._parents.get(name, ()):
+                self._parents.setdefault(name, []).append(parent)
 
     def draw(self, number: int) -> Draw:
         plain = Draw(self._seed << 32 | number, (number % _GROWTH + 1) / min(self._total, _GROWTH))
@@ -73,8 +82,8 @@ class Steering:
         parents = self._parents.get(aim.name)
         if parents:
             # The successful ones must not crowd out programs that are changed in another way.
-            recent = parents[-_RECENT:] if number % 2 else list(dict.fromkeys(parents))[-_RECENT:]
-            parent = self._random.choice(recent)
+            rivals = self._random.choices(parents[-_RECENT:], k=1 if number % 4 == 1 else _RIVALS)
+            parent = max(rivals, key=lambda each: self._promise(aim, each))
             if number % 8 == 3 and (kernel := self._generator.kernel_of(parent)):
                 return attrs.evolve(plain, theme=kernel)
             return attrs.evolve(parent, variation=number)
@@ -84,12 +93,16 @@ class Steering:
         kinds = self._generator.kinds
         return attrs.evolve(roomy, theme=kinds[(self._tried[aim.name] - 1) % len(kinds)])
 
+    def _promise(self, aim: Aim, parent: Draw) -> float:
+        """How likely a variation is to meet the aim, by Laplace's rule of succession."""
+        return (self._repeated[aim.name, parent] + 1) / (self._varied[parent] + 2)
+
     def _is_needy(self, aim: Aim, number: int) -> bool:
         met = self._met[aim.name]
         if met >= max(aim.share * self._learned, 1) or (self._learned < 4 and not aim.urgent):
             return False
         if aim.fits is None:
-            return bool(number % 4 if met else number % 2)
+            return bool(number % 4)
         hopeful = self._tried[aim.name] < _PATIENCE * (met + 1) and self._failed[aim.name] < _HUNTS
         return hopeful and bool(number % 2)
 

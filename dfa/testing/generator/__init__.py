@@ -171,7 +171,9 @@ class Generator:
         self.themes = [_EVERYTHING, *added]
         kernels = [name for name in added if REGISTERED[name].write]
         kernels.sort(key=lambda name: -REGISTERED[name].odds)
-        self.kinds = [each for name in kernels for each in (name, _EVERYTHING)] or [_EVERYTHING]
+        common = [name for name in kernels if REGISTERED[name].odds]
+        rare = [[name] for name in kernels if name not in common] or [[]]
+        self.kinds = [each for last in rare for each in (*common, _EVERYTHING, *common, *last)]
         """Themes to try in turn, where nothing tells which kind of program is wanted."""
 
     def kernel_of(self, draw: Draw) -> str:

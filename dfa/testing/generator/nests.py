@@ -43,14 +43,24 @@ class _Kernel:
         self.affine = code.chance(0.7)
         self.depth = code.pick([1, 1, 2, 2, 2, 3])
         self.oddness = code.pick([0, 0.1, 0.1, 0.3])
+        self.irregularity = code.pick([0, 0.1, 0.2, 0.5])
+        """How often a loop has bounds of its own. `oddness` says the same of subscripts."""
+        self.imperfection = code.pick([0, 0.1, 0.6])
+        self.count = code.pick([1, 2, 2, 2, 3, 3])
         self.distances = code.pick([0, 0.2, 0.5])
         self.size = Variable("%n", 0, 7, symbol=True)
         most = _MOST_TRIPS[self.depth]
         self.usual = [plain_bounds(code, self.size, most) for _ in range(self.depth)]
+        self.usual = [
+            odd_bounds(code, each, self.size, []) if code.chance(0.2) else each
+            for each in self.usual
+        ]
         self.shape = code.pick(_SHAPES[: 2 if self.depth == 1 else None])
         self.promised = code.pick([0, 0, 0.5, 1, 1, 1])
         self.counters: list[Variable] = []
         self.below_size: set[Variable] = set()
+        self.computed: set[Variable] = set()
+        """Parts of subscripts that an affine access cannot take."""
         self.arrays: list[_Array] = []
         self.written: list[_Array] = []
         self.scalars = ["%alpha"]
@@ -71,7 +81,7 @@ class _Kernel:
         if code.chance(0.2):
             self._view()
         freed = self._temporary(shape) if code.chance(0.2) else None
-        for _ in range(code.pick([1, 2, 2, 2, 3, 3])):
+        for _ in range(self.count):
             self.affine ^= code.chance(0.05)
             if code.chance(0.2):
                 self._producer_and_consumer()
@@ -168,7 +178,7 @@ class _Kernel:
     def _nest(self, depth: int) -> None:
         code = self.code
         bounds = self.usual[len(self.counters)]
-        if code.chance(self.oddness * 1.5):
+        if code.chance(self.irregularity):
             bounds = odd_bounds(code, bounds, self.size, self.counters)
         carries = code.chance(0.25 if depth == 1 else 0.05)
         if carries and code.chance(0.2):
@@ -191,7 +201,7 @@ class _Kernel:
             self._store(result, target, self._subscripts(target))
 
     def _outer_body(self, depth: int) -> None:
-        imperfect = self.code.chance(0.3)
+        imperfect = self.code.chance(self.imperfection)
         if imperfect and self.code.chance(0.5):
             self._statement()
         self._nest(depth - 1)
@@ -258,16 +268,44 @@ class _Kernel:
             form = Form.of(counter, code.pick([1, -1, 1, -1, 2, -2]) * code.chance(self.distances))
             if code.chance(self.oddness):
                 form = odd_subscript(code, self.counters, self.size)
+            elif code.chance(self.oddness / 3):
+                form = self._nonlinear(counter)
             forms.append(form.within(EXTENT) or Form(0))
         if not linearised:
             return forms
+        if not self.affine and code.chance(0.3):
+            start = code.let(f"arith.muli {forms[0].computed(code)}, %n : index")
+            row_start = self._computed(start, (EXTENT - 1) * self.size.high)
+            return [Form(forms[1].constant, ((1, row_start), *forms[1].terms))]
         # With a short row, neighbouring rows overlap.
         row = code.pick([3, 4]) if code.chance(self.oddness) else EXTENT
         terms = (*[(by * row, x) for by, x in forms[0].terms], *forms[1].terms)
         return [Form(forms[0].constant * row + forms[1].constant, terms)]
 
+    def _nonlinear(self, counter: Variable) -> Form:
+        """A remainder or a quotient of the counter, or else a number that is read from an array."""
+        code = self.code
+        if self.affine and (self.real or code.chance(0.6)):
+            halves = code.chance(0.5)
+            result = "d0 floordiv 2" if halves else "d0 mod 3"
+            name = code.let(f"affine.apply affine_map<(d0) -> ({result})>({counter.name})")
+            ends = (counter.low // 2, counter.high // 2) if halves else (0, 2)
+            return Form.of(Variable(name, *ends))
+        number, array = counter.name, code.pick(self.arrays)
+        if not self.real:
+            place = [Form.of(counter).within(EXTENT) or Form(0)] * len(array.sizes)
+            loaded = self._load(array, place)
+            number = code.let(f"arith.index_cast {loaded} : {self.element} to index")
+        low_bits = code.let(f"arith.andi {number}, {Form(3).computed(code)} : index")
+        return Form.of(self._computed(low_bits, 3))
+
+    def _computed(self, name: str, high: int) -> Variable:
+        self.computed.add(variable := Variable(name, 0, high))
+        return variable
+
     def _access(self, verb: str, array: _Array, place: Sequence[Form]) -> str:
         affine = self.affine and not self.code.chance(self.oddness / 10)
+        affine = affine and self.computed.isdisjoint([x for form in place for _, x in form.terms])
         indices = [form.spelled() if affine else form.computed(self.code) for form in place]
         dialect = "affine" if affine else "memref"
         return f"{dialect}.{verb} {array.name}[{commas(indices)}] : {array.type}"

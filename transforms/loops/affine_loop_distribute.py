@@ -14,8 +14,7 @@ from dfa.analyses.dependences import Reference, directions
 from dfa.interfaces import LOAD, behavior
 from dfa.ir import Builder, Operation, Value, erase_together
 from dfa.passes import PassContext, scope_pass
-from dfa.transforms.loops.affine_loop_unroll import MOST_OPS
-from dfa.transforms.loops.copies import copy_ops, is_formula
+from dfa.transforms.loops.copies import MOST_OPS, copy_ops, is_formula
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of

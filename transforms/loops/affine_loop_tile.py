@@ -12,7 +12,7 @@ from typing import Final
 from dfa.analyses.dependences import directions
 from dfa.arithmetic.linear import Linear, number
 from dfa.interfaces import And
-from dfa.ir import Builder, Operation, clone
+from dfa.ir import Builder, Operation, Value, clone
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops import options
 from dfa.transforms.loops.affine_loop_interchange import extremes, imperfection
@@ -26,23 +26,40 @@ _DEFAULT_SIZE: Final = 32
 _MOST_BOUNDS: Final = 16
 
 
+_OPTIONS: Final = {"tile-size": "", "tile-sizes": "", "cache-size": "512", "separate": "false"}
+
+
 @scope_pass(
-    "affine-loop-tile",
-    "Tile the outermost bands of perfectly nested loops",
-    {"tile-size": str(_DEFAULT_SIZE), "tile-sizes": ""},
+    "affine-loop-tile", "Run the outermost bands of perfectly nested loops in tiles", _OPTIONS
 )
 def affine_loop_tile(scope: Operation, context: PassContext) -> None:
-    size, sizes = options.integer(context, "tile-size"), options.integers(context, "tile-sizes")
+    size = options.integer(context, "tile-size") if context.options.get("tile-size") else 0
+    sizes = [] if size else options.integers(context, "tile-sizes")
+    cache = options.integer(context, "cache-size", 0) << 10
+    separate = options.flag(context, "separate")
     nests = nests_of(scope, context)
     if nests is None:
         return
     # Last first, so that no edit replaces a value that a later one has planned with.
     for root in reversed(nests.loops):
         if nests.around(root.op) is None:
-            band = _band(nests, root, [*sizes, *[size] * len(nests.inside(root)), size])
+            other = size or (_DEFAULT_SIZE if sizes else _size_for(nests, root, cache))
+            band = _band(nests, root, [*sizes, *[other] * (len(nests.inside(root)) + 1)])
             if band:
-                nests.plan(root.op, "tiled a nest", partial(_tile, band))
+                nests.plan(root.op, "tiled a nest", partial(_tile, band, separate))
     nests.apply()
+
+
+def _size_for(nests: Nests, root: CountedLoop, cache: int) -> int:
+    """The default size, halved until a tile of each array fits in so many bytes."""
+    arrays: dict[object, tuple[int, int]] = {}
+    for each in nests.references([root.op]):
+        for own in each.access.subscripts[:1]:
+            arrays[each.base] = (each.access.size or 1, len(own.first))
+    size = _DEFAULT_SIZE
+    while size > 2 and sum([cell * size**rank for cell, rank in arrays.values()]) > cache:
+        size //= 2
+    return size
 
 
 class _Dimension:
@@ -123,7 +140,7 @@ def _cover(nests: Nests, band: list[_Dimension], found: _Dimension) -> str:
     return ""
 
 
-def _tile(band: list[_Dimension]) -> None:
+def _tile(band: list[_Dimension], separate: bool) -> None:
     root = band[0].loop
     for each in band:
         indices = each.loop.indices(Builder.before(root.op))
@@ -136,10 +153,8 @@ def _tile(band: list[_Dimension]) -> None:
         last = indices.constant(each.loop.limits[1] - each.stride)
         tests.append(indices.less(indices.least(each.bounds[1]), last))
     if tests:
-        condition = root.indices().reduce(And, tests)
-        original = clone(root.op)
-        choice = branch(Builder.after(root.op), condition, [root.op], [original])
-        give_results(choice, root.op.results, original.results)
+        _version(root, tests)
+    starts = []
     for each in band:
         loop, tiles = each.loop, each.loop.empty_copy(Builder.before(root.op), root.inits)
         tiles.set_bounds(each.bounds[0], each.bounds[1], number(each.stride))
@@ -149,5 +164,27 @@ def _tile(band: list[_Dimension]) -> None:
         root.set_inits(tiles.carried)
         tiles.set_yielded(root.op.results)
         start = form_of(tiles.variable)
+        starts.append(start)
         lower = [start, *loop.lower] if each.is_slanted else [start]
         loop.set_bounds(lower, [start + each.stride, *loop.upper])
+    if separate and all(each.is_plain for each in band):
+        _separate(band, starts)
+
+
+def _separate(band: list[_Dimension], starts: list[Linear]) -> None:
+    """Full tiles run in a version of the band whose loops have constant numbers of iterations."""
+    root, tests = band[0].loop, []
+    for each, start in zip(band, starts, strict=True):
+        indices = each.loop.indices(Builder.before(root.op))
+        last = indices.value(start + (each.stride - each.loop.constant_step))
+        tests.append(indices.less(last, indices.least(each.bounds[1])))
+    _version(root, tests)
+    for each, start in zip(band, starts, strict=True):
+        each.loop.set_bounds([start], [start + each.stride])
+
+
+def _version(loop: CountedLoop, tests: list[Value]) -> None:
+    """Runs the loop if all the tests hold, and otherwise a copy of it as it is now."""
+    condition, copy = loop.indices().reduce(And, tests), clone(loop.op)
+    choice = branch(Builder.after(loop.op), condition, [loop.op], [copy])
+    give_results(choice, loop.op.results, copy.results)

@@ -8,14 +8,13 @@ from typing import Final
 from dfa.ir import Builder, Operation, erase_together
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops import options
-from dfa.transforms.loops.copies import copy_body, copy_ops, group, grouping
+from dfa.transforms.loops.copies import MOST_OPS, copy_body, copy_ops
 from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.grouping import group, grouping
 from dfa.transforms.loops.indices import form_of
 from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
 
-MOST_OPS: Final = 1 << 16
-"""No loop is unrolled into more ops than this."""
 _OPTIONS: Final = {
     "unroll-factor": "4",
     "unroll-full": "false",
@@ -37,10 +36,10 @@ def affine_loop_unroll(scope: Operation, context: PassContext) -> None:
         nests = nests_of(scope, context)
         if nests is None:
             return
-        outer = {nests.around(loop.op) for loop in nests.loops}
+        innermost = set(nests.innermost())
         for loop in reversed(nests.loops):
             trips = loop.trips
-            if (trips is None or trips > threshold) if threshold else loop in outer:
+            if (trips is None or trips > threshold) if threshold else loop not in innermost:
                 continue
             whole = full or trips == factor or (up_to and trips is not None and trips < factor)
             _plan(nests, loop, -1 if whole else factor, cleanup)
@@ -62,7 +61,7 @@ def _plan(nests: Nests, loop: CountedLoop, factor: int, cleanup: bool) -> None:
     elif trips is not None and trips < factor:
         nests.refuse(loop, "unrolled", f"it has fewer than {factor} iterations")
     else:
-        how = grouping(nests, loop, factor, True)
+        how = grouping(nests, loop, factor)
         if not nests.refuse(loop, "unrolled", "" if how else "its remainder has no valid bound"):
             nests.plan(loop.op, "unrolled a loop", partial(_unroll, loop, factor, how, cleanup))
 

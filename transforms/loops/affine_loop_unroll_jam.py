@@ -17,9 +17,9 @@ from dfa.interfaces import OP, RECURSIVE, SEQUENTIAL, behavior
 from dfa.ir import Block, Builder, Operation, Region, Value, clone, erase_together
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops import options
-from dfa.transforms.loops.affine_loop_unroll import MOST_OPS
-from dfa.transforms.loops.copies import copy_ops, group, grouping, is_formula
+from dfa.transforms.loops.copies import MOST_OPS, copy_ops, is_formula
 from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.grouping import group, grouping
 from dfa.transforms.loops.indices import coefficient, form_of, operands_in, replaced, values_in
 from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
@@ -143,7 +143,7 @@ class Jam:
         for use in [use for value in loop.carried for use in value.uses]:
             if use.op not in last and use.op is not loop.terminator:
                 return f"each iteration needs {use.value!r} from the one before"
-        self._how = grouping(self._nests, loop, self._factor, True)
+        self._how = grouping(self._nests, loop, self._factor)
         if not self._how:
             return "its remainder has no valid bound"
         why = unknown_inside(loop) or self._reversal(loop.body, 0)

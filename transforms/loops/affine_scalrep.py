@@ -48,7 +48,7 @@ def affine_scalrep(scope: Operation, context: PassContext) -> None:
     nests = nests_of(scope, context)
     for _ in range(_MOST_ROUNDS):
         changed = False
-        for step in (forward, promote):
+        for step in (forward, partial(promote, rereads=True)):
             if nests is not None:
                 step(nests, nests.loops)
                 if nests.apply():
@@ -152,13 +152,17 @@ def _reuse(loads: list[tuple[Operation, Operation]], stores: list[Operation]) ->
         store.erase()
 
 
-def promote(nests: Nests, loops: Sequence[CountedLoop]) -> None:
-    """Plans to keep cells in values across the iterations of these loops."""
+def promote(nests: Nests, loops: Sequence[CountedLoop], rereads: bool = False) -> None:
+    """Plans to keep cells in values across the iterations of these loops.
+
+    With `rereads`, a cell is handed on even if the loop only reads it. That saves a load, but it
+    ties together iterations that could have been vectorised.
+    """
     for loop in loops:
         cells = _Cells(nests, loop.body)
         if not cells.users or not loop.can_carry or unknown_inside(loop):
             continue
-        kept, handed = _kept(nests, loop, cells), _handed(nests, loop, cells)
+        kept, handed = _kept(nests, loop, cells), _handed(nests, loop, cells, rereads)
         if (kept or handed) and not nests.refuse(loop, _KEEPING, nests.interruption(loop.op)):
             is_read = not handed and not any(users[0].writes for users in kept)
             is_safe = is_read and _are_touched_before(nests, loop, kept)
@@ -208,8 +212,10 @@ def _is_fixed(loop: CountedLoop, op: Operation) -> bool:
     return not any(loop.variable in each.operands for each in ops)
 
 
-def _handed(nests: Nests, loop: CountedLoop, cells: _Cells) -> list[tuple[Operation, Operation]]:
-    """Each load of what a store of the previous iteration wrote, and that store."""
+def _handed(
+    nests: Nests, loop: CountedLoop, cells: _Cells, rereads: bool
+) -> list[tuple[Operation, Operation]]:
+    """Each load of a cell that the previous iteration used, and the last access to it there."""
     step, counter = loop.constant_step, nests.dependences.levels(loop.op)[0].counter
     head, term = nests.dependences.levels(loop.op)[0].head.index, counter.sole
     if not step or term is None or len(loop.lower) > 1:
@@ -222,10 +228,10 @@ def _handed(nests: Nests, loop: CountedLoop, cells: _Cells) -> list[tuple[Operat
         if load.writes or not any(slopes) or not loop.is_outside(own.array):
             continue
         following = cells.users.get(_cell(load, [n * step for n in slopes]), [])
-        stores = [each for each in following if each.writes]
-        is_steady = len(stores) == 1 and all(home_of(each) < head for each in rests)
+        is_wanted = any(each.writes or rereads for each in following)
+        is_steady = is_wanted and all(home_of(each) < head for each in rests)
         if is_steady and formulas_of(loop, _address(load.op)) is not None:
-            sources[load] = stores[0]
+            sources[load] = following[-1]
     writes, most = [each for each in cells.accesses if each.writes], _PAIRS_EACH * len(cells.cell)
     loads, hit = list(sources), set[Reference]()
     for gap in (0, step):
@@ -233,8 +239,8 @@ def _handed(nests: Nests, loop: CountedLoop, cells: _Cells) -> list[tuple[Operat
         pairs = list(islice(found, most))
         hit.update(loads if len(pairs) == most else [])
         for write, load in pairs:
-            # Within an iteration, a store to the load's own cell comes after it.
-            if write is not sources[load] if gap else cells.cell[write] != cells.cell[load]:
+            # A store to the same cell comes after the load, or else no later than the source.
+            if cells.cell[write] != cells.cell[sources[load] if gap else load]:
                 hit.add(load)
     return [(load.op, sources[load].op) for load in loads if load not in hit]
 
@@ -277,7 +283,7 @@ def _promote(
     carried = written + list(range(len(kept), len(firsts)))
     count = len(loop.carried)
     inputs = dict(zip(carried, loop.carry([starts[n] for n in carried]), strict=True))
-    finals = [stores[n][-1] for n in written] + [store for _, store in handed]
+    finals = [stores[n][-1] for n in written] + [source for _, source in handed]
     loop.set_yielded(loop.yielded[:count] + [moved_value(op) for op in finals])
     for n, result in zip(written, loop.op.results[count:], strict=False):
         store = after.insert(clone(stores[n][-1], values))

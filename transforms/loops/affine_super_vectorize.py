@@ -37,9 +37,9 @@ from dfa.ir import (
 from dfa.passes import PassContext, scope_pass
 from dfa.text import DeclaredProperty
 from dfa.transforms.loops import options
-from dfa.transforms.loops.affine_loop_unroll import MOST_OPS
-from dfa.transforms.loops.copies import group, grouping
+from dfa.transforms.loops.copies import MOST_OPS
 from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.grouping import group, grouping
 from dfa.transforms.loops.indices import form_of
 from dfa.transforms.loops.lanes import Lanes, is_packed
 from dfa.transforms.loops.motion import unknown_inside

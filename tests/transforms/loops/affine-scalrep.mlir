@@ -55,3 +55,39 @@ func.func @only_written(%s: memref<index>) {
   }
   return
 }
+
+// CHECK-LABEL: @two_iterations_back
+// CHECK:      affine.for {{.*}} iter_args(%[[NEAR:.*]] = %{{.*}}, %[[FAR:.*]] = %{{.*}})
+// CHECK-NEXT:   %z = arith.subf %[[NEAR]], %[[FAR]]
+// CHECK-NEXT:   affine.store %z, %a[%i]
+// CHECK-NEXT:   affine.yield %z, %[[NEAR]]
+func.func @two_iterations_back(%a: memref<9xf32>) {
+  affine.for %i = 2 to 9 {
+    %x = affine.load %a[%i - 1] : memref<9xf32>
+    %y = affine.load %a[%i - 2] : memref<9xf32>
+    %z = arith.subf %x, %y : f32
+    affine.store %z, %a[%i] : memref<9xf32>
+  }
+  return
+}
+
+// CHECK-LABEL: @read_again_unless_it_may_be_written
+// CHECK:      affine.for {{.*}} iter_args(%[[LAST:.*]] =
+// CHECK-NEXT:   %y = affine.load %a[%i + 1]
+// CHECK-NEXT:   arith.subf %[[LAST]], %y
+// CHECK:      affine.for %i = 0 to 8 {
+func.func @read_again_unless_it_may_be_written(%a: memref<9xf32>, %b: memref<9xf32> {llvm.noalias}, %c: memref<9xf32>) {
+  affine.for %i = 0 to 8 {
+    %x = affine.load %a[%i] : memref<9xf32>
+    %y = affine.load %a[%i + 1] : memref<9xf32>
+    %z = arith.subf %x, %y : f32
+    affine.store %z, %b[%i] : memref<9xf32>
+  }
+  affine.for %i = 0 to 8 {
+    %x = affine.load %a[%i] : memref<9xf32>
+    %y = affine.load %a[%i + 1] : memref<9xf32>
+    %z = arith.subf %x, %y : f32
+    affine.store %z, %c[%i] : memref<9xf32>
+  }
+  return
+}

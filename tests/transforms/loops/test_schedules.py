@@ -156,6 +156,29 @@ def test_a_band_between_a_max_and_a_min_is_unrolled(factor):
     assert run(dfa.parse(new)).results == run(dfa.parse(text)).results
 
 
+@pytest.mark.parametrize("kind", DENSE["KINDS"])
+def test_full_tiles_can_be_separated(kind, mlir_each):
+    passes = "affine-loop-tile{tile-size=3 separate}"
+    kernels = [DENSE["kernel"](seed, kind) for seed in range(6)]
+    assert check_transform(passes, programs=kernels, examples=0).changed
+    new = after(sweep(copy("%a[%i, %j]", "%a[%i - 1, %j]")), passes)[0]
+    assert (new.count("affine.for"), new.count(" min ")) == (6, 2) and all(mlir_each([new]))
+
+
+@pytest.mark.parametrize(
+    ("given", "steps"),
+    [
+        ("", ["32", "32"]),
+        ("cache-size=1", ["8", "8"]),
+        ("tile-sizes=5", ["5", "32"]),
+        ("tile-size=4 tile-sizes=5,6", ["4", "4"]),
+    ],
+)
+def test_the_options_choose_the_size_of_tiles(given, steps):
+    text = sweep(copy("%a[%i, %j]", "%a[%i - 1, %j]"))
+    assert re.findall(r"step (\d+)", after(text, f"affine-loop-tile{{{given}}}")[0]) == steps
+
+
 def test_no_copy_starts_a_sliding_window_before_the_statement_that_it_needs():
     text = f"""func.func @main(%a: {GRID}) {{
       affine.for %i = 0 to 8 {{

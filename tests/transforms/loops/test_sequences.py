@@ -171,6 +171,20 @@ def test_a_regrouped_sum_keeps_the_sign_of_zero(passes, term, run_mlir):
     assert outcome(new) == outcome(text) == f"returned ({run_mlir(new)})"
 
 
+def test_a_loop_that_starts_at_a_maximum_of_counters_is_vectorised(mlir_each):
+    body = f"""affine.for %i = 0 to 12 {{
+      %r = affine.for %j = max affine_map<(i) -> (i, 3)>(%i) to 23 iter_args(%s = %x) -> i64 {{
+        %v = affine.load %a[%j] : {ROW}
+        %t = arith.addi %s, %v : i64
+        affine.yield %t : i64
+      }}
+      affine.store %r, %b[%i] : {ROW}
+    }}"""
+    new = after(function(body), VECTORIZE)[0]
+    assert "vector.load" in new and all(mlir_each([new]))
+    check_transform(VECTORIZE, programs=[function(body)], examples=0)
+
+
 @pytest.mark.parametrize("passes", PASSES)
 def test_a_pass_works_on_a_loop_of_the_user(passes, repository):
     runpy.run_path(str(repository / "examples" / "custom_loop.py"))

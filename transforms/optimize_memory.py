@@ -86,9 +86,8 @@ def _forward_past_other_cells(memory: FunctionMemory, rewriter: Rewriter) -> Non
                 stack.pop()
             repeats = stack and known.kind == LOAD and known.removable and _sees(op, stack[-1][1])
             if repeats and cells.is_unchanged(stack[-1][1], op):
-                sources[op] = stack[-1][1]
-            else:
-                stack.append((node.index, op))
+                sources[op] = sources.get(stack[-1][1], stack[-1][1])
+            stack.append((node.index, op))
     for load, source in sources.items():
         rewriter.replace(load, [moved_value(source)], "reused a cell that other writes miss")
 

@@ -4,14 +4,70 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.memory.accesses import Access, Accesses
+from dfa.analyses.memory.accesses import Access, Accesses, Subscripts
+from dfa.analyses.memory.extents import Extent
 from dfa.analyses.memory.function import FunctionMemory
 from dfa.analyses.relations import Prover
-from dfa.interfaces import READS, behavior
+from dfa.analyses.relations.symbols import residue
+from dfa.arithmetic.linear import Linear
+from dfa.interfaces import ANYWHERE, LOAD, READS, STORE, behavior
 from dfa.ir import MemRefType, Operation, Value
 
-_MOST_WRITES: Final = 32
-"""That may be to the cell as far as objects and constant offsets tell. Each takes a proof."""
+_PROOFS_PER_OP: Final = 32
+"""What each write and each question add to a function's allowance. Only many cells that each
+outlast many writes with other variables in their subscripts can use it up, at a quadratic cost."""
+
+
+class _ByForms(FunctionMemory):
+    """Places whose linear forms differ only in their constants have one origin here.
+
+    So memory SSA passes over any number of writes to `a[i + 1]`, `a[i + 2]` and so on, on the way
+    from a load of `a[i]`, and they take no proof.
+    """
+
+    def __init__(self, memory: FunctionMemory, accesses: Accesses) -> None:
+        super().__init__(memory.graph, memory.calls, memory.target)
+        self._accesses = accesses
+        self._elements: dict[tuple[int, ...], int] = {}
+        self._refined: dict[Operation, Extent] = {}
+
+    def extent(self, op: Operation, position: int) -> Extent:
+        extent, known = super().extent(op, position), behavior(op)
+        plain = (known.kind == LOAD or known.kind == STORE) and not known.effects & ANYWHERE
+        if not plain or position != known.address or extent.origin is extent.base:
+            return extent
+        if op not in self._refined:
+            self._refined[op] = self._refine(extent, self._accesses.of(op)[0])
+        return self._refined[op]
+
+    def _refine(self, extent: Extent, access: Access) -> Extent:
+        objects, base, target = extent.objects, extent.base, self.target
+        width = 0 if base is None else target.offset_width(base.type)
+        if width and access.offset is not None and access.size is not None and access.full:
+            form = residue(access.offset, width)
+            # Further out, two offsets could meet by wrapping round.
+            if (abs(form.constant) + access.size).bit_length() < width - 1:
+                return Extent(objects, base, (base, _variables(form)), form.constant, access.size)
+        elif access.subscripts and target.index_width and access.full:
+            outer = access.subscripts[-1]
+            if _is_one_element(outer):
+                forms = [residue(each, target.index_width) for each in outer.first]
+                constants = tuple([each.constant for each in forms])
+                element = self._elements.setdefault(constants, len(self._elements))
+                origin = (outer.array, tuple([_variables(each) for each in forms]))
+                return Extent(objects, base, origin, element, 1)
+        return extent
+
+
+def _variables(form: Linear) -> str:
+    return Linear(form.terms).key
+
+
+def _is_one_element(subscripts: Subscripts) -> bool:
+    """Under another layout, different subscripts may name one element."""
+    type = subscripts.array.type
+    plain = isinstance(type, MemRefType) and type.layout is None
+    return plain and all(size == 1 for size in subscripts.sizes)
 
 
 class Cells:
@@ -21,11 +77,14 @@ class Cells:
         self._memory = memory
         self._prover = Prover(memory.graph)
         self._accesses = Accesses(memory, self._prover.form)
+        self._by_forms: _ByForms | None = None
+        self._allowance = 0
         self._origins: dict[Value | None, set[object]] = {}
         """By the base, those of the writes."""
         for node in memory.graph.nodes:
             for op in node.ops:
                 for position in behavior(op).writes:
+                    self._allowance += _PROOFS_PER_OP
                     extent = memory.extent(op, position)
                     self._origins.setdefault(extent.base, set()).add(extent.origin)
 
@@ -46,38 +105,43 @@ class Cells:
         Every write in between is dominated by the first op, so the cell's subscripts still have
         the same values there.
         """
-        memory = self._memory
-        extent = memory.touched(second, READS)[0]
-        between: list[Operation] = []
-        # The nearest write is usually a call or to another base, so that is looked at first.
-        for most in (1, _MOST_WRITES):
-            writes = [
-                each for each in memory.reaching_writes(second, extent, most) if each is not None
-            ]
-            between = [each for each in writes if self._follows(first, each)]
-            if len(writes) >= _MOST_WRITES or any(each.regions for each in writes):
+        extent = self._memory.touched(second, READS)[0]
+        # The nearest write is usually a call or to another base, which takes no form to see.
+        nearest = self._memory.writes_between(extent, first, second, 1)
+        if not nearest or not self._is_beside(nearest[0], extent):
+            return not nearest
+        memory = self._by_forms = self._by_forms or _ByForms(self._memory, self._accesses)
+        refined, [cell] = memory.touched(second, READS)[0], self._accesses.of(second)
+        self._allowance += _PROOFS_PER_OP
+        missed: set[Operation] = set()
+        most = 1
+        while True:
+            # Doubling keeps the search as short as the proofs, which stop at the first failure.
+            writes = memory.writes_between(refined, first, second, most)
+            if not all(self._is_beside(op, extent) for op in writes):
                 return False
-            touched = [each for op in between for each in memory.touched(op)]
-            if any(each.base is not extent.base or each.covers(extent) for each in touched):
-                return False
-        [cell] = self._accesses.of(second)
-        return all(self._misses(each, cell) for op in between for each in self._accesses.of(op))
+            for op in [each for each in writes if each not in missed]:
+                if not self._allowance:
+                    return False
+                self._allowance -= 1
+                if not all(self._misses(each, cell) for each in self._accesses.of(op)):
+                    return False
+                missed.add(op)
+            if len(writes) < most:
+                return True
+            most *= 2
 
-    def _follows(self, first: Operation, other: Operation) -> bool:
-        graph = self._memory.graph
-        above, below = graph.node_of(first), graph.node_of(other)
-        if above is below:
-            return first.is_before(other)
-        return graph.dominators.dominates(above.index, below.index)
+    def _is_beside(self, write: Operation, cell: Extent) -> bool:
+        """Whether an op touches only the cell's base, and perhaps not the cell."""
+        touched = self._memory.touched(write)
+        beside = all(each.base is cell.base and not each.covers(cell) for each in touched)
+        return beside and not write.regions
 
     def _misses(self, write: Access, cell: Access) -> bool:
         prover, op, base = self._prover, write.op, cell.extent.base
         for one in write.subscripts:
             for other in cell.subscripts:
-                type = one.array.type
-                # Under another layout, different subscripts may name one element.
-                plain = isinstance(type, MemRefType) and type.layout is None
-                if one.array is other.array and plain and {*one.sizes, *other.sizes} == {1}:
+                if one.array is other.array and _is_one_element(one) and _is_one_element(other):
                     same = [a.equals(b) for a, b in zip(one.first, other.first, strict=True)]
                     return not prover.is_possible(same, op)
         if write.offset is None or cell.offset is None or write.size is None or cell.size is None:

@@ -165,6 +165,15 @@ class FunctionMemory(PointsTo):
             return not self._search(extent, until, since, 1)[0]
         return ssa.version(extent, until, since) <= since
 
+    def writes_between(
+        self, extent: Extent, first: Operation, second: Operation, most: int
+    ) -> list[Operation]:
+        """Up to `most` ops that may change an extent between an op and one that it dominates."""
+        graph, positions = self.graph, self.graph.derived(Positions)
+        since = positions.of(first, graph.node_of(first))
+        found = self._search(extent, positions.of(second, graph.node_of(second)), since, most)[0]
+        return [self._writes[at] for at in sorted(found, reverse=True)]
+
     def reaching_writes(
         self, op: Operation, extent: Extent, most: int = 0
     ) -> list[Operation | None]:

@@ -20,6 +20,7 @@ from dfa.interfaces import (
     THREAD,
     WRITES,
     behavior,
+    returns_from,
 )
 from dfa.ir import Operation, SymbolTables
 from dfa.lattices import MaySet
@@ -138,7 +139,7 @@ def _add_results(memory: FunctionMemory, op: Operation, count: int, effects: set
     function = behavior(scope).function
     assert function is not None
     for number in range(len(function.signature(scope.shape).results)):
-        plain = behavior(op).returns and op.parent_op is scope and number < len(op.operands)
+        plain = returns_from(op, scope) and number < len(op.operands)
         if not plain:
             effects.add((RETURNS + number, None))
             continue

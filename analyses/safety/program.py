@@ -10,6 +10,7 @@ from dfa.analyses.memory import Calls, FunctionMemory, summarise
 from dfa.analyses.relations import Formula, Prover
 from dfa.analyses.safety.stack import StackLifetimes
 from dfa.graph import Procedure
+from dfa.interfaces import behavior, returns_from
 from dfa.ir import Operation
 from dfa.solver import AnalysisCache, SparseFacts
 
@@ -34,7 +35,8 @@ class Program:
     def callee(self, call: Operation) -> Function | None:
         """The function that an op calls, if its body is here and is the one that runs."""
         target = self.call_graph.targets.get(call)
-        return self.functions[target.op] if target is not None and target.graph.entries else None
+        callee = None if target is None else self.functions[target.op]
+        return callee if callee is not None and callee.can_be_followed else None
 
     def reset(self) -> None:
         """Makes the next answers independent of the questions so far. A prover numbers its symbols
@@ -58,6 +60,10 @@ class Function:
         self.op = procedure.op
         self.graph = procedure.graph
         self.size = procedure.size
+        ends = [block.last for region in self.op.regions for block in region.blocks]
+        self.can_be_followed = bool(self.graph.entries) and all(
+            returns_from(end, self.op) for end in ends if end is not None and behavior(end).returns
+        )
         self._procedure = procedure
         self._ranges: SparseFacts[Any] | None = None
         self._memory: FunctionMemory | None = None

@@ -70,3 +70,18 @@ llvm.func @extended_constants() -> i32 {
   %r = llvm.add %zero, %unsigned : i32
   llvm.return %r : i32
 }
+
+// No call is taken to give what such a return holds, and the function keeps its signature.
+// CHECK-LABEL: func.func private @misfit(%{{.*}}: i32) -> (i64, i64)
+func.func private @misfit(%unused: i32) -> (i64, i64) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  llvm.return %one : i32
+}
+
+// CHECK-LABEL: @calls_a_misfit
+// CHECK: %[[GIVEN:.*]]:2 = call @misfit
+// CHECK: return %[[GIVEN]]#0
+func.func @calls_a_misfit(%x: i32) -> i64 {
+  %r:2 = call @misfit(%x) : (i32) -> (i64, i64)
+  return %r#0 : i64
+}

@@ -11,7 +11,7 @@ from typing import Any
 
 from dfa.analyses.integers import tracked_width
 from dfa.graph import CallGraph, FlowGraph, Procedure, References
-from dfa.interfaces import behavior, shape_behavior
+from dfa.interfaces import behavior, returns_from, shape_behavior
 from dfa.ir import Operation
 from dfa.passes import PassContext
 from dfa.solver import SparseFacts
@@ -92,7 +92,7 @@ def _summary(
             for argument in callee.graph.entries[0].inputs:
                 add((callee.op, True, argument.index), op, behavior(op).arguments[argument.index])
     exits = [node.block.last for node in procedure.exits if facts.reachable(node)]
-    returns = [op for op in exits if op and behavior(op).returns and op.parent_op is procedure.op]
+    returns = [op for op in exits if op and returns_from(op, procedure.op)]
     for op in returns if len(returns) == len(exits) else []:
         for at in range(len(op.operands)):
             add((procedure.op, False, at), op, at)

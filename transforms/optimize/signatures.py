@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.graph import CallGraph, Forwarding, Procedure, References
-from dfa.interfaces import behavior
+from dfa.interfaces import behavior, returns_from
 from dfa.ir import Operation, Value, erase_together
 from dfa.passes import PassContext
 from dfa.transforms.remove_dead_values import Signature, has_fixed_body, is_fixed_call
@@ -112,7 +112,7 @@ def _follow(
                 if not 0 <= at < len(callee.graph.entries[0].inputs):
                     return None
                 ports.append((callee.op, True, at))
-            elif known.returns and procedure.closed and op.parent_op is procedure.op:
+            elif known.returns and procedure.closed and returns_from(op, procedure.op):
                 ports.append((procedure.op, False, use.index))
             elif not known.disposable or op.regions or len(ops) > _MOST_USERS:
                 return None

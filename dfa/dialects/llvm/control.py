@@ -147,7 +147,7 @@ llvm.op(
 
 llvm.op(
     "return",
-    Returns(),
+    Returns(lenient=True),
     operands={"arg?": VALUE},
     traits=TERMINATOR,
     format="attr-dict ($arg^ `:` type($arg))?",

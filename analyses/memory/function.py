@@ -29,15 +29,18 @@ CHANGES: Final = WRITES | FREES
 
 
 class FunctionMemory(PointsTo):
-    """Each answer is worked out when it is first asked for. The effects of an op with regions do
-    not include those of the ops inside."""
+    """Answers alias, mod/ref and reaching-write queries about one function.
+
+    Each answer is computed on first use. The effects of an op with regions do not include those of
+    the ops inside it.
+    """
 
     def __init__(
         self, graph: FlowGraph, calls: Calls | None = None, target: Target | None = None
     ) -> None:
         super().__init__(graph, calls, target)
         self.everything = Extent([self.intern(None, EVERYTHING)], None)
-        """What an unknown op may touch."""
+        """The extent of all the memory that an unknown op may touch."""
         self._ssa: MemorySSA | None = None
         self._writes: dict[int, Operation] = {}
         self._outdated: set[Value] = set()
@@ -45,19 +48,19 @@ class FunctionMemory(PointsTo):
         self._detours = 0
 
     def current(self, analyses: AnalysisCache) -> FunctionMemory:
-        """Itself, with all that it has worked out, or a new one if the function has been edited."""
+        """Returns this object with its caches, or a new one if the function was edited."""
         graph = analyses.graph(self.graph.scope)
         return self if graph is self.graph else FunctionMemory(graph, self.calls, self.target)
 
     def extent(self, op: Operation, position: int) -> Extent:
-        """What an op may touch through one of its operands."""
+        """Returns the memory that an op may touch through the operand at `position`."""
         address = op.operands[position]
         place = self.place(address)
         place.objects = place.objects or self.objects(address)
         return self._extent(op, place)
 
     def key(self, op: Operation, position: int) -> object:
-        """The `key` of that extent, for which it need not be known where the address points."""
+        """Returns the `key` of that `extent`, without finding out what the address points into."""
         return self._extent(op, self.place(op.operands[position])).key
 
     def _extent(self, op: Operation, place: Extent) -> Extent:
@@ -77,20 +80,20 @@ class FunctionMemory(PointsTo):
         return Extent(objects, place.base, (subscripts, *others), 0, None, type)
 
     def whole(self, address: Value) -> Extent:
-        """Any part of what an address points into."""
+        """Returns the extent for any part of the objects that an address points into."""
         return Extent(self.objects(address), self.base(address))
 
     def summary(self, op: Operation) -> Summary | None:
-        """What is known of a call."""
+        """Returns the summary of a call, or None if there is none or it is not a call."""
         return None if self.calls is None or behavior(op).call is None else self.calls.summary(op)
 
     def effects(self, op: Operation) -> int:
-        """As `behavior(op).effects`, but for what is known of a call."""
+        """Like `behavior(op).effects`, but a call has the effects of its summary."""
         summary = self.summary(op)
         return behavior(op).effects if summary is None else summary.effects
 
     def touched(self, op: Operation, actions: int = READS | CHANGES) -> list[Extent]:
-        """What an op may read, write or free: `actions` has the bits of those that count."""
+        """Returns what an op may touch. `actions` selects `READS`, `WRITES` or `FREES`."""
         known = behavior(op)
         summary = None if known.call is None or self.calls is None else self.calls.summary(op)
         if summary is not None:
@@ -113,20 +116,27 @@ class FunctionMemory(PointsTo):
         return Extent([self.intern(target, GLOBAL, None, target)], None)
 
     def overwritten(self, op: Operation) -> Extent | None:
-        """What a plain store, fill or copy surely writes, as far as `Extent.covers` says."""
+        """Returns the extent that a plain store, fill or copy writes, or None.
+
+        Whatever this extent `covers` is certain to be overwritten.
+        """
         known = behavior(op)
         writes = known.kind == STORE or known.kind == FILL or known.kind == COPY
         return self.extent(op, known.address) if writes and not known.effects & ANYWHERE else None
 
     def may_touch(self, op: Operation, extent: Extent, actions: int = READS | CHANGES) -> bool:
+        """Returns whether an op may do one of `actions` to some of an extent."""
         return any(each.may_overlap(extent) for each in self.touched(op, actions))
 
     def may_alias(self, one: Operation, other: Operation) -> bool:
-        """Whether two ops may touch the same byte. Under `llvm.noalias`, two reads still may."""
+        """Returns whether two ops may touch the same byte.
+
+        Two reads may overlap even under `llvm.noalias`.
+        """
         return any(self.may_touch(other, extent) for extent in self.touched(one))
 
     def replace(self, value: Value, other: Value) -> None:
-        """Replaces the uses of a value by an equal one, and keeps the answers up to date."""
+        """Replaces the uses of a value by an equal value, and keeps the answers valid."""
         if self.forget(value, other) and self._ssa is not None:
             self._outdated.add(self.base(other))
         value.replace_with(other)
@@ -156,7 +166,10 @@ class FunctionMemory(PointsTo):
             extents.append(extent)
 
     def is_unchanged(self, extent: Extent, first: Operation, second: Operation) -> bool:
-        """Whether nothing may change an extent between an op and another that it dominates."""
+        """Returns whether nothing can change an extent between `first` and `second`.
+
+        `first` must dominate `second`.
+        """
         graph, ssa = self.graph, self._form()
         positions = graph.derived(Positions)
         since = positions.of(first, graph.node_of(first))
@@ -177,10 +190,10 @@ class FunctionMemory(PointsTo):
     def reaching_writes(
         self, op: Operation, extent: Extent, most: int = 0
     ) -> list[Operation | None]:
-        """The ops that may have been the last to write or free some of an extent, before an op.
+        """Returns the ops that may have last written or freed part of an extent before `op`.
 
-        None is among them if some of it may hold what it did when the function was entered, or
-        when its object was made. With `most`, the search may stop once it has that many ops.
+        The list includes None if some of the extent may be unchanged since the function was entered
+        or the object was allocated. With `most`, the search may stop once it has that many ops.
         """
         node = self.graph.node_of(op)
         if node.index >= self.graph.reachable:

@@ -31,9 +31,11 @@ _MOST_GLOBALS: Final = 32
 
 
 def summarise(targets: Mapping[Operation, Procedure], symbols: SymbolTables) -> Calls:
-    """`targets` are those of a `CallGraph`, so a definition that may be replaced is not trusted.
+    """Computes the memory summary of every called function.
 
-    The summaries stay true while rewrites keep the signatures and the meaning of functions.
+    `targets` is `CallGraph.targets`, which leaves out definitions that a linker may replace. The
+    summaries remain valid as long as rewrites preserve the signatures and the behaviour of the
+    functions.
     """
     calls = Calls(symbols, targets)
     solution: dict[Procedure, frozenset[Effect]] = {}

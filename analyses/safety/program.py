@@ -20,7 +20,10 @@ Notes = list[tuple[Operation, str]]
 
 
 class Program:
-    """A module that is being checked. If `unproved`, a check also warns of what it cannot prove."""
+    """The module that is being checked, with the analyses that all checks share.
+
+    If `unproved` is set, a check should also warn about what it cannot prove to be safe.
+    """
 
     def __init__(self, module: Operation, unproved: bool = False) -> None:
         self.module = module
@@ -29,31 +32,34 @@ class Program:
         self.call_graph = self.analyses.call_graph(module)
         self.calls: Calls = summarise(self.call_graph.targets, self.analyses.symbols)
         self.functions = {op: Function(self, each) for op, each in self.call_graph.scopes.items()}
-        """By their ops. Any other isolated op with a body counts as one."""
+        """Each `Function`, by its op. Any other isolated op with a body counts as one."""
         self._derived: dict[object, object] = {}
 
     def callee(self, call: Operation) -> Function | None:
-        """The function that an op calls, if its body is here and is the one that runs."""
+        """Returns the function that an op calls, if its body is here and cannot be replaced."""
         target = self.call_graph.targets.get(call)
         callee = None if target is None else self.functions[target.op]
         return callee if callee is not None and callee.can_be_followed else None
 
     def reset(self) -> None:
-        """Makes the next answers independent of the questions so far. A prover numbers its symbols
-        as it meets them, and near the limit of its effort their order can decide an answer."""
+        """Makes later answers independent of the queries so far.
+
+        A prover numbers its symbols as it meets them, and near the limit of its effort their order
+        can decide an answer.
+        """
         self._derived = {}
         for function in self.functions.values():
             function.reset()
 
     def derived(self, make: Callable[[Program], T]) -> T:
-        """`make(self)`, which is worked out once for all checks."""
+        """Returns `make(self)`, computed once and shared by all checks."""
         if make not in self._derived:
             self._derived[make] = make(self)
         return cast(T, self._derived[make])
 
 
 class Function:
-    """Each service is made when it is first asked for."""
+    """What a check is called with: one function and its analyses, each solved on first use."""
 
     def __init__(self, program: Program, procedure: Procedure) -> None:
         self.program = program
@@ -74,55 +80,59 @@ class Function:
 
     @property
     def ranges(self) -> SparseFacts[Any]:
+        """The function's results of `RangesAndBits`."""
         if self._ranges is None:
             self._ranges = self.program.analyses.local(RangesAndBits, self.op)
         return self._ranges
 
     @property
     def memory(self) -> FunctionMemory:
+        """The function's alias and mod/ref queries."""
         if self._memory is None:
             self._memory = FunctionMemory(self.graph, self.program.calls)
         return self._memory
 
     @property
     def prover(self) -> Prover:
+        """The prover of linear relations between the function's integers."""
         if self._prover is None:
             self._prover = Prover(self.graph, self.ranges)
         return self._prover
 
     @property
     def stack(self) -> StackLifetimes:
+        """The lifetimes of the function's stack objects."""
         if self._stack is None:
             self._stack = StackLifetimes(self.graph, self.program.analyses)
         return self._stack
 
     @property
     def ops(self) -> list[Operation]:
-        """Those that some path from the entry leads to, in the order of the graph."""
+        """The ops that a path from the entry leads to, in the order of the graph."""
         if self._ops is None:
             self._ops = [op for node in self.graph.nodes[: self.graph.reachable] for op in node.ops]
         return self._ops
 
     @property
     def callers(self) -> list[tuple[Operation, Function]]:
-        """The direct calls of it, each with the function that it is in."""
+        """Each direct call of this function, with the function that contains the call."""
         return [(call, self.program.functions[each.op]) for call, each in self._procedure.calls]
 
     def runs(self, op: Operation) -> bool:
-        """False only if the op never runs."""
+        """Returns False if the op is known never to run."""
         return self.graph.node_of(op).index < self.graph.reachable and self.ranges.reachable(op)
 
     def may_hold(self, formula: Formula, op: Operation) -> bool:
-        """False only if the formula is never true when the op runs."""
+        """Returns False if it is proved that the formula never holds when the op runs."""
         return self.runs(op) and self.prover.is_possible(formula, op)
 
     def reset(self) -> None:
-        """Drops the prover, and all that was derived."""
+        """Drops the prover, and everything that `derived` has cached."""
         self._prover = None
         self._derived = {}
 
     def derived(self, make: Callable[[Function], T]) -> T:
-        """`make(self)`, which is worked out once for all checks."""
+        """Returns `make(self)`, computed once and shared by all checks."""
         if make not in self._derived:
             self._derived[make] = make(self)
         return cast(T, self._derived[make])

@@ -105,9 +105,7 @@ class OpDefinition:
         self.used = False
         """Whether a `Shape` has been made from this definition."""
         self.built_in = False
-        """Internal: whether it is as dfa declared it, so that no rule depends on a
-        symbol's name.
-        """
+        """Internal: it is as dfa declared it, so no rule depends on a symbol's name."""
         self._declared: Sequence[object] = ()
 
     @property

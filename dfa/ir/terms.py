@@ -24,11 +24,12 @@ _DEEPEST: Final = 4 * MAX_TERM_DEPTH
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True, weakrefs=True)
 class Term:
-    """A type or an attribute.
+    """The base class of types and attributes.
 
-    `parts` is its spelling, as strings and nested terms. `depth` is how deep those nest, and
-    `weight` is the length of the text with every alias expanded. `made_from` has the arguments
-    of a term that `interned` made.
+    Terms are immutable and interned: make one with its class's `get`, and compare with `is`.
+    `parts` is the spelling, as strings and nested terms. `depth` is how deeply those nest, and
+    `weight` is the length of the text with every alias expanded. `made_from` has the constructor's
+    arguments if `interned` made the term.
     """
 
     __slots__ = ("__weakref__", "depth", "made_from", "parts", "weight")
@@ -49,6 +50,7 @@ class Term:
         self.weight: int = min(weight, _HEAVIEST)
 
     def spell(self, speller: Speller) -> str:
+        """Returns the text of this term, and lets `speller` write the nested terms."""
         return "".join([p if isinstance(p, str) else speller.text(p) for p in self.parts])
 
     def __str__(self) -> str:
@@ -71,14 +73,14 @@ class Term:
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Type(Term):
-    """The type of a value."""
+    """The base class of types. `str(type)` gives its MLIR text."""
 
     __slots__ = ()
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Attribute(Term):
-    """Constant data on an op."""
+    """The base class of attributes, which hold the constant data of an op."""
 
     __slots__ = ()
 

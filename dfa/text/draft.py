@@ -46,7 +46,7 @@ class Draft:
         """Set by a syntax whose text implies the op's one region."""
         self.head: Head | None = None
         self.arguments: Sequence[Argument] = ()
-        """These two are set by `Reader.sealed_region`."""
+        """Internal: this and the field before it are set by `Reader.sealed_region`."""
         self.merged: list[Name] | None = None
         """Set by a syntax that merges equal names into one operand: every name that it parsed."""
         self.symbols: dict[str, int] = {}

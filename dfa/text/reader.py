@@ -47,6 +47,8 @@ class Syntaxes:
 
 
 class Reader(TermReader):
+    """What a custom syntax parses an op from, like `OpAsmParser`."""
+
     def __init__(self, source: Source, syntaxes: Syntaxes) -> None:
         super().__init__(source)
         self._syntaxes = syntaxes
@@ -62,6 +64,7 @@ class Reader(TermReader):
         self._definition = lookup("builtin.module")
 
     def module(self) -> Module:
+        """Parses a whole file."""
         self._scopes.enter(False)
         block = self._scopes.current.region.append(Block())
         metadata = []
@@ -107,6 +110,7 @@ class Reader(TermReader):
         self._lines = LineCache(self, self._scopes)
 
     def operand(self) -> Name:
+        """Parses a use of a value, such as `%x` or `%r#1`."""
         start = self.position
         text = self.take_match(_VALUE)
         if not text:
@@ -117,7 +121,7 @@ class Reader(TermReader):
         return Name(text, start)
 
     def operands(self) -> list[Name]:
-        """Any number of values, with commas between. A comma before something else is left."""
+        """Parses zero or more values, separated by commas. A trailing comma is not consumed."""
         names: list[Name] = []
         while self.char == "%":
             names.append(self.operand())
@@ -129,22 +133,23 @@ class Reader(TermReader):
         return names
 
     def successor(self) -> Name:
+        """Parses a block label, such as `^bb1`."""
         start = self.position
         return Name(self.prefixed("^", "a block, such as '^bb1'"), start)
 
     def new_name(self) -> Name:
-        """The name of a value that is being defined."""
+        """Parses the name of a value that is being defined."""
         start = self.position
         return Name(self.prefixed("%", "a value's name, such as '%x'"), start)
 
     def argument(self) -> Argument:
-        """`%name: type`, and its location if it has one."""
+        """Parses `%name: type`, and its location if it has one."""
         name = self.new_name()
         self.expect(":")
         return Argument(name, self.type(), self.location())
 
     def location(self) -> Attribute | Name | None:
-        """A trailing `loc(...)`, if there is one. An alias stays a name until the file ends."""
+        """Parses an optional `loc(...)`. An alias stays a `Name` until the end of the file."""
         if not self.take_keyword("loc"):
             return None
         match = _LOCATION_ALIAS.match(self.text, self.position)
@@ -161,7 +166,7 @@ class Reader(TermReader):
             holder.location = location
 
     def attr_dict(self, draft: Draft, keyword: bool = False) -> None:
-        """An optional `{...}`, or with `keyword`, an optional `attributes {...}`."""
+        """Parses an optional `{...}`, or with `keyword`, an optional `attributes {...}`."""
         if (
             self.take_keyword("attributes")
             if keyword
@@ -174,7 +179,7 @@ class Reader(TermReader):
                 draft.attributes[name] = value
 
     def symbol_property(self, draft: Draft, name: str) -> None:
-        """Reads `@name` into a property. `sym_name` becomes a string, and any other a reference."""
+        """Parses `@name` into a property: a string for `sym_name`, or else a reference."""
         draft.symbols[name] = self.position
         symbol = StringAttr.get(self.symbol()) if name == "sym_name" else self.symbol_reference()
         draft.attributes[name] = symbol
@@ -182,9 +187,10 @@ class Reader(TermReader):
     def region(
         self, arguments: Sequence[Argument] = (), shadows: bool = False, block: bool = False
     ) -> Region:
-        """Reads a region of the op, and adds the op's implicit terminator if it is left out.
+        """Parses a region, and adds the op's implicit terminator if that is omitted.
 
-        A region that `shadows` may reuse names from outside. With `block`, `{}` is one empty block.
+        A region that `shadows` may reuse names from outside. With `block`, `{}` gives one empty
+        block.
         """
         definition, start = self._definition, self.position
         region = self._region(arguments, shadows)
@@ -199,9 +205,9 @@ class Reader(TermReader):
         return region
 
     def sealed_region(self, draft: Draft, arguments: Sequence[Argument] = ()) -> Region:
-        """Reads the op's only region, for a syntax that neither looks into it nor changes it.
+        """Parses the op's only region, for a syntax that neither inspects nor changes it.
 
-        The text around the region is then parsed only once for all the ops that share it.
+        The text around the region is then parsed only once for all the ops that share that text.
         """
         if self._read_ahead is not None:
             (region, end), self._read_ahead = self._read_ahead, None
@@ -394,7 +400,7 @@ class Reader(TermReader):
         return items
 
     def signature(self) -> tuple[list[Type], list[Type]]:
-        """The inputs and the results of a function type."""
+        """Parses a function type, and returns its inputs and its results."""
         if self.char != "(":
             type = self.function_type()
             return list(type.inputs), list(type.results)

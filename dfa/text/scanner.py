@@ -154,7 +154,10 @@ class Scanner:
         raise self.expected("a string")
 
     def long_printed_string(self) -> str:
-        """Takes a long literal that is spelled as it would be printed, and so needs no decoding."""
+        """Consumes a long string literal that is spelled exactly as dfa would print it.
+
+        Such a literal needs no decoding.
+        """
         if self.text.find('"', self.position + 1, self.position + _LONG_STRING) >= 0:
             return ""
         return self.take_match(re.compile(_PRINTED_STRING))

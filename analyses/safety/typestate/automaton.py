@@ -25,8 +25,11 @@ class Automaton:
     """
 
     def starts_worst(self) -> bool:
-        """Whether a fault in a later state would be one in the first state too, and no fault comes
-        from losing the object. If so, the search can leave out most paths."""
+        """Set it if no later state can fault where the first does not, and losing the object
+        cannot.
+
+        The search can then skip most paths.
+        """
         return False
 
     def roots(self, function: Function) -> list[tuple[Value, object, str]]:

@@ -86,7 +86,7 @@ _ODDS = {
 }
 _TARGET_ODDS = 0.35
 FEATURES = frozenset([*_ODDS, *REGISTERED, "targets"])
-"""All that `features=` can name. Integer arithmetic, comparisons and selects are always there."""
+"""The names that `features=` accepts. Integer arithmetic, comparisons and selects are always on."""
 MLIR_FEATURES = FEATURES - {"targets", *[name for name, x in REGISTERED.items() if not x.odds]}
 """What MLIR's own tools can take. Their folders take an index for 64 bits, whatever the target."""
 MAX_STATEMENTS = 15
@@ -254,18 +254,18 @@ def generate(
     features: Collection[str] | None = None,
     ops: Sequence[Statement | str] = (),
 ) -> Program:
-    """The program of this seed. `size` runs from 0, a few ops, to 1, a hundred or so."""
+    """Returns the random program for this seed. `size` is from 0 (a few ops) to 1 (about 100)."""
     return Generator(features, ops).program(Draw(seed, size))
 
 
 def programs(
     features: Collection[str] | None = None, ops: Sequence[Statement | str] = ()
 ) -> SearchStrategy[Program]:
-    """A Hypothesis strategy for valid programs and their inputs.
+    """Returns a Hypothesis strategy for valid programs with their inputs.
 
-    `features` is a part of `FEATURES`. Each of `ops` is a function that writes one of your own ops
-    to the `Code` that it is given, or the name of an op or a dialect to write from its declaration.
-    A program shrinks by losing statements, and what nests in them.
+    `features` is a subset of `FEATURES`. Each of `ops` is a function that writes one of your own
+    ops to the `Code` that it is given, or the name of an op or a dialect to generate from its
+    declaration. A program shrinks by dropping whole statements.
     """
     from hypothesis import strategies
 

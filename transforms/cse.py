@@ -267,7 +267,7 @@ def _spans(graph: FlowGraph) -> dict[Region | None, tuple[int, int]]:
     return spans
 
 
-@scope_pass("cse", "Reuse the results of equal ops, and what memory is known to hold")
+@scope_pass("cse", "Eliminate common subexpressions and redundant loads")
 def cse(scope: Operation, context: PassContext) -> None:
     if is_in_order(scope):
         memory = FunctionMemory(context.analyses.graph(scope), Calls(context.analyses.symbols))

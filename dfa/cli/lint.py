@@ -25,10 +25,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--check",
         action="append",
         metavar="NAME,...",
-        help="names from below, or FILE.py:CLASS; the default is all of them",
+        help="the checks to run: names from below, or FILE.py:CLASS (default: all)",
     )
     add("--unproved", action="store_true", help="also warn of what could not be proved safe")
-    add("--format", choices=["text", "sarif", "html"], default="text", help="the default is text")
+    add(
+        "--format",
+        choices=["text", "sarif", "html"],
+        default="text",
+        help="the output format (default: text)",
+    )
     add("--mlir-disable-threading", action="store_true", help="work in one process")
     add_via(parser)
     add_output(parser)

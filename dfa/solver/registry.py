@@ -62,7 +62,9 @@ def find_analysis(name: str) -> Any:
         module = import_module("dfa.analyses." + name.replace("-", "_"))
         return getattr(module, name.title().replace("-", ""))
     if name not in analysis_names():
-        raise UsageError(f"there is no analysis '{name}'{did_you_mean(name, analysis_names())}")
+        known = analysis_names()
+        hint = did_you_mean(name, known) or f"; choose from {', '.join(known)}, or FILE.py:CLASS"
+        raise UsageError(f"there is no analysis '{name}'{hint}")
     return _added[name]
 
 

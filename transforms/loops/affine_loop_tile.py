@@ -29,9 +29,7 @@ _MOST_BOUNDS: Final = 16
 _OPTIONS: Final = {"tile-size": "", "tile-sizes": "", "cache-size": "512", "separate": "false"}
 
 
-@scope_pass(
-    "affine-loop-tile", "Run the outermost bands of perfectly nested loops in tiles", _OPTIONS
-)
+@scope_pass("affine-loop-tile", "Tile the outermost bands of perfectly nested loops", _OPTIONS)
 def affine_loop_tile(scope: Operation, context: PassContext) -> None:
     size = options.integer(context, "tile-size") if context.options.get("tile-size") else 0
     sizes = [] if size else options.integers(context, "tile-sizes")

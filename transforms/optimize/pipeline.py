@@ -168,7 +168,7 @@ def _prepare(scope: Operation, context: PassContext) -> None:
 
 @module_pass(
     "optimize",
-    "Run every pass but the lowering, in the recommended order (also -O)",
+    "Run the recommended pipeline (also -O)",
     {"schedule": "auto"},
     splits=True,
     prepare=_prepare,

@@ -27,6 +27,8 @@ LOOP_PASSES = [
     "affine-loop-invariant-code-motion",
     "affine-super-vectorize{virtual-vector-size=4}",
 ]
+PEER_SECONDS = 3
+"""MLIR is stopped this long after three times our time. Its inliner can run for minutes."""
 SMALL = {"stb-ssa": "perlin-ssa"}
 """The small counterparts of real programs. A generated input is small at size 1."""
 
@@ -111,9 +113,12 @@ def _times(setup, feature, path, caches):
     commands = [[setup.compiled / "dfa", *feature.words], script, *filter(None, [feature.peer])]
     columns = [[] for _ in commands]
     for _ in range(setup.runs or 3):
+        limit = setup.timeout
         for command, column in zip(commands, columns, strict=True):
+            if command is feature.peer:
+                limit = min(limit, PEER_SECONDS + 3 * columns[0][-1].seconds)
             line = ["env", f"XDG_CACHE_HOME={caches(feature.is_cold)}", *command, path]
-            column.append(run(line, setup.timeout, watch=False, findings="lint" in command))
+            column.append(run(line, limit, watch=False, findings="lint" in command))
     return columns
 
 
@@ -142,7 +147,9 @@ def features(setup):
             except CannotMeasure as error:
                 failures.append(f"{feature.title}: {error}")
                 continue
-            share = f"{ratio(large[0], large[2]):.2f}" if feature.peer else "-"
+            share = "-"
+            if feature.peer:
+                share = f"{'under ' * median(large[2]).capped}{ratio(large[0], large[2]):.2f}"
             size = f"{paths[0].stem}, {paths[0].stat().st_size / 1e6:.2g} MB"
             row(feature.title, size, *_seconds(large), share, ", ".join(_seconds(small)))
     if failures:

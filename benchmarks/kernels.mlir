@@ -228,3 +228,257 @@ func.func @biased_rows(%a: memref<512x512xf32>, %bias: memref<512xf32>, %b: memr
   }
   return
 }
+
+// -----
+
+func.func @layer_convolution(%x: memref<16x58x58xf32>, %w: memref<16x16x3x3xf32>, %b: memref<16xf32>, %o: memref<16x56x56xf32>) {
+  %c0 = arith.constant 0.0 : f32
+  affine.for %f = 0 to 16 {
+    affine.for %i = 0 to 56 {
+      affine.for %j = 0 to 56 {
+        %3 = affine.load %b[%f] : memref<16xf32>
+        %4 = affine.for %c = 0 to 16 iter_args(%s4 = %3) -> (f32) {
+          %5 = affine.for %p = 0 to 3 iter_args(%s5 = %s4) -> (f32) {
+            %6 = affine.for %q = 0 to 3 iter_args(%s6 = %s5) -> (f32) {
+              %7 = affine.load %x[%c, %i + %p, %j + %q] : memref<16x58x58xf32>
+              %8 = affine.load %w[%f, %c, %p, %q] : memref<16x16x3x3xf32>
+              %9 = arith.mulf %7, %8 : f32
+              %10 = arith.addf %s6, %9 : f32
+              affine.yield %10 : f32
+            }
+            affine.yield %6 : f32
+          }
+          affine.yield %5 : f32
+        }
+        %11 = arith.maximumf %4, %c0 : f32
+        affine.store %11, %o[%f, %i, %j] : memref<16x56x56xf32>
+      }
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @batched_product(%a: memref<8x100x100xi32>, %b: memref<8x100x100xi32>, %c: memref<8x100x100xi32>) {
+  %c0 = arith.constant 0 : i32
+  affine.for %n = 0 to 8 {
+    affine.for %i = 0 to 100 {
+      affine.for %j = 0 to 100 {
+        affine.store %c0, %c[%n, %i, %j] : memref<8x100x100xi32>
+        affine.for %k = 0 to 100 {
+          %4 = affine.load %c[%n, %i, %j] : memref<8x100x100xi32>
+          %5 = affine.load %a[%n, %i, %k] : memref<8x100x100xi32>
+          %6 = affine.load %b[%n, %k, %j] : memref<8x100x100xi32>
+          %7 = arith.muli %5, %6 : i32
+          %8 = arith.addi %4, %7 : i32
+          affine.store %8, %c[%n, %i, %j] : memref<8x100x100xi32>
+        }
+      }
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @attention(%q: memref<200x64xf32>, %kk: memref<200x64xf32>, %v: memref<200x64xf32>, %s: memref<200x200xf32>, %o: memref<200x64xf32>) {
+  %c0 = arith.constant 0.0 : f32
+  %c1 = arith.constant 0.125 : f32
+  affine.for %i = 0 to 200 {
+    affine.for %j = 0 to 200 {
+      %2 = affine.for %d = 0 to 64 iter_args(%t2 = %c0) -> (f32) {
+        %3 = affine.load %q[%i, %d] : memref<200x64xf32>
+        %4 = affine.load %kk[%j, %d] : memref<200x64xf32>
+        %5 = arith.mulf %3, %4 : f32
+        %6 = arith.addf %t2, %5 : f32
+        affine.yield %6 : f32
+      }
+      %7 = arith.mulf %2, %c1 : f32
+      affine.store %7, %s[%i, %j] : memref<200x200xf32>
+    }
+  }
+  affine.for %i = 0 to 200 {
+    %9 = affine.for %j = 0 to 200 iter_args(%m9 = %c0) -> (f32) {
+      %10 = affine.load %s[%i, %j] : memref<200x200xf32>
+      %11 = arith.maximumf %m9, %10 : f32
+      affine.yield %11 : f32
+    }
+    %12 = affine.for %j = 0 to 200 iter_args(%z12 = %c0) -> (f32) {
+      %13 = affine.load %s[%i, %j] : memref<200x200xf32>
+      %14 = arith.subf %13, %9 : f32
+      %15 = math.exp %14 : f32
+      affine.store %15, %s[%i, %j] : memref<200x200xf32>
+      %16 = arith.addf %z12, %15 : f32
+      affine.yield %16 : f32
+    }
+    affine.for %j = 0 to 200 {
+      %18 = affine.load %s[%i, %j] : memref<200x200xf32>
+      %19 = arith.divf %18, %12 : f32
+      affine.store %19, %s[%i, %j] : memref<200x200xf32>
+    }
+  }
+  affine.for %i = 0 to 200 {
+    affine.for %d = 0 to 64 {
+      %22 = affine.for %j = 0 to 200 iter_args(%u22 = %c0) -> (f32) {
+        %23 = affine.load %s[%i, %j] : memref<200x200xf32>
+        %24 = affine.load %v[%j, %d] : memref<200x64xf32>
+        %25 = arith.mulf %23, %24 : f32
+        %26 = arith.addf %u22, %25 : f32
+        affine.yield %26 : f32
+      }
+      affine.store %22, %o[%i, %d] : memref<200x64xf32>
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @column_moments(%a: memref<1000x1000xf64>, %m: memref<1000xf64>, %v: memref<1000xf64>) {
+  %c0 = arith.constant 0.0 : f64
+  %c1 = arith.constant 1000.0 : f64
+  affine.for %j = 0 to 1000 {
+    %1:2 = affine.for %i = 0 to 1000 iter_args(%s1 = %c0, %q1 = %c0) -> (f64, f64) {
+      %2 = affine.load %a[%i, %j] : memref<1000x1000xf64>
+      %3 = arith.addf %s1, %2 : f64
+      %4 = affine.load %a[%i, %j] : memref<1000x1000xf64>
+      %5 = affine.load %a[%i, %j] : memref<1000x1000xf64>
+      %6 = arith.mulf %4, %5 : f64
+      %7 = arith.addf %q1, %6 : f64
+      affine.yield %3, %7 : f64, f64
+    }
+    %8 = arith.divf %1#0, %c1 : f64
+    affine.store %8, %m[%j] : memref<1000xf64>
+    %9 = arith.divf %1#1, %c1 : f64
+    affine.store %9, %v[%j] : memref<1000xf64>
+  }
+  return
+}
+
+// -----
+
+func.func @gram_matrix(%x: memref<300x200xf64>, %c: memref<200x200xf64>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 200 : index
+  %c2 = arith.constant 1 : index
+  %c3 = arith.constant 0.0 : f64
+  %c4 = arith.constant 300 : index
+  scf.for %i = %c0 to %c1 step %c2 {
+    scf.for %j = %i to %c1 step %c2 {
+      %2 = scf.for %k = %c0 to %c4 step %c2 iter_args(%s2 = %c3) -> (f64) {
+        %3 = memref.load %x[%k, %i] : memref<300x200xf64>
+        %4 = memref.load %x[%k, %j] : memref<300x200xf64>
+        %5 = arith.mulf %3, %4 : f64
+        %6 = arith.addf %s2, %5 : f64
+        scf.yield %6 : f64
+      }
+      memref.store %2, %c[%i, %j] : memref<200x200xf64>
+      memref.store %2, %c[%j, %i] : memref<200x200xf64>
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @triangular_solve(%l: memref<200x200xf64>, %b: memref<200x200xf64>) {
+  %c0 = arith.constant 0.001 : f64
+  %c1 = arith.constant 1.0 : f64
+  affine.for %j = 0 to 200 {
+    affine.for %i = 0 to 200 {
+      %2 = affine.load %b[%i, %j] : memref<200x200xf64>
+      %3 = affine.for %k = 0 to affine_map<(i) -> (i)>(%i) iter_args(%s3 = %2) -> (f64) {
+        %4 = affine.load %l[%i, %k] : memref<200x200xf64>
+        %5 = affine.load %b[%k, %j] : memref<200x200xf64>
+        %6 = arith.mulf %4, %5 : f64
+        %7 = arith.mulf %6, %c0 : f64
+        %8 = arith.subf %s3, %7 : f64
+        affine.yield %8 : f64
+      }
+      %9 = affine.load %l[%i, %i] : memref<200x200xf64>
+      %10 = arith.addf %9, %c1 : f64
+      %11 = arith.divf %3, %10 : f64
+      affine.store %11, %b[%i, %j] : memref<200x200xf64>
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @blur(%a: memref<602x602xf32>, %b: memref<600x600xf32>) {
+  %c0 = arith.constant 0.3 : f32
+  %t = memref.alloca() : memref<602x600xf32>
+  affine.for %i = 0 to 602 {
+    affine.for %j = 0 to 600 {
+      %2 = affine.load %a[%i, %j] : memref<602x602xf32>
+      %3 = affine.load %a[%i, %j + 1] : memref<602x602xf32>
+      %4 = arith.addf %2, %3 : f32
+      %5 = affine.load %a[%i, %j + 2] : memref<602x602xf32>
+      %6 = arith.addf %4, %5 : f32
+      %7 = arith.mulf %6, %c0 : f32
+      affine.store %7, %t[%i, %j] : memref<602x600xf32>
+    }
+  }
+  affine.for %i = 0 to 600 {
+    affine.for %j = 0 to 600 {
+      %10 = affine.load %t[%i, %j] : memref<602x600xf32>
+      %11 = affine.load %t[%i + 1, %j] : memref<602x600xf32>
+      %12 = arith.addf %10, %11 : f32
+      %13 = affine.load %t[%i + 2, %j] : memref<602x600xf32>
+      %14 = arith.addf %12, %13 : f32
+      %15 = arith.mulf %14, %c0 : f32
+      affine.store %15, %b[%i, %j] : memref<600x600xf32>
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @gradient_magnitude(%a: memref<402x402xf32>, %b: memref<400x400xf32>) {
+  %c0 = arith.constant 2.0 : f32
+  %gx = memref.alloca() : memref<400x400xf32>
+  %gy = memref.alloca() : memref<400x400xf32>
+  affine.for %i = 0 to 400 {
+    affine.for %j = 0 to 400 {
+      %2 = affine.load %a[%i, %j + 2] : memref<402x402xf32>
+      %3 = affine.load %a[%i, %j] : memref<402x402xf32>
+      %4 = arith.subf %2, %3 : f32
+      %5 = affine.load %a[%i + 1, %j + 2] : memref<402x402xf32>
+      %6 = affine.load %a[%i + 1, %j] : memref<402x402xf32>
+      %7 = arith.subf %5, %6 : f32
+      %8 = arith.mulf %c0, %7 : f32
+      %9 = arith.addf %4, %8 : f32
+      affine.store %9, %gx[%i, %j] : memref<400x400xf32>
+    }
+  }
+  affine.for %i = 0 to 400 {
+    affine.for %j = 0 to 400 {
+      %12 = affine.load %a[%i + 2, %j] : memref<402x402xf32>
+      %13 = affine.load %a[%i, %j] : memref<402x402xf32>
+      %14 = arith.subf %12, %13 : f32
+      %15 = affine.load %a[%i + 2, %j + 1] : memref<402x402xf32>
+      %16 = affine.load %a[%i, %j + 1] : memref<402x402xf32>
+      %17 = arith.subf %15, %16 : f32
+      %18 = arith.mulf %c0, %17 : f32
+      %19 = arith.addf %14, %18 : f32
+      affine.store %19, %gy[%i, %j] : memref<400x400xf32>
+    }
+  }
+  affine.for %i = 0 to 400 {
+    affine.for %j = 0 to 400 {
+      %22 = affine.load %gx[%i, %j] : memref<400x400xf32>
+      %23 = affine.load %gx[%i, %j] : memref<400x400xf32>
+      %24 = arith.mulf %22, %23 : f32
+      %25 = affine.load %gy[%i, %j] : memref<400x400xf32>
+      %26 = affine.load %gy[%i, %j] : memref<400x400xf32>
+      %27 = arith.mulf %25, %26 : f32
+      %28 = arith.addf %24, %27 : f32
+      %29 = math.sqrt %28 : f32
+      affine.store %29, %b[%i, %j] : memref<400x400xf32>
+    }
+  }
+  return
+}

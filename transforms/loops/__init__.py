@@ -6,6 +6,8 @@
 - `nests` is one analysis of a function, on which a pass plans all its edits.
 - `motion` says what an op uses and does, and whether it must stay in its place or in its turn.
 - `overlap` takes the arrays of a nest to be apart, and builds the test of that.
+- `trials` edits nests on that assumption, and keeps the originals for when it fails.
+- `accumulators` moves `iter_args` into memory, so that their loops can be interchanged.
 - `costs` is the model by which `optimize_loops` picks a schedule.
 - `regrouping` takes reductions apart, and `lanes` runs a body for several iterations at once.
 - `temporaries` shrinks local arrays.

@@ -48,27 +48,18 @@ def affine_loop_fusion(scope: Operation, context: PassContext) -> None:
     if mode not in _MODES:
         raise UsageError(f"the option 'mode' is greedy, producer or sibling, not '{mode}'")
     maximal = options.flag(context, "maximal") and mode == "greedy"
-    contract(scope, context, fuse_loops(scope, context, "maximal" if maximal else mode))
-
-
-def fuse_loops(scope: Operation, context: PassContext, mode: str) -> list[Value]:
-    """Gives the local arrays through which the fused loops pass values.
-
-    `mode` may also be "maximal", for any two loops, or "temporary", for those that sweep such an
-    array once each and need next to no shift.
-    """
     peeled: set[Operation] = set()
     arrays: dict[Value, None] = {}
     for _ in range(_ROUNDS):
         nests = nests_of(scope, context)
         if nests is None:
             break
-        for fusion in _Round(nests, mode, peeled).fusions():
+        for fusion in Round(nests, "maximal" if maximal else mode, peeled).fusions():
             arrays.update(dict.fromkeys(fusion.temporaries))
-            nests.plan(fusion.second.op, "fused a loop into an earlier one", fusion.apply)
+            fusion.plan(nests)
         if not nests.apply():
             break
-    return list(arrays)
+    contract(scope, context, list(arrays))
 
 
 class _Fusion:
@@ -89,7 +80,10 @@ class _Fusion:
         self.end_fits = True
         self._peeled = peeled
 
-    def apply(self) -> None:
+    def plan(self, nests: Nests) -> None:
+        nests.plan(self.second.op, "fused a loop into an earlier one", self._apply)
+
+    def _apply(self) -> None:
         first, second, main = self.first, self.second, self.first
         block = Builder.before(first.op).block
         for op in self.raised:
@@ -127,7 +121,11 @@ class _Fusion:
         return high - extra
 
 
-class _Round:
+class Round:
+    """Besides the pass's modes, `mode` may be "maximal", for any two loops, or "temporary", for
+    those that sweep a local array once each. The `peeled` loops of earlier rounds are left alone.
+    """
+
     def __init__(self, nests: Nests, mode: str, peeled: set[Operation]) -> None:
         self._nests = nests
         self._mode = mode
@@ -194,13 +192,26 @@ class _Round:
         if not why and second.inits and not first.can_carry:
             why = "the loop before it cannot carry its values"
         why = why or self._align(fusion) or self._shift(fusion)
-        if not why and self._mode == "temporary":
-            # After any other shift the values still pass through memory, which defeats vectors.
-            most = 0 if self._nests.inside(first) else first.constant_step
-            why = "the shift that it needs would not pay" if fusion.offset > most else ""
+        if not why and self._mode == "temporary" and self._is_far(fusion):
+            why = "it would read values too long after they are written"
         for op in [first.op, *between, second.op]:
             why = why or self._nests.interruption(op)
         return why or self._clear(fusion, between)
+
+    def _is_far(self, fusion: _Fusion) -> bool:
+        """Whether a fused innermost loop would pass values on in memory, which defeats vectors.
+
+        Scalar replacement hands a value only to the next iteration.
+        """
+        nests, first = self._nests, fusion.first
+        writes = [each for each in self._of(first.op) if each.writes]
+        reach = fusion.offset - first.constant_step
+
+        def ordering(ours: list[Linear], theirs: list[Linear]) -> list[LinearConstraint]:
+            return [ours[0] < theirs[0] + reach]
+
+        pairs = nests.conflicts(writes, self._of(fusion.second.op), nests.depth(first), ordering)
+        return not nests.inside(first) and next(pairs, None) is not None
 
     def _align(self, fusion: _Fusion) -> str:
         """Pairs the first iterations of the two."""

@@ -12,8 +12,9 @@ from dfa.interfaces import DISJOINT, NSW, NUW, TRAPS, behavior
 from dfa.ir import Builder, Operation, Value
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops import options
+from dfa.transforms.loops.accumulators import hands_on
 from dfa.transforms.loops.copies import copy_ops, formulas_of, guard, is_formula
-from dfa.transforms.loops.costs import iteration_cost
+from dfa.transforms.loops.costs import iteration_cost, rows
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import coefficient, form_of, replaced, values_in
 from dfa.transforms.loops.motion import unknown_inside
@@ -34,7 +35,8 @@ def affine_loop_interchange(scope: Operation, context: PassContext) -> None:
         outer = nests.loop(inner.op.parent_op)
         if outer is None:
             continue
-        if choosy and iteration_cost(nests, inner, outer) >= iteration_cost(nests, inner, inner):
+        cells = rows(nests, inner) if choosy else []
+        if choosy and iteration_cost(nests, cells, outer) >= iteration_cost(nests, cells, inner):
             continue
         swap = Interchange(nests, outer, inner)
         why = imperfection(nests, outer, inner) or swap.obstacle()
@@ -58,9 +60,7 @@ def imperfection(nests: Nests, outer: CountedLoop, inner: CountedLoop) -> str:
 
 def _is_reduction(nests: Nests, outer: CountedLoop, inner: CountedLoop) -> bool:
     """Whether the outer loop only hands on what the inner one accumulates, in any order."""
-    if inner.inits != outer.carried or outer.yielded != inner.op.results:
-        return False
-    if any(len(each.uses) > 1 for each in outer.carried):
+    if not hands_on(outer, inner):
         return False
     deeper = nests.loop(inner.terminator.previous)
     if deeper is not None and _is_reduction(nests, inner, deeper):

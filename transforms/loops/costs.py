@@ -7,6 +7,8 @@ from typing import Final
 
 from dfa.analyses.dependences import Reference, directions
 from dfa.analyses.relations.symbols import symbols_in
+from dfa.interfaces import STORE, FDiv, behavior, moved_value, primitive
+from dfa.ir import IntegerType, Operation
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.nests import Nests
 
@@ -24,6 +26,7 @@ _LEAST_SHARE: Final = 3
 _LARGEST_UNROLLED: Final = 512
 _LARGEST_JAMMED: Final = 192
 """The ops of an innermost body after jamming. More would not keep their values in registers."""
+_SLOW: Final = (FDiv, primitive("sqrt"), primitive("rsqrt"))
 
 
 def movement(nests: Nests, reference: Reference, loop: CountedLoop) -> int:
@@ -54,9 +57,9 @@ def rows(nests: Nests, inner: CountedLoop) -> list[Reference]:
     return list(found.values())
 
 
-def iteration_cost(nests: Nests, inner: CountedLoop, innermost: CountedLoop) -> int:
-    """Of the body of `inner`, if a loop at or around it were `innermost`."""
-    moves = [(movement(nests, each, innermost), each.writes) for each in rows(nests, inner)]
+def iteration_cost(nests: Nests, cells: list[Reference], innermost: CountedLoop) -> int:
+    """Of a body with these `rows`, if a loop around it were `innermost`."""
+    moves = [(movement(nests, each, innermost), each.writes) for each in cells]
     strided = sum([1 + writes for move, writes in moves if move == STRIDED])
     adjacent = sum([1 + writes for move, writes in moves if move == ADJACENT])
     is_serial = strided or any(move == FIXED and writes for move, writes in moves)
@@ -71,8 +74,24 @@ def is_short(loop: CountedLoop) -> bool:
 
 
 def has_accumulator(nests: Nests, inner: CountedLoop) -> bool:
-    cells = [each for each in rows(nests, inner) if each.writes]
-    return bool(inner.carried) or any(movement(nests, each, inner) == FIXED for each in cells)
+    """Whether each iteration waits for the one before. Vectors can do a reduction of integers."""
+    cells = [each for each in rows(nests, inner) if each.writes and not _stores_integer(each.op)]
+    free = [each for each in nests.dependences.reductions(inner.op) if each.reorderable]
+    is_carried = len(free) < len(inner.carried)
+    return is_carried or any(movement(nests, each, inner) == FIXED for each in cells)
+
+
+def _stores_integer(op: Operation) -> bool:
+    return behavior(op).kind == STORE and isinstance(moved_value(op).type, IntegerType)
+
+
+def fusion_pays(nests: Nests, first: CountedLoop, second: CountedLoop) -> bool:
+    """Not if it takes the vectors from slow ops. Fast ones hide behind an accumulator."""
+    serial = [each for each in (first, second) if has_accumulator(nests, each)]
+    if len(serial) != 1 or nests.inside(first):
+        return True
+    other = second if first in serial else first
+    return not any(behavior(op).primitive in _SLOW for op in other.op.walk())
 
 
 def jam_factor(nests: Nests, inner: CountedLoop, outer: CountedLoop, most: int) -> int:
@@ -84,15 +103,17 @@ def jam_factor(nests: Nests, inner: CountedLoop, outer: CountedLoop, most: int) 
     cells = [each for each in rows(nests, inner) if movement(nests, each, inner) != FIXED]
     shared = [c for c in cells if movement(nests, c, outer) < movement(nests, c, inner)]
     # Each copy adds streams of its own, which cost more than a little sharing saves.
-    is_shared = bool(shared) and _LEAST_SHARE * _weight(shared) >= _weight(cells)
+    saved, total = (_weight(nests, some, inner) for some in (shared, cells))
+    is_shared = _LEAST_SHARE * saved > total
     is_nearest = nests.around(inner.op) is outer
     if not is_shared and not (is_nearest and has_accumulator(nests, inner)):
         return 1
     return fitting_factor(inner, outer, most)
 
 
-def _weight(cells: list[Reference]) -> int:
-    return sum([2 if each.writes else 1 for each in cells])
+def _weight(nests: Nests, cells: list[Reference], loop: CountedLoop) -> int:
+    prices = {ADJACENT: _SCALAR_COST, STRIDED: _STRIDED_COST}
+    return sum([prices[movement(nests, each, loop)] * (1 + each.writes) for each in cells])
 
 
 def fitting_factor(inner: CountedLoop, outer: CountedLoop, most: int) -> int:
@@ -106,5 +127,6 @@ def is_recurrence(nests: Nests, inner: CountedLoop) -> bool:
     """Whether an iteration may have to wait for a cell that the one before wrote."""
     cells = nests.references([inner.op])
     writes, reads = [c for c in cells if c.writes], [c for c in cells if not c.writes]
+    writes = [c for c in writes if not _stores_integer(c.op) or movement(nests, c, inner) != FIXED]
     pairs = nests.conflicts(writes, reads, nests.depth(inner), directions("<"))
     return any(write.base == read.base for write, read in islice(pairs, 1))

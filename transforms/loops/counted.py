@@ -187,6 +187,14 @@ class CountedLoop:
             self._resized(self.op)
         return added
 
+    def carry_nothing(self) -> None:
+        """Erases the `iter_args` and the results, of which only the terminator may use any."""
+        self.set_inits([])
+        self.set_yielded([])
+        self.body.erase_arguments(range(1, len(self.body.arguments)))
+        self.op.erase_results(range(len(self.op.results)))
+        self.carry([])
+
     def empty_copy(self, builder: Builder, inits: Sequence[Value] = ()) -> CountedLoop:
         """A loop of the same kind and with the same bounds, which only carries these values."""
         op, body = self.op, Block([self.variable.type])
@@ -195,9 +203,7 @@ class CountedLoop:
         last = Operation(self.terminator.shape, self.yielded)
         Builder(body, None, op).insert(last)
         loop = CountedLoop(builder.insert(copy))
-        copy.erase_results(range(len(copy.results)))
-        loop.set_inits([])
-        loop.set_yielded([])
+        loop.carry_nothing()
         loop.carry(inits)
         return loop
 

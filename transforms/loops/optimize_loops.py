@@ -1,8 +1,4 @@
-"""`--optimize-loops`: a schedule for each nest, chosen by the model in `costs`.
-
-Each nest is worked on inside an op of its own, as if its arrays were apart. If an edit relied on
-that, the result runs under a test of their addresses, and a copy of the original is the other arm.
-"""
+"""`--optimize-loops`: a schedule for each nest, chosen by the model in `costs`."""
 
 from __future__ import annotations
 
@@ -12,22 +8,22 @@ from typing import Final
 
 from dfa.analyses.dependences import directions
 from dfa.arithmetic.linear import Linear
-from dfa.ir import Block, Builder, Operation, Region, Rewriter, Value, clone, erase_together
+from dfa.ir import Operation, Rewriter
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops import costs
+from dfa.transforms.loops.accumulators import Accumulators
 from dfa.transforms.loops.affine_loop_distribute import Statements
-from dfa.transforms.loops.affine_loop_fusion import fuse_loops
+from dfa.transforms.loops.affine_loop_fusion import Round
 from dfa.transforms.loops.affine_loop_interchange import Interchange, imperfection
 from dfa.transforms.loops.affine_loop_unroll import unroll_fully
 from dfa.transforms.loops.affine_loop_unroll_jam import Jam
 from dfa.transforms.loops.affine_scalrep import forward, promote
-from dfa.transforms.loops.copies import branch, continuation
+from dfa.transforms.loops.copies import continuation
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import form_of
-from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
-from dfa.transforms.loops.overlap import Separation, are_apart
 from dfa.transforms.loops.temporaries import contract
+from dfa.transforms.loops.trials import Trial, trials_of
 
 _MOST_MOVES: Final = 8
 """Distributions and interchanges, one after the other, in one nest."""
@@ -38,118 +34,50 @@ _LAGS: Final = (1, 2)
 
 @scope_pass("optimize-loops", "Apply the loop transforms that the cost model expects to pay")
 def optimize_loops(scope: Operation, context: PassContext) -> None:
-    temporaries = fuse_loops(scope, context, "temporary")
-    _schedule_nests(scope, context)
-    # By now scalar replacement has had the subscripts in their plain form.
-    contract(scope, context, temporaries)
-
-
-def _schedule_nests(scope: Operation, context: PassContext) -> None:
     nests = nests_of(scope, context)
     if nests is None or context.rewriter.exhausted:
         return
-    roots = [loop for loop in nests.loops if nests.around(loop.op) is None]
-    roots = [loop for loop in roots if not nests.refuse(loop, "scheduled", unknown_inside(loop))]
-    trials = [_Trial(loop) for loop in roots]
+    trials = trials_of(nests)
     for trial in trials:
         trial.begin()
     schedule = _Schedule(scope, context, trials)
-    for step in (_unroll_short, _reorder):
+    for step in (schedule.fuse, _unroll_short, _reorder):
         for _ in range(_MOST_MOVES):
             if not schedule.run(step):
                 break
-    schedule.run(_peel)
-    schedule.run(_jam_nearest)
-    schedule.run(_jam_second)
-    schedule.run(forward)
-    schedule.run(promote)
+    for step in (_peel, _jam_nearest, _jam_second, forward, promote):
+        schedule.run(step)
     for trial in trials:
         trial.reconnect()
     # Last first, since a test may use the results of an earlier holder.
     for trial in reversed(trials):
         trial.end(context.rewriter)
-    originals = {trial.original for trial in trials if trial.needed}
-    nests = nests_of(scope, context) if originals else None
-    if nests is not None:
-        # A temporary can go only if it is kept in values in both arms.
-        kept = {op for original in originals if original.parent for op in original.walk()}
-        promote(nests, [loop for loop in nests.innermost() if loop.op in kept])
-        nests.apply()
-
-
-class _Trial:
-    """A nest in its `holder`, and a copy of what it was, which uses no value of the function."""
-
-    def __init__(self, loop: CountedLoop) -> None:
-        self._op = loop.op
-        self._separation: Separation | None = None
-        self.needed: set[tuple[Value, Value]] = set()
-        """The pairs of arrays that the edits so far took to be apart."""
-        self.is_changed = False
-        self.original = self.holder = loop.op
-        self._stand_ins: dict[Value, Value] = {}
-
-    def begin(self) -> None:
-        op, body = self._op, Block()
-        inside = set(op.walk())
-        for value in [each for inner in op.walk() for each in inner.operands]:
-            if value.block is None or value.block.parent_op not in inside:
-                self._stand_ins.setdefault(value, Value(value.type, None, None, 0))
-        self.original = clone(op, dict(self._stand_ins))
-        types, regions = op.shape.result_types, [Region([body])]
-        self.holder = Builder.before(op).create("scf.execute_region", (), types, None, (), regions)
-        for result, outer in zip(op.results, self.holder.results, strict=True):
-            result.replace_with(outer)
-        body.append(op)
-        Builder(body, None, op).create("scf.yield", op.results)
-
-    def separation(self, nests: Nests) -> Separation:
-        """The first call must come after all trials have begun, and before any edit."""
-        if self._separation is None:
-            self._separation = Separation(CountedLoop(self._op), nests.references([self._op]))
-        return self._separation
-
-    def reconnect(self) -> None:
-        for value, stand_in in self._stand_ins.items():
-            stand_in.replace_with(value)
-
-    def end(self, rewriter: Rewriter) -> None:
-        holder, original = self.holder, self.original
-        builder = Builder.before(holder)
-        *ops, last = holder.regions[0].entry.ops
-        if not self.is_changed or not rewriter.allow(holder, "scheduled a loop nest"):
-            holder.replace_with(builder.insert(original).results)
-        elif self.needed and self._separation is not None:
-            rewriter.remark(holder, "the new nest runs only if its arrays do not overlap")
-            pairs = [pair for pair in self._separation.pairs if pair in self.needed]
-            choice = branch(builder, are_apart(builder, pairs), ops, [original])
-            results = list(last.operands)
-            last.erase()
-            choice.add_results([each.type for each in results])
-            for region, values in zip(choice.regions, (results, original.results), strict=True):
-                region.entry.ops[-1].edit_operands((), {0: values})
-            holder.replace_with(choice.results)
-        else:
-            for op in ops:
-                builder.insert(op)
-            holder.replace_with(list(last.operands))
-            erase_together([original])
+    # By now scalar replacement has had the subscripts in their plain form.
+    contract(scope, context, [array for trial in trials for array in trial.own_temporaries()])
 
 
 class _Schedule:
     """Runs steps on all trials at once. Only the end of a trial counts as a rewrite."""
 
-    def __init__(self, scope: Operation, context: PassContext, trials: list[_Trial]) -> None:
+    def __init__(self, scope: Operation, context: PassContext, trials: list[Trial]) -> None:
         self._scope = scope
         self._trials = {each.holder: each for each in trials}
         self._context = PassContext(Rewriter(None, context.rewriter.on_remark), context.analyses)
         self._nests: Nests | None = None
+        self._peeled: set[Operation] = set()
 
-    def _trial(self, op: Operation) -> _Trial | None:
+    def _trial(self, op: Operation) -> Trial | None:
         outer = op.parent_op
         while outer is not None and outer not in self._trials:
             outer = outer.parent_op
         return None if outer is None else self._trials[outer]
+
+    def fuse(self, nests: Nests, loops: list[CountedLoop]) -> None:
+        for fusion in Round(nests, "temporary", self._peeled).fusions():
+            trial = self._trial(fusion.second.op)
+            if trial is not None and costs.fusion_pays(nests, fusion.first, fusion.second):
+                trial.temporaries.update(dict.fromkeys(fusion.temporaries))
+                fusion.plan(nests)
 
     def run(self, step: Callable[[Nests, list[CountedLoop]], None]) -> bool:
         """The step is given the innermost loops."""
@@ -200,18 +128,25 @@ def _reorder(nests: Nests, loops: list[CountedLoop]) -> None:
     """Takes one step towards making the cheapest loop around each body its innermost."""
     claims = _Claims()
     for inner in reversed(loops):
-        chain = [inner]
-        while (outer := nests.loop(chain[-1].op.parent_op)) is not None and not outer.carried:
+        sums = Accumulators(nests, inner) if inner.carried else None
+        chain = [inner] if sums is None else list(sums.loops)
+        while sums is None or sums.stores:
+            outer = nests.loop(chain[-1].op.parent_op)
+            if outer is None or outer.carried:
+                break
             chain.append(outer)
-        if inner.carried or len(chain) == 1:
+        if len(chain) == 1:
             continue
-        prices = [costs.iteration_cost(nests, inner, each) for each in chain]
+        cells = costs.rows(nests, inner) + ([] if sums is None else nests.references(sums.stores))
+        prices = [costs.iteration_cost(nests, cells, each) for each in chain]
         for at in sorted(range(len(chain)), key=lambda n: prices[n]):
-            if prices[at] >= prices[0] or _sink(nests, chain[: at + 1], claims):
+            if prices[at] >= prices[0] or _sink(nests, chain[: at + 1], sums, claims):
                 break
 
 
-def _sink(nests: Nests, chain: list[CountedLoop], claims: _Claims) -> bool:
+def _sink(
+    nests: Nests, chain: list[CountedLoop], sums: Accumulators | None, claims: _Claims
+) -> bool:
     """Moves the last of these loops towards the first one's place. False if it cannot."""
     top, inside = chain[-1], nests.references([chain[0].op])
     for count in range(len(chain) - 1):
@@ -219,10 +154,17 @@ def _sink(nests: Nests, chain: list[CountedLoop], claims: _Claims) -> bool:
         why = nests.obstacle(inside, inside, nests.depth(top), passed)
         if nests.refuse(top, "made innermost", why):
             return False
+    if sums is not None and len(chain) > len(sums.loops):
+        if claims.is_free(chain[len(sums.loops)]):
+            claims.take(chain[len(sums.loops)])
+            sums.plan()
+        return True
     swap = Interchange(nests, top, chain[-2])
     for at in range(1, len(chain)):
         outer, inner = chain[at], chain[at - 1]
-        if imperfection(nests, outer, inner):
+        if why := imperfection(nests, outer, inner):
+            if outer.carried:
+                return not nests.refuse(outer, "interchanged", why)
             body = Statements(nests, outer)
             place = body.ops.index(inner.op)
             cuts = [cut for cut in (place, place + 1) if 0 < cut < len(body.ops)]

@@ -8,11 +8,20 @@ from typing import Final
 
 from dfa.analyses.dependences import Reference
 from dfa.interfaces import Add, And, Freeze, MaxS, MinS, Mul, Or, Sub, Target, build_primitive
-from dfa.ir import DYNAMIC, I1, INDEX, Builder, Dialect, MemRefType, StridedLayoutAttr, Value
-from dfa.transforms.loops.counted import CountedLoop
+from dfa.ir import (
+    DYNAMIC,
+    I1,
+    INDEX,
+    Builder,
+    Dialect,
+    MemRefType,
+    Operation,
+    StridedLayoutAttr,
+    Value,
+)
 from dfa.transforms.loops.indices import Indices
 
-_MOST_ARRAYS: Final = 16
+MOST_ARRAYS: Final = 16
 
 
 class Separation:
@@ -21,13 +30,13 @@ class Separation:
     The nest is scheduled as if they were apart. `asked` has the pairs that an answer rested on.
     """
 
-    def __init__(self, loop: CountedLoop, references: Sequence[Reference]) -> None:
+    def __init__(self, nest: Operation, references: Sequence[Reference]) -> None:
         users: dict[Value, list[Reference]] = {}
         for each in references:
             if each.access.extent.base is not None:
                 users.setdefault(each.access.extent.base, []).append(each)
-        bases = [base for base, some in users.items() if _is_testable(loop, base, some)]
-        self._keys = {base: users[base][0].base for base in bases[:_MOST_ARRAYS]}
+        bases = [base for base, some in users.items() if _is_testable(nest, base, some)]
+        self._keys = {base: users[base][0].base for base in bases[:MOST_ARRAYS]}
         self.pairs = [
             (one, other)
             for one, other in combinations(self._keys, 2)
@@ -54,14 +63,15 @@ def _writes_by_base(references: Sequence[Reference]) -> dict[object, bool]:
     return found
 
 
-def _is_testable(loop: CountedLoop, base: Value, users: list[Reference]) -> bool:
+def _is_testable(nest: Operation, base: Value, users: list[Reference]) -> bool:
     """Each access must index the base itself, since another kind of view may reach beyond it."""
     type = base.type
     if not isinstance(type, MemRefType) or type.shape is None or type.space is not None:
         return False
     if type.layout is not None and not isinstance(type.layout, StridedLayoutAttr):
         return False
-    if not loop.is_outside(base) or Target.of(loop.op).stride(type.element) is None:
+    owner = None if base.block is None else base.block.parent_op
+    if (owner is not None and nest.contains(owner)) or Target.of(nest).stride(type.element) is None:
         return False
     chains = [each.access.subscripts for each in users]
     return all(chain and chain[-1].array is base for chain in chains)

@@ -78,7 +78,7 @@ def _accesses(nests: Nests, array: Value) -> list[Operation]:
     accesses = []
     for use in array.uses:
         op, known = use.op, behavior(use.op)
-        if known.frees == [use.index] and len(op.operands) == 1 and not op.results:
+        if is_free_of(op, array):
             continue
         if known.address != use.index or element_of(op) is None:
             return []
@@ -92,6 +92,11 @@ def _accesses(nests: Nests, array: Value) -> list[Operation]:
             return []
         accesses.append(op)
     return accesses if len(accesses) <= _MOST_ACCESSES else []
+
+
+def is_free_of(op: Operation, array: Value) -> bool:
+    """Whether all that an op does is to free an array."""
+    return behavior(op).frees == [0] and list(op.operands) == [array] and not op.results
 
 
 def element_of(op: Operation) -> Window | None:

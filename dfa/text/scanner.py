@@ -20,6 +20,7 @@ BLANK: Final = r"(?:[ \t\n]++|//[^\n]*+)*+"
 _BLANK: Final = re.compile(BLANK)
 _WORD: Final = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 _NUMBER: Final = re.compile(r"0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?")
+_DIGITS: Final = re.compile(r"0*[0-9]{1,19}(?![0-9])")
 _STRING: Final = re.compile(STRING)
 _UNESCAPED: Final = r"[ !#-\[\]-~]*+"
 _PRINTED_STRING: Final = rf'"{_UNESCAPED}(?:\\(?:[0189A-F][0-9A-F]|22|7F|\\){_UNESCAPED})*+"'
@@ -219,6 +220,19 @@ class Scanner:
         if not -(1 << 63) <= value < 1 << 63:
             raise self.error("this integer does not fit in 64 bits", start)
         return value
+
+    def dimension(self) -> int:
+        """Parses the decimal size of a dimension, which an `x` may follow directly."""
+        start = self.position
+        digits = self.take_match(_DIGITS)[-19:]
+        if not digits or int(digits) >> 63:
+            raise self.error("expected a size that fits in 63 bits", start)
+        return int(digits)
+
+    def times(self) -> None:
+        """Parses the `x` after a dimension."""
+        if not self.take("x"):
+            raise self.expected("'x'")
 
     def separated(self, read: Callable[[], T]) -> list[T]:
         """Parses one or more items with `read`, separated by commas."""

@@ -7,14 +7,12 @@ from collections.abc import Callable
 from typing import Final
 
 from dfa.errors import Source
-from dfa.ir.affine import AffineMap
 from dfa.ir.attributes import (
     FALSE,
     TRUE,
     UNIT,
     ArrayAttr,
     DictAttr,
-    IntegerAttr,
     LocationAttr,
     OpaqueAttr,
     PlaceAlias,
@@ -29,22 +27,14 @@ from dfa.ir.types import (
     DYNAMIC,
     F64,
     I64,
-    KEYWORD_TYPES,
-    NONE,
-    ComplexType,
-    FloatType,
     FunctionType,
-    IntegerType,
-    MemRefType,
     OpaqueType,
     ShapedType,
-    TensorType,
-    TupleType,
-    VectorType,
     bit_width,
 )
-from dfa.limits import MAX_INTEGER_WIDTH, MAX_TERM_DEPTH
+from dfa.limits import MAX_TERM_DEPTH
 from dfa.text.affine import read_affine
+from dfa.text.builtin_types import BuiltinTypeReader, starts_type
 from dfa.text.locations import PLAIN_LOCATION, LocationReader
 from dfa.text.numbers import (
     DenseLiteral,
@@ -57,16 +47,13 @@ from dfa.text.numbers import (
 from dfa.text.opaque import read_body, shortened, spelling_key
 from dfa.text.scanner import BLANK, Scanner
 
-_INTEGER_TYPE: Final = re.compile(r"([su]?)i([0-9]+)")
 _FLAT_TYPE: Final = re.compile(r'!?[\w.$-]++(?:<[^<>"\n]*+>)?')
-_DIGITS: Final = re.compile(r"0*[0-9]{1,19}(?![0-9])")
 _LOCATION_ALIASES: Final = rf"(?:#loc[0-9]*+ = loc{PLAIN_LOCATION}\n){{1,1000}}+"
 _NESTING: Final = re.compile(f":{BLANK}:")
-_COMPOUND_TYPES: Final = ("memref", "tensor", "vector", "complex", "tuple")
 _ATTRIBUTE_WORDS: Final = re.compile(
     "true|false|unit|affine_map|affine_set|dense|sparse|dense_resource|array|strided|distinct|loc"
 )
-_MEMORY_SPACES: Final = (IntegerAttr, StringAttr, DictAttr, OpaqueAttr)
+
 _LONGEST_REMEMBERED: Final = 2000
 _PREFIX_LENGTH: Final = 40
 _SPELLINGS_PER_PREFIX: Final = 16
@@ -94,14 +81,6 @@ class DeclaredTerms:
         raise NotImplementedError
 
 
-def _can_hold(kind: str, element: Type) -> bool:
-    if isinstance(element, MemRefType):
-        return kind == "memref"
-    if isinstance(element, (VectorType, ComplexType)):
-        return kind != "vector"
-    return element is not NONE and not isinstance(element, (FunctionType, TupleType, TensorType))
-
-
 class TermReader(Scanner):
     """Parses types and attributes, like MLIR's `AsmParser`."""
 
@@ -115,6 +94,7 @@ class TermReader(Scanner):
         self._long_types: dict[str, list[tuple[str, Type]]] = {}
         self._opaque_types: dict[object, Type] = {}
         self._distincts: dict[int, Attribute] = {}
+        self._builtin_types = BuiltinTypeReader(self, self.type, self.attribute)
         self._locations = LocationReader(self, self.attribute, self.alias)
         self.choices: set[tuple[object, str]] = set()
         """Internal: each key whose first spelling is kept, with every spelling that it has had.
@@ -185,12 +165,7 @@ class TermReader(Scanner):
 
     def sees_type(self) -> bool:
         """Returns whether a type comes next."""
-        if self.char == "!" or self.char == "(":
-            return True
-        word = self.peek_word()
-        return (
-            word in KEYWORD_TYPES or word in _COMPOUND_TYPES or bool(_INTEGER_TYPE.fullmatch(word))
-        )
+        return self.char == "!" or self.char == "(" or starts_type(self.peek_word())
 
     def sees_attribute(self) -> bool:
         """Returns whether an attribute comes next."""
@@ -241,36 +216,13 @@ class TermReader(Scanner):
         return type
 
     def _new_type(self) -> Type:
-        start = self.position
         if self.char == "(":
             inputs = self.enclosed("()", self.type)
             self.expect("->")
             return FunctionType.get(inputs, self.result_types())
         if self.char == "!":
             return self._dialect_type()
-        word = self.word("a type")
-        if word in KEYWORD_TYPES:
-            return KEYWORD_TYPES[word]
-        integer = _INTEGER_TYPE.fullmatch(word)
-        if integer is not None:
-            if len(word) > 12 or int(integer.group(2)) > MAX_INTEGER_WIDTH:
-                raise self.error(f"an integer has at most {MAX_INTEGER_WIDTH} bits", start)
-            return IntegerType.get(int(integer.group(2)), integer.group(1))
-        if word == "tuple":
-            return TupleType.get(self.enclosed("<>", self.type))
-        if word not in _COMPOUND_TYPES:
-            raise self.error("expected a type", start)
-        self.expect("<")
-        type = ComplexType.get(self._number_type()) if word == "complex" else self._shaped(word)
-        self.expect(">")
-        return type
-
-    def _number_type(self) -> Type:
-        start = self.position
-        type = self.type()
-        if not isinstance(type, (IntegerType, FloatType)):
-            raise self.error("expected an integer or a float type", start)
-        return type
+        return self._builtin_types.read()
 
     def _dialect_type(self) -> Type:
         start = self.position
@@ -328,73 +280,6 @@ class TermReader(Scanner):
     def _alias_if_defined(self, name: str, position: int) -> Alias | None:
         """In the text of a dialect that dfa does not know, `#a` and `!a` may mean anything."""
         return self.alias(name, position) if name in self.aliases else None
-
-    def dimension(self) -> int:
-        """Parses the decimal size of a dimension, which an `x` may follow directly."""
-        start = self.position
-        digits = self.take_match(_DIGITS)[-19:]
-        if not digits or int(digits) >> 63:
-            raise self.error("expected a size that fits in 63 bits", start)
-        return int(digits)
-
-    def times(self) -> None:
-        """Parses the `x` after a dimension."""
-        if not self.take("x"):
-            raise self.expected("'x'")
-
-    def _shaped(self, kind: str) -> Type:
-        start = self.position
-        sizes: list[int] = []
-        scalable: list[int] = []
-        ranked = kind == "vector" or not self.take("*")
-        if not ranked:
-            self.times()
-        while ranked and (self.char in "?[" or "0" <= self.char <= "9"):
-            if kind == "vector" and self.take("["):
-                scalable.append(len(sizes))
-                sizes.append(self.dimension())
-                self.expect("]")
-            else:
-                sizes.append(DYNAMIC if self.take("?") else self.dimension())
-            self.times()
-        element = self.type()
-        if not _can_hold(kind, element):
-            raise self.error(f"a {kind} cannot have elements of type {element}", start)
-        if kind == "vector":
-            if min(sizes, default=1) <= 0:
-                raise self.error("a vector has positive static sizes", start)
-            return VectorType.get(sizes, element, scalable)
-        extra = self.attribute() if self.take(",") else None
-        if kind == "tensor":
-            if extra is not None and not ranked:
-                raise self.error("an unranked tensor cannot have an encoding", start)
-            return TensorType.get(sizes if ranked else None, element, extra)
-        return self._memref(sizes if ranked else None, element, extra, start)
-
-    def _memref(
-        self, shape: list[int] | None, element: Type, extra: Attribute | None, start: int
-    ) -> Type:
-        layout: Attribute | None = None
-        space = extra
-        if extra is not None and self.take(","):
-            layout, space = extra, self.attribute()
-        elif isinstance(extra, (AffineMap, StridedLayoutAttr)):
-            layout, space = extra, None
-        if isinstance(layout, (AffineMap, StridedLayoutAttr)):
-            rank = layout.dims if isinstance(layout, AffineMap) else len(layout.strides)
-            if shape is None or rank != len(shape):
-                raise self.error("the layout does not have the rank of the memref", start)
-            # As in MLIR, symbols that an identity map does not use count for nothing.
-            symbols = layout.symbols if isinstance(layout, AffineMap) else 0
-            if layout is AffineMap.get(rank, symbols, AffineMap.identity(rank).expressions):
-                layout = None
-        elif layout is not None and not isinstance(layout, OpaqueAttr):
-            raise self.error(f"{layout} is not a layout", start)
-        if space is not None and not isinstance(space, _MEMORY_SPACES):
-            raise self.error(f"{space} is not a memory space", start)
-        if isinstance(space, IntegerAttr) and not space.value:
-            space = None
-        return MemRefType.get(shape, element, layout, space)
 
     def attribute(self, type: Type | None = None) -> Attribute:
         """Parses an attribute. If `type` is given, it has that type and no `: type`."""
@@ -538,7 +423,7 @@ class TermReader(Scanner):
     def _dense_array(self) -> Attribute:
         self.expect("<")
         start = self.position
-        element = self._number_type()
+        element = self._builtin_types.number_type()
         if bit_width(element) != 1 and bit_width(element) % 8:
             raise self.error("an array's elements are booleans or whole bytes", start)
         array = array_attribute(self, element)

@@ -18,12 +18,16 @@ from dfa.errors import (
     UsageError,
     VerifyError,
 )
-from dfa.inputs import Command, decode, parse_source, read_source
-from dfa.ir import Diagnostic, Module
-from dfa.plugins import load_plugins
-from dfa.text import to_text
-from dfa.verifier import verify
-from dfa.views import VIEWS
+from dfa.limits import BulkWork
+
+# Imports make no garbage, and looking for some would take a twentieth of a small run.
+with BulkWork(0):
+    from dfa.inputs import Command, decode, parse_source, read_source
+    from dfa.ir import Diagnostic, Module
+    from dfa.plugins import load_plugins
+    from dfa.text import to_text
+    from dfa.verifier import verify
+    from dfa.views import VIEWS
 
 __all__ = [
     "AnalysisError",

@@ -29,7 +29,7 @@ _BINARY: Final = {
 _UTF_16: Final = dict.fromkeys(
     [b"\xff\xfe", b"\xfe\xff"], "this text is in UTF-16; save it as UTF-8"
 )
-_WORTH_MAPPING: Final = 1 << 24
+_WORTH_MAPPING: Final = 1 << 20
 """A file of this size is decoded from the system's own pages, since fresh ones are slow to get."""
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from dfa.graph import CallGraph, scopes
+from dfa.interfaces import conceal_operands
 from dfa.ir import Diagnostic, Operation, Rewriter
 
 if TYPE_CHECKING:
-    from dfa.graph import CallGraph
     from dfa.passes.partition import Partition
     from dfa.solver import AnalysisCache, SparseFacts
 
@@ -29,18 +30,18 @@ class PassContext:
         options: Mapping[str, str] | None = None,
         partition: Partition | None = None,
     ) -> None:
-        # A run without passes does not pay for importing the solver.
-        from dfa.solver import AnalysisCache
+        if analyses is None:
+            # A run without passes does not pay for importing the solver.
+            from dfa.solver import AnalysisCache
 
+            analyses = AnalysisCache()
         self.rewriter = Rewriter() if rewriter is None else rewriter
-        self.analyses = AnalysisCache() if analyses is None else analyses
+        self.analyses = analyses
         self.options = options or {}
         self.partition = partition
 
     def scopes(self, root: Operation) -> Iterator[Operation]:
         """Yields the root, and the scopes inside it whose bodies this process holds."""
-        from dfa.graph import scopes
-
         for op in scopes(root) if self.partition is None else self.partition.scopes():
             # The pass may have erased this scope while it worked on an outer one.
             if op is root or op.parent is not None:
@@ -57,8 +58,6 @@ class PassContext:
         A summary is pickled. It may refer to the ops directly in the root, but to nothing inside
         them.
         """
-        from dfa.graph import scopes
-
         wanted, partition = scopes(root) if among is None else list(among), self.partition
         if partition is None:
             return {op: summarise(op) for op in wanted if op is root or op.parent is not None}
@@ -122,8 +121,6 @@ class Pass:
 
     def run(self, root: Operation, context: PassContext) -> None:
         """Runs the pass on an op, or on each scope in it if `per_scope` is set."""
-        from dfa.interfaces import conceal_operands
-
         # In a partition, each function was prepared as it arrived.
         if self.prepare is not None and context.partition is None:
             self.prepare.run(root, context)

@@ -9,7 +9,7 @@ from dfa.analyses.dependences.reductions import Reduction, reduction_of
 from dfa.analyses.dependences.references import Level, Reference, References
 from dfa.analyses.dependences.search import Ordering, Search, directions
 from dfa.analyses.dependences.vectors import Dependence, dependence
-from dfa.analyses.memory import FunctionMemory
+from dfa.analyses.memory import Accesses, FunctionMemory
 from dfa.analyses.relations import Loop, Prover
 from dfa.errors import UsageError
 from dfa.interfaces import Trips
@@ -27,10 +27,12 @@ class FunctionDependences:
     overlap each other. That is for a transform that will test this at run time.
     """
 
-    def __init__(self, memory: FunctionMemory, prover: Prover) -> None:
+    def __init__(
+        self, memory: FunctionMemory, prover: Prover, accesses: Accesses | None = None
+    ) -> None:
         self.memory = memory
         self.prover = prover
-        self._references = References(memory, prover)
+        self._references = References(memory, prover, accesses or Accesses(memory, prover.form))
 
     def references(self, place: Operation | Loop | Level) -> list[Reference]:
         """Returns the accesses in a loop, or in an op and its regions, in order."""

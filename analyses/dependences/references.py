@@ -88,10 +88,10 @@ class Reference:
 class References:
     """Of one function. Those of a node are worked out when they are first asked for."""
 
-    def __init__(self, memory: FunctionMemory, prover: Prover) -> None:
+    def __init__(self, memory: FunctionMemory, prover: Prover, accesses: Accesses) -> None:
         self._memory = memory
         self._prover = prover
-        self._accesses = Accesses(memory, prover.form)
+        self._accesses = accesses
         self._of_node: dict[Node, list[Reference]] = {}
         self._levels: dict[int, tuple[Level, ...]] = {-1: ()}
         self._innermost: list[int] = []

@@ -9,8 +9,18 @@ from dfa.analyses.memory.extents import Extent
 from dfa.analyses.memory.function import FunctionMemory
 from dfa.analyses.memory.variables import Variables
 from dfa.arithmetic.linear import Linear, flatten, number
-from dfa.interfaces import FREES, READS, VIEW, WRITES, Indexes, Views, Window, behavior
-from dfa.ir import AffineExpr, Operation, Value, scalar_of
+from dfa.interfaces import (
+    FREES,
+    READS,
+    VIEW,
+    WRITES,
+    Indexes,
+    Views,
+    Window,
+    behavior,
+    indexing_maps,
+)
+from dfa.ir import DIM, NUMBER, AffineExpr, AffineMap, MemRefType, Operation, Value, scalar_of
 
 _MOST_TERMS: Final = 64
 """A longer form is not kept, so that a chain of views takes linear time."""
@@ -55,12 +65,19 @@ class Accesses:
 
     `form(value)` gives the linear form of an operand, and is usually `Prover.form`. Without it,
     each operand is a variable of its own, and `variables` says which.
+
+    With `whole_operands`, an op such as `linalg.fill` has subscripts too, for the whole of each
+    operand whose sizes are static.
     """
 
     def __init__(
-        self, memory: FunctionMemory, form: Callable[[Value], Linear] | None = None
+        self,
+        memory: FunctionMemory,
+        form: Callable[[Value], Linear] | None = None,
+        whole_operands: bool = False,
     ) -> None:
         self._memory = memory
+        self._whole_operands = whole_operands
         self.variables = memory.graph.derived(Variables)
         self._form = form or self.variables.form
         self._offsets: dict[Value, Linear | None] = {}
@@ -78,6 +95,8 @@ class Accesses:
         memory, address = self._memory, op.operands[position]
         access = Access(op, action, memory.extent(op, position))
         window, extent, start = window_of(op, position), access.extent, self.offset(address)
+        if window is None and self._whole_operands:
+            window = _whole_operand(op, position)
         if window is not None:
             own = Subscripts(address, self._apply(window, []), window.sizes)
             access.subscripts, access.full = self.through_views(own), window.full
@@ -190,6 +209,18 @@ def window_of(op: Operation, position: int) -> Window | None:
     declared = op.shape.definition.interface(Indexes)
     indexed = declared is not None and position in op.shape.positions(declared.address)
     return declared.window(op) if declared is not None and indexed else None
+
+
+def _whole_operand(op: Operation, position: int) -> Window | None:
+    """The window of a structured op that runs over every element of a static operand."""
+    maps, type = indexing_maps(op), op.operands[position].type
+    if maps is None or not isinstance(type, MemRefType) or type.shape is None or not type.count:
+        return None
+    subscripts = maps[position].expressions
+    if len({each.value for each in subscripts if each.kind == DIM}) < len(subscripts):
+        return None
+    corner = AffineMap.get(0, 0, [AffineExpr(NUMBER, 0) for _ in subscripts])
+    return Window(corner, [], None, type.shape)
 
 
 def _is_linear(expression: AffineExpr) -> bool:

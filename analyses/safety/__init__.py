@@ -5,6 +5,7 @@ from dfa.analyses.safety.divisors import Divisor, divisors_of
 from dfa.analyses.safety.heap import freed_positions
 from dfa.analyses.safety.program import Function, Notes, Program
 from dfa.analyses.safety.proofs import is_alive, is_in_bounds
+from dfa.analyses.safety.races import Race, races_in
 from dfa.analyses.safety.typestate.automaton import Automaton, Transition
 from dfa.analyses.safety.typestate.initialisation import unwritten_reads
 from dfa.analyses.safety.typestate.lifetimes import LifetimeFault, lifetime_faults
@@ -21,6 +22,7 @@ __all__ = [
     "Outcome",
     "Program",
     "Query",
+    "Race",
     "Simulation",
     "Span",
     "Transition",
@@ -32,5 +34,6 @@ __all__ = [
     "is_in_bounds",
     "lifetime_faults",
     "may_overrun",
+    "races_in",
     "unwritten_reads",
 ]

@@ -23,7 +23,7 @@ class ObjectSizes:
 
     def __init__(self, function: Function) -> None:
         self._function = function
-        self.accesses = Accesses(function.memory, self._form)
+        self.accesses = Accesses(function.memory, self._form, whole_operands=True)
         self.unknowns: dict[Term, tuple[Value, int]] = {}
         """For each such symbol, the argument, and its place in what `around` gives."""
         self._of_arguments: dict[Value, list[Linear]] = {}

@@ -49,6 +49,10 @@ class _Initialisation(Automaton):
     def entering(self, state: object) -> object:
         return None if state else state
 
+    def returning(self, function: Function, op: Operation, state: object) -> Transition:
+        """A caller cannot tell which parts its callee's writes were to."""
+        return Transition(None if state else state)
+
     def use(
         self, function: Function, root: Value, op: Operation, position: int, state: object
     ) -> Transition:

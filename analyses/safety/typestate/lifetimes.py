@@ -100,8 +100,12 @@ def _may_dangle(function: Function, root: Value) -> bool:
     """Most stack objects are plainly used only while they are alive, and are not followed."""
     usage = function.derived(AddressUses).of(root)
     ops = [op for some in usage.ops.values() for op in some if behavior(op).kind != MARK]
-    return usage.is_merged or any(
-        behavior(op).primitive is Select or function.stack.may_be_dead(root, op) for op in ops
+    return (
+        usage.is_merged
+        or usage.is_returned
+        or any(
+            behavior(op).primitive is Select or function.stack.may_be_dead(root, op) for op in ops
+        )
     )
 
 

@@ -233,6 +233,8 @@ class Walk:
             transition = self._automaton.returning(self._function, op, path.state)
             if transition.fault:
                 self._end(path, op, transition.fault, [])
+            if transition.state is None:
+                return
             trace = self._noted(path, op, transition.state)
             path = Path(path.node, path.order, path.aliases, transition.state, path.facts, trace)
         self._end(path, op, "", returned)

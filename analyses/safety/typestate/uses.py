@@ -13,7 +13,7 @@ class Usage:
     """How an address and its views are used. `ops` do more than forward it or measure it.
 
     It is defined in the node `home`, and is not used after the node `horizon`. It `is_hidden` if
-    it is used in a region that may run at any time, and `is_merged` if it is forwarded or returned.
+    it is used in a region that may run at any time, and `is_merged` if an edge forwards it.
     """
 
     def __init__(self, home: int) -> None:
@@ -24,6 +24,7 @@ class Usage:
         self.ops: dict[Node, list[Operation]] = {}
         self.is_hidden = False
         self.is_merged = False
+        self.is_returned = False
 
 
 class AddressUses:
@@ -57,6 +58,7 @@ class AddressUses:
                 usage.horizon = max(usage.horizon, cycles.horizon(node, home.index))
                 usage.dominator = self._common_dominator(usage.dominator, node.index)
                 usage.is_hidden |= node.border is not home.border
+                usage.is_returned |= behavior(op).returns
                 usage.is_merged |= self._forwards(op, use.index)
                 if behavior(op).kind == VIEW and use.index == behavior(op).address:
                     addresses.append(op.results[0])
@@ -81,9 +83,9 @@ class AddressUses:
     def _forwards(self, op: Operation, position: int) -> bool:
         node = self._function.graph.node_of(op)
         edges = node.outgoing if node.last is op else []
-        return behavior(op).returns or any(0 <= position - e.start < e.count for e in edges)
+        return any(0 <= position - e.start < e.count for e in edges)
 
     def counts(self, op: Operation, position: int) -> bool:
         known = behavior(op)
-        looks = known.kind == DESCRIBE or position in known.inspects
+        looks = known.returns or known.kind == DESCRIBE or position in known.inspects
         return not looks and declaration(op, Measures) is None and not self._forwards(op, position)

@@ -20,12 +20,25 @@ from dfa.analyses.relations.symbols import ITERATION, QUOTIENT, VALUE
 from dfa.analyses.safety.program import Function
 from dfa.arithmetic.linear import Linear, number, terms_in
 from dfa.graph import Node
-from dfa.interfaces import READS, And, DivS, RemS, RemU, Trips, behavior
-from dfa.ir import Operation
+from dfa.interfaces import (
+    READS,
+    And,
+    DivS,
+    LoopIndex,
+    RemS,
+    RemU,
+    Trips,
+    behavior,
+    declaration,
+    loop_size,
+)
+from dfa.ir import IntegerAttr, Operation
 
 _MOST_SYMBOLS: Final = 12
 _HUGE: Final = 1 << 30
 """A test against such a number guards against overflow, and bounds no array."""
+_FIRST: Final = "in the first iteration of this loop"
+_LAST: Final = "in the last iteration of this loop"
 
 
 class Boundary:
@@ -71,7 +84,7 @@ class Boundaries:
             symbol = pending.pop()
             if symbol not in self.symbols:
                 self.symbols.append(symbol)
-                boundaries = self._of_loop(symbol) or self._cases(symbol)
+                boundaries = self._of_loop(symbol) or _of_loop_index(symbol) or self._cases(symbol)
                 boundaries += self._tests(symbol) if tested else []
                 self.groups += [boundaries] if boundaries else []
                 pending += roots_of(
@@ -135,7 +148,6 @@ class Boundaries:
         if loop is None or value is None:
             return []
         op, own, boundaries = loop.op or loop.entries[0].op, loop.inductions.get(value), []
-        last, first = "in the last iteration of this loop", "in the first iteration of this loop"
         for counter in [] if own is None else _deciding(loop, own):
             form = self._prover.form(counter.value, loop.head, counter.unsigned)
             if counter.step.constant < 0 and not counter.step.terms:
@@ -143,12 +155,12 @@ class Boundaries:
             else:
                 ends = [high - 1 for high in counter.upper]
                 beyond = [form + counter.step >= high for high in counter.upper]
-            boundaries += [Boundary.fixing(form, end, op, last) for end in ends]
+            boundaries += [Boundary.fixing(form, end, op, _LAST) for end in ends]
             if counter.step.terms or abs(counter.step.constant) != 1:
-                boundaries += [Boundary([each], op, last) for each in beyond]
+                boundaries += [Boundary([each], op, _LAST) for each in beyond]
         start = self._prover.theory(loop.head).paths.loops.start(loop, value)
         starts = [self._prover.form(start)] if start is not None else own.lower if own else []
-        return boundaries + [Boundary.fixing(symbol.form, each, op, first) for each in starts]
+        return boundaries + [Boundary.fixing(symbol.form, each, op, _FIRST) for each in starts]
 
     def _cases(self, symbol: Symbol) -> list[Boundary]:
         value = symbol.value
@@ -180,6 +192,17 @@ class Boundaries:
             if latest and not (behavior(op).counters or ends_loop or self._prover.holds(part, op)):
                 boundaries.append(_at_edge(symbol, part[0], op))
         return boundaries
+
+
+def _of_loop_index(symbol: Symbol) -> list[Boundary]:
+    """For the variable of one of a structured op's loops, if that has a static size."""
+    op = symbol.value.op if symbol.role == VALUE and symbol.value is not None else None
+    declared = None if op is None else declaration(op, LoopIndex)
+    if op is None or declared is None or op.parent_op is None:
+        return []
+    size = loop_size(op.parent_op, op.shape.expect(declared.loop, IntegerAttr).value)
+    ends = [(size - 1, _LAST), (0, _FIRST)] if size else []
+    return [Boundary.fixing(symbol.form, number(end), op.parent_op, note) for end, note in ends]
 
 
 def _is_data(form: Linear) -> bool:

@@ -23,7 +23,7 @@ from dfa.interfaces import behavior
 from dfa.ir import Operation, ShapedType
 
 _MOST_TRIALS: Final = 40
-_MOST_ROWS: Final = 10**9
+_MOST_ROWS: Final = 10_000
 """That the prover may solve in the trials of one search."""
 _MOST_CALLS: Final = 1000
 _NEAREST_GUARDS: Final = 8

@@ -67,3 +67,12 @@ def test_polybench_gives_no_finding(shared):
     paths = sorted(shared.glob("public/polybench/*.mlir"))
     assert paths
     assert [each for path in paths for each in dfa.lint(dfa.read(path))] == []
+
+
+def test_several_processes_find_what_one_does(monkeypatch):
+    monkeypatch.setattr("dfa.linting._TASK_SIZE", 40)
+    monkeypatch.setattr("dfa.linting._WEIGHT", 10_000)
+    module = dfa.read(CASES[0].with_name("lifetimes.mlir"))
+    one, two = (dfa.lint(module, unproved=True, processes=count) for count in (1, 2))
+    assert {each.check for each in one} >= {"leak", "out-of-bounds", "uninitialised-read"}
+    assert [(each.op, str(each)) for each in two] == [(each.op, str(each)) for each in one]

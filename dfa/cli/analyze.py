@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any, Final
 
-from dfa.cli.arguments import add_contexts
+from dfa.cli.arguments import add_contexts, add_threading, processes_for
 from dfa.cli.diagnostics import Reporter, add_verification
 from dfa.cli.files import add_input, add_output, add_splitting, read_cases
 from dfa.cli.output import is_stream, write_output
@@ -46,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="analyse each function alone, without following calls",
     )
     add_contexts(parser)
+    add_threading(parser)
     add_splitting(parser)
     add_verification(parser)
 
@@ -111,4 +112,4 @@ def _solve(
         for diagnostic in results[title].diagnostics():
             reporter.report(diagnostic)
             findings.append(diagnostic)
-    return Report(results, arguments.function, arguments.why, findings)
+    return Report(results, arguments.function, arguments.why, findings, processes_for(arguments))

@@ -122,3 +122,13 @@ def count(text: str) -> int:
     if not (text.isascii() and text.isdigit()):
         raise ArgumentTypeError(f"expected a whole number, 0 or more, not '{text}'")
     return int(text)
+
+
+def add_threading(parser: ArgumentParser) -> None:
+    parser.add_argument("--mlir-disable-threading", action="store_true", help="work in one process")
+
+
+def processes_for(arguments: Namespace) -> int:
+    from dfa.passes.processes import processors
+
+    return 1 if arguments.mlir_disable_threading else processors()

@@ -9,12 +9,12 @@ from argparse import ArgumentParser, Namespace
 
 import dfa
 from dfa.analyses.lint.registry import BUILT_IN, check_names, expect_registered, summary
+from dfa.cli.arguments import add_threading, processes_for
 from dfa.cli.failures import report
 from dfa.cli.files import add_output, add_via, read_module
 from dfa.cli.output import is_stream, write_output
 from dfa.errors import DfaError, UsageError
 from dfa.ir import Diagnostic, Operation
-from dfa.passes.processes import processors
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="text",
         help="the output format (default: text)",
     )
-    add("--mlir-disable-threading", action="store_true", help="work in one process")
+    add_threading(parser)
     add_via(parser)
     add_output(parser)
 
@@ -56,7 +56,7 @@ def execute(arguments: Namespace) -> int:
                 raise UsageError(f"the findings would replace '{path}'; give -o another file")
     summaries = {name.rpartition(":")[2]: summary(name) for name in names}
     streamed = arguments.format == "text" and arguments.output == "-"
-    processes = 1 if arguments.mlir_disable_threading else processors()
+    processes = processes_for(arguments)
     findings: list[Diagnostic] = []
     failures: list[DfaError] = []
     linted: list[tuple[Operation, list[Diagnostic]]] = []

@@ -56,11 +56,23 @@ class Procedure:
         self.group = -1
         self.recursive = False
         self.number = 0
+        self._returns: bool | None = None
 
     @property
     def exits(self) -> list[Node]:
         """The nodes from which it may return, through a `Returns` op or an unknown op."""
         return self.graph.derived(_exits)
+
+    @property
+    def may_return(self) -> bool:
+        """False if it has a body with no exit. It is set for a scope whose body is elsewhere."""
+        if self._returns is None:
+            self._returns = bool(self.exits) or not self.graph.entries
+        return self._returns
+
+    @may_return.setter
+    def may_return(self, returns: bool) -> None:
+        self._returns = returns
 
     @property
     def size(self) -> int:

@@ -68,11 +68,13 @@ class Partition:
         others = {op: self._outline(op) for op in self.members if op not in self.held and op.parent}
         calls = CallGraph([analyses.graph(op) for op in self.scopes()], others)
         own = {op: [each.op for each in calls.scopes[op].callees] for op in self.scopes()}
-        for mentioned, callees in self.exchange((calls.mentioned, own)):
+        endless = {op for op in own if not calls.scopes[op].may_return}
+        for mentioned, callees, never in self.exchange((calls.mentioned, own, endless)):
             for procedure in calls.scopes.values():
                 procedure.closed = procedure.closed and symbol_name(procedure.op) not in mentioned
             for op, called in callees.items():
                 calls.scopes[op].callees = [calls.scopes[each] for each in called]
+                calls.scopes[op].may_return = op not in never
         calls.sort([op for op in [self.module, *self.members] if op in calls.scopes])
         return calls
 

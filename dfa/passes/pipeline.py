@@ -21,6 +21,7 @@ _IGNORED_OPTIONS: Final = {
         "test-convergence",
         "top-down",
     ),
+    "inline": ("max-iterations",),
     "mem2reg": ("region-simplify",),
     "remove-dead-values": ("canonicalize",),
 }

@@ -152,31 +152,25 @@ class ProcessGroup:
 
 
 def map_in_processes(work: Callable[[int], T], weights: Sequence[int], count: int) -> list[T]:
-    """`work(n)` for each position in `weights`, in order. Results and errors are pickled.
+    """Returns `work(n)` for each position in `weights`, in order. The results are pickled.
 
-    Where several items raise, the error is the first one's, as it is in one process.
+    An exception may not survive pickling. So a process stops at one, and this process then does the
+    items that are left in their order, which raises the same error as it would alone.
     """
-    if count < 2 or len(weights) < 2:
-        return [work(at) for at in range(len(weights))]
 
-    def share() -> dict[int, T | Exception]:
-        done: dict[int, T | Exception] = {}
-        for at in group.claims():
-            try:
-                done[at] = work(at)
-            except Exception as error:
-                done[at] = error
+    def share() -> dict[int, T]:
+        own: dict[int, T] = {}
+        with suppress(Exception):
+            for at in group.claims():
+                own[at] = work(at)
         flush_streams()
-        return done
+        return own
 
-    with ProcessGroup(weights, count) as group:
-        group.start(lambda: pickle.dumps(share()))
-        done = share()
-        for message in group.results():
-            done.update(pickle.loads(message))
-    results: list[T] = []
-    for _, result in sorted(done.items()):
-        if isinstance(result, Exception):
-            raise result
-        results.append(result)
-    return results
+    done: dict[int, T] = {}
+    if count > 1 and sum(weights) - max(weights, default=0) >= SMALLEST_SHARE:
+        with ProcessGroup(weights, count) as group:
+            group.start(lambda: pickle.dumps(share()))
+            done = share()
+            for message in group.results():
+                done.update(pickle.loads(message))
+    return [done[at] if at in done else work(at) for at in range(len(weights))]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping
+from itertools import chain
 from typing import Final
 
 from dfa.graph import Node
@@ -23,22 +24,34 @@ Record = dict[str, object]
 
 def to_json(report: Report) -> str:
     """Returns the report as one JSON object on one line. docs/viewing.md describes its fields."""
-    functions: dict[str, list[Record]] = {title: [] for title in report.results}
-    for each in report.notes.values():
-        for notes in each:
-            functions[notes.title].append(_function(notes, report))
+
+    def written(scope: Operation) -> list[tuple[str, str]]:
+        return [(notes.title, _text(_function(notes, report))) for notes in report.notes[scope]]
+
+    functions: dict[str, list[str]] = {title: [] for title in report.results}
+    for title, text in chain(*report.for_scopes(written, list(report.notes))):
+        functions[title].append(text)
     position = report.root.position
-    document: Record = {
-        "version": VERSION,
-        "file": position and position.source.name,
-        "analyses": functions,
+    document = {
+        "version": _text(VERSION),
+        "file": _text(position and position.source.name),
+        "analyses": _object({title: f"[{','.join(texts)}]" for title, texts in functions.items()}),
     }
     if report.questions:
-        document["why"] = [_answer(answer) for answer in answers(report)]
+        document["why"] = _text([_answer(answer) for answer in answers(report)])
+    return _object(document) + "\n"
+
+
+def _text(item: object) -> str:
     try:
-        return json.dumps(document, separators=_COMPACT, allow_nan=False) + "\n"
+        return json.dumps(item, separators=_COMPACT, allow_nan=False)
     except (TypeError, ValueError):
-        return json.dumps(_plain(document), separators=_COMPACT) + "\n"
+        return json.dumps(_plain(item), separators=_COMPACT)
+
+
+def _object(members: dict[str, str]) -> str:
+    """The members' values are JSON already."""
+    return "{" + ",".join([f"{_text(name)}:{text}" for name, text in members.items()]) + "}"
 
 
 def _function(notes: Notes, report: Report) -> Record:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Final, TypeVar
 
 from dfa.errors import DfaError
 from dfa.graph import FlowGraph
@@ -15,12 +15,17 @@ from dfa.report.outline import Outline
 from dfa.solver import Facts
 from dfa.suggestions import did_you_mean
 
+T = TypeVar("T")
+_CHARACTERS_IN_NODE: Final = 300
+"""About how long the text of a block is."""
+
 
 class Report:
     """The results of one or more analyses of the same op, ready for `to_html` and the like.
 
     `results` maps a title to each result. `function` limits the report to the functions with that
     name. `why` names a value whose facts are to be explained. The HTML page also shows `findings`.
+    With several `processes`, `to_comments` and `to_json` fork workers for a large program.
     """
 
     def __init__(
@@ -29,9 +34,11 @@ class Report:
         function: str | None = None,
         why: str | None = None,
         findings: Iterable[Diagnostic] = (),
+        processes: int = 1,
     ) -> None:
         self.results = dict(results)
         self.findings = list(findings)
+        self._processes = processes
         self.root = next(iter(results.values())).root
         self.outline = Outline(self.root)
         self.functions = [self.root] if function is None else self._functions(function)
@@ -49,6 +56,20 @@ class Report:
     def notes_on(self, title: str, graph: FlowGraph) -> Notes:
         """Internal: collects the notes of one analysis on one graph."""
         return Notes(title, self.results[title], graph, self.outline.name)
+
+    def for_scopes(self, work: Callable[[Operation], T], scopes: list[Operation]) -> list[T]:
+        """Internal: returns `work(scope)` for each scope. The results must survive pickling.
+
+        Dense facts are replayed, and the facts of memory and relations are worked out, only when
+        they are shown. So this is most of the work for many analyses.
+        """
+        if self._processes < 2:
+            return [work(scope) for scope in scopes]
+        from dfa.passes.processes import map_in_processes
+
+        sizes = [sum([len(notes.graph.nodes) for notes in self.notes[each]]) for each in scopes]
+        weights = [size * _CHARACTERS_IN_NODE for size in sizes]
+        return map_in_processes(lambda at: work(scopes[at]), weights, self._processes)
 
     def _functions(self, name: str) -> list[Operation]:
         name = name.removeprefix("@")

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
+from itertools import takewhile
 from typing import Final
 
+from dfa.ir import Operation
 from dfa.report.notes import Notes, one_line
 from dfa.report.outline import Outline, indent_of, title_of
 from dfa.report.remarks import remarks, unreachable_lines
@@ -13,6 +16,7 @@ from dfa.report.why import Answer, answers, origin
 _DEEPEST_INDENT: Final = 24
 """Deeper steps are numbered instead, so that a long chain's text stays linear."""
 _MOST_CALLERS: Final = 4
+_ByLine = dict[int, list[str]]
 
 
 def to_comments(report: Report) -> str:
@@ -33,27 +37,13 @@ def to_comments(report: Report) -> str:
 def commented(report: Report, wanted: list[int]) -> list[str]:
     """Some lines, given in order, with their comments."""
     outline, stop = report.outline, wanted[-1] + 1
-    above: dict[int, list[str]] = {}
-    beside: dict[int, list[str]] = {}
-    for scope, each in report.notes.items():
-        if outline.starts[scope] >= stop:
-            break
-        never = unreachable_lines(each, outline)
-        for line in never:
-            beside.setdefault(line, []).append("unreachable")
-        for notes in each:
-            overall = _comments(notes, outline, stop, above)
-            for line, text in overall.items():
-                beside.setdefault(line, []).append(f"{one_line(notes.title)}: {text}")
-            contexts = notes.contexts()
-            for own in contexts if len(contexts) > 1 else []:
-                title = one_line(own.title)
-                above.setdefault(outline.starts[scope], []).append(f"{title}: {callers_of(own)}")
-                texts = _comments(own, outline, stop, above)
-                texts |= dict.fromkeys(unreachable_lines([own], outline) - never, "unreachable")
-                for line, text in texts.items():
-                    if own.is_dense or text != overall.get(line):
-                        beside.setdefault(line, []).append(f"{title}: {text}")
+    above: _ByLine = {}
+    beside: _ByLine = {}
+    scopes = list(takewhile(lambda scope: outline.starts[scope] < stop, report.notes))
+    for own_above, own_beside in report.for_scopes(partial(_of_scope, report, stop), scopes):
+        for total, own in ((above, own_above), (beside, own_beside)):
+            for line, texts in own.items():
+                total.setdefault(line, []).extend(texts)
     lines = []
     for line in wanted:
         text, before = outline.lines[line], above.get(line, [])
@@ -66,11 +56,33 @@ def commented(report: Report, wanted: list[int]) -> list[str]:
     return lines
 
 
-def _comments(
-    notes: Notes, outline: Outline, stop: int, above: dict[int, list[str]]
-) -> dict[int, str]:
+def _of_scope(report: Report, stop: int, scope: Operation) -> tuple[_ByLine, _ByLine]:
+    """The comments above and beside the lines of one scope, up to the line `stop`."""
+    outline, each = report.outline, report.notes[scope]
+    above: _ByLine = {}
+    beside: _ByLine = {}
+    never = unreachable_lines(each, outline)
+    for line in never:
+        beside.setdefault(line, []).append("unreachable")
+    for notes in each:
+        overall = _comments(notes, outline, stop, above)
+        for line, text in overall.items():
+            beside.setdefault(line, []).append(f"{one_line(notes.title)}: {text}")
+        contexts = notes.contexts()
+        for own in contexts if len(contexts) > 1 else []:
+            title = one_line(own.title)
+            above.setdefault(outline.starts[scope], []).append(f"{title}: {callers_of(own)}")
+            texts = _comments(own, outline, stop, above)
+            texts |= dict.fromkeys(unreachable_lines([own], outline) - never, "unreachable")
+            for line, text in texts.items():
+                if own.is_dense or text != overall.get(line):
+                    beside.setdefault(line, []).append(f"{title}: {text}")
+    return above, beside
+
+
+def _comments(notes: Notes, outline: Outline, stop: int, above: _ByLine) -> dict[int, str]:
     """What stands beside each line. What stands above one is added to `above`."""
-    texts: dict[int, list[str]] = {}
+    texts: _ByLine = {}
     for remark in remarks(notes, outline, stop):
         if remark.above:
             above.setdefault(remark.line, []).append(f"{one_line(notes.title)}: {remark.text}")

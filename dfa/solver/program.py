@@ -229,7 +229,8 @@ class Solver(Engine):
 
     def solve(self) -> None:
         guide = self.analysis.reachability
-        conditional = any(graph.conditional for graph in self.program.graphs)
+        procedures = self.program.procedures.values()
+        conditional = any(p.graph.conditional or (p.calls and not p.may_return) for p in procedures)
         if guide is not None and (conditional or self.limit):
             self.guide = self.program.solver(guide, self.limit)
         super().solve()

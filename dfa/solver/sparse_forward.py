@@ -396,7 +396,7 @@ class SparseForwardSolver(SparseSolver):
         for site in sites:
             if calls.awaits or self.falling or self._can_rise(site.target.graph.entries[0]):
                 calls.call(site, self._arguments(site))
-        if op.results or calls.awaits:
+        if op.results or calls.awaits or not sites[0].target.may_return:
             returned = self._outputs(sites)
             if returned is None or op.successors:
                 return False

@@ -16,6 +16,8 @@ from dfa.passes import Pass, processes, run_passes
 from dfa.passes.grammar import parse_pipeline
 from dfa.passes.parallel import module_to_text, source_to_text
 from dfa.passes.runner import Runner, resolve
+from dfa.report import Report, to_comments, to_json
+from dfa.solver import AnalysisCache
 from dfa.testing import generate
 from dfa.text.printer import Printer
 
@@ -126,6 +128,42 @@ def test_constants_cross_between_processes(dealt, count):
         assert shared(text, ["sccp"], count) == expected, seed
         crossed += expected != whole(text, parse_pipeline("builtin.module(func.func(sccp))"))
     assert crossed > 15
+
+
+def test_a_callee_with_no_exit_is_known_to_the_other_processes(dealt):
+    text = """func.func private @spin() { cf.br ^l ^l: cf.br ^l }
+    func.func private @rests() { return }
+    func.func @main(%c: i1) -> i32 {
+      %one = arith.constant 1 : i32
+      %two = arith.constant 2 : i32
+      call @rests() : () -> ()
+      cf.cond_br %c, ^stuck, ^done(%one : i32)
+    ^stuck:
+      call @spin() : () -> ()
+      cf.br ^done(%two : i32)
+    ^done(%r: i32):
+      return %r : i32
+    }"""
+    assert "return %r" not in whole(text, ["sccp"])
+    assert late(text, ["sccp"]) == whole(text, ["sccp"])
+
+
+def test_mapped_work_keeps_its_order_and_its_first_error(dealt):
+    def work(at):
+        return [os.getpid(), 1 // (at - 7), {}[at] if at == 6 else at]
+
+    done = processes.map_in_processes(work, [1] * 6, 3)
+    assert [each[2] for each in done] == list(range(6))
+    assert len({each[0] for each in done}) == 3
+    with pytest.raises(KeyError):
+        processes.map_in_processes(work, [1] * 9, 3)
+
+
+@pytest.mark.parametrize("write", [to_comments, to_json])
+def test_a_report_is_the_same_from_several_processes(dealt, write):
+    module, cache = dfa.parse(program()), AnalysisCache()
+    results = {name: cache.named(name, module) for name in ("reaching-definitions", "memory")}
+    assert write(Report(results, processes=3)) == write(Report(results))
 
 
 def test_the_summaries_of_the_recommended_pipeline_cross_between_processes(dealt):

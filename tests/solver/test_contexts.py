@@ -281,6 +281,24 @@ def test_code_after_a_call_that_never_returns_is_unreachable(named, analysis):
     assert facts.reachable(p["false"].op) and not facts.reachable(p["dead"].op)
 
 
+@pytest.mark.parametrize("analysis", [Constants, Ranges, Freed, Ahead])
+def test_a_callee_with_no_exit_needs_no_contexts_to_cut_off_what_follows(named, analysis):
+    p = named("""
+    func.func private @spin() {
+      cf.br ^spin
+    ^spin:
+      cf.br ^spin
+    }
+    func.func @main() {
+      %live = arith.constant 0 : i32
+      call @spin() : () -> ()
+      %dead = arith.constant 1 : i32
+      return
+    }""")
+    facts = analysis().run(p.module)
+    assert facts.reachable(p["live"].op) and not facts.reachable(p["dead"].op)
+
+
 def test_a_value_of_another_function_is_read_over_all_its_contexts(named):
     p = named(SHARED.replace("return %a", '%far = "toy.far"() : () -> i32\nreturn %a'))
 

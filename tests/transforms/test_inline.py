@@ -113,6 +113,10 @@ def test_the_size_of_a_callee_is_limited():
     assert "400%" in inline(text, "inlining-threshold=400")[1][0]
     assert not inline(text, "max-size=10")[1]
     assert inline(text, "default-pipeline=canonicalize")[0].count("zero") == 9
+    assert inline(text, "max-iterations=2 op-pipelines=llvm.func(canonicalize,cse)") == inline(
+        text, "default-pipeline=canonicalize,cse"
+    )
+    assert inline(text, "op-pipelines=func.func(canonicalize)") == inline(text)
     with pytest.raises(dfa.UsageError, match="is a number"):
         inline(text, "max-size=big")
 

@@ -14,7 +14,12 @@ from dfa.transforms.inline.body import Body
 from dfa.transforms.inline.legality import signature_obstacle, site_obstacle
 from dfa.transforms.inline.splice import splice
 
-_OPTIONS: Final = {"max-size": "200", "inlining-threshold": "", "default-pipeline": ""}
+_OPTIONS: Final = {
+    "max-size": "200",
+    "inlining-threshold": "",
+    "default-pipeline": "",
+    "op-pipelines": "",
+}
 _FAVOUR: Final = 10
 """How many times larger a callee may be if it is always to be inlined, or has no other use."""
 _MOST_STACK: Final = 1 << 16
@@ -66,14 +71,19 @@ class _Inliner:
         return [callee for op in ops if (callee := self._target(op, caller)) is not None]
 
     def run(self) -> None:
-        rewriter, pipeline = self._context.rewriter, self._context.options.get("default-pipeline")
+        rewriter, options = self._context.rewriter, self._context.options
         changed = [each for each in list(self._groups)[::-1] if self._inline_into(each)]
         for each in self._groups:
             unused = each in self._inlined and each.closed and not self._uses[each]
             if unused and rewriter.allow(each.op, "erased a function that was inlined everywhere"):
                 self._uses.subtract(self._callees(_own_ops(each.op), each))
                 each.op.erase()
-        for each in changed if pipeline else []:
+        dedicated = options.get("op-pipelines", "")
+        for each in changed:
+            # Of `func.func(...),llvm.func(...)`, the part that names the function runs on it.
+            pipeline = (
+                dedicated if f"{each.op.name}(" in dedicated else options.get("default-pipeline")
+            )
             if pipeline and each.op.parent is not None:
                 run_passes(each.op, pipeline, rewriter=rewriter)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import prod
+
 from collections.abc import Sequence
 
 from dfa.analyses.memory import Access, FunctionMemory, Subscripts, symbol_of
@@ -53,7 +55,25 @@ def byte_place(prover: Prover, memory: FunctionMemory, access: Access) -> Place 
     if base is None or access.offset is None or access.size is None or not width:
         return None
     key, home = identity(prover, base)
-    return Place(key, home, [prover.wrapped(access.offset, width, access.op)], [access.size])
+    offset = access.offset
+    if not _is_small_offset(memory, access, width):
+        offset = prover.wrapped(offset, width, access.op)
+    return Place(key, home, [offset], [access.size])
+
+
+def _is_small_offset(memory: FunctionMemory, access: Access, width: int) -> bool:
+    """Whether an access that is in bounds cannot wrap around, which saves proving it."""
+    if not access.full or len(access.subscripts) != 1:
+        return False
+    own, type = access.subscripts[0], access.subscripts[0].array.type
+    if own.array is not access.extent.base or any(each != 1 for each in own.sizes):
+        return False
+    if not isinstance(type, MemRefType) or type.layout is not None or type.shape is None:
+        return False
+    stride = memory.target.stride(type.element)
+    if stride is None or DYNAMIC in type.shape:
+        return False
+    return prod(type.shape) * stride < 1 << width - 1
 
 
 def _has_distinct_elements(memory: FunctionMemory, array: Value) -> bool:

@@ -53,7 +53,8 @@ def optimize_loops(scope: Operation, context: PassContext) -> None:
     for trial in reversed(trials):
         trial.end(context.rewriter)
     # By now scalar replacement has had the subscripts in their plain form.
-    contract(scope, context, [array for trial in trials for array in trial.own_temporaries()])
+    arrays = dict.fromkeys([array for trial in trials for array in trial.own_temporaries()])
+    contract(scope, context, list(arrays))
 
 
 class _Schedule:

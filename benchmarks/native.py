@@ -28,6 +28,9 @@ LOWERING = [
 ]
 GUARD = 64
 """The elements before and after each array, which are part of the checksum."""
+LEAST_SECONDS = 0.005
+MOST_REPEATS = 6
+"""A kernel that takes less than `LEAST_SECONDS` is noisy, and runs up to so many times as often."""
 CODES = {"f64": "d", "f32": "f", "i32": "i"}
 
 
@@ -84,14 +87,20 @@ def _call(libraries, kernel, rounds, pipe):
     function, arguments, arrays = _arguments(kernel)
     saved, found = [each[:] for each in arrays], [(0, float("inf"))] * len(libraries)
     entries = [getattr(ctypes.CDLL(library), function) for library in libraries]
-    for _ in range(rounds):
+    checksums, spent = {}, 0
+    for turn in range(rounds * MOST_REPEATS):
+        if turn >= rounds and spent >= LEAST_SECONDS * (rounds - 1) * len(entries):
+            break
         for at, entry in enumerate(entries):
             for data, original in zip(arrays, saved, strict=True):
                 memoryview(data)[:] = original
             start = time.thread_time()
             entry(*arguments)
             seconds = time.thread_time() - start
-            found[at] = zlib.crc32(b"".join(arrays)), min(seconds, found[at][1])
+            spent += seconds
+            if at not in checksums:
+                checksums[at] = zlib.crc32(b"".join(arrays))
+            found[at] = checksums[at], min(seconds, found[at][1])
     pipe.send(found)
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from math import prod
-
 from collections.abc import Sequence
+from math import prod
 
 from dfa.analyses.memory import Access, FunctionMemory, Subscripts, symbol_of
 from dfa.analyses.relations import Prover, Symbol

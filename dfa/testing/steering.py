@@ -23,7 +23,7 @@ _CANDIDATES = 48
 """The texts that one hunt looks through. Writing one costs a tenth of checking it."""
 _HUNTS = 2
 _RECENT = 32
-_RIVALS = 3
+_RIVALS = 5
 """Of so many programs, the one whose variations have done best is varied again."""
 _PATIENCE = 8
 """The steered programs that an aim gets, and gets again each time that it is met."""

@@ -42,12 +42,15 @@ class _Kernel:
         self.real = self.element[0] == "f"
         self.affine = code.chance(0.7)
         self.depth = code.pick([1, 1, 2, 2, 2, 3])
+        # How often each of these happens in this kernel, and in its variations.
         self.oddness = code.pick([0, 0.1, 0.1, 0.3])
-        self.irregularity = code.pick([0, 0.1, 0.2, 0.5])
-        """How often a loop has bounds of its own. `oddness` says the same of subscripts."""
+        self.odd_bounds = code.pick([0, 0.1, 0.2, 0.5])
         self.imperfection = code.pick([0, 0.1, 0.6])
-        self.count = code.pick([1, 2, 2, 2, 3, 3])
+        self.producers = code.pick([0, 0.2, 0.2, 0.8])
+        self.same_shapes = code.pick([0.6, 1])
         self.distances = code.pick([0, 0.2, 0.5])
+        self.count = code.pick([1, 2, 2, 2, 3, 3])
+        self.statements = code.pick([[1], [1, 2], [2, 3], [2, 3]])
         self.size = Variable("%n", 0, 7, symbol=True)
         most = _MOST_TRIPS[self.depth]
         self.usual = [plain_bounds(code, self.size, most) for _ in range(self.depth)]
@@ -72,7 +75,7 @@ class _Kernel:
         code, shape = self.code, self.shape
         arguments = []
         for at in range(code.random.randint(2, 4)):
-            sizes = shape if code.chance(0.75) else code.pick([*_SHAPES, ()])
+            sizes = shape if code.chance(self.same_shapes) else code.pick([*_SHAPES, ()])
             self.arrays.append(_Array(f"%{'ABCD'[at]}", sizes, self._type(sizes)))
             promise = " {llvm.noalias}" * code.chance(self.promised)
             arguments.append(f"{self.arrays[-1].name}: {self.arrays[-1].type}{promise}")
@@ -83,7 +86,7 @@ class _Kernel:
         freed = self._temporary(shape) if code.chance(0.2) else None
         for _ in range(self.count):
             self.affine ^= code.chance(0.05)
-            if code.chance(0.2):
+            if code.chance(self.producers):
                 self._producer_and_consumer()
             else:
                 self._nest(self.depth if code.chance(0.85) else code.random.randint(1, self.depth))
@@ -138,6 +141,8 @@ class _Kernel:
                 value = self._combine(self._load(array, place), value)
             target = self._target()
             self._store(value, target, self._subscripts(target))
+            for _ in range(code.pick(self.statements) // 2):
+                self._statement()
 
         self._perfect([filled] * rank, lambda: self._store(self._expression(), array, self._here()))
         self._perfect([inner, filled][:rank], consume)
@@ -178,7 +183,7 @@ class _Kernel:
     def _nest(self, depth: int) -> None:
         code = self.code
         bounds = self.usual[len(self.counters)]
-        if code.chance(self.irregularity):
+        if code.chance(self.odd_bounds):
             bounds = odd_bounds(code, bounds, self.size, self.counters)
         carries = code.chance(0.25 if depth == 1 else 0.05)
         if carries and code.chance(0.2):
@@ -192,7 +197,7 @@ class _Kernel:
             if depth > 1:
                 self._outer_body(depth)
             elif not carried or code.chance(0.3):
-                for _ in range(code.pick([1, 1, 1, 2, 2, 3])):
+                for _ in range(code.pick(self.statements)):
                     self._statement()
             carried[:] = [self._following(each, carried) for each in carried]
         self.scalars += results

@@ -90,17 +90,27 @@ class FunctionDependences:
         inside = self.references(outer)
         found: dict[Reference, set[Reference]] = {each: set() for each in inside}
         settled: set[Reference] = set()
-        for level in dict.fromkeys([x for each in inside for x in each.levels[outer.depth :]]):
-            own = self.references(level)
-            for depth, ordering in ((level.depth + 1, _TOGETHER), (level.depth, _EARLIER)):
-                for sink, source in self.conflicts(own, own, depth, ordering, (), settled):
-                    is_innermost = len(source.common_levels(sink)) == depth
-                    if ordering is _EARLIER or (is_innermost and source.is_before(sink)):
-                        found[sink].add(source)
-                        if len(found[sink]) == most:
-                            settled.add(sink)
+        levels = dict.fromkeys([level for each in inside for level in each.levels[outer.depth :]])
+        for level in reversed(levels):
+            for source, sink in self._meeting_at(level, settled):
+                found[sink].add(source)
+                if len(found[sink]) == most:
+                    settled.add(sink)
         order = {each: at for at, each in enumerate(inside)}
         return {sink: sorted(found[sink], key=lambda each: order[each]) for sink in inside}
+
+    def _meeting_at(
+        self, level: Level, settled: set[Reference]
+    ) -> Iterator[tuple[Reference, Reference]]:
+        """The dependences that a level carries, and those within one iteration of it."""
+        own, depth = self.references(level), level.depth + 1
+        # Where one inner loop holds them all, its level finds those within an iteration.
+        if len({each.levels[depth:][:1] or each for each in own}) > 1:
+            for sink, source in self.conflicts(own, own, depth, _TOGETHER, (), settled):
+                if len(source.common_levels(sink)) == depth and source.is_before(sink):
+                    yield source, sink
+        for sink, source in self.conflicts(own, own, level.depth, _EARLIER, (), settled):
+            yield source, sink
 
     def reductions(self, loop: Operation | Loop) -> list[Reduction]:
         """Returns the loop-carried values that the loop only accumulates."""

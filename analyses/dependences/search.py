@@ -52,7 +52,7 @@ class Search:
 
     def __init__(self, prover: Prover, depth: int, separate: Collection[Value]) -> None:
         self._prover = prover
-        self._depth = depth
+        self.depth = depth
         self._separate = {identity(prover, base)[0] for base in separate}
 
     def may_share_memory(self, first: Reference, second: Reference) -> bool:
@@ -70,8 +70,8 @@ class Search:
         ordering: Ordering,
         settled: Collection[Reference] = (),
     ) -> Iterator[tuple[Reference, Reference]]:
-        candidates = _Candidates(groups_of(seconds, self._depth))
-        for one in groups_of(firsts, self._depth):
+        candidates = _Candidates(groups_of(seconds, self.depth))
+        for one in groups_of(firsts, self.depth):
             for other in candidates.of(one.first):
                 if _is_settled(one, settled):
                     break
@@ -98,7 +98,7 @@ class Search:
         return self._may_meet(Group([first]), Group([second]), ordering)
 
     def _may_meet(self, firsts: Group, seconds: Group, ordering: Ordering) -> bool:
-        first, second, depth = firsts.first, seconds.first, self._depth
+        first, second, depth = firsts.first, seconds.first, self.depth
         heads = [each.levels[depth].head for each in (first, second) if len(each.levels) > depth]
         since = heads[0] if heads else first.node.graph.nodes[-1]
         since = heads[-1] if heads and heads[-1].index < since.index else since

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import Final
 
-from dfa.analyses.dependences.references import Reference
+from dfa.analyses.dependences.references import Level, Reference
 from dfa.analyses.dependences.search import Search, directions
 from dfa.analyses.relations import Prover
 from dfa.arithmetic.linear import Linear, LinearConstraint
@@ -128,6 +128,9 @@ def _distance(search: Search, found: Dependence, at: int) -> Distance:
 
         return search.may_meet(found.source, found.sink, ordering)
 
+    guess = _likely_distance(found, found.levels[search.depth + at])
+    if guess is not None and not allows(1, guess - 1) and not allows(1, 0, guess + 1):
+        return Distance(guess, guess)
     bounds: list[int | None] = [None, None]
     for side, sign in enumerate((1, -1)):
         if not allows(sign, -1):
@@ -136,6 +139,15 @@ def _distance(search: Search, found: Dependence, at: int) -> Distance:
             if not allows(sign, 0, least + 1):
                 return Distance(sign * least, sign * least)
     return Distance(bounds[0], bounds[1])
+
+
+def _likely_distance(found: Dependence, level: Level) -> int | None:
+    """What a subscript such as `i + 3` suggests. Proving that is quicker than a search."""
+    for ours, theirs in zip(found.source.places, found.sink.places, strict=False):
+        for one, other in zip(ours.first, theirs.first, strict=False):
+            if one.terms == other.terms == level.counter.terms:
+                return one.constant - other.constant
+    return None
 
 
 def _least(allows: Callable[[int, int], bool], sign: int) -> int:

@@ -2,7 +2,9 @@
 
 - `counted` describes a loop, and gives it other bounds or more carried values.
 - `indices` has the forms that bounds are written in, and builds the ops that compute them.
-- `copies` copies bodies, and splits off the iterations that do not fill a group.
+- `copies` copies bodies and loops, and puts loops under conditions.
+- `grouping` makes a loop run in groups of iterations, and splits off those left over.
+- `elements` reads the address of a load or a store.
 - `nests` is one analysis of a function, on which a pass plans all its edits.
 - `motion` says what an op uses and does, and whether it must stay in its place or in its turn.
 - `overlap` takes the arrays of a nest to be apart, and builds the test of that.

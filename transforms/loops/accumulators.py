@@ -11,8 +11,8 @@ from dfa.interfaces import STORE, behavior, moved_value
 from dfa.ir import Builder, Operation, Value, clone
 from dfa.transforms.loops.copies import copy_ops, formulas_of
 from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.elements import address_of, element_of, has_map
 from dfa.transforms.loops.nests import Nests
-from dfa.transforms.loops.temporaries import element_of
 
 
 class Accumulators:
@@ -38,7 +38,7 @@ class Accumulators:
         while op is not None and not op.regions and len(found) < len(top.carried):
             if behavior(op).kind == STORE:
                 fits = element_of(op) and moved_value(op).type is top.carried[len(found)].type
-                if not fits or formulas_of(outer, _address(op)) is None:
+                if not fits or formulas_of(outer, address_of(op)) is None:
                     return []
                 before, own = nests.references(passed), nests.references([op])
                 if nests.obstacle(before, own, nests.depth(top), directions("")):
@@ -57,7 +57,7 @@ class Accumulators:
         assert outer is not None
         before, after = Builder.before(top.op), Builder.after(top.op)
         values: dict[Value, Value] = {}
-        addresses = [value for store in self.stores for value in _address(store)]
+        addresses = [value for store in self.stores for value in address_of(store)]
         copy_ops(formulas_of(outer, addresses) or [], before, values)
         for at, model in enumerate(self.stores):
             first = _store(before, model, values, top.inits[at])
@@ -78,10 +78,6 @@ def hands_on(outer: CountedLoop, inner: CountedLoop) -> bool:
     return all(len(each.uses) == 1 for each in outer.carried + inner.op.results)
 
 
-def _address(store: Operation) -> list[Value]:
-    return [each for at, each in enumerate(store.operands) if at != behavior(store).other]
-
-
 def _store(
     builder: Builder, model: Operation, values: dict[Value, Value], stored: Value
 ) -> Operation:
@@ -95,6 +91,6 @@ def _load(builder: Builder, store: Operation) -> Value:
     window, types = element_of(store), [moved_value(store).type]
     assert window is not None
     operands = [store.operands[behavior(store).address], *window.operands]
-    if store.attr("map") is window.map:
+    if has_map(store, window):
         return builder.create("affine.load", operands, types, {"map": window.map}).result
     return builder.create("memref.load", operands, types).result

@@ -31,6 +31,7 @@ from dfa.ir import Block, Builder, Operation, Shape, Value, bit_width, clone
 from dfa.passes import PassContext, find_pass, scope_pass
 from dfa.transforms.loops.copies import copy_ops, formulas_of, guard
 from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.elements import address_of
 from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
 
@@ -171,10 +172,6 @@ def promote(nests: Nests, loops: Sequence[CountedLoop], rereads: bool = False) -
             nests.plan(loop.op, "kept cells in values across a loop", edit)
 
 
-def _address(op: Operation) -> list[Value]:
-    return [each for at, each in enumerate(op.operands) if at != behavior(op).other]
-
-
 def _kept(nests: Nests, loop: CountedLoop, cells: _Cells) -> list[list[Reference]]:
     """The accesses to each cell that stays in place, and that nothing else touches."""
     head = nests.dependences.levels(loop.op)[0].head.index
@@ -206,8 +203,8 @@ def _zero(store: Operation) -> Shape | None:
 
 
 def _is_fixed(loop: CountedLoop, op: Operation) -> bool:
-    ops = formulas_of(loop, _address(op))
-    if ops is None or loop.variable in _address(op):
+    ops = formulas_of(loop, address_of(op))
+    if ops is None or loop.variable in address_of(op):
         return False
     return not any(loop.variable in each.operands for each in ops)
 
@@ -230,7 +227,7 @@ def _handed(
         following = cells.users.get(_cell(load, [n * step for n in slopes]), [])
         is_wanted = any(each.writes or rereads for each in following)
         is_steady = is_wanted and all(home_of(each) < head for each in rests)
-        if is_steady and formulas_of(loop, _address(load.op)) is not None:
+        if is_steady and formulas_of(loop, address_of(load.op)) is not None:
             sources[load] = following[-1]
     writes, most = [each for each in cells.accesses if each.writes], _PAIRS_EACH * len(cells.cell)
     loads, hit = list(sources), set[Reference]()
@@ -251,7 +248,7 @@ def _apart_by(gap: int, first: list[Linear], second: list[Linear]) -> list[Linea
 
 def _are_touched_before(nests: Nests, loop: CountedLoop, kept: list[list[Reference]]) -> bool:
     """Whether the ops just before the loop show that its cells may be read, and written too."""
-    addresses = [value for users in kept for each in users for value in _address(each.op)]
+    addresses = [value for users in kept for each in users for value in address_of(each.op)]
     # A subscript that the body computes may be poison if the body never runs.
     if not all(loop.is_outside(each) or constant_of(each) is not None for each in addresses):
         return False
@@ -277,7 +274,7 @@ def _promote(
     firsts = [users[0] for users in kept] + [load for load, _ in handed]
     ends = firsts + [each[-1] for each in stores if each]
     values = {loop.variable: loop.indices().value(loop.lower[0])} if handed else {}
-    copy_ops(formulas_of(loop, [v for op in ends for v in _address(op)]) or [], before, values)
+    copy_ops(formulas_of(loop, [v for op in ends for v in address_of(op)]) or [], before, values)
     starts = [_first_value(op, before, values) for op in firsts]
     written = [n for n, each in enumerate(stores) if each]
     carried = written + list(range(len(kept), len(firsts)))

@@ -39,13 +39,13 @@ from dfa.text import DeclaredProperty
 from dfa.transforms.loops import options
 from dfa.transforms.loops.copies import MOST_OPS
 from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.elements import element_of
 from dfa.transforms.loops.grouping import group, grouping
 from dfa.transforms.loops.indices import form_of
 from dfa.transforms.loops.lanes import Lanes, is_packed
 from dfa.transforms.loops.motion import unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
 from dfa.transforms.loops.regrouping import reductions_of, terms_of
-from dfa.transforms.loops.temporaries import element_of
 
 _OPTIONS: Final = {
     "virtual-vector-size": "4",

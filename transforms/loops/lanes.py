@@ -20,9 +20,9 @@ from dfa.ir import (
     clone,
     is_valid,
 )
+from dfa.transforms.loops.elements import element_of, has_map
 from dfa.transforms.loops.indices import Indices, applied
 from dfa.transforms.loops.motion import inputs_of
-from dfa.transforms.loops.temporaries import element_of
 
 _WHOLE_BYTES: Final = (8, 16, 32, 64)
 
@@ -115,7 +115,7 @@ class Lanes:
         known, window = behavior(op), element_of(op)
         assert window is not None
         subscripts = [self.scalar(each, 0) for each in window.operands]
-        if op.attr("map") is window.map:
+        if has_map(op, window):
             indices = Indices(self._builder, is_affine=True)
             subscripts = [indices.value(form) for form in applied(window.map, subscripts)]
         operands = [self.scalar(op.operands[known.address], 0), *subscripts]

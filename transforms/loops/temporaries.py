@@ -6,9 +6,8 @@ from functools import partial
 from typing import Final
 
 from dfa.analyses.dependences import fits_window
-from dfa.interfaces import LOAD, SEQUENTIAL, STORE, ZERO, Indexes, RemU, Window, behavior
+from dfa.interfaces import SEQUENTIAL, STORE, ZERO, RemU, behavior
 from dfa.ir import (
-    DIM,
     DYNAMIC,
     NUMBER,
     AffineExpr,
@@ -20,6 +19,7 @@ from dfa.ir import (
     clone,
 )
 from dfa.passes import PassContext
+from dfa.transforms.loops.elements import element_of, has_map
 from dfa.transforms.loops.indices import Indices
 from dfa.transforms.loops.nests import Nests, nests_of
 
@@ -99,26 +99,6 @@ def is_free_of(op: Operation, array: Value) -> bool:
     return behavior(op).frees == [0] and list(op.operands) == [array] and not op.results
 
 
-def element_of(op: Operation) -> Window | None:
-    """The element of a plain load or store, whose subscripts are its last operands or its `map`."""
-    known, declared = behavior(op), op.shape.definition.interface(Indexes)
-    if known.kind not in (LOAD, STORE) or known.volatile or known.atomic or declared is None:
-        return None
-    window, type = declared.window(op), op.operands[known.address].type
-    moved = op.results[0] if known.kind == LOAD else op.operands[known.other]
-    if window is None or not isinstance(type, MemRefType) or moved.type is not type.element:
-        return None
-    last = op.operands[len(op.operands) - len(window.operands) :]
-    plain = [(e.kind, e.value) for e in window.map.expressions] == [
-        (DIM, at) for at in range(len(last))
-    ]
-    return window if last == list(window.operands) and (plain or _has_map(op, window)) else None
-
-
-def _has_map(op: Operation, window: Window) -> bool:
-    return op.attr("map") is window.map
-
-
 def _remove(maker: Operation, accesses: list[Operation]) -> None:
     """One cell is enough, and one block writes it before it reads it."""
     stored: list[Value] = []
@@ -154,7 +134,7 @@ def _shrink(maker: Operation, accesses: list[Operation], sizes: list[int]) -> No
 def _wrap(op: Operation, moduli: list[int]) -> None:
     window = element_of(op)
     assert window is not None
-    if _has_map(op, window):
+    if has_map(op, window):
         map = window.map
         wrapped = [_modulo(each, n) for each, n in zip(map.expressions, moduli, strict=True)]
         op.set_attrs({"map": AffineMap.get(map.dims, map.symbols, wrapped)})

@@ -9,10 +9,11 @@ from dfa.interfaces import ALLOCATES, behavior
 from dfa.ir import Block, Builder, Operation, Region, Rewriter, Value, clone, erase_together
 from dfa.transforms.loops.copies import branch
 from dfa.transforms.loops.counted import CountedLoop
+from dfa.transforms.loops.elements import element_of
 from dfa.transforms.loops.motion import effects_of, observable_inside, unknown_inside
 from dfa.transforms.loops.nests import Nests
 from dfa.transforms.loops.overlap import MOST_ARRAYS, Separation, are_apart
-from dfa.transforms.loops.temporaries import element_of, is_free_of
+from dfa.transforms.loops.temporaries import is_free_of
 
 _MOST_NESTS: Final = 8
 

@@ -322,10 +322,13 @@ class Family:
     def member(self, symbols: list[Attribute]) -> Shape:
         """The shape with these values of the properties."""
         first = self.first
-        own = first.properties.copy()
+        own, rest = first.properties.copy(), first.attributes
         for at, name in enumerate(self.properties):
-            own[name] = symbols[at]
-        operands, results, rest = first.operand_types, first.result_types, first.attributes
+            if name in own:
+                own[name] = symbols[at]
+            else:  # The name of a `gpu.func` is a discardable attribute.
+                rest = {**rest, name: symbols[at]}
+        operands, results = first.operand_types, first.result_types
         successors, regions = first.successors, first.regions
         made = Shape(first.definition, operands, results, own, rest, successors, regions)
         shape: Shape = _SHAPES.add(made._key(), made)

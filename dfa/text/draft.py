@@ -108,5 +108,5 @@ def assemble(draft: Draft) -> Parsed:
     parsed = Parsed(shape, operands, successors, regions)
     parsed.merged, parsed.head, parsed.arguments = draft.merged, draft.head, draft.arguments
     if definition.built_in:
-        parsed.symbols = {n: at for n, at in draft.symbols.items() if n in shape.properties}
+        parsed.symbols = {n: at for n, at in draft.symbols.items() if shape.attr(n) is not None}
     return parsed

@@ -45,7 +45,7 @@ class Families:
         model = _Model(line, Family.of(shape, list(places)))
         model.fixed = dict(enumerate(symbols))
         for name, first in places.items():
-            symbol = shape.properties[name]
+            symbol = shape.attr(name)
             length = len(symbol.path) if isinstance(symbol, SymbolRefAttr) else 0
             model.runs.append((first, length))
             for place in range(first, first + (length or 1)):

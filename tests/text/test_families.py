@@ -37,6 +37,8 @@ def one_by_one(text):
         'func.func @NAME(%xID: i1 loc("a"), %y: i8) -> i1 {\nreturn %xID : i1\n} loc("ID")',
         "func.func @NAME(i1) {\n^bb0(%x: i1):\nreturn\n}",
         "gpu.func @NAME(%x: i1) workgroup(%y: memref<i1>) {\ngpu.return\n}",
+        "gpu.module @NAME {\n}",
+        "gpu.module @NAME [#nvvm.target] {\ngpu.func @NAME() kernel {\ngpu.return\n}\n}",
     ],
 )
 @pytest.mark.parametrize("generic", [False, True])
@@ -47,6 +49,14 @@ def test_each_line_keeps_its_own_symbols(line, generic):
     assert [op.offset for op in module.walk()] == [op.offset for op in wanted.walk()]
     printed = to_text(module, generic=generic)
     assert [op.shape for op in parse(printed).walk()] == [op.shape for op in wanted.walk()]
+
+
+def test_kernels_and_their_modules_form_families():
+    text = module_of("gpu.module @NAME {\ngpu.func @NAME() kernel {\ngpu.return\n}\n}", "abcd")
+    ops = parse(text).walk()
+    for name in ("gpu.module", "gpu.func"):
+        first, *_, last = [op.shape for op in ops if op.name == name]
+        assert first is not last and first.family is last.family is not None
 
 
 def test_calls_and_functions_form_families():

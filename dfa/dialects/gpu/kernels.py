@@ -26,6 +26,7 @@ from dfa.ir import (
     TERMINATOR,
     UNIT,
     ArrayAttr,
+    Block,
     DenseArrayAttr,
     OpaqueAttr,
     Operation,
@@ -48,13 +49,31 @@ _OF_TARGETS = Property(
     ),
 )
 
+
+def _read_module_body(reader: Reader, draft: Draft) -> None:
+    """Outlining makes a module for each kernel, so the line is worth caching."""
+    body = reader.sealed_region(draft)
+    if not body.blocks:
+        body.append(Block())
+    draft.regions["bodyRegion"] = [body]
+
+
+def _write_module_body(out: Writer) -> None:
+    if out.entry_types() != []:
+        raise Inexpressible
+    out.text(" ")
+    out.region(0)
+
+
 MODULE = gpu.op(
     "module",
     regions="bodyRegion",
     properties={"sym_name": SYMBOL_NAME, "targets?": _OF_TARGETS, "offloadingHandler?": _HANDLER},
     traits=ISOLATED | SYMBOL_TABLE | NO_TERMINATOR | GRAPH_REGIONS | SINGLE_BLOCK,
-    format="$sym_name (`<` $offloadingHandler^ `>`)? ($targets^)?"
-    " attr-dict-with-keyword $bodyRegion",
+    format=Format(
+        "$sym_name (`<` $offloadingHandler^ `>`)? ($targets^)? attr-dict-with-keyword custom<Body>",
+        Body=Syntax(_read_module_body, _write_module_body),
+    ),
     verify_op=lambda op: check_entry(op, 0, ()),
 )
 

@@ -60,8 +60,7 @@ def _importing(title, is_cold):
 def _transforming(name, step, peer):
     flag, _, options = step.removesuffix("}").partition("{")
     words = ["opt", f"--{flag}={options}".removesuffix("=")]
-    script = f"from dfa.passes import run_passes; module = {READ}; "
-    script += f"run_passes(module, {step if options else [step]!r}); print(module)"
+    script = f"print(dfa.optimize({READ}, {step!r}))"
     peer = peer and [MLIR_OPT, f"--pass-pipeline=builtin.module({peer})"]
     return Feature(f"`--{flag}`", name, words, script, peer)
 

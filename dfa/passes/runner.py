@@ -79,7 +79,10 @@ def _listed(
     passes: str | Sequence[str | Pass | PipelineItem],
 ) -> Sequence[str | Pass | PipelineItem]:
     if not isinstance(passes, str):
-        return passes
+        steps: list[str | Pass | PipelineItem] = []
+        for each in passes:
+            steps += _listed(each) if isinstance(each, str) and "{" in each else [each]
+        return steps
     if passes.replace("-", "_").isidentifier():
         return [passes]
     from dfa.passes.grammar import parse_pipeline

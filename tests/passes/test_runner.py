@@ -2,6 +2,7 @@ import gc
 
 import pytest
 
+import dfa
 from dfa.errors import PassError, UsageError
 from dfa.ir import Rewriter, symbol_name
 from dfa.passes import Instrument, Invocation, Nest, Pass, module_pass, run_passes
@@ -104,3 +105,9 @@ def test_an_exception_in_a_pass_joins_the_family_and_keeps_its_cause():
 def test_a_taken_or_unspellable_name_is_refused(name):
     with pytest.raises(UsageError):
         module_pass(name, "Nothing")(lambda op, context: None)
+
+
+def test_a_pass_in_a_list_may_have_options():
+    text = 'func.func @f() { affine.for %i = 0 to 8 { "my.op"() : () -> () } return }'
+    module = dfa.optimize(dfa.parse(text), "cse", "affine-loop-unroll{unroll-factor=2}")
+    assert str(module).count("my.op") == 2

@@ -12,7 +12,7 @@ from dfa.analyses.safety.stack import ends_lifetime, starts_lifetime
 from dfa.analyses.safety.typestate.automaton import Automaton, Transition
 from dfa.analyses.safety.typestate.simulation import Outcome, Simulation
 from dfa.analyses.safety.typestate.uses import AddressUses
-from dfa.graph import Edge
+from dfa.graph import Edge, is_constant
 from dfa.interfaces import ANYWHERE, MARK, Select, behavior
 from dfa.ir import Operation, Value
 
@@ -50,7 +50,7 @@ class _Lifetime(Automaton):
             for position in freed_positions(function, op) + [start + each for each in inner]:
                 address, memory = op.operands[position], function.memory
                 for root in [memory.base(address)] + [o.address for o in memory.objects(address)]:
-                    if root is not None and not is_on_stack(root):
+                    if root is not None and _may_be_on_heap(root):
                         found.setdefault(root, (root, _SHARED, ""))
         self._freeing[function] = [v.index for v in found if function.memory.is_argument(v)]
         return list(found.values())
@@ -89,6 +89,11 @@ class _Lifetime(Automaton):
         if not isinstance(state, Operation):
             return ""
         return "its lifetime ends here" if _ends_on_stack(state) else "it is freed here"
+
+
+def _may_be_on_heap(root: Value) -> bool:
+    """A constant pointer is null, and to free that does nothing."""
+    return not is_on_stack(root) and (root.op is None or not is_constant(root.op))
 
 
 def _ends_on_stack(op: Operation) -> bool:

@@ -85,7 +85,7 @@ class Boundaries:
             if symbol not in self.symbols:
                 self.symbols.append(symbol)
                 boundaries = self._of_loop(symbol) or _of_loop_index(symbol) or self._cases(symbol)
-                boundaries += self._tests(symbol) if tested else []
+                boundaries += self._tests(symbol) if tested and not self._may_skip(symbol) else []
                 self.groups += [boundaries] if boundaries else []
                 pending += roots_of(
                     forms_in([part for boundary in boundaries for part in boundary.formula])
@@ -179,6 +179,12 @@ class Boundaries:
         maker = value.op or (edges[0].op if edges else self._function.op)
         note = f"{value.name or 'the value'} may get its number here"
         return [Boundary(case, ops[at] if ops else maker, note) for at, case in enumerate(cases)]
+
+    def _may_skip(self, symbol: Symbol) -> bool:
+        """Whether it moves by unknown steps, and so may pass over a test's last value."""
+        loop, value = self.loop_of(symbol), symbol.value
+        own = None if loop is None or value is None else loop.inductions.get(value)
+        return loop is not None and (own is None or bool(own.step.terms))
 
     def _tests(self, symbol: Symbol) -> list[Boundary]:
         boundaries = []

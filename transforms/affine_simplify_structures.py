@@ -228,6 +228,7 @@ def affine_simplify_structures(scope: Operation, context: PassContext) -> None:
         return
     sources: list[Operation] = []
     roots = [op for region in scope.regions for block in region.blocks for op in block.ops]
+    roots = [op for op in roots if op.regions or op.shape.definition.dialect.name == "affine"]
     for op in [op for root in roots if not root.is_isolated for op in root.walk()]:
         if op.parent is None or op.shape.definition.dialect.name != "affine":
             continue

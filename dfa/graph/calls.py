@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Final
 
+from dfa.caches import cached, new_cache
 from dfa.graph.flow import FlowGraph, Node
 from dfa.graph.order import WeakOrder
 from dfa.interfaces.linkage import is_equivalent
@@ -13,6 +15,9 @@ from dfa.ir.definition import SYMBOL_TABLE
 from dfa.ir.nodes import Block, Operation, Region
 from dfa.ir.shape import Shape
 from dfa.ir.symbols import Mentions, SymbolTables, nearest_table, symbol_name
+
+_SILENT: Final[dict[Shape, None]] = new_cache()
+"""Shapes that mention no symbol but their callee. A pipeline makes many call graphs."""
 
 
 class References:
@@ -110,10 +115,11 @@ class CallGraph:
         for caller in self.scopes.values() if len(self.scopes) > 1 else []:
             self._add_calls(caller)
             for shape in caller.graph.derived(References).shapes:
-                if shape not in shapes:
+                if shape not in _SILENT and shape not in shapes:
                     shapes.add(shape)
                     call = shape_behavior(shape).call
-                    mentions.add_shape(shape, "" if call is None else call.callee)
+                    if not mentions.add_shape(shape, "" if call is None else call.callee):
+                        _SILENT[shape] = None
         self.mentioned = mentions.names | self._unfollowed
         """The symbol names that have a use other than a call that can be followed."""
         root = graphs[0].scope
@@ -166,9 +172,10 @@ class CallGraph:
         self, call: Shape, reference: SymbolRefAttr, table: Operation | None, equivalent: bool
     ) -> Procedure | None:
         symbol = self._tables.resolve_in(table, reference)
-        if symbol is None or not _fits(call, symbol, equivalent) or self._is_interposed(symbol):
+        procedure = None if symbol is None else self.scopes.get(symbol)
+        if procedure is None or not _fits(call, procedure.op.shape, equivalent):
             return None
-        return self.scopes.get(symbol)
+        return None if self._is_interposed(procedure.op) else procedure
 
     def _is_interposed(self, callee: Operation) -> bool:
         block, function = callee.parent, behavior(callee).function
@@ -254,14 +261,15 @@ def outline_graph(op: Operation) -> FlowGraph:
     return FlowGraph(Operation(op.shape, [], [], [body]))
 
 
-def _fits(call: Shape, callee: Operation, equivalent: bool) -> bool:
+@cached
+def _fits(call: Shape, callee: Shape, equivalent: bool) -> bool:
     """Whether the body that is here is the one that runs, with the call's own types."""
-    function = behavior(callee).function
+    function = shape_behavior(callee).function
     if function is None:
         return False
-    if not (function.exact(callee.shape) or (equivalent and is_equivalent(callee.shape))):
+    if not (function.exact(callee) or (equivalent and is_equivalent(callee))):
         return False
-    signature, positions = function.signature(callee.shape), shape_behavior(call).arguments
+    signature, positions = function.signature(callee), shape_behavior(call).arguments
     declared = shape_behavior(call).call
     assert declared is not None
     pointed = declared.symbol(call) is None and declared.pointer == declared.arguments

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final, TypeVar, cast
+from typing import Any, Final, TypeVar, cast
 
+from dfa.caches import cached
 from dfa.graph.dominance import Dominators
 from dfa.graph.elements import ElementFlow, ElementRegion, element_region
 from dfa.graph.links import BARE, Link, RegionLink, branch_links, exits, region_links
@@ -223,8 +224,8 @@ class FlowGraph:
         for node in self.nodes:
             node.incoming = node.outgoing = _NO_EDGES
         for derived in self._derived.values():
-            if hasattr(derived, "dispose"):
-                derived.dispose()
+            if _is_disposable(type(derived)):
+                cast(Any, derived).dispose()
         self.nodes, self.entries, self._regions = [], [], []
         self._starts, self._parts, self._following, self._derived = {}, {}, {}, {}
 
@@ -413,6 +414,12 @@ class FlowGraph:
         A value that is defined in a region may dominate a node at which it is out of scope.
         """
         return self.derived(_dominators)
+
+
+@cached
+def _is_disposable(kind: Any) -> bool:
+    """A failed `hasattr` makes an exception and its message, in compiled code."""
+    return hasattr(kind, "dispose")
 
 
 def _dominators(graph: FlowGraph) -> Dominators:

@@ -146,7 +146,7 @@ class SparseForward(Sparse[F]):
     list with a fact for each result, or None for `unknown`.
     """
 
-    solver_class = ExplainingForwardSolver
+    solver_class: type[Solver] = ExplainingForwardSolver
 
     def entry(self, argument: Value) -> F:
         """Hook: returns the fact for a function's argument when the caller is unknown."""

@@ -53,13 +53,14 @@ class Refinements:
     """The stand-ins of one graph. `readers` has the ops to run again when a value changes, for
     the uses that its use list does not show."""
 
-    def __init__(self, graph: FlowGraph) -> None:
+    def __init__(self, graph: FlowGraph, only_reused: bool = False) -> None:
         self.assumptions: dict[Edge, list[Assumption]] = {}
         self.definitions: dict[Value, Assumption] = {}
         self.at_op: dict[Operation, Renaming] = {}
         self.on_edge: dict[Edge, Renaming] = {}
         self.readers: dict[Value, list[Operation]] = {}
         self._graph = graph
+        self._only_reused = only_reused
         if graph.conditional:
             self._rename()
 
@@ -102,6 +103,8 @@ class Refinements:
         own: Renaming = {}
         for relation in _relations(edge):
             source, other = relation.value, relation.other
+            if self._only_reused and (source.first_use is None or source.first_use.next is None):
+                continue
             source = own.get(source) or current.get(source, source)
             other = None if other is None else own.get(other) or current.get(other, other)
             assumption = Assumption(edge, relation, source, other)

@@ -55,7 +55,10 @@ class SparseForwardSolver(SparseSolver):
     def _focus(self, graph: FlowGraph) -> None:
         self._graph = graph
         self._base = self.program.bases[graph]
-        self._refinements = None if self._assume is None else graph.derived(Refinements)
+        self._refinements = None if self._assume is None else self.refinements(graph)
+
+    def refinements(self, graph: FlowGraph) -> Refinements:
+        return graph.derived(Refinements)
 
     def start(self) -> None:
         super().start()
@@ -553,7 +556,7 @@ class SparseForwardSolver(SparseSolver):
         if self._assume is None:
             return self.fact(value)
         graph = self.program.graph_of(op.parent)
-        refinements = graph.derived(Refinements)
+        refinements = self.refinements(graph)
         if is_operand:
             return self.fact(refinements.at_op.get(op, {}).get(value, value))
         return self.fact(refinements.stand_in(value, graph.node_of(op)))
@@ -561,7 +564,7 @@ class SparseForwardSolver(SparseSolver):
     def refined(self, op: Operation) -> list[int]:
         if self._assume is None:
             return []
-        renaming = self.program.graph_of(op.parent).derived(Refinements).at_op.get(op)
+        renaming = self.refinements(self.program.graph_of(op.parent)).at_op.get(op)
         if renaming is None:
             return []
         return [at for at, operand in enumerate(op.operands) if operand in renaming]

@@ -9,6 +9,7 @@ from dfa.graph import CallGraph
 from dfa.interfaces import Call
 from dfa.ir import Operation, Value
 from dfa.solver import rule
+from dfa.solver.at_uses import AtUsesSolver
 
 Port = tuple[Operation, bool, int]
 """A function, whether this is one of its arguments or of its results, and which."""
@@ -17,6 +18,8 @@ Ports = dict[Port, Any]
 
 class Alone(RangesAndBits):
     """`known` has the facts of the ports of which something is known."""
+
+    solver_class = AtUsesSolver
 
     def __init__(self, calls: CallGraph, known: Ports) -> None:
         super().__init__()

@@ -32,6 +32,8 @@ class _Schedule(NamedTuple):
 
     exchanges: int
     """How often ranges, and then dead arguments, may cross calls."""
+    of_results: bool
+    """Whether the ranges of results do. Most callers would be solved twice, for little."""
     effort: int
     """For one question to the prover, or 0 for no limit."""
     after_ranges: tuple[str, ...]
@@ -42,11 +44,25 @@ class _Schedule(NamedTuple):
 
 
 _SCHEDULES: Final = {
-    "thorough": _Schedule(3, 0, _CLEAN, _CLEAN, _PROMOTE, 0.0),
+    "thorough": _Schedule(
+        exchanges=3,
+        of_results=True,
+        effort=0,
+        after_ranges=_CLEAN,
+        after_signatures=_CLEAN,
+        after_memory=_PROMOTE,
+        worth_another=0.0,
+    ),
     # It leaves `canonicalize` to the end, and so pays for that once. `combine` stands in for
     # another round: more addresses are equal once their steps are joined.
     "quick": _Schedule(
-        1, 2000, ("affine-simplify-structures", "combine"), (), ("mem2reg", "sroa", "mem2reg"), 0.05
+        exchanges=1,
+        of_results=False,
+        effort=500,
+        after_ranges=("affine-simplify-structures", "combine"),
+        after_signatures=(),
+        after_memory=("mem2reg", "sroa", "mem2reg"),
+        worth_another=0.05,
     ),
 }
 _built_in: Final = cache(find_pass)
@@ -113,22 +129,22 @@ class _Optimizer:
                     break
 
     def _each(self, work: Callable[[Operation], object], then: tuple[str, ...]) -> int:
-        """Gives the number of rewrites by the work, in all the processes. The passes that follow
-        it count only if the schedule goes on for any change."""
+        """Gives the number of rewrites by the work, in all the processes. Those of the passes that
+        `then` clean up a function count as one."""
         rewriter = self._context.rewriter
 
         def count(scope: Operation) -> int:
             before = rewriter.count
             work(scope)
             own = rewriter.count - before
-            return own + (self._passes.run(scope, then) and not self._schedule.worth_another)
+            return own + int(self._passes.run(scope, then))
 
         return sum(self._context.gather(self._root, count).values())
 
     def _round(self) -> int:
         root, context, schedule = self._root, self._context, self._schedule
         rewrites = self._by_constants()
-        ranges = solve_ranges(root, context, schedule.exchanges)
+        ranges = solve_ranges(root, context, schedule.exchanges, schedule.of_results)
 
         def by_ranges(scope: Operation) -> None:
             if scope in ranges:

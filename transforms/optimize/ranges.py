@@ -12,7 +12,7 @@ from typing import Any
 from dfa.analyses.integers import tracked_width
 from dfa.graph import CallGraph, FlowGraph, Procedure, References
 from dfa.interfaces import behavior, returns_from, shape_behavior
-from dfa.ir import Operation
+from dfa.ir import Operation, Use
 from dfa.passes import PassContext
 from dfa.solver import SparseFacts
 from dfa.transforms.optimize.alone import Alone, Port, Ports
@@ -20,23 +20,26 @@ from dfa.transforms.remove_unused_functions import erase_unused
 
 
 def solve_ranges(
-    root: Operation, context: PassContext, refinements: int
+    root: Operation, context: PassContext, refinements: int, of_results: bool
 ) -> dict[Operation, SparseFacts[Any]]:
     """Erases the unused functions, whose calls would count, and solves each scope that is left
-    and has a use for ranges."""
-    calls = context.call_graph(root)
+    and has a use for ranges. The facts of arguments cross calls, and so may those `of_results`."""
+    calls, analyses = context.call_graph(root), context.analyses
     erase_unused(calls, context.rewriter)
     known: Ports = {}
     analysis = Alone(calls, known)
-    facts = {
-        op: context.analyses.local(analysis, op)
-        for op in context.scopes(root)
-        if _handles_integers(context.analyses.graph(op))
-    }
+    facts: dict[Operation, SparseFacts[Any]] = {}
+
+    def solved(scope: Operation) -> SparseFacts[Any]:
+        if scope not in facts:
+            facts[scope] = analyses.local(analysis, scope)
+        return facts[scope]
 
     def summarise(scope: Operation) -> Ports:
-        own = facts.get(scope)
-        return {} if own is None else _summary(Procedure(own.graphs[0]), calls, own, analysis)
+        procedure = Procedure(analyses.graph(scope))
+        given = _passed(procedure, calls) + (_returned(procedure) if of_results else [])
+        given = [each for each in given if tracked_width(each[1].value.type)]
+        return _summary(given, solved(scope), analysis) if given else {}
 
     for _ in range(refinements):
         joined: Ports = {}
@@ -52,10 +55,10 @@ def solve_ranges(
             break
         known = {**known, **news}
         analysis = Alone(calls, known)
-        for scope in context.scopes(root):
+        for scope in list(facts):
             if any(port in news for port in _ports_read(calls.scopes[scope], calls)):
-                facts[scope] = context.analyses.local(analysis, scope)
-    return facts
+                del facts[scope]
+    return {op: solved(op) for op in context.scopes(root) if _handles_integers(analyses.graph(op))}
 
 
 def _handles_integers(graph: FlowGraph) -> bool:
@@ -74,29 +77,35 @@ def _add(ports: Ports, port: Port, fact: Any, analysis: Alone) -> None:
     ports[port] = None if old is None or fact is None else analysis.lattice.join(old, fact)
 
 
-def _summary(
-    procedure: Procedure, calls: CallGraph, facts: SparseFacts[Any], analysis: Alone
-) -> Ports:
-    """The integers that it passes to closed functions, and those that it returns."""
+def _summary(given: list[tuple[Port, Use]], facts: SparseFacts[Any], analysis: Alone) -> Ports:
     ports: Ports = {}
+    for port, use in given:
+        if facts.reachable(use.op):
+            fact = facts.at_use(use.op, use.index)
+            _add(ports, port, None if fact == analysis.unknown(use.value) else fact, analysis)
+    return ports
 
-    def add(port: Port, op: Operation, at: int) -> None:
-        if tracked_width(op.operands[at].type):
-            fact = facts.at_use(op, at)
-            _add(ports, port, None if fact == analysis.unknown(op.operands[at]) else fact, analysis)
 
+def _passed(procedure: Procedure, calls: CallGraph) -> list[tuple[Port, Use]]:
+    """What it passes to closed functions."""
+    found: list[tuple[Port, Use]] = []
     references = procedure.graph.derived(References)
     for op in references.calls + references.stray_calls:
         callee = calls.targets.get(op)
-        if callee is not None and callee.closed and facts.reachable(op):
-            for argument in callee.graph.entries[0].inputs:
-                add((callee.op, True, argument.index), op, behavior(op).arguments[argument.index])
-    exits = [node.block.last for node in procedure.exits if facts.reachable(node)]
-    returns = [op for op in exits if op and returns_from(op, procedure.op)]
-    for op in returns if len(returns) == len(exits) else []:
-        for at in range(len(op.operands)):
-            add((procedure.op, False, at), op, at)
-    return ports
+        if callee is not None and callee.closed:
+            for at in range(len(callee.graph.entries[0].inputs)):
+                found.append(((callee.op, True, at), op.uses[behavior(op).arguments[at]]))
+    return found
+
+
+def _returned(procedure: Procedure) -> list[tuple[Port, Use]]:
+    """What it returns, or nothing if it may be left in another way."""
+    found: list[tuple[Port, Use]] = []
+    for op in [node.block.last for node in procedure.exits]:
+        if op is None or not returns_from(op, procedure.op):
+            return []
+        found += [((procedure.op, False, use.index), use) for use in op.uses]
+    return found
 
 
 def _ports_read(procedure: Procedure, calls: CallGraph) -> list[Port]:

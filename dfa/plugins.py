@@ -52,6 +52,7 @@ def _load_file(path: str) -> ModuleType:
 def _module_name(path: str) -> str:
     """The name that imports this file, so that it runs once however it is reached."""
     from importlib.util import find_spec
+    from zlib import crc32
 
     stem = os.path.splitext(os.path.basename(path))[0]
     if stem in sys.modules:
@@ -59,7 +60,8 @@ def _module_name(path: str) -> str:
     else:
         spec = find_spec(stem) if stem.isidentifier() else None
         origin = spec and spec.origin
-    return stem if origin and os.path.realpath(origin) == path else f"dfa_loaded_{len(_files)}"
+    importable = origin and os.path.realpath(origin) == path
+    return stem if importable else f"dfa_loaded_{crc32(os.fsencode(path)):08x}"
 
 
 def load_plugins() -> None:

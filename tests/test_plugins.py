@@ -63,3 +63,10 @@ def test_loaded_files_import_each_other_run_once_and_hide_nothing(dfa_cli, tmp_p
     for names in (["base.py", "json.py", "./json.py"], ["json.py", "base.py"]):
         done = dfa_cli("opt", *(f"--load={name}" for name in names), cwd=tmp_path)
         assert done.stdout.startswith("base\n[]\nmodule")
+
+
+def test_a_file_with_no_module_name_can_load_another_such_file(dfa_cli, tmp_path):
+    inner, outer = tmp_path / "my-passes.py", tmp_path / "my-setup.py"
+    inner.write_text(PLUGIN)
+    outer.write_text(f"from dfa.plugins import load_file\nload_file({str(inner)!r})")
+    assert dfa_cli("opt", "--load", str(outer), "--greet", stdin="").stdout.startswith("hello\n")

@@ -20,7 +20,7 @@ from dfa.verifier import verify
 
 _INPUTS = 5
 _INPUT_LINE = re.compile(
-    r'^// input: @(".*?"|[^\s(]+)\((.*)\)(?: as (\[[\d, ]*\]) of (\[[\d, ]*\]))?$', re.MULTILINE
+    r'(?m)^// input: @(".*?"|[^\s(]+)\((.*)\)(?: as (\[[\d, ]*\]) of (\[[\d, ]*\]))?[ \t\r]*$'
 )
 
 

@@ -13,6 +13,7 @@ from dfa.children import command_words, run_tool
 from dfa.errors import ParseError, Position, Source, UsageError
 from dfa.inputs import Command, decode, is_binary, parse_source
 from dfa.ir import Module
+from dfa.ir.terms import encode
 from dfa.limits import BulkWork
 from dfa.relocation import Lines, follow_locations, restore, without_locations
 from dfa.text import parse
@@ -94,7 +95,7 @@ class _Tool:
         self._flags = [flag for flag in _FLAGS if flag not in given]
 
     def read(self, text: str, quiet: bool = False) -> Module:
-        data = text.encode("utf-8", "surrogateescape")
+        data = encode(text)
         while True:
             done = run_tool([*self._words, *(f"--{flag}" for flag in self._flags)], data)
             said = done.stderr.decode(errors="replace")
@@ -125,10 +126,8 @@ class _Tool:
         first = next((each for each in found if each[3] == "error"), None)
         position = None
         if first is not None and not is_binary(self._source):
-            message, position = (
-                f"{self._name}: {first[4].strip()}",
-                self._position(first[1], first[2]),
-            )
+            message = f"{self._name}: {first[4].strip()}"
+            position = self._position(first[1], first[2])
             others = [each[0] for each in found if each is not first]
             said = "\n".join(each for each in others if "see current operation" not in each)
         else:

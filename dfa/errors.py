@@ -127,3 +127,7 @@ def require(holds: object, message: str) -> None:
     """For op rules: raises a `VerifyError`, which the verifier locates, unless `holds`."""
     if not holds:
         raise VerifyError(message)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -10,6 +10,7 @@ from typing import BinaryIO, Final
 
 from dfa.errors import ParseError, Position, Source
 from dfa.ir import Module
+from dfa.ir.terms import encode
 from dfa.text import parse
 
 Command = str | Sequence[str]
@@ -75,7 +76,7 @@ def _way_out(name: str) -> str:
 
 
 def is_binary(source: Source) -> bool:
-    return source.text[:4].encode("utf-8", "surrogateescape").startswith(tuple(_BINARY))
+    return encode(source.text[:4]).startswith(tuple(_BINARY))
 
 
 def decode(data: bytes | memoryview, name: str, for_tool: bool = False) -> Source:

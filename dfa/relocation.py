@@ -14,7 +14,7 @@ from dfa.errors import Source
 from dfa.ir import Module, Operation, Value
 from dfa.ir.attributes import LocationAttr
 from dfa.ir.places import first_place
-from dfa.ir.terms import Alias, unquote
+from dfa.ir.terms import Alias, encode, unquote
 from dfa.text.scanner import STRING, SUFFIX
 
 _PLACE: Final = re.compile(rf"({STRING}):(\d+)(?::(\d+))?")
@@ -56,7 +56,7 @@ class Lines:
         index = max(min(line, len(self._lines)), 1) - 1
         text, before = self._lines[index], max((column or 1) - 1, 0)
         if not text.isascii():
-            start = text[:before].encode("utf-8", "surrogateescape")[:before]
+            start = encode(text[:before])[:before]
             before = len(start.decode("utf-8", "surrogateescape"))
         return self._starts[index] + min(before, len(text))
 

@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any, Final
 
-from dfa.cli.arguments import add_contexts, add_threading, processes_for
+from dfa.cli.arguments import add_contexts, add_threading, names_in, processes_for
 from dfa.cli.diagnostics import Reporter, add_verification
 from dfa.cli.files import add_input, add_output, add_splitting, read_cases
 from dfa.cli.output import is_stream, write_output
@@ -27,7 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--analysis",
-        action="append",
+        action="extend",
+        type=names_in,
         default=[],
         metavar="NAME",
         help="a name from below, or FILE.py:CLASS; for several, repeat it or use commas",
@@ -52,10 +53,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    names = [name.strip() for listed in arguments.analysis for name in listed.split(",")]
-    if not any(names):
+    if not arguments.analysis:
         raise UsageError(f"--analysis is needed; choose from {', '.join(analysis_names())}")
-    analyses = _titled([name for name in dict.fromkeys(names) if name])
+    analyses = _titled(list(dict.fromkeys(arguments.analysis)))
     # The facts of very wide integers have more digits than Python prints by default.
     sys.set_int_max_str_digits(0)
     cases = read_cases(arguments)

@@ -132,3 +132,8 @@ def processes_for(arguments: Namespace) -> int:
     from dfa.passes.processes import processors
 
     return 1 if arguments.mlir_disable_threading else processors()
+
+
+def names_in(text: str) -> list[str]:
+    """The type of an option that lists names between commas."""
+    return [name for each in text.split(",") if (name := each.strip())]

@@ -9,7 +9,7 @@ from dfa.cli.catalogue import table
 from dfa.cli.output import write_output
 from dfa.dialects.tablegen import registry, terms
 from dfa.dialects.tablegen.gaps import gaps
-from dfa.errors import UsageError
+from dfa.errors import UsageError, counted
 from dfa.ir import Dialect
 from dfa.ir.definition import dialect_names, is_built_in
 from dfa.suggestions import did_you_mean
@@ -61,7 +61,7 @@ def _summary(dialect: str, ops: set[str]) -> str:
     imported = sum(registry.imported(name) is not None for name in ops)
     own = "built in" if is_built_in(dialect) else "declared in Python"
     counts = {own: len(ops) - imported, "imported": imported}
-    origins = [f"{n} op{'s' * (n != 1)} {origin}" for origin, n in counts.items() if n]
+    origins = [f"{counted(n, 'op')} {origin}" for origin, n in counts.items() if n]
     return ", ".join(origins) or "no ops"
 
 

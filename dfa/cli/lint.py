@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 
 import dfa
 from dfa.analyses.lint.registry import BUILT_IN, check_names, expect_registered, summary
-from dfa.cli.arguments import add_threading, processes_for
+from dfa.cli.arguments import add_threading, names_in, processes_for
 from dfa.cli.failures import report
 from dfa.cli.files import add_output, add_via, read_module
 from dfa.cli.output import is_stream, write_output
@@ -23,7 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("inputs", nargs="*", metavar="FILE", help="the MLIR to check; '-' reads standard input")
     add(
         "--check",
-        action="append",
+        action="extend",
+        type=names_in,
         metavar="NAME,...",
         help="the checks to run: names from below, or FILE.py:CLASS (default: all)",
     )
@@ -40,8 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    listed = [name.strip() for names in arguments.check or () for name in names.split(",")]
-    names = [name for name in listed if name] if arguments.check else check_names()
+    names = check_names() if arguments.check is None else arguments.check
     if not names:
         raise UsageError(f"--check needs a name; choose from {', '.join(check_names())}")
     if not arguments.check and set(names) == set(BUILT_IN):

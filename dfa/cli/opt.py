@@ -177,7 +177,7 @@ class _Job(Instrument):
                 module = self._read(case)
                 runner = Runner(self._rewriter, (), False)
                 return [module_to_text(module, steps, runner, self._printer, count)]
-        return self._finish(self._read(case), steps, bool(steps))
+        return self._run(self._read(case), steps)
 
     def _is_watched(self) -> bool:
         others = [each for each in self._instruments if each is not self]
@@ -190,7 +190,7 @@ class _Job(Instrument):
         self._stage("(between passes)")
         return module
 
-    def _run(self, module: Module, steps: list[PipelineItem]) -> None:
+    def _run(self, module: Module, steps: list[PipelineItem]) -> list[str]:
         run_passes(
             module,
             [Nest(module.name, steps)],  # They are resolved, and must not lose a second anchor.
@@ -198,10 +198,7 @@ class _Job(Instrument):
             instruments=self._instruments,
             verify_each=self._arguments.verify_each,
         )
-
-    def _finish(self, module: Module, steps: list[PipelineItem], changed: bool) -> list[str]:
-        self._run(module, steps)
-        if changed:
+        if steps:
             self._stage("verify")
             verify_result(module, "the passes")
         self._stage("print")

@@ -10,7 +10,7 @@ from tokenize import TokenError
 from dfa.cli.arguments import count
 from dfa.cli.files import add_input, read_module
 from dfa.cli.output import write_output
-from dfa.errors import DfaError, UsageError
+from dfa.errors import DfaError, UsageError, counted
 from dfa.interfaces import PointerLike
 from dfa.interpreter import DEFAULT_FUEL, Event, Interpreter, Launch, Status, Tensor, show
 from dfa.interpreter.launches import pointee_of
@@ -75,7 +75,7 @@ def execute(arguments: Namespace) -> int:
         raise DfaError(f"{error.message} (--entry picks the function)", error.position) from None
     if len(arguments.args) != len(types):
         listed = ", ".join(map(str, types))
-        given = f"{len(arguments.args)} value{'s' * (len(arguments.args) != 1)}"
+        given = counted(len(arguments.args), "value")
         raise UsageError(f"@{entry} takes ({listed}), but --args gives {given}")
 
     def on_event(event: Event) -> None:
@@ -93,12 +93,9 @@ def execute(arguments: Namespace) -> int:
             lines.append(f"arg{at} = [{', '.join(shown)}]")
     write_output("-", "".join(line + "\n" for line in lines))
     if outcome.status is not Status.RETURNED:
-        hint = (
-            f" after {arguments.fuel} ops; --fuel allows more"
-            if outcome.steps == arguments.fuel
-            else ""
-        )
-        message = _PREFIXES.get(outcome.status, "") + outcome.message + hint
+        message = _PREFIXES.get(outcome.status, "") + outcome.message
+        if outcome.status is Status.OUT_OF_FUEL and outcome.steps == arguments.fuel:
+            message += f" after {arguments.fuel} ops; --fuel allows more"
         raise DfaError(message, outcome.position)
     return 0
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from dfa.interpreter.conversions import floats, from_floats, is_small_float, kind
+from dfa.interpreter.conversions import floats, from_floats, kind
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import compute
+from dfa.interpreter.storage import is_small_float
 from dfa.interpreter.tensors import Array, Tensor
 from dfa.ir.terms import Type
 from dfa.ir.types import F64, bit_width

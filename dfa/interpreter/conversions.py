@@ -8,13 +8,10 @@ import numpy as np
 
 from dfa.interpreter.small_formats import small_format
 from dfa.interpreter.stops import Unsupported
+from dfa.interpreter.storage import is_small_float
 from dfa.interpreter.tensors import Array, Tensor
 from dfa.ir.terms import Type
 from dfa.ir.types import INDEX, FloatType, IntegerType, bit_width
-
-
-def is_small_float(element: Type) -> bool:
-    return isinstance(element, FloatType) and element.width <= 8
 
 
 def kind(element: Type) -> str:

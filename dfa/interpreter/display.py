@@ -8,6 +8,7 @@ from typing import Protocol, runtime_checkable
 
 from dfa.arithmetic.values import member_type
 from dfa.interfaces import Aggregate
+from dfa.interpreter.storage import is_small_float
 from dfa.ir.attributes import WIDEST_DECIMAL
 from dfa.ir.floats import float_bits, float_value
 from dfa.ir.terms import Type
@@ -46,7 +47,7 @@ def show(value: object, type: Type) -> str:
         number = float_value(value, type)
         rounded = (float(f"{number:.{digits}g}") for digits in range(1, 18))
         return repr(next((each for each in rounded if float_bits(each, type) == value), number))
-    if isinstance(type, FloatType) and type.width <= 8:
+    if is_small_float(type):
         from dfa.interpreter.small_formats import small_format
 
         return repr(float(small_format(str(type))[0][value]))

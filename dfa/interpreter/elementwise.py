@@ -13,16 +13,10 @@ from dfa.arithmetic.evaluation import element_evaluator
 from dfa.arithmetic.values import arbitrary_bits
 from dfa.interfaces import INEXACT, POISON, UNDEF, shape_behavior
 from dfa.interpreter.code import Code
-from dfa.interpreter.computations import Computation, computation, has_computed_nan
+from dfa.interpreter.computations import Computation, computation, has_computed_nan, primitive_name
 from dfa.interpreter.kernels import running_sum, shortcut
-from dfa.interpreter.stops import Unsupported
-from dfa.interpreter.tensors import (
-    ELEMENTS_PER_STEP,
-    Tensor,
-    as_tensor,
-    checked_sizes,
-    from_tensor,
-)
+from dfa.interpreter.stops import Unsupported, assume
+from dfa.interpreter.tensors import ELEMENTS_PER_STEP, Tensor, as_tensor, checked_sizes, from_tensor
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
 from dfa.ir.types import FloatType, ShapedType, scalar_of
@@ -32,6 +26,11 @@ Lifted = Callable[..., Sequence[Tensor]]
 
 FEW = 8
 """For no more elements than this, NumPy costs more than it saves."""
+
+
+def same_sizes(tensors: Sequence[Tensor]) -> tuple[int, ...]:
+    assume(len({each.sizes for each in tensors}) == 1, "the operands differ in their sizes")
+    return tensors[0].sizes
 
 
 def common_sizes(tensors: Sequence[Tensor]) -> tuple[int, ...]:
@@ -70,7 +69,7 @@ def lifted(shape: Shape, code: Code) -> Lifted:
 
 def _lift(shape: Shape, code: Code) -> Lifted:
     declared, machine = shape_behavior(shape), code.machine
-    name = "" if declared.primitive is None else declared.primitive.name
+    name = primitive_name(shape)
     types = [scalar_of(type) for type in shape.result_types]
     if name == "select":
         return lambda *operands: [_select(code, *operands)]
@@ -146,7 +145,7 @@ def on_tensors(shape: Shape, code: Code) -> Computation:
     compute, inputs, results = lifted(shape, code), shape.operand_types, shape.result_types
     shaped = [at for at, type in enumerate(inputs) if isinstance(type, ShapedType)]
     unsized = [at for at in shaped if getattr(inputs[at], "count", None) is None]
-    if getattr(shape_behavior(shape).primitive, "name", "") == "select":
+    if primitive_name(shape) == "select":
         # A condition of rank 0 chooses between whole tensors.
         shaped = [at for at in shaped if at or getattr(inputs[0], "shape", ()) != ()]
 
@@ -154,8 +153,7 @@ def on_tensors(shape: Shape, code: Code) -> Computation:
         if any(not isinstance(operands[at], Tensor) for at in unsized):
             return POISON if len(results) == 1 else [POISON] * len(results)
         tensors = list(map(as_tensor, operands, inputs))
-        if len({tensors[at].sizes for at in shaped}) > 1:
-            raise UndefinedBehavior("the operands differ in their sizes")
+        assume(len({tensors[at].sizes for at in shaped}) <= 1, "the operands differ in their sizes")
         values = list(map(from_tensor, compute(*tensors), results))
         return values[0] if len(results) == 1 else values
 

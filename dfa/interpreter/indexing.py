@@ -8,10 +8,9 @@ from math import prod
 import numpy as np
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.interpreter.inputs import row_major
 from dfa.interpreter.machine import Machine
 from dfa.interpreter.memory import MemRef
-from dfa.interpreter.tensors import Array, Tensor, checked_sizes
+from dfa.interpreter.tensors import Array, Tensor, checked_sizes, row_major
 from dfa.ir.terms import Type
 
 Base = Tensor | MemRef
@@ -34,7 +33,7 @@ def shifted(start: int, steps: Array) -> Array:
     return np.asarray(start + (steps if abs(start) < 1 << 62 else steps.astype(object)))
 
 
-def integers(tensor: Tensor, role: str) -> Array:
+def signed_elements(tensor: Tensor, role: str) -> Array:
     """The signed values of elements that may be neither poison nor undef."""
     undefined = tensor.bits.dtype == object and set(map(type, tensor.elements())) - {int}
     if tensor.has_poison or undefined:
@@ -100,3 +99,10 @@ def overwritten(machine: Machine, base: Base, values: Tensor) -> Tensor | None:
     if base.sizes != values.sizes:
         raise UndefinedBehavior(f"sizes {list(values.sizes)} do not fit {list(base.sizes)}")
     return values if isinstance(base, Tensor) else scatter(machine, base, all_places(base), values)
+
+
+def placed(x: Tensor, places: Sequence[int], rank: int) -> Tensor:
+    """The tensor with its dimensions at these places, and dimensions of size 1 between them."""
+    own = dict(zip(places, x.sizes, strict=True))
+    order = sorted(range(len(places)), key=places.__getitem__)
+    return x.transpose(order).reshape([own.get(at, 1) for at in range(rank)])

@@ -16,7 +16,8 @@ from dfa.interfaces.target import UNSTATED, Target
 from dfa.interpreter.launches import pointee_of
 from dfa.interpreter.memory import Allocation, Encoding, MemRef, Pointer
 from dfa.interpreter.stops import Unsupported
-from dfa.interpreter.tensors import Tensor, as_tensor, checked_sizes, fits
+from dfa.interpreter.storage import is_small_float
+from dfa.interpreter.tensors import Tensor, as_tensor, checked_sizes, filled, fits, row_major
 from dfa.ir.attributes import StridedLayoutAttr
 from dfa.ir.floats import float_bits
 from dfa.ir.terms import Type
@@ -72,7 +73,7 @@ def concrete(value: object, type: Type, target: Target = UNSTATED) -> object:
         return value
     if isinstance(value, int) and width:
         return target.wrapped(value % (1 << width), type)
-    if isinstance(value, float) and isinstance(type, FloatType) and type.width <= 8:
+    if isinstance(value, float) and is_small_float(type):
         from dfa.interpreter.conversions import small_floats
 
         return small_floats(repr(value), type)[0]
@@ -145,19 +146,6 @@ def _contents(
         raise UsageError(f"{len(items)} elements do not fill {type}")
     listed = [concrete(item, element, target) for item in items]
     return sizes, lambda number: listed[number % len(listed)]
-
-
-def row_major(sizes: Sequence[int]) -> tuple[int, ...]:
-    strides = [1] * len(sizes)
-    for at in range(len(sizes) - 1, 0, -1):
-        strides[at - 1] = strides[at] * sizes[at]
-    return tuple(strides)
-
-
-def filled(static: Sequence[int], dynamic: Sequence[int]) -> tuple[int, ...]:
-    """The static numbers, with the next dynamic one in place of each `?`."""
-    rest = iter(dynamic)
-    return tuple([next(rest) if number == DYNAMIC else number for number in static])
 
 
 def new_memref(

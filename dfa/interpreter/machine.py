@@ -8,19 +8,19 @@ from typing import Any
 from dfa.arithmetic import UndefinedBehavior
 from dfa.arithmetic.values import contains
 from dfa.errors import UsageError
-from dfa.interfaces import POISON, UNDEF, Special, Target, behavior
+from dfa.interfaces import POISON, UNDEF, Special, Target, argument_attributes, behavior
 from dfa.interpreter.code import Code
 from dfa.interpreter.frames import Frame, Observer
 from dfa.interpreter.inputs import concrete, external_value
 from dfa.interpreter.launches import Launch
 from dfa.interpreter.memory import Allocation, Encoding, MemRef, Pointer, targets
 from dfa.interpreter.outcomes import Event
-from dfa.interpreter.statics import Statics
+from dfa.interpreter.statics import Statics, has_body
 from dfa.interpreter.stops import OutOfFuel, Unsupported, check_time
-from dfa.ir.attributes import ArrayAttr, DictAttr, TypeAttr
+from dfa.ir.attributes import TypeAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.symbols import SymbolTables, symbol_name
-from dfa.ir.terms import Attribute, Type
+from dfa.ir.terms import Type
 from dfa.ir.types import FunctionType
 
 MAX_CALL_DEPTH = 5000
@@ -103,7 +103,7 @@ class Machine:
         if self.observed:
             self.observer.enter_frame(frame, arguments)
         if "arg_attrs" in function.shape.properties:
-            arguments = self._received(function.shape.properties["arg_attrs"], arguments)
+            arguments = self._received(function, arguments)
         results = code.region(function.regions[0])(frame.values, arguments)
         if frame.stack:
             self.unwind(0)
@@ -113,16 +113,15 @@ class Machine:
             self.frame = caller
         return results
 
-    def _received(self, attributes: Attribute, arguments: Sequence[object]) -> list[object]:
+    def _received(self, function: Operation, arguments: Sequence[object]) -> list[object]:
         received = list(arguments)
-        items = attributes.items if isinstance(attributes, ArrayAttr) else ()
-        for at, item in enumerate(items[: len(received)]):
-            entries, value = item.entries if isinstance(item, DictAttr) else {}, received[at]
+        for at, argument in enumerate(function.regions[0].entry.arguments):
+            entries, value = argument_attributes(argument), received[at]
             if "llvm.noundef" in entries and (contains(value, POISON) or contains(value, UNDEF)):
                 raise UndefinedBehavior(f"argument {at} is declared noundef, but is {value}")
             copied = entries.get("llvm.byval")
             if isinstance(copied, TypeAttr):
-                target = self.allocate("stack", copied.value, 1, UNDEF, self.frame.function)
+                target = self.allocate("stack", copied.value, 1, UNDEF, function)
                 self.write_bytes(target, 0, self.read_bytes(*self.place(value), target.size))
                 received[at] = Pointer(target)
         return received
@@ -167,7 +166,7 @@ class Machine:
         count = len(type.inputs)
         if tuple(inputs[:count]) != type.inputs or tuple(results) != type.results:
             raise Unsupported(f"@{name} is called with another type than {type}")
-        if not function.regions or not function.regions[0].blocks:
+        if not has_body(function):
             return lambda arguments: self.call_external(name, arguments, inputs, results)
         return lambda arguments: self.invoke(function, arguments[:count], self.frame)
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from dfa.arithmetic import UndefinedBehavior
 from dfa.interpreter.casts import converted
 from dfa.interpreter.conversions import floats, from_floats, kind
 from dfa.interpreter.frames import Frame
+from dfa.interpreter.stops import assume
 from dfa.interpreter.tensors import ELEMENTS_PER_STEP, Array, Tensor, checked_sizes
 from dfa.ir.terms import Type
 from dfa.ir.types import F64
@@ -22,8 +22,7 @@ def matrix_product(
     not be with BLAS. Narrow floats are summed in f32, and rounded once.
     """
     *batch, rows, length = left.sizes
-    if right.sizes[:-1] != (*batch, length):
-        raise UndefinedBehavior("the factors differ in their sizes")
+    assume(right.sizes[:-1] == (*batch, length), "the factors differ in their sizes")
     sizes, real = checked_sizes([*batch, rows, right.sizes[-1]]), kind(element) == "f"
     frame.code.machine.spend(int(np.prod(sizes)) * length // ELEMENTS_PER_STEP)
     dtype = "uint64" if not real else "float64" if element is F64 else "float32"

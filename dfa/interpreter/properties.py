@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dfa.ir.attributes import DenseArrayAttr, IntegerAttr, StringAttr
+from dfa.ir.attributes import ArrayAttr, DenseArrayAttr, IntegerAttr, StringAttr
 from dfa.ir.nodes import Operation
+from dfa.ir.terms import Attribute
 
 
 def integer(op: Operation, name: str, absent: int = 0) -> int:
@@ -15,9 +16,14 @@ def integer(op: Operation, name: str, absent: int = 0) -> int:
 
 
 def integers(op: Operation, name: str, absent: Sequence[int] = ()) -> list[int]:
-    """An empty array counts as absent."""
-    attribute = op.attr(name)
-    return list((attribute.values if isinstance(attribute, DenseArrayAttr) else ()) or absent)
+    """Those of a dense array or of an array of integers. An empty array counts as absent."""
+    return integers_in(op.attr(name)) or list(absent)
+
+
+def integers_in(attribute: Attribute | None) -> list[int]:
+    if isinstance(attribute, ArrayAttr):
+        return [item.value for item in attribute.items if isinstance(item, IntegerAttr)]
+    return list(attribute.values) if isinstance(attribute, DenseArrayAttr) else []
 
 
 def parameters(op: Operation, name: str) -> Mapping[str, Any]:
@@ -31,3 +37,7 @@ def word(op: Operation, name: str) -> str:
     if isinstance(attribute, StringAttr):
         return attribute.value
     return str(parameters(op, name).get("value", ""))
+
+
+def reassociation(op: Operation) -> list[list[int]]:
+    return list(map(integers_in, op.shape.expect("reassociation", ArrayAttr).items))

@@ -22,6 +22,7 @@ from dfa.interpreter.launches import Launch
 from dfa.interpreter.machine import Externals, Machine, signature
 from dfa.interpreter.memory import Allocation, targets
 from dfa.interpreter.outcomes import Event, Outcome, Status
+from dfa.interpreter.statics import has_body
 from dfa.interpreter.stops import STOPS, Aborted, OutOfFuel, Unsupported
 from dfa.interpreter.tensors import Tensor
 from dfa.ir.attributes import SymbolRefAttr
@@ -127,7 +128,7 @@ class Interpreter:
         if function is None or type is None:
             names = [name for name, op in symbols_in(machine.module).items() if signature(op)]
             raise UsageError(f"there is no function @{entry}{did_you_mean(entry, names)}")
-        if not function.regions or not function.regions[0].blocks:
+        if not has_body(function):
             raise UsageError(f"@{entry} has no body", function.position)
         return function, type
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from math import inf
@@ -54,6 +54,12 @@ def check_time() -> None:
         raise OutOfTime
 
 
+def assume(condition: object, message: str) -> None:
+    """The run has undefined behaviour unless the condition holds."""
+    if not condition:
+        raise UndefinedBehavior(message)
+
+
 def defined(value: object, role: str) -> int:
     """The bit pattern of a value that may be neither poison nor undef."""
     if not isinstance(value, int):
@@ -63,3 +69,7 @@ def defined(value: object, role: str) -> int:
 
 def defined_index(value: object, role: str) -> int:
     return signed(defined(value, role), 64)
+
+
+def indices(values: Sequence[object], role: str) -> list[int]:
+    return [defined_index(value, role) for value in values]

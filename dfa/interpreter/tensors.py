@@ -16,6 +16,7 @@ from dfa.interpreter.display import show
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.storage import Array as Array
 from dfa.interpreter.storage import storage as storage
+from dfa.ir.nodes import Value
 from dfa.ir.terms import Type
 from dfa.ir.types import DYNAMIC, ShapedType, TensorType, VectorType
 
@@ -41,6 +42,23 @@ def fits(sizes: Sequence[int], shape: Sequence[int] | None) -> bool:
         len(shape) == len(sizes)
         and all(wanted in (DYNAMIC, size) for wanted, size in zip(shape, sizes, strict=True))
     )
+
+
+def shape_of(value: Value) -> tuple[int, ...]:
+    return (value.type.shape or ()) if isinstance(value.type, ShapedType) else ()
+
+
+def row_major(sizes: Sequence[int]) -> tuple[int, ...]:
+    strides = [1] * len(sizes)
+    for at in range(len(sizes) - 1, 0, -1):
+        strides[at - 1] = strides[at] * sizes[at]
+    return tuple(strides)
+
+
+def filled(static: Sequence[int], dynamic: Sequence[int]) -> tuple[int, ...]:
+    """The static numbers, with the next dynamic one in place of each `?`."""
+    rest = iter(dynamic)
+    return tuple([next(rest) if number == DYNAMIC else number for number in static])
 
 
 class Tensor:

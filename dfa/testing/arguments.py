@@ -12,10 +12,12 @@ from dfa.interfaces import PointerLike, behavior, integer_of
 from dfa.interpreter import Launch
 from dfa.interpreter.inputs import is_memory
 from dfa.interpreter.launches import pointee_of
+from dfa.interpreter.statics import has_body
+from dfa.interpreter.tensors import shape_of
 from dfa.ir import DYNAMIC, MemRefType, Operation, TensorType, Type, Value, VectorType, symbols_in
 from dfa.testing.inputs import STYLES, Input, element_of, random_value
 from dfa.testing.promises import Promise, promises
-from dfa.testing.sizes import Sizes, shape_of
+from dfa.testing.sizes import Sizes, dynamic_dimensions
 
 _MOST_LISTED = 16
 _SMALL_SIZES = (1, 2, 3, 3, 4, 4, 5, 5, 7, 8, 8, 9, 16, 17)
@@ -29,12 +31,8 @@ def entries(module: Operation) -> Iterator[tuple[str, Operation]]:
     """The functions that can be called from outside, by name."""
     for name, op in symbols_in(module).items():
         function = behavior(op).function
-        if function and op.regions and op.regions[0].blocks and not function.private(op.shape):
+        if function and has_body(op) and not function.private(op.shape):
             yield name, op
-
-
-def _dynamic(value: Value) -> list[int]:
-    return [at for at, size in enumerate(shape_of(value)) if size == DYNAMIC]
 
 
 class Caller:
@@ -112,13 +110,13 @@ class Caller:
 
     def _dynamic_sizes(self, values: Sequence[Value], number: int) -> dict[Value, list[int]]:
         """Those that must agree do. In half of the calls, so do all that nothing fixes."""
-        if not any(map(_dynamic, values)):
+        if not any(map(dynamic_dimensions, values)):
             return {value: [] for value in values}
         random, sizes = self._random, self._sizes
         lazy = not sizes.measured and not any(isinstance(x.type, TensorType) for x in values)
 
         def elements(size: int) -> int:
-            shapes = [shape_of(value) for value in values if _dynamic(value)]
+            shapes = [shape_of(value) for value in values if dynamic_dimensions(value)]
             return max(prod(size if n == DYNAMIC else n for n in shape) for shape in shapes)
 
         def pick() -> int:
@@ -138,7 +136,7 @@ class Caller:
                 chosen[found] = (common or pick()) if static is None else static
             return chosen[found]
 
-        return {value: [size_of(value, at) for at in _dynamic(value)] for value in values}
+        return {value: [size_of(value, at) for at in dynamic_dimensions(value)] for value in values}
 
     def _array(self, value: Value, promise: Promise, style: str, sizes: list[int]) -> Any:
         random, type, element = self._random, value.type, element_of(value.type)

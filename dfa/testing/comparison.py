@@ -28,8 +28,9 @@ from dfa.interpreter.tensors import as_tensor, fits
 from dfa.ir import DYNAMIC, FunctionType, MemRefType, Operation, TensorType, Type, VectorType
 from dfa.ir.types import ShapedType
 from dfa.testing.arguments import entries
-from dfa.testing.faults import Discard, Fault, readonly_arguments
+from dfa.testing.faults import Discard, Fault
 from dfa.testing.inputs import Input
+from dfa.testing.promises import readonly_arguments
 
 _SLOWDOWN = 20
 """A transformed program that takes this many times the steps is taken not to end."""

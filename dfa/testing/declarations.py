@@ -225,10 +225,8 @@ class _Watcher(Observer):
         self.require(agrees, op, "counter", message)
 
     def _check_primitive(self, op: Operation, operands: Sequence[int], results: list[Any]) -> None:
-        compute, type = (
-            evaluator(op.shape, Target.of(op).assumed()),
-            op.result.type if len(results) == 1 else None,
-        )
+        compute = evaluator(op.shape, Target.of(op).assumed())
+        type = op.result.type if len(results) == 1 else None
         if compute is not None and not any(map(_target, results)):
             try:
                 declared = compute(*operands)

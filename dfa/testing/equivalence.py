@@ -9,6 +9,7 @@ from itertools import zip_longest
 
 import attrs
 
+from dfa.errors import counted
 from dfa.interpreter import DEFAULT_FUEL, Tensor
 from dfa.interpreter.stops import OutOfTime, time_limit
 from dfa.ir import Module
@@ -17,7 +18,7 @@ from dfa.testing.comparison import Comparison, works_on_arrays
 from dfa.testing.faults import CheckFailed, Fault, Verdict, defined_runs, judge
 from dfa.testing.inputs import Input
 from dfa.testing.program import Program
-from dfa.testing.report import Report, counted
+from dfa.testing.report import Report
 from dfa.testing.search import OVERLAP_ADVICE, Options, Tally, failure, restricted, validate
 from dfa.testing.workers import Workers
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 
-from dfa.errors import DfaError, describe
+from dfa.errors import describe
 from dfa.interpreter import Interpreter, Outcome, Status
-from dfa.ir import Operation
 from dfa.testing.arguments import entries
 from dfa.testing.inputs import FUEL, Input
 from dfa.testing.program import Program
-from dfa.testing.promises import promises, unkept_promise
+from dfa.testing.promises import promises, readonly_arguments, unkept_promise
 
 
 class Fault(Exception):
@@ -34,8 +33,7 @@ class Fault(Exception):
 
     @staticmethod
     def raised(who: str, error: Exception) -> Fault:
-        what = error.message if isinstance(error, DfaError) else describe(error)
-        fault = Fault(f"raises {type(error).__name__}", f"{who} failed: {what}")
+        fault = Fault(f"raises {type(error).__name__}", f"{who} failed: {describe(error)}")
         fault.__cause__ = error
         return fault
 
@@ -74,10 +72,6 @@ class CheckFailed(AssertionError):
         self.program = program
         self.path = path
         self.examples = examples
-
-
-def readonly_arguments(function: Operation | None) -> list[int]:
-    return [at for at, each in enumerate(promises(function) if function else ()) if each.readonly]
 
 
 def defined_runs(

@@ -13,7 +13,8 @@ from typing import Any
 
 import attrs
 
-from dfa.ir import ArrayAttr, Attribute, DictAttr, IntegerAttr, Operation, signed
+from dfa.interfaces import argument_attributes
+from dfa.ir import Attribute, IntegerAttr, Operation, signed
 from dfa.ir.attributes import DenseAttr
 from dfa.ir.types import integer_width, scalar_of
 from dfa.testing.inputs import Input
@@ -74,11 +75,9 @@ def _numbers(entries: Mapping[str, Attribute], *names: str) -> list[int]:
 
 def promises(function: Operation) -> list[Promise]:
     """One for each argument of a function that has a body."""
-    listed, found = function.attr("arg_attrs"), []
-    items = listed.items if isinstance(listed, ArrayAttr) else ()
-    for at, argument in enumerate(function.regions[0].entry.arguments):
-        item = items[at] if at < len(items) else None
-        entries = item.entries if isinstance(item, DictAttr) else {}
+    found = []
+    for argument in function.regions[0].entry.arguments:
+        entries = argument_attributes(argument)
         span = _RANGE.fullmatch(str(entries.get("llvm.range")))
         users = [use.op.name for use in argument.uses]
         sizes = _numbers(entries, "llvm.dereferenceable", "llvm.dereferenceable_or_null")
@@ -106,3 +105,7 @@ def unkept_promise(made: list[Promise], input: Input) -> str | None:
         if promise.limits_numbers and promise.kept(argument) != argument:
             return f"argument {at} has a value that it promises not to have"
     return None
+
+
+def readonly_arguments(function: Operation | None) -> list[int]:
+    return [at for at, each in enumerate(promises(function) if function else ()) if each.readonly]

@@ -8,6 +8,7 @@ from typing import Any
 
 from dfa.interfaces import Constant, behavior, build_constant
 from dfa.interpreter import Tensor
+from dfa.interpreter.statics import has_body
 from dfa.ir import (
     TERMINATOR,
     ArrayAttr,
@@ -86,13 +87,8 @@ def _retype(
     if isinstance(listed, ArrayAttr):
         kept = [each for at, each in enumerate(listed.items) if at != dropped]
         kept += [DictAttr.get({})] * (len(inputs) - len(kept))
-        function.set_attrs(
-            {
-                "arg_attrs": ArrayAttr.get(kept)
-                if any(each is not DictAttr.get({}) for each in kept)
-                else None
-            }
-        )
+        has_any = any(each is not DictAttr.get({}) for each in kept)
+        function.set_attrs({"arg_attrs": ArrayAttr.get(kept) if has_any else None})
 
 
 def _passed(branch: Operation, successor: int) -> range:
@@ -422,7 +418,7 @@ def edits_of(op: Operation) -> Iterator[Edit]:
         return
     yield Draft.erase
     if behavior(op).function is not None:
-        if op.regions and op.regions[0].blocks:
+        if has_body(op):
             yield _become_entry
             yield _drop_unused_parameters
             for argument in op.regions[0].entry.arguments:

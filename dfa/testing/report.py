@@ -7,9 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import attrs
 
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+from dfa.errors import counted
 
 
 @attrs.frozen

@@ -104,11 +104,8 @@ class _Rule:
         self, inputs: Sequence[Any], pools: Sequence[Sequence[Any]], outputs: list[Value]
     ) -> None:
         if self.analysis.monotone:
-            lattice, at, higher = (
-                self.analysis.lattice,
-                self.random.randrange(len(pools)),
-                [*inputs],
-            )
+            lattice, higher = self.analysis.lattice, [*inputs]
+            at = self.random.randrange(len(pools))
             higher[at] = lattice.join(inputs[at], self.random.choice(pools[at]))
             low, high = self.apply(inputs, outputs), self.apply(higher, outputs)
             if not all(map(lattice.leq, low, high)):
@@ -199,15 +196,15 @@ def check_rules(
     for text in _built_in_ops() if ops is None else ops:
         solved, (op,) = _solved(made, [text])
         rule = _Rule(solved.analysis_at(op.parent), op, text, random)
+        if rule.match.function is None:
+            continue
+        ran[rule.match.function.__name__] += 1
         try:
-            if rule.match.function is not None and pools:
-                checked += rule.check_forward(
-                    [pools[integer_width(v.type)] for v in op.operands], limit
-                )
-            elif rule.match.function is not None:
+            if pools:
+                operands = [pools[integer_width(v.type)] for v in op.operands]
+                checked += rule.check_forward(operands, limit)
+            else:
                 checked += rule.check_backward(given)
-            if rule.match.function is not None:
-                ran[rule.match.function.__name__] += 1
         except Fault as fault:
             message = f"the rule of {name} for `{text}` is refuted: {fault.message} (seed {seed})"
             raise CheckFailed(message) from fault.__cause__

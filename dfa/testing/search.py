@@ -12,12 +12,12 @@ from typing import TypedDict
 
 import attrs
 
-from dfa.errors import UsageError
+from dfa.errors import UsageError, counted
 from dfa.interpreter.stops import OutOfTime, time_left, time_limit
 from dfa.testing.faults import CheckFailed, Claim, Discard, Fault, Verdict, judge
 from dfa.testing.generator import Draw, Generator, Statement
 from dfa.testing.program import Given, Program
-from dfa.testing.report import Report, counted
+from dfa.testing.report import Report
 from dfa.testing.shrinking import shrink
 from dfa.testing.steering import Aim, Steering
 from dfa.testing.workers import Workers

@@ -72,9 +72,8 @@ class _Shrinker:
         self.samples = _Samples()
 
     def start(self) -> None:
-        program = self.program
-        self._adopt(program, self.fault)
-        self.offer(Program(program.module, [self.fault.input or program.inputs[0]]))
+        self._adopt(self.program, self.fault)
+        self.offer(Program(self.program.module, [self.fault.input or self.program.inputs[0]]))
 
     def _adopt(self, program: Program, fault: Fault) -> None:
         self.program, self.fault, self.weight = program, fault, _weight(program)

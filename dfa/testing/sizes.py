@@ -5,16 +5,19 @@ This only guides the choice of inputs. One whose sizes do not fit is undefined, 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 
 from dfa.interfaces import behavior, indexing_maps, integer_of
+from dfa.interpreter.statics import has_body
+from dfa.interpreter.tensors import shape_of
 from dfa.ir import DYNAMIC, INDEX, Operation, Value, symbols_in
 from dfa.ir.affine import DIM
-from dfa.ir.types import ShapedType
+
+_KEEP_SIZES = (".cast", ".copy", ".clone", ".to_tensor", ".to_buffer", "_in_destination")
 
 
-def shape_of(value: Value) -> Sequence[int]:
-    return (value.type.shape or ()) if isinstance(value.type, ShapedType) else ()
+def dynamic_dimensions(value: Value) -> list[int]:
+    return [at for at, size in enumerate(shape_of(value)) if size == DYNAMIC]
 
 
 class Sizes:
@@ -62,7 +65,7 @@ class Sizes:
                         self._classes.union((operand, at), (op, expression.value))
             for result, init in zip(reversed(op.results), reversed(op.operands), strict=False):
                 self._alike(result, init)
-        elif callee is not None and callee.regions and callee.regions[0].blocks:
+        elif callee is not None and has_body(callee):
             passed = [op.operands[at] for at in known.arguments]
             pairs = list(zip(passed, callee.regions[0].entry.arguments, strict=False))
             for block in callee.regions[0].blocks:
@@ -74,12 +77,8 @@ class Sizes:
             self.measured = True
             self._classes.union(op.result, (op.operands[0], integer_of(op.operands[1])))
         elif len(arrays) == 1 and op.results and all(x.type is INDEX for x in op.operands):
-            dynamic = [at for at, size in enumerate(shape_of(arrays[0])) if size == DYNAMIC]
-            for at, size in zip(dynamic, op.operands, strict=False):
+            for at, size in zip(dynamic_dimensions(arrays[0]), op.operands, strict=False):
                 self._classes.union((arrays[0], at), size)
         elif known.primitive is not None or op.name.endswith(_KEEP_SIZES):
             self.measured |= op.name.endswith(("copy", "clone", "to_tensor"))
             self._alike(*arrays)
-
-
-_KEEP_SIZES = (".cast", ".copy", ".clone", ".to_tensor", ".to_buffer", "_in_destination")

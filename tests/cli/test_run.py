@@ -153,3 +153,9 @@ def test_a_numpy_file_that_does_not_fit_is_an_error(given, message, dfa_cli, tmp
         np.save(tmp_path / "t.npy", given)
     done = dfa_cli("run", "-", "--args", "t.npy", "[1, 2]", "1", stdin=TENSORS, cwd=tmp_path)
     assert done.returncode and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_only_a_run_that_is_out_of_fuel_is_told_to_take_more(dfa_cli):
+    done = dfa_cli("run", "--fuel=1", stdin="func.func @main() { ub.unreachable }")
+    assert "undefined behaviour" in done.stderr
+    assert "--fuel" not in done.stderr

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
 from dfa.arithmetic import UndefinedBehavior
 from dfa.arithmetic.affine import affine_function
-from dfa.interfaces import POISON, UNDEF, Target
+from dfa.interfaces import POISON, UNDEF
 from dfa.interpreter.code import Code, StepFunction, Values, exit_step, translates
-from dfa.interpreter.inputs import concrete, filled, row_major
-from dfa.interpreter.rules.memref import KINDS, access_step, combiner
-from dfa.interpreter.rules.scf import INDEX_MASK, indices, points, trips
-from dfa.interpreter.stops import Unsupported, defined
+from dfa.interpreter.properties import integer, integers
+from dfa.interpreter.rules.memref import KINDS, access_step, arith_name, combiner
+from dfa.interpreter.rules.primitives import identity
+from dfa.interpreter.rules.scf import INDEX_MASK, points, trips
+from dfa.interpreter.stops import defined, indices
+from dfa.interpreter.tensors import filled, row_major
 from dfa.ir.affine import DIM, AffineAttr, AffineMap, IntegerSet
-from dfa.ir.attributes import UNIT, ArrayAttr, DenseArrayAttr, DenseAttr, IntegerAttr
+from dfa.ir.attributes import UNIT, DenseAttr
 from dfa.ir.nodes import Operation, Value
-from dfa.ir.terms import Type
 from dfa.ir.types import signed
 
 translates("affine.yield")(exit_step)
@@ -51,7 +51,7 @@ def _for(op: Operation, code: Code) -> StepFunction:
         )
         for end in ("lowerBound", "upperBound")
     )
-    inits, by = code.segments(op)[2], op.shape.expect("step", IntegerAttr).value
+    inits, by = code.segments(op)[2], integer(op, "step")
     body, results = code.region(op.regions[0]), code.span(op.results)
 
     def step(v: Values) -> None:
@@ -77,11 +77,6 @@ def _if(op: Operation, code: Code) -> StepFunction:
     return step
 
 
-def _integers(op: Operation, name: str) -> list[int]:
-    items = op.shape.expect(name, ArrayAttr).items
-    return [item.value for item in items if isinstance(item, IntegerAttr)]
-
-
 def _grouped(op: Operation, end: str, operands: Sequence[Value], code: Code) -> StepFunction:
     """Gives one bound for each dimension: the largest lower one, or the least upper one."""
     bounds = _applied(op.shape.expect(f"{end}BoundsMap", AffineMap), operands, code, "a bound")
@@ -96,27 +91,15 @@ def _grouped(op: Operation, end: str, operands: Sequence[Value], code: Code) -> 
     return grouped
 
 
-def _identity(kind: str, type: Type, target: Target) -> object:
-    top = 1 << target.width(type) >> 1
-    identities = {
-        **{"addi": 0, "ori": 0, "maxu": 0, "andi": -1, "minu": -1, "muli": 1},
-        **{"maxs": top, "mins": top - 1, "addf": 0.0, "mulf": 1.0},
-        **{"maximumf": -math.inf, "minimumf": math.inf},
-    }
-    if kind not in identities or not top:
-        raise Unsupported(f"cannot reduce {type} with '{kind}'")
-    return concrete(identities[kind], type, target)
-
-
 @translates("affine.parallel")
 def _parallel(op: Operation, code: Code) -> StepFunction:
     first = op.shape.expect("lowerBoundsMap", AffineMap)
     lower = _grouped(op, "lower", op.operands[: first.dims + first.symbols], code)
     upper = _grouped(op, "upper", op.operands[first.dims + first.symbols :], code)
-    steps, kinds = _integers(op, "steps"), [KINDS[kind] for kind in _integers(op, "reductions")]
+    steps, kinds = integers(op, "steps"), [KINDS[kind] for kind in integers(op, "reductions")]
     body, results = code.region(op.regions[0]), code.span(op.results)
     reductions = list(zip(kinds, op.shape.result_types, strict=True))
-    identities = [_identity(kind, type, code.target) for kind, type in reductions]
+    identities = [identity(arith_name(kind), type, code) for kind, type in reductions]
     combiners = [combiner(kind, type, code) for kind, type in reductions]
 
     def step(v: Values) -> None:
@@ -139,7 +122,7 @@ def _access(op: Operation, code: Code) -> StepFunction:
 
 @translates("affine.delinearize_index", "affine.linearize_index")
 def _mixed_radix(op: Operation, code: Code) -> StepFunction:
-    static, results = op.shape.expect("static_basis", DenseArrayAttr).values, code.span(op.results)
+    static, results = integers(op, "static_basis"), code.span(op.results)
     (inputs, dynamic), splits = code.segments(op), op.name == "affine.delinearize_index"
     rank = len(op.results) if splits else len(op.shape.segments[0])
     disjoint = op.attr("disjoint") is UNIT

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from dfa.interpreter.constants import dense_tensor
 from dfa.interpreter.conversions import floats, kind
 from dfa.interpreter.display import show
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.properties import integer
-from dfa.interpreter.statics import dense_tensor
 from dfa.interpreter.stops import Aborted, Unsupported
 from dfa.interpreter.tensors import Array, Tensor
 from dfa.ir.attributes import DenseAttr, FloatAttr

@@ -8,9 +8,11 @@ from functools import partial
 import numpy as np
 
 from dfa.interpreter import special_functions
+from dfa.interpreter.constants import attribute_constant
 from dfa.interpreter.conversions import floats
 from dfa.interpreter.elementwise import common_sizes
 from dfa.interpreter.frames import Frame
+from dfa.interpreter.indexing import placed
 from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.properties import integer, integers, parameters
 from dfa.interpreter.rules.stablehlo.contractions import contracted, pairs_of
@@ -22,10 +24,9 @@ from dfa.interpreter.rules.stablehlo.elementwise import (
     on_numbers,
     scalar_op,
 )
-from dfa.interpreter.rules.stablehlo.movement import joined, numbers_of, padded, placed, require
+from dfa.interpreter.rules.stablehlo.movement import joined, numbers_of, padded
 from dfa.interpreter.rules.stablehlo.reductions import top_k
-from dfa.interpreter.statics import attribute_constant
-from dfa.interpreter.stops import Unsupported
+from dfa.interpreter.stops import Unsupported, assume
 from dfa.interpreter.tensors import Array, Tensor
 from dfa.ir.nodes import Operation
 from dfa.ir.types import F64, I1, bit_width, scalar_of
@@ -87,7 +88,7 @@ def _broadcasting(function: Function, frame: Frame, op: Operation, *operands: Te
     if places:
         fit = len(set(places) & set(range(rank))) == len(places)
         fit &= {len(each.sizes) for each in operands} <= {rank, len(places)}
-        require(fit, "'broadcast_dimensions' does not fit the operands")
+        assume(fit, "'broadcast_dimensions' does not fit the operands")
         operands = tuple([t if len(t.sizes) == rank else placed(t, places, rank) for t in operands])
     sizes = common_sizes(operands)
     return function(frame, op, *[each.broadcast(sizes) for each in operands])
@@ -134,7 +135,7 @@ def _ragged_dot(frame: Frame, op: Operation, left: Tensor, right: Tensor, groups
         other = summed[1][summed[0].index(axis)]
         halves = [(_cut(left, axis, run), _cut(right, other, run)) for run in runs]
         return joined([contracted(frame, *x, batching, summed, element)[None] for x in halves], 0)
-    require(len(grouped) == 1 and right.sizes[grouped[0]] == len(runs), "the groups do not fit")
+    assume(len(grouped) == 1 and right.sizes[grouped[0]] == len(runs), "the groups do not fit")
     batching, summed = ((a, [at - (at > grouped[0]) for at in b]) for a, b in (batching, summed))
     halves = [(_cut(left, axis, run), _cut(right, grouped[0], at)) for at, run in enumerate(runs)]
     place = len(batching[0]) + len(set(range(axis)) - {*batching[0], *summed[0]})
@@ -150,7 +151,7 @@ def _scan(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
     inputs, kept = operands[:count], len(op.results) - len(operands) + count
     carried: Sequence[Tensor] = operands[count:]
     lengths = {each.sizes[axis] for each in inputs} or {integer(op, "scan_dim_size")}
-    require(len(lengths) == 1, "the operands differ in their sizes")
+    assume(len(lengths) == 1, "the operands differ in their sizes")
     direction, rows = -1 if integer(op, "is_reverse") else 1, []
     for at in range(*lengths)[::direction]:
         made = frame.run(op.regions[0], [*[_cut(each, axis, at) for each in inputs], *carried])

@@ -108,5 +108,5 @@ def _halt(op: Operation, code: Code) -> StepFunction:
     "llvm.fence",
     "memref.prefetch",
 )
-def _hint(op: Operation, code: Code) -> StepFunction:
+def no_op(op: Operation, code: Code) -> StepFunction:
     return lambda v: None

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import reduce
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.arithmetic.values import MAX_MEMBERS, member_count, unpacked
+from dfa.arithmetic.values import unpacked
 from dfa.interfaces import POISON, UNDEF, constant_of
 from dfa.interpreter.code import Code, StepFunction, translates
 from dfa.interpreter.computations import Computation, computation
-from dfa.interpreter.rules.primitives import binary, pure_step
+from dfa.interpreter.properties import integer
+from dfa.interpreter.rules.primitives import binary, lane_count, pure_step
 from dfa.interpreter.stops import Unsupported, defined
-from dfa.ir.attributes import IntegerAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
@@ -27,21 +27,10 @@ def _named(prefix: str, names: str) -> list[str]:
     return [f"llvm.intr.{prefix}{name}" for name in names.split()]
 
 
-def _count(type: Type) -> int:
-    count = member_count(type)
-    if count is None or count > MAX_MEMBERS:
-        raise Unsupported(f"cannot take {type} apart")
-    return count
-
-
-def _number(op: Operation, name: str) -> int:
-    return op.shape.expect(name, IntegerAttr).value
-
-
 def _on_lanes(op: Operation, code: Code, function: Computation) -> StepFunction:
     """Like `pure_step`, but each vector operand comes as a tuple of its lanes."""
     types = op.shape.operand_types
-    whole = [type is scalar_of(type) or not _count(type) for type in types]
+    whole = [type is scalar_of(type) or not lane_count(type) for type in types]
 
     def spread(*operands: object) -> object:
         return function(
@@ -116,13 +105,13 @@ def _predicated_choice(op: Operation, code: Code) -> StepFunction:
 @translates("llvm.intr.stepvector")
 def _steps(op: Operation, code: Code) -> StepFunction:
     limit = 1 << bit_width(scalar_of(op.result.type))
-    steps = tuple([at % limit for at in range(_count(op.result.type))])
+    steps = tuple([at % limit for at in range(lane_count(op.result.type))])
     return pure_step(op, code, lambda: steps)
 
 
 @translates("llvm.intr.get.active.lane.mask")
 def _lane_mask(op: Operation, code: Code) -> StepFunction:
-    count = _count(op.result.type)
+    count = lane_count(op.result.type)
 
     def mask(base: object, limit: object) -> object:
         if isinstance(base, int) and isinstance(limit, int):
@@ -134,8 +123,8 @@ def _lane_mask(op: Operation, code: Code) -> StepFunction:
 
 @translates(*_named("vector.", "extract insert"))
 def _subvector(op: Operation, code: Code) -> StepFunction:
-    start = _number(op, "pos")
-    end = start + _count(op.operands[1].type if len(op.operands) > 1 else op.result.type)
+    start = integer(op, "pos")
+    end = start + lane_count(op.operands[1].type if len(op.operands) > 1 else op.result.type)
 
     def subvector(whole: _Lanes, part: _Lanes | None = None) -> object:
         if not 0 <= start <= end <= len(whole):
@@ -158,22 +147,17 @@ def _deinterleave(op: Operation, code: Code) -> StepFunction:
 @translates("llvm.intr.matrix.transpose")
 def _transpose(op: Operation, code: Code) -> StepFunction:
     """A matrix is stored column by column."""
-    rows = min(_number(op, "rows"), _count(op.result.type))
+    rows = min(integer(op, "rows"), lane_count(op.result.type))
     return _on_lanes(op, code, lambda m: tuple([x for row in range(rows) for x in m[row::rows]]))
 
 
 @translates("llvm.intr.matrix.multiply")
 def _product(op: Operation, code: Code) -> StepFunction:
-    rows, inner, columns = [
-        _number(op, name) for name in ("lhs_rows", "lhs_columns", "rhs_columns")
-    ]
+    rows, inner, columns = [integer(op, n) for n in ("lhs_rows", "lhs_columns", "rhs_columns")]
     lane = scalar_of(op.result.type)
-    counts = [_count(value.type) for value in (*op.operands, op.result)]
-    if not isinstance(lane, IntegerType) or counts != [
-        rows * inner,
-        inner * columns,
-        rows * columns,
-    ]:
+    counts = [lane_count(value.type) for value in (*op.operands, op.result)]
+    wanted = [rows * inner, inner * columns, rows * columns]
+    if not isinstance(lane, IntegerType) or counts != wanted:
         raise Unsupported("cannot multiply these matrices")
     add, times = binary("llvm.add", lane, code), binary("llvm.mul", lane, code)
 

@@ -12,9 +12,10 @@ from dfa.interpreter.computations import Computation
 from dfa.interpreter.machine import BYTES_PER_STEP
 from dfa.interpreter.memory import Pointer
 from dfa.interpreter.outcomes import Event
+from dfa.interpreter.properties import integer, integers
 from dfa.interpreter.rules.primitives import binary, pure_step
 from dfa.interpreter.stops import Unsupported, defined
-from dfa.ir.attributes import TRUE, DenseArrayAttr, IntegerAttr, TypeAttr
+from dfa.ir.attributes import TRUE, IntegerAttr, TypeAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.terms import Type
 from dfa.ir.types import VectorType, integer_width, signed
@@ -81,7 +82,7 @@ def _offset_terms(op: Operation, code: Code) -> tuple[int, list[tuple[int, int, 
     """A constant number of bytes, and the slot, width and scale of each dynamic index."""
     type, target = op.shape.expect("elem_type", TypeAttr).value, code.machine.target
     constant, terms, dynamic = 0, [], iter(op.operands[1:])
-    for at, index in enumerate(op.shape.expect("rawConstantIndices", DenseArrayAttr).values):
+    for at, index in enumerate(integers(op, "rawConstantIndices")):
         if at and isinstance(type, Aggregate) and len(type.members) > 1:
             scale, type, index = target.offset(type, index), type.member(index), 1
         else:
@@ -213,7 +214,7 @@ def _update(number: int, type: Type, code: Code) -> Computation:
 @translates("llvm.atomicrmw")
 def _atomic_update(op: Operation, code: Code) -> StepFunction:
     machine, type = code.machine, op.result.type
-    update = _update(op.shape.expect("bin_op", IntegerAttr).value, type, code)
+    update = _update(integer(op, "bin_op"), type, code)
 
     def exchange(address: object, value: object) -> object:
         target, offset = machine.place(address)

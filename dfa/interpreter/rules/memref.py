@@ -12,14 +12,16 @@ from dfa.arithmetic import UndefinedBehavior
 from dfa.interfaces import POISON
 from dfa.interpreter.code import Code, StepFunction, Values, exit_step, translates
 from dfa.interpreter.computations import Computation
-from dfa.interpreter.inputs import filled, new_memref, row_major
+from dfa.interpreter.inputs import new_memref
 from dfa.interpreter.machine import Machine
 from dfa.interpreter.memory import MemRef, Pointer
+from dfa.interpreter.properties import integer, integers, reassociation
 from dfa.interpreter.rules.primitives import binary, pure_step
-from dfa.interpreter.rules.scf import INDEX_MASK, indices
-from dfa.interpreter.stops import Unsupported, defined_index
+from dfa.interpreter.rules.scf import INDEX_MASK
+from dfa.interpreter.stops import Unsupported, defined_index, indices
+from dfa.interpreter.tensors import filled, fits, row_major
 from dfa.ir.affine import AffineMap
-from dfa.ir.attributes import ArrayAttr, DenseArrayAttr, IntegerAttr, StridedLayoutAttr
+from dfa.ir.attributes import StridedLayoutAttr
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.terms import Type
 from dfa.ir.types import DYNAMIC, MemRefType, scalar_of, signed
@@ -32,10 +34,14 @@ KINDS = (
 translates("memref.alloca_scope.return", "memref.atomic_yield")(exit_step)
 
 
+def arith_name(kind: str) -> str:
+    return f"arith.{kind}" if kind[-1] in "fi" else f"arith.{kind}i"
+
+
 def combiner(kind: str, type: Type, code: Code) -> Computation:
     if kind == "assign":
         return lambda old, new: new
-    return binary(f"arith.{kind}" if kind[-1] in "fi" else f"arith.{kind}i", type, code)
+    return binary(arith_name(kind), type, code)
 
 
 def view_of(value: object) -> MemRef:
@@ -170,7 +176,7 @@ def _atomic(op: Operation, code: Code) -> StepFunction:
     machine, type, result = code.machine, op.result.type, code.slot(op.result)
     operands = code.reader(op.operands[0 if op.regions else 1 :])
     body, first = code.region(op.regions[0]) if op.regions else None, code.slot(op.operands[0])
-    kind = "assign" if op.regions else KINDS[op.shape.expect("kind", IntegerAttr).value]
+    kind = "assign" if op.regions else KINDS[integer(op, "kind")]
     combine = combiner(kind, type, code)
 
     def step(v: Values) -> None:
@@ -224,27 +230,17 @@ def _aligned_pointer(op: Operation, machine: Machine, view: MemRef, operands: li
     return machine.encoding.address(Pointer(view.target, view.base))
 
 
-def _agrees(static: Sequence[int], actual: Sequence[int]) -> bool:
-    return len(static) == len(actual) and all(
-        wanted in (DYNAMIC, found) for wanted, found in zip(static, actual, strict=True)
-    )
-
-
 @_derives("memref.cast", "memref.memory_space_cast", "memref.assume_alignment")
 def _cast(op: Operation, machine: Machine, view: MemRef, operands: list[int]) -> object:
-    shape = memref_type(op.result).shape
-    return view if shape is None or _agrees(shape, view.sizes) else POISON
+    return view if fits(view.sizes, memref_type(op.result).shape) else POISON
 
 
 def _slices(op: Operation, dynamic: list[int]) -> list[tuple[int, ...]]:
     """The offsets, the sizes and the strides."""
+    pairs = zip(("offsets", "sizes", "strides"), op.shape.segments[1:], strict=True)
     return [
-        filled(
-            op.shape.expect(name, DenseArrayAttr).values, dynamic[span.start - 1 : span.stop - 1]
-        )
-        for name, span in zip(
-            ("static_offsets", "static_sizes", "static_strides"), op.shape.segments[1:], strict=True
-        )
+        filled(integers(op, f"static_{name}"), dynamic[span.start - 1 : span.stop - 1])
+        for name, span in pairs
     ]
 
 
@@ -269,16 +265,16 @@ def _subview(op: Operation, machine: Machine, view: MemRef, operands: list[int])
 
 def _kept_dimensions(op: Operation, strides: list[int]) -> list[int]:
     """Which dimensions a subview keeps. Among those of size 1, the result's strides tell."""
-    sizes, type = op.shape.expect("static_sizes", DenseArrayAttr).values, memref_type(op.result)
+    sizes, type = integers(op, "static_sizes"), memref_type(op.result)
     shape = type.shape or ()
     wanted = type.layout.strides if isinstance(type.layout, StridedLayoutAttr) else None
     for strict in (wanted is not None, False):
         kept: list[int] = []
         for at, size in enumerate(sizes):
-            fits = len(kept) < len(shape) and size == shape[len(kept)]
-            if fits and strict and wanted and size == 1:
-                fits = wanted[len(kept)] in (DYNAMIC, strides[at])
-            if fits or size != 1:
+            matches = len(kept) < len(shape) and size == shape[len(kept)]
+            if matches and strict and wanted and size == 1:
+                matches = wanted[len(kept)] in (DYNAMIC, strides[at])
+            if matches or size != 1:
                 kept.append(at)
         if [sizes[at] for at in kept] == list(shape):
             break
@@ -300,17 +296,9 @@ def _transpose(op: Operation, machine: Machine, view: MemRef, operands: list[int
     return evolve(view, sizes=sizes, strides=strides)
 
 
-def reassociation(op: Operation) -> list[list[int]]:
-    return [
-        [each.value for each in group.items if isinstance(each, IntegerAttr)]
-        for group in op.shape.expect("reassociation", ArrayAttr).items
-        if isinstance(group, ArrayAttr)
-    ]
-
-
 @_derives("memref.expand_shape")
 def _expand(op: Operation, machine: Machine, view: MemRef, operands: list[int]) -> object:
-    sizes = filled(op.shape.expect("static_output_shape", DenseArrayAttr).values, operands)
+    sizes = filled(integers(op, "static_output_shape"), operands)
     strides: list[int] = []
     for group, size, stride in zip(reassociation(op), view.sizes, view.strides, strict=True):
         parts = [sizes[at] for at in group]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dfa.arithmetic import kernel
+from math import inf, nan
+
+from dfa.arithmetic import kernel, neutral_and_absorbing
 from dfa.arithmetic.structure import structural_evaluator
 from dfa.arithmetic.values import MAX_MEMBERS, member_count, unpacked
 from dfa.interfaces import (
@@ -14,14 +16,16 @@ from dfa.interfaces import (
     Target,
     behavior,
     constant_of,
+    shape_behavior,
 )
 from dfa.interpreter.code import ANY_PRIMITIVE, Code, StepFunction, Values, translates
 from dfa.interpreter.computations import Computation, computation, primitive_name, tells_nans_apart
+from dfa.interpreter.constants import attribute_constant, dense_tensor, with_resource
 from dfa.interpreter.inputs import concrete
-from dfa.interpreter.statics import attribute_constant, dense_tensor, with_resource
+from dfa.interpreter.properties import integers
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.tensors import as_tensor
-from dfa.ir.attributes import DenseArrayAttr, DenseAttr
+from dfa.ir.attributes import DenseAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
@@ -29,6 +33,10 @@ from dfa.ir.types import ShapedType, TensorType, VectorType
 
 _LONG_VECTOR = 128
 """From this many lanes on, it pays to take a vector through NumPy."""
+_FLOAT_IDENTITIES = {
+    **{"arith.addf": 0.0, "arith.mulf": 1.0, "arith.minnumf": nan, "arith.maxnumf": nan},
+    **{"arith.minimumf": inf, "arith.maximumf": -inf},
+}
 
 
 @translates(ANY_PRIMITIVE)
@@ -110,6 +118,16 @@ def binary(name: str, type: Type, code: Code) -> Computation:
     return computation(Shape.get(name, [type, type], [type]), code)
 
 
+def identity(name: str, type: Type, code: Code) -> object:
+    """The value from which a reduction by the arith op of this name starts."""
+    primitive = shape_behavior(Shape.get(name, [type, type], [type])).primitive
+    width = code.target.width(type)
+    if primitive is None or not width:
+        raise Unsupported(f"cannot reduce {type} with '{name}'")
+    number = _FLOAT_IDENTITIES.get(name, neutral_and_absorbing(primitive, width)[0])
+    return concrete(number, type, code.target)
+
+
 def pure_step(op: Operation, code: Code, function: Computation) -> StepFunction:
     """Sets the op's one result to `function(*operands)`."""
     operands, result = code.reader(op.operands), code.slot(op.result)
@@ -154,17 +172,16 @@ def _unchanged(op: Operation, code: Code) -> StepFunction:
     return step
 
 
-def _vector(op: Operation) -> tuple[Type, int]:
-    type = op.operands[0].type
+def lane_count(type: Type) -> int:
     count = member_count(type)
     if count is None or count > MAX_MEMBERS:
         raise Unsupported(f"cannot take {type} apart")
-    return type, count
+    return count
 
 
 @translates("llvm.extractelement", "llvm.insertelement")
 def _element(op: Operation, code: Code) -> StepFunction:
-    type, count = _vector(op)
+    type, count = op.operands[0].type, lane_count(op.operands[0].type)
 
     def element(vector: object, *rest: object) -> object:
         *inserted, at = rest
@@ -179,10 +196,11 @@ def _element(op: Operation, code: Code) -> StepFunction:
 
 @translates("llvm.shufflevector")
 def _shuffle(op: Operation, code: Code) -> StepFunction:
-    type, mask = _vector(op)[0], op.shape.expect("mask", DenseArrayAttr).values
+    type, mask = op.operands[0].type, integers(op, "mask")
+    count = 2 * lane_count(type)
 
     def shuffle(first: object, second: object) -> object:
         lanes = unpacked(first, type) + unpacked(second, type)
-        return tuple([lanes[at] if 0 <= at < len(lanes) else POISON for at in mask])
+        return tuple([lanes[at] if 0 <= at < count else POISON for at in mask])
 
     return pure_step(op, code, shuffle)

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from dfa.arithmetic import UndefinedBehavior
 from dfa.interpreter.code import EXIT, Code, StepFunction, Values, exit_step, translates
-from dfa.interpreter.inputs import filled
 from dfa.interpreter.machine import Machine
-from dfa.interpreter.stops import defined, defined_index
-from dfa.ir.attributes import DenseArrayAttr
+from dfa.interpreter.properties import integers
+from dfa.interpreter.stops import defined, defined_index, indices
+from dfa.interpreter.tensors import filled
 from dfa.ir.nodes import Operation
 from dfa.ir.types import INDEX_WIDTH, integer_width
 
@@ -73,7 +73,7 @@ def _execute_region(op: Operation, code: Code) -> StepFunction:
 def _index_switch(op: Operation, code: Code) -> StepFunction:
     selector, results = code.slot(op.operands[0]), code.span(op.results)
     default, *regions = map(code.region, op.regions)
-    cases = dict(zip(op.shape.expect("cases", DenseArrayAttr).values, regions, strict=True))
+    cases = dict(zip(integers(op, "cases"), regions, strict=True))
 
     def step(v: Values) -> None:
         v[results] = cases.get(defined_index(v[selector], "the selector"), default)(v, ())
@@ -128,10 +128,6 @@ def _condition(op: Operation, code: Code) -> StepFunction:
     return step
 
 
-def indices(values: Sequence[object], role: str) -> list[int]:
-    return [defined_index(value, role) for value in values]
-
-
 @translates("scf.parallel", "scf.forall")
 def _parallel(op: Operation, code: Code) -> StepFunction:
     *bounds, inits = code.segments(op)
@@ -139,7 +135,7 @@ def _parallel(op: Operation, code: Code) -> StepFunction:
     statics, shares = [], op.name == "scf.forall"
     if shares:
         names = ("staticLowerBound", "staticUpperBound", "staticStep")
-        statics = [op.shape.expect(name, DenseArrayAttr).values for name in names]
+        statics = [integers(op, name) for name in names]
 
     def step(v: Values) -> None:
         lists: list[Sequence[int]] = [indices(each(v), "a bound or a step") for each in bounds]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dfa.interpreter.code import rule
+from dfa.interpreter.constants import dense_tensor
 from dfa.interpreter.frames import Frame
-from dfa.interpreter.statics import dense_tensor
 from dfa.ir.attributes import DenseAttr
 from dfa.ir.nodes import Operation
 

@@ -13,32 +13,27 @@ from dfa.interfaces import POISON
 from dfa.interpreter.code import rule
 from dfa.interpreter.elementwise import reinterpreted
 from dfa.interpreter.frames import Frame
-from dfa.interpreter.indexing import gather, grid, integers, places, scatter
-from dfa.interpreter.inputs import filled
+from dfa.interpreter.indexing import gather, grid, places, scatter, signed_elements
 from dfa.interpreter.payloads import Payload, tensor_rule
-from dfa.interpreter.rules.memref import reassociation
-from dfa.interpreter.rules.scf import indices
-from dfa.interpreter.stops import Unsupported, defined_index
-from dfa.interpreter.tensors import ELEMENTS_PER_STEP, Array, Tensor, as_tensor, checked_sizes
-from dfa.ir.attributes import DenseArrayAttr, IntegerAttr
+from dfa.interpreter.properties import integer, integers, reassociation
+from dfa.interpreter.stops import Unsupported, assume, defined_index, indices
+from dfa.interpreter.tensors import (
+    ELEMENTS_PER_STEP,
+    Array,
+    Tensor,
+    as_tensor,
+    checked_sizes,
+    filled,
+    shape_of,
+)
 from dfa.ir.nodes import Operation, Value
-from dfa.ir.types import INDEX, ShapedType, scalar_of
-
-
-def numbers(op: Operation, name: str) -> tuple[int, ...]:
-    """The integers of a property, or none if it is absent."""
-    given = op.attr(name)
-    return given.values if isinstance(given, DenseArrayAttr) else ()
+from dfa.ir.types import INDEX, scalar_of
 
 
 def mixed(frame: Frame, op: Operation, group: str) -> tuple[int, ...]:
     """The list that the property `static_GROUP` and the operands of `group` make together."""
     dynamic = indices([frame[each] for each in op.group(group)], f"an entry of '{group}'")
-    return filled(numbers(op, f"static_{group}"), dynamic)
-
-
-def shape_of(value: Value) -> tuple[int, ...]:
-    return (value.type.shape or ()) if isinstance(value.type, ShapedType) else ()
+    return filled(integers(op, f"static_{group}"), dynamic)
 
 
 def sizes_from(op: Operation, dynamic: Sequence[object]) -> tuple[int, ...]:
@@ -161,7 +156,7 @@ def _parallel_insert_slice(frame: Frame, op: Operation, source: object, *_: obje
 
 @tensor_rule("tensor.concat")
 def _concat(frame: Frame, op: Operation, first: Tensor, *others: Tensor) -> Tensor:
-    axis, sizes = op.shape.expect("dim", IntegerAttr).value, list(first.sizes)
+    axis, sizes = integer(op, "dim"), list(first.sizes)
     for each in others:
         expect_sizes(each.sizes, [*sizes[:axis], each.sizes[axis], *sizes[axis + 1 :]])
         sizes[axis] += each.sizes[axis]
@@ -171,7 +166,7 @@ def _concat(frame: Frame, op: Operation, first: Tensor, *others: Tensor) -> Tens
 
 @tensor_rule("tensor.reshape")
 def _reshape(frame: Frame, op: Operation, source: Tensor, shape: Tensor) -> Tensor:
-    sizes = checked_sizes(integers(shape, "a size").tolist())
+    sizes = checked_sizes(signed_elements(shape, "a size").tolist())
     if prod(sizes) != source.bits.size:
         raise UndefinedBehavior(f"{source.bits.size} elements do not fill sizes {list(sizes)}")
     return source.reshape(sizes)
@@ -197,7 +192,7 @@ def _expand(frame: Frame, op: Operation, source: Tensor, *_: object) -> Tensor:
 
 def _slices_at(whole: Tensor, coordinates: Tensor, dims: Sequence[int]) -> Array:
     """The places of the full slices that each row of coordinates picks."""
-    picked, rank = integers(coordinates, "an index"), len(whole.sizes)
+    picked, rank = signed_elements(coordinates, "an index"), len(whole.sizes)
     subscripts = grid([1 if axis in dims else size for axis, size in enumerate(whole.sizes)])
     for at, axis in enumerate(dims):
         subscripts[axis] = picked[(..., at, *[None] * rank)]
@@ -210,14 +205,14 @@ def _reduced(part: Value, at: Array, dims: Sequence[int], rank: int) -> Array:
 
 
 def _expect_unique(op: Operation, coordinates: Tensor) -> None:
-    rows = integers(coordinates, "an index").reshape(-1, coordinates.sizes[-1]).tolist()
+    rows = signed_elements(coordinates, "an index").reshape(-1, coordinates.sizes[-1]).tolist()
     if op.attr("unique") is not None and len(set(map(tuple, rows))) < len(rows):
         raise UndefinedBehavior("the indices are declared unique, but are not")
 
 
 @tensor_rule("tensor.gather")
 def _gather(frame: Frame, op: Operation, source: Tensor, coordinates: Tensor) -> Tensor:
-    dims = numbers(op, "gather_dims")
+    dims = integers(op, "gather_dims")
     _expect_unique(op, coordinates)
     at = _reduced(op.result, _slices_at(source, coordinates, dims), dims, len(source.sizes))
     return gather(frame.code.machine, source, source.element, at)
@@ -227,7 +222,7 @@ def _gather(frame: Frame, op: Operation, source: Tensor, coordinates: Tensor) ->
 def _scatter(
     frame: Frame, op: Operation, source: Tensor, dest: Tensor, coordinates: Tensor
 ) -> Tensor | None:
-    dims = numbers(op, "scatter_dims")
+    dims = integers(op, "scatter_dims")
     _expect_unique(op, coordinates)
     at = _reduced(op.operands[0], _slices_at(dest, coordinates, dims), dims, len(dest.sizes))
     expect_sizes(source.sizes, at.shape)
@@ -246,8 +241,7 @@ def _generate(frame: Frame, op: Operation, *dynamic: object) -> Tensor:
 def _pad(frame: Frame, op: Operation, source: Tensor, *_: object) -> Tensor:
     """The region runs only for the new elements, on their subscripts in the result."""
     low, high = mixed(frame, op, "low"), mixed(frame, op, "high")
-    if min(low + high, default=0) < 0:
-        raise UndefinedBehavior("a padding is negative")
+    assume(min(low + high, default=0) >= 0, "a padding is negative")
     sizes = checked_sizes(map(sum, zip(low, source.sizes, high, strict=True)))
     if sizes == source.sizes:
         return source

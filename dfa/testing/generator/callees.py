@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dfa.testing.generator.code import Code, feature, statement
-from dfa.testing.generator.memory import POINTER, pointer_to, read, write
+from dfa.testing.generator.memory import POINTER, allocate, pointer_to, read, write
 from dfa.testing.generator.scalars import condition
 
 feature("callees", 0.2)
@@ -64,8 +64,7 @@ def _signature(result: str) -> str:
 
 
 def _new_pair(code: Code) -> str:
-    one = code.let("llvm.mlir.constant(1 : i32) : i32")
-    name = code.let(f"llvm.alloca {one} x !llvm.array<2 x i32> : (i32) -> {POINTER}")
+    name = allocate(code, _PAIR)
     zero = code.let("llvm.mlir.zero : !llvm.array<2 x i32>")
     code.emit(f"llvm.store {zero}, {name} : !llvm.array<2 x i32>, {POINTER}")
     return name

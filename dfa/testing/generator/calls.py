@@ -13,6 +13,7 @@ from dfa.testing.generator.code import (
     commas,
     declared,
     feature,
+    function_type,
     statement,
     typed,
 )
@@ -26,10 +27,6 @@ DEPTH = "i8"
 
 def leave(code: Code, function: Callee, values: Sequence[str]) -> None:
     code.emit(f"{function.dialect}.return {typed(values, function.results)}")
-
-
-def _signature(callee: Callee) -> str:
-    return f"({commas(callee.inputs)}) -> ({commas(callee.results)})"
 
 
 def _summary(code: Code, type: str) -> str:
@@ -116,12 +113,13 @@ def _new_function(code: Code, like: Callee | None = None) -> Callee:
 
 
 def _direct_call(code: Code, callee: Callee, arguments: Sequence[str]) -> None:
-    text = f"{callee.dialect}.call {callee.name}({commas(arguments)}) : {_signature(callee)}"
+    signature = function_type(callee.inputs, callee.results)
+    text = f"{callee.dialect}.call {callee.name}({commas(arguments)}) : {signature}"
     code.define(text, *callee.results)
 
 
 def _indirect_call(code: Code, callee: Callee, arguments: Sequence[str]) -> None:
-    llvm, signature = callee.dialect == "llvm", _signature(callee)
+    llvm, signature = callee.dialect == "llvm", function_type(callee.inputs, callee.results)
     take, type = ("llvm.mlir.addressof", POINTER) if llvm else ("func.constant", signature)
     target = code.let(f"{take} {callee.name} : {type}")
     if code.chance(0.4):

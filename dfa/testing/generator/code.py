@@ -141,6 +141,15 @@ def assigned(names: Sequence[str]) -> str:
     return f"{commas(names)} = " if names else ""
 
 
+def function_type(inputs: Sequence[str], results: Sequence[str]) -> str:
+    return f"({commas(inputs)}) -> ({commas(results)})"
+
+
+def bindings(names: Sequence[str], values: Sequence[str]) -> str:
+    """`%a = %x, %b = %y`."""
+    return commas([f"{name} = {value}" for name, value in zip(names, values, strict=True)])
+
+
 def arrow(types: Sequence[str]) -> str:
     return f" -> ({commas(types)})" if types else ""
 
@@ -370,6 +379,10 @@ class Code:
         with self.inside(names, arguments) as outside:
             values = self.body(yields, outside)
             self.emit(f'"{terminator}"({commas(values)}) : ({commas(yields)}) -> ()')
-        lines = self.lines[start:]
-        del self.lines[start:]
-        return "\n".join(["{", f"^entry({declared(names, arguments)}):", *lines, "}"])
+        return cut_region(self, start, declared(names, arguments))
+
+
+def cut_region(code: Code, start: int, arguments: str) -> str:
+    """Takes back the lines from `start` on, and gives them as a region of one block."""
+    lines, code.lines[start:] = code.lines[start:], []
+    return "\n".join(["{", f"^entry({arguments}):", *lines, "}"])

@@ -13,7 +13,7 @@ from dfa.errors import DfaError, UsageError
 from dfa.interfaces import Computes, IsConstant
 from dfa.interpreter.code import ruled_ops, translation_of
 from dfa.ir import TERMINATOR, Dialect, OpDefinition, lookup
-from dfa.testing.generator.code import Code, Statement, commas, declared
+from dfa.testing.generator.code import Code, Statement, commas, declared, function_type
 from dfa.text import parse
 from dfa.verifier import verify
 
@@ -25,7 +25,7 @@ _GUESSES = 8
 
 def _is_valid(name: str, properties: str, operands: Sequence[str], results: Sequence[str]) -> bool:
     names = [f"%a{at}" for at in range(len(operands))]
-    op = f'"{name}"({commas(names)}) {properties} : ({commas(operands)}) -> ({commas(results)})'
+    op = f'"{name}"({commas(names)}) {properties} : {function_type(operands, results)}'
     try:
         verify(parse(f"func.func @f({declared(names, operands)}) {{\n{op}\nfunc.return\n}}"))
     except DfaError:
@@ -102,7 +102,7 @@ def statement_for(name: str) -> Statement | None:
         familiar = [form for form in forms if set(form[1]) <= set(code.types)]
         properties, operands, results = code.pick(familiar or forms)
         values = commas([_operand(code, type) for type in operands])
-        signature = f"({commas(operands)}) -> ({commas(results)})"
+        signature = function_type(operands, results)
         first = code.define(f'"{name}"({values}) {properties} : {signature}', *results, risky=True)
         if results and results[0].startswith("tensor"):
             at, element = code.constant("index", code.pick(range(4))), results[0][9:-1]
@@ -131,9 +131,9 @@ def statements(ops: Sequence[Statement | str]) -> list[Statement]:
             raise UsageError(
                 f"cannot write '{each}' from a declaration: that takes an op that {needs}"
             )
-        found.append(any_of(writers))
+        found.append(_any_of(writers))
     return found
 
 
-def any_of(writers: Sequence[Statement]) -> Statement:
+def _any_of(writers: Sequence[Statement]) -> Statement:
     return lambda code: code.pick(writers)(code)

@@ -7,15 +7,11 @@ from __future__ import annotations
 
 from dfa.testing.generator.code import Code, feature, statement
 from dfa.testing.generator.memory import initialise, memref_type, read, write
-from dfa.testing.generator.scalars import condition, masked, with_constant
+from dfa.testing.generator.scalars import condition, masked, scalar_type, with_constant
 from dfa.testing.literals import is_memory
 
 feature("heap", 0.3)
 feature("views", 0.2)
-
-
-def _element(code: Code) -> str:
-    return code.pick([type for type in code.types if type[0] != "v"])
 
 
 def _use(code: Code, names: list[tuple[str, str]], most: int) -> None:
@@ -72,7 +68,7 @@ def heap_object(code: Code) -> None:
 @statement(1.5, "heap")
 def resized_object(code: Code) -> None:
     """An object whose size is computed, and that may then grow."""
-    element = _element(code)
+    element = scalar_type(code)
     type, last = f"memref<?x{element}>", masked(code, "index", 3)
     size = with_constant(code, "addi", last, 1, "index")
     name = code.let(f"memref.alloc({size}) : {type}")
@@ -112,7 +108,7 @@ def _view(code: Code, name: str, element: str) -> tuple[str, str]:
 @statement(3, "views")
 def views(code: Code) -> None:
     """Accesses through an array and through views of it, which may or may not meet."""
-    element = _element(code)
+    element = scalar_type(code)
     whole = f"memref<4x{element}>"
     name = code.value(whole)
     parts = [_view(code, name, element) for _ in range(code.pick([1, 2, 2]))]

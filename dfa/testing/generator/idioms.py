@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from dfa.testing.generator.code import Code, feature, statement
-from dfa.testing.generator.scalars import binary, converted
+from dfa.testing.generator.scalars import PREDICATES, binary, converted
 from dfa.testing.literals import lanes_of, like
 
 feature("idioms", 0.15)
@@ -54,7 +54,6 @@ IDIOMS = """
 """.strip().splitlines()
 """In prefix form, with `|` between choices. `x`, `y` and the boolean `c` are values, `k` is a new
 constant, and `K` always the same one. `s` and `t` are shifts, and `r` is the width less `s`."""
-_PREDICATES = "eq ne eq ne slt sle sgt sge ult ule ugt uge".split()
 _TYPES = [("i4", "i8"), ("i8", "i32"), ("i8", "i32"), ("i1", "i8"), ("i32", "i64")]
 
 
@@ -108,7 +107,7 @@ class Idiom:
             value = self._term(words, type)
             return code.let(f"llvm.freeze {value} : {type}") if "llvm" in code.features else value
         if word == "cmp":
-            predicate = code.pick(_PREDICATES)
+            predicate = code.pick(PREDICATES)
             start = f'llvm.icmp "{predicate}"' if llvm else f"arith.cmpi {predicate},"
             left, right = self._term(words, self.wide), self._term(words, self.wide)
             return code.let(f"{start} {left}, {right} : {self.wide}")
@@ -139,7 +138,7 @@ def write_ladder(code: Code, type: str, value: str, other: str) -> str:
     arms = [code.name("^b") for _ in range(code.random.randint(2, 3))]
     bits = code.chance(0.2)
     for at in range(count):
-        tested, predicate = value, code.pick(["eq", "eq", "ne", code.pick(_PREDICATES)])
+        tested, predicate = value, code.pick(["eq", "eq", "ne", code.pick(PREDICATES)])
         if bits:
             tested = code.let(f"arith.andi {value}, {code.constant(type, 1 << at)} : {type}")
         constant = code.constant(type, 0 if bits else code.random.randint(-2, 4))

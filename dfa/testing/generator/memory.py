@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from dfa.testing.generator.code import MAKERS, Code, commas, statement
-from dfa.testing.generator.scalars import masked
+from dfa.testing.generator.scalars import masked, scalar_type
 from dfa.testing.literals import literal, width_of
 
 POINTER = "!llvm.ptr"
@@ -42,7 +42,7 @@ def _bytes(type: str) -> int:
 
 def memref_type(code: Code) -> str:
     shapes = ["", "", "", "1x"] + ["2x", "4x", "2x2x"] * code.has("aggregates")
-    element = code.pick([type for type in code.types if type[0] != "v"])
+    element = scalar_type(code)
     return f"memref<{code.pick(shapes)}{element}>"
 
 
@@ -58,7 +58,7 @@ def _memory_type(code: Code) -> str:
     return pointer_to(f"!llvm.struct<({commas(members)})>")
 
 
-def _allocate(code: Code, type: str) -> str:
+def allocate(code: Code, type: str) -> str:
     if type.startswith("memref"):
         return code.let(f"memref.{'alloc' if code.chance(0.08) else 'alloca'}() : {type}")
     one = code.let("llvm.mlir.constant(1 : i32) : i32")
@@ -94,7 +94,7 @@ def initialise(code: Code, name: str, type: str) -> None:
 
 
 def _new_object(code: Code, type: str) -> str:
-    name = _allocate(code, type)
+    name = allocate(code, type)
     initialise(code, name, type)
     code.offer([name], [type])
     return name
@@ -107,7 +107,7 @@ MAKERS.update({"m": _new_object, "!": _new_object})
 def slot(code: Code) -> None:
     type = _memory_type(code)
     if code.has("poison", 0.2):
-        name = _allocate(code, type)
+        name = allocate(code, type)
         code.offer([name], [type])
         code.risky.add(name)
     else:
@@ -238,7 +238,7 @@ def bulk(code: Code) -> None:
     elif kind < 0.6:
         _intrinsic(code, "memmove", name, code.value(type), POINTER, length)
     else:
-        copy = _allocate(code, type)
+        copy = allocate(code, type)
         if length < size:
             initialise(code, copy, type)
         _intrinsic(code, "memcpy", copy, name, POINTER, length)
@@ -248,7 +248,7 @@ def bulk(code: Code) -> None:
 @statement(0.6, "slots")
 def memref_copy(code: Code) -> None:
     type = memref_type(code)
-    source, copy = code.value(type), _allocate(code, type)
+    source, copy = code.value(type), allocate(code, type)
     code.emit(f"memref.copy {source}, {copy} : {type} to {type}")
     code.offer([copy], [type])
 
@@ -258,7 +258,7 @@ def lifetime(code: Code) -> None:
     """A slot that lives twice, and that nothing else gets to know."""
     type = _memory_type(code)
     if type.startswith(POINTER):
-        name = _allocate(code, type)
+        name = allocate(code, type)
         for _ in range(code.pick([1, 1, 2])):
             code.emit(f"llvm.intr.lifetime.start {name} : {POINTER}")
             initialise(code, name, type)
@@ -287,7 +287,7 @@ def alias(code: Code) -> None:
         at = code.random.randrange(len(members))
         code.offer([_member_address(code, name, _pointee(type), at)], [pointer_to(members[at])])
     else:
-        holder = _allocate(code, pointer_to(POINTER))
+        holder = allocate(code, pointer_to(POINTER))
         code.emit(f"llvm.store {name}, {holder} : {POINTER}, {POINTER}")
         code.define(f"llvm.load {holder} : {POINTER} -> {POINTER}", type)
 
@@ -327,7 +327,7 @@ def pointer_comparison(code: Code) -> None:
 
 @statement(1.5, "globals")
 def global_variable(code: Code) -> None:
-    element = code.pick([type for type in code.types if type[0] != "v"])
+    element = scalar_type(code)
     llvm, constant = code.in_llvm(element), code.chance(0.2)
     private, value = code.chance(0.5), literal(code.random, element, None)
     symbol = f"@{'fixed' if constant else 'cell'}_{'llvm_' * llvm}{element}"

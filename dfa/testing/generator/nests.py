@@ -11,7 +11,8 @@ from contextlib import contextmanager
 
 import attrs
 
-from dfa.testing.generator.code import Code, arrow, assigned, commas, kernel, typed
+from dfa.testing.generator.code import Code, arrow, assigned, bindings, commas, kernel, typed
+from dfa.testing.generator.shaped import from_index, spelled
 from dfa.testing.generator.spaces import (
     EXTENT,
     Bounds,
@@ -69,7 +70,7 @@ class _Kernel:
         self.scalars = ["%alpha"]
 
     def _type(self, sizes: Sequence[int], layout: str = "") -> str:
-        return f"memref<{''.join(f'{size}x' for size in sizes)}{self.element}{layout}>"
+        return spelled(sizes, self.element + layout, "memref")
 
     def write(self) -> None:
         code, shape = self.code, self.shape
@@ -166,9 +167,8 @@ class _Kernel:
         code, dialect = self.code, "affine" if self.affine else "scf"
         counter, types = bounds.counter(code.name("%i")), [self.element] * len(inits)
         carried = code.names(types)
-        bindings = commas([f"{name} = {init}" for name, init in zip(carried, inits, strict=True)])
         head = bounds.spelled() if self.affine else bounds.computed(code)
-        head += f" iter_args({bindings}){arrow(types)}" if inits else ""
+        head += f" iter_args({bindings(carried, inits)}){arrow(types)}" if inits else ""
         code.emit(f"{assigned(results)}{dialect}.for {counter.name} = {head} {{")
         self.counters.append(counter)
         if counter.low >= 0 and Form.of(self.size) in bounds.upper:
@@ -334,13 +334,6 @@ class _Kernel:
         number = self.code.pick(["0.1", "0.3", "1.7", "2.0"] if self.real else ["1", "3", "-5"])
         return self.code.let(f"arith.constant {number} : {self.element}")
 
-    def _integer(self, index: str) -> str:
-        whole = "i32" if self.real else self.element
-        value = self.code.let(f"arith.index_cast {index} : index to {whole}")
-        if self.real:
-            return self.code.let(f"arith.sitofp {value} : {whole} to {self.element}")
-        return value
-
     def _expression(self, depth: int = 2) -> str:
         code, kind = self.code, self.code.random.random()
         if depth and code.chance(0.6):
@@ -357,8 +350,10 @@ class _Kernel:
             return self._number()
         if kind < 0.96 and self.below_size.intersection(self.counters):
             # `%n` is not 0 here, so the division fails only if it is hoisted.
-            return self._integer(code.let(f"arith.divui {Form(60).computed(code)}, %n : index"))
-        return self._integer(code.pick(self.counters).name)
+            return from_index(
+                code, self.element, code.let(f"arith.divui {Form(60).computed(code)}, %n : index")
+            )
+        return from_index(code, self.element, code.pick(self.counters).name)
 
 
 @kernel("nests", 0.08)

@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
-from dfa.testing.generator.code import Code, commas, declared, feature, statement, typed
+from dfa.testing.generator.code import (
+    Code,
+    bindings,
+    commas,
+    declared,
+    feature,
+    function_type,
+    statement,
+    typed,
+)
 from dfa.testing.generator.scalars import binary, compare, masked, with_constant
 
 feature("relations", 0.15)
@@ -134,8 +143,8 @@ def counters_in_a_while_loop(code: Code) -> None:
     loop = _Counting(code)
     types, tests_first = loop.types, code.chance(0.6)
     before, after, results = code.names(types), code.names(types), code.names(types)
-    inits = commas([f"{name} = {start}" for name, start in zip(before, loop.starts, strict=True)])
-    signature = f"({commas(types)}) -> ({commas(types)})"
+    inits = bindings(before, loop.starts)
+    signature = function_type(types, types)
     code.emit(f"{commas(results)} = scf.while ({inits}) : {signature} {{")
     with code.inside():
         loop.enter(before)

@@ -16,7 +16,7 @@ _BINARY = {
 }
 _TOTAL = "addi addi addi subi subi muli andi andi ori xori minsi minui maxsi maxui".split()
 _DIVISIONS = "divsi divui remsi remui ceildivsi ceildivui floordivsi".split()
-_PREDICATES = "eq ne eq ne slt sle sgt sge ult ule ugt uge".split()
+PREDICATES = "eq ne eq ne slt sle sgt sge ult ule ugt uge".split()
 _FLOAT_PREDICATES = "oeq one olt ole ogt oge ord ueq une ult ule ugt uge uno oeq une".split()
 _OVERFLOW = [" overflow<nsw>", " overflow<nuw>", " overflow<nsw, nuw>"]
 _WIDTHS = ["i1", "i4", "i8", "i32", "i64"]
@@ -54,6 +54,10 @@ def converted(code: Code, type: str) -> str:
     source = code.integer_type()
     value = code.value(source)
     return value if source == type else code.let(_cast(code, value, source, type))
+
+
+def scalar_type(code: Code) -> str:
+    return code.pick([type for type in code.types if type[0] != "v"])
 
 
 def _integers(code: Code) -> str:
@@ -201,14 +205,14 @@ def comparison(code: Code) -> str:
     if tests and code.chance(0.5):
         predicate, left, right, type = code.pick(tests[-3:])
         if code.chance(0.6):
-            predicate = code.pick(_FLOAT_PREDICATES if type[0] == "f" else _PREDICATES)
+            predicate = code.pick(_FLOAT_PREDICATES if type[0] == "f" else PREDICATES)
         if code.chance(0.3):
             right = code.constant(type)
         if code.chance(0.25):
             left, right = right, left
     else:
-        type = code.pick([type for type in code.types if type[0] != "v"])
-        predicate = code.pick(_FLOAT_PREDICATES if type[0] == "f" else _PREDICATES)
+        type = scalar_type(code)
+        predicate = code.pick(_FLOAT_PREDICATES if type[0] == "f" else PREDICATES)
         left = code.value(type)
         right = code.constant(type) if code.chance(0.6) else code.value(type)
     tests.append((predicate, left, right, type))
@@ -249,7 +253,7 @@ def select(code: Code) -> None:
     mask = "i1"
     if type[0] == "v" and code.chance(0.6):
         mask, floats = like(type, "i1"), lanes_of(type)[1][0] == "f"
-        predicate = code.pick(_FLOAT_PREDICATES if floats else _PREDICATES)
+        predicate = code.pick(_FLOAT_PREDICATES if floats else PREDICATES)
         test = code.let(compare(code, predicate, code.value(type), code.value(type), type))
     else:
         test = condition(code)

@@ -58,6 +58,14 @@ def affine_map(loops: int, subscripts: Sequence[int | str]) -> str:
     return f"affine_map<({commas([f'd{at}' for at in range(loops)])}) -> ({results})>"
 
 
+def from_index(code: Code, type: str, index: str) -> str:
+    if type == "index":
+        return index
+    whole = "i32" if type[0] == "f" else type
+    value = code.let(f"arith.index_cast {index} : index to {whole}")
+    return value if whole == type else code.let(f"arith.sitofp {value} : i32 to {type}")
+
+
 class Shapes:
     """What a tensor statement writes to. All its tensors and vectors have one `element` type.
 
@@ -166,15 +174,6 @@ class Shapes:
         flags = "" if type == self.element else f"{type.removesuffix(self.element + '>')}i1>, "
         return f"arith.select {test}, {left}, {right} : {flags}{type}"
 
-    def from_index(self, index: str) -> str:
-        if self.element == "index":
-            return index
-        whole = "i32" if self.floats else self.element
-        value = self.code.let(f"arith.index_cast {index} : index to {whole}")
-        return (
-            self.code.let(f"arith.sitofp {value} : i32 to {self.element}") if self.floats else value
-        )
-
     @contextmanager
     def region(self, names: Sequence[str] = (), types: Sequence[str] = ()) -> Iterator[list[str]]:
         """What is written inside goes to the list, and is out of scope afterwards."""
@@ -207,7 +206,7 @@ class Shapes:
                 for loop in range(loops)
                 if code.chance(0.2)
             ]
-            terms = [self.from_index(name) if type == "index" else name for name, type in seen]
+            terms = [from_index(code, self.element, x) if t == "index" else x for x, t in seen]
             yielded = []
             for _ in range(results):
                 chosen = [each for each in terms if code.chance(0.85)]

@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from math import prod
 
 from dfa.testing.generator.code import MAX_DEPTH, Code, Scope, commas, declared, kernel, typed
-from dfa.testing.generator.stablehlo_code import Tensors, array, parts, tensor
+from dfa.testing.generator.shaped import spelled
+from dfa.testing.generator.stablehlo_code import Tensors, array, parts
 
 _MOST_ELEMENTS = 32
 _INDEX = "tensor<i32>"
@@ -21,7 +22,7 @@ class _Program(Tensors):
         self.functions: list[tuple[str, Sequence[str], Sequence[str]]] = []
 
     def like(self, x: str, sizes: Sequence[int]) -> str:
-        return tensor(sizes, self.element(x))
+        return spelled(sizes, self.element(x))
 
     def axis(self, x: str) -> int:
         return self.code.random.randrange(len(self.sizes(x)))
@@ -97,7 +98,7 @@ class _Program(Tensors):
         sizes, axis, count = list(self.sizes(x)), self.axis(x), self.shapes[1][0]
         sizes[axis] = min(count, _MOST_ELEMENTS * sizes[axis] // prod(sizes)) or 1
         others = [at for at in range(len(sizes)) if at != axis]
-        return self.value(tensor([sizes[axis]], "i32")), axis, self.like(x, sizes), others
+        return self.value(spelled([sizes[axis]], "i32")), axis, self.like(x, sizes), others
 
     def gather(self, x: str) -> None:
         indices, axis, type, others = self._indexed(x)
@@ -138,7 +139,7 @@ class _Program(Tensors):
         return self.region(types * 2, body, sealed=True), initial
 
     def _inputs(self, x: str) -> list[str]:
-        other = tensor(self.sizes(x), self.code.pick(self.elements))
+        other = spelled(self.sizes(x), self.code.pick(self.elements))
         return [x, self.value(other)] if self.code.chance(0.35) else [x]
 
     def reduce(self, x: str) -> None:
@@ -219,10 +220,8 @@ class _Program(Tensors):
         start, step = code.pick([0, 0, 1, -2]), code.pick([1, 1, 2])
         carried = [x, *[self.some() for _ in range(code.pick([0, 1, 2]))]]
         initial = [self.constant(_INDEX, start), *carried]
-        types, limit = (
-            [self.types[each] for each in initial],
-            self.constant(_INDEX, code.pick([0, 2, 3])),
-        )
+        types = [self.types[each] for each in initial]
+        limit = self.constant(_INDEX, code.pick([0, 2, 3]))
         if code.chance(0.4):
             limit = self.op("minimum", [self.value(_INDEX), limit], _INDEX)
 

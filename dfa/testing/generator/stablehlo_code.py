@@ -9,7 +9,8 @@ import re
 from collections.abc import Callable, Sequence
 from math import prod
 
-from dfa.testing.generator.code import Code, Scope, commas, declared
+from dfa.testing.generator.code import Code, Scope, commas, cut_region, declared, function_type
+from dfa.testing.generator.shaped import spelled
 from dfa.testing.literals import random_integer
 
 Sizes = tuple[int, ...]
@@ -18,10 +19,6 @@ _ELEMENTS = ["i32", "i32", "i32", "i8", "i8", "i64", "i16", "ui8", "ui32", "f32"
 _RING = ["add", "add", "add", "subtract", "multiply", "multiply", "maximum", "minimum"]
 _LOGIC = ["and", "or", "xor"]
 _PARTIAL = "divide remainder shift_left shift_right_logical shift_right_arithmetic".split()
-
-
-def tensor(sizes: Sequence[int], element: str) -> str:
-    return f"tensor<{''.join([f'{size}x' for size in sizes])}{element}>"
 
 
 def parts(type: str) -> tuple[Sizes, str]:
@@ -72,7 +69,7 @@ class Tensors:
         text += f" ({commas(regions)})" if regions else ""
         inputs, names = [self.types[each] for each in operands], self.offer(types)
         self.code.unused.difference_update(operands)
-        self.code.emit(f"{commas(names)} = {text} : ({commas(inputs)}) -> ({commas(types)})")
+        self.code.emit(f"{commas(names)} = {text} : {function_type(inputs, types)}")
         return names[0]
 
     def region(
@@ -87,9 +84,7 @@ class Tensors:
             values = body(*names)
             returned = commas([self.types[each] for each in values])
             code.emit(f"stablehlo.return {commas(values)} : {returned}")
-        lines = code.lines[start:]
-        del code.lines[start:]
-        return "\n".join(["{", f"^entry({declared(names, types)}):", *lines, "}"])
+        return cut_region(code, start, declared(names, types))
 
     def _number(self, element: str) -> object:
         code = self.code
@@ -113,7 +108,7 @@ class Tensors:
         return self.op("constant", [], type, value=f"dense<{items[0]}> : {type}")
 
     def some_type(self) -> str:
-        return tensor(self.code.pick(self.shapes), self.code.pick(self.elements))
+        return spelled(self.code.pick(self.shapes), self.code.pick(self.elements))
 
     def some(self, least_rank: int = 0) -> str:
         """Any value in scope, but mostly one that nothing has used."""
@@ -123,7 +118,7 @@ class Tensors:
         waiting = [name for name in names if name in code.unused]
         if names:
             return code.pick(waiting if waiting and code.chance(0.6) else names)
-        return self.value(tensor(self.shapes[least_rank], code.pick(self.elements)))
+        return self.value(spelled(self.shapes[least_rank], code.pick(self.elements)))
 
     def value(self, type: str) -> str:
         code, (sizes, element) = self.code, parts(type)
@@ -131,9 +126,9 @@ class Tensors:
         if names and code.chance(0.8):
             return code.pick(names[-2:] if code.chance(0.5) else names)
         if element == "i1" and code.chance(0.85):
-            return self.compare(self.value(tensor(sizes, code.pick(self.elements))))
+            return self.compare(self.value(spelled(sizes, code.pick(self.elements))))
         if sizes and code.chance(0.4):
-            scalar = self.value(tensor((), element))
+            scalar = self.value(spelled((), element))
             return self.op("broadcast_in_dim", [scalar], type, broadcast_dimensions=array([]))
         if sizes and element != "i1" and code.chance(0.3):
             return self.op("iota", [], type, iota_dimension=code.random.randrange(len(sizes)))
@@ -159,18 +154,18 @@ class Tensors:
         return self.op(
             "compare",
             [x, y or self.value(self.types[x])],
-            tensor(self.sizes(x), "i1"),
+            spelled(self.sizes(x), "i1"),
             comparison_direction=f"#stablehlo<comparison_direction {direction}>",
         )
 
     def select(self, x: str) -> str:
-        test = self.value(tensor(self.code.pick([self.sizes(x), self.sizes(x), ()]), "i1"))
+        test = self.value(spelled(self.code.pick([self.sizes(x), self.sizes(x), ()]), "i1"))
         return self.op("select", [test, x, self.value(self.types[x])], self.types[x])
 
     def clamp(self, x: str) -> str:
         if self.element(x) == "i1":  # XLA cannot compile that.
             return self.select(x)
-        type = tensor(self.code.pick([self.sizes(x), ()]), self.element(x))
+        type = spelled(self.code.pick([self.sizes(x), ()]), self.element(x))
         low = self.value(type)
         high = self.op("maximum", [low, self.value(type)], type)
         return self.op("clamp", [low, x, high], self.types[x])
@@ -179,4 +174,4 @@ class Tensors:
         element = element or self.code.pick([*self.elements, *self.elements, "i1"])
         if element[0] == "f" and self.element(x) not in ("i1", "f32"):
             x = self.op("remainder", [x, self.constant(self.types[x], 8)], self.types[x])
-        return self.op("convert", [x], tensor(self.sizes(x), element))
+        return self.op("convert", [x], spelled(self.sizes(x), element))

@@ -9,8 +9,10 @@ from dfa.testing.generator.code import (
     Scope,
     arrow,
     assigned,
+    bindings,
     commas,
     declared,
+    function_type,
     statement,
     typed,
 )
@@ -75,11 +77,9 @@ class Carried:
         self.arguments = code.names(self.types)
         self.results = code.names(self.types)
 
-    def bindings(self) -> list[str]:
-        return [f"{name} = {init}" for name, init in zip(self.arguments, self.inits, strict=True)]
-
     def clause(self) -> str:
-        return f" iter_args({commas(self.bindings())}){arrow(self.types)}" if self.types else ""
+        pairs = bindings(self.arguments, self.inits)
+        return f" iter_args({pairs}){arrow(self.types)}" if self.types else ""
 
     def following(self, current: Sequence[str], outside: Scope) -> list[str]:
         """Fills the loop's body, and gives the values for the next trip."""
@@ -143,9 +143,9 @@ def scf_while(code: Code) -> None:
     extra = [each for each in code.some_types(0, 1) if not is_memory(each)]
     types = [*extra, *carried.types, type]
     results, arguments = code.names(types), code.names(types)
-    bindings = commas([f"{counter} = {start}", *carried.bindings()])
-    signature = f"({commas([type, *carried.types])}) -> ({commas(types)})"
-    code.emit(f"{assigned(results)}scf.while ({bindings}) : {signature} {{")
+    pairs = bindings([counter, *carried.arguments], [start, *carried.inits])
+    signature = function_type([type, *carried.types], types)
+    code.emit(f"{assigned(results)}scf.while ({pairs}) : {signature} {{")
     with code.inside([counter, *carried.arguments], [type, *carried.types]) as outside:
         passed = code.body(extra, outside) if code.chance(0.6) else code.values(extra)
         for name, each in zip(carried.arguments, carried.types, strict=True):

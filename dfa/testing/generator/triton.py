@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from dfa.testing.generator.code import MAX_DEPTH, Code, assigned, commas, kernel, typed
-from dfa.testing.generator.stablehlo_code import Sizes, parts, tensor
+from dfa.testing.generator.code import MAX_DEPTH, Code, assigned, bindings, commas, kernel, typed
+from dfa.testing.generator.shaped import spelled
+from dfa.testing.generator.stablehlo_code import Sizes, parts
 
 POINTER = "!tt.ptr<i32>"
 _REACH = 1024
@@ -27,7 +28,7 @@ _BOUNDS: dict[str, Callable[[int, int], int]] = {
 
 
 def _type(sizes: Sizes, element: str = "i32") -> str:
-    return tensor(sizes, element) if sizes else element
+    return spelled(sizes, element) if sizes else element
 
 
 class _Kernel:
@@ -242,7 +243,7 @@ class _Kernel:
         reach = self.greatest(initial[:1]) + 3 * self.bounds[stride]
         if reach < _REACH:
             self.bounds[carried[0]] = self.bounds[results[0]] = reach
-        pairs = commas([f"{a} = {b}" for a, b in zip(carried, initial, strict=True)])
+        pairs = bindings(carried, initial)
         head = "scf.for {} = {} to {} step {}".format(counter, *limits)
         code.emit(f"{assigned(results)}{head} iter_args({pairs}) -> ({commas(types)}) : i32 {{")
         with code.inside([counter, *carried], ["i32", *types]):

@@ -22,12 +22,12 @@ from dfa.interpreter.frames import Frame
 from dfa.interpreter.indexing import Base, base_of, gather, grid, places, scatter
 from dfa.interpreter.memory import MemRef
 from dfa.interpreter.payloads import Payload, tensor_rule
+from dfa.interpreter.properties import integer
 from dfa.interpreter.rules.tensor import index_tensor
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.tensors import ELEMENTS_PER_STEP, MAX_RANK, Array, Tensor, as_tensor
 from dfa.ir import Dialect
 from dfa.ir.affine import DIM, AffineExpr, AffineMap
-from dfa.ir.attributes import IntegerAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.types import MemRefType, TensorType
 
@@ -76,7 +76,7 @@ class _Nest:
         self.payload, self.block = Payload.of(frame, op.regions[0]), op.regions[0].entry
         self.outputs = range(op.shape.segments[0].stop, len(bases))
         self.counters = [
-            (each.result, each.shape.expect("dim", IntegerAttr).value)
+            (each.result, integer(each, "dim"))
             for each in self.block.ops
             if each.name == "linalg.index"
         ]

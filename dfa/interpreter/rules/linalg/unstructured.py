@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.arithmetic import UndefinedBehavior
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.indexing import base_of, contents, overwritten
 from dfa.interpreter.payloads import compute, tensor_rule
-from dfa.interpreter.rules.tensor import expect_sizes, mixed, numbers
-from dfa.interpreter.stops import Unsupported
+from dfa.interpreter.properties import integer, integers
+from dfa.interpreter.rules.tensor import expect_sizes, mixed
+from dfa.interpreter.stops import Unsupported, assume
 from dfa.interpreter.tensors import Tensor
-from dfa.ir.attributes import IntegerAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.types import FloatType, scalar_of
 
@@ -20,10 +19,9 @@ def _tiling(
     frame: Frame, op: Operation, plain: Sequence[int], packed: Sequence[int]
 ) -> tuple[list[int], list[int], list[int]]:
     """The padded sizes, those with each tiled one split in two, and the order that packs these."""
-    tiled = numbers(op, "inner_dims_pos")
+    tiled = integers(op, "inner_dims_pos")
     tiles = dict(zip(tiled, mixed(frame, op, "inner_tiles"), strict=True))
-    if min(tiles.values(), default=1) <= 0:
-        raise UndefinedBehavior("the size of a tile is not positive")
+    assume(min(tiles.values(), default=1) > 0, "the size of a tile is not positive")
     padded, outer = [], []
     split: list[int] = []
     for axis, size in enumerate(plain):
@@ -31,7 +29,7 @@ def _tiling(
         padded.append(count * tiles.get(axis, 1))
         outer.append(len(split))
         split += [count, tiles[axis]] if axis in tiles else [count]
-    order = [outer[axis] for axis in numbers(op, "outer_dims_perm") or range(len(plain))]
+    order = [outer[axis] for axis in integers(op, "outer_dims_perm") or range(len(plain))]
     order += [outer[axis] + 1 for axis in tiled]
     expect_sizes(packed, [split[axis] for axis in order])
     return padded, split, order
@@ -41,8 +39,7 @@ def _tiling(
 def _pack(frame: Frame, op: Operation, source: Tensor, dest: Tensor, *_: object) -> Tensor:
     padded, split, order = _tiling(frame, op, source.sizes, dest.sizes)
     if padded != list(source.sizes):
-        if not op.group("padding_value"):
-            raise UndefinedBehavior("a tile is partial, and there is no padding value")
+        assume(op.group("padding_value"), "a tile is partial, and there is no padding value")
         padding = Tensor.full(frame[op.operand("padding_value")], padded, source.element)
         source = padding.updated(tuple(map(slice, source.sizes)), source)
     return source.reshape(split).transpose(order)
@@ -62,7 +59,7 @@ def _softmax(frame: Frame, op: Operation, input: object, output: object) -> Tens
     if not isinstance(element, FloatType):
         raise Unsupported(f"cannot compute a softmax of {element}")
     values = contents(machine, base_of(input), element)
-    axis = op.shape.expect("dimension", IntegerAttr).value
+    axis = integer(op, "dimension")
 
     def folded(name: str, tensor: Tensor) -> Tensor:
         before = [slice(None)] * axis

@@ -14,9 +14,8 @@ from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.products import matrix_product
 from dfa.interpreter.properties import integer, integers, parameters, word
 from dfa.interpreter.rules.stablehlo.indexing import without
-from dfa.interpreter.rules.stablehlo.movement import require
 from dfa.interpreter.rules.stablehlo.windows import Window, padding_of
-from dfa.interpreter.stops import Unsupported
+from dfa.interpreter.stops import Unsupported, assume
 from dfa.interpreter.tensors import Array, Tensor, checked_sizes
 from dfa.ir.attributes import FloatAttr
 from dfa.ir.floats import float_value
@@ -40,7 +39,7 @@ def contracted(
     """The dimensions of the product are the batch, and then the free ones of each factor."""
     for ours, theirs in (batching, summed):
         agree = [left.sizes[at] for at in ours] == [right.sizes[at] for at in theirs]
-        require(agree, "the factors differ in their sizes")
+        assume(agree, "the factors differ in their sizes")
     rows = without(range(len(left.sizes)), [*batching[0], *summed[0]])
     columns = without(range(len(right.sizes)), [*batching[1], *summed[1]])
     sizes = [left.sizes[at] for at in [*batching[0], *rows]] + [right.sizes[at] for at in columns]
@@ -78,7 +77,7 @@ def _einsum(frame: Frame, op: Operation, *factors: Tensor) -> Tensor:
     one = Tensor.full(1, (), I1)
     left, right = (*factors, one)[:2]
     fit = (len(first), len(second)) == (len(left.sizes), len(right.sizes))
-    require(fit and set(output) <= {*first, *second}, f"the operands do not fit '{config}'")
+    assume(fit and set(output) <= {*first, *second}, f"the operands do not fit '{config}'")
     # A letter that only one factor has, and that is summed, is given to the other one too.
     sizes = dict(zip(second + first, right.sizes + left.sizes, strict=True))
     lone = set(first) ^ set(second)
@@ -105,7 +104,7 @@ def _convolution(frame: Frame, op: Operation, x: Tensor, kernel: Tensor, *given:
     (batch, features, *_), (taken, made, *window) = x.sizes, kernel.sizes
     groups, batches = integer(op, "feature_group_count"), integer(op, "batch_group_count")
     divisible = not (batch % batches or made % (groups * batches))
-    require(divisible and features == taken * groups, "the input and the kernel do not fit")
+    assume(divisible and features == taken * groups, "the input and the kernel do not fit")
     count = len(window)
     strides, spacing, dilations = (
         [1, 1, *integers(op, name, [1] * count)]
@@ -129,7 +128,7 @@ def _convolution(frame: Frame, op: Operation, x: Tensor, kernel: Tensor, *given:
 
 def _features_last(op: Operation, tensors: Sequence[Tensor]) -> list[Array]:
     axis, whole = integer(op, "feature_index"), tensors[0].sizes
-    require({t.sizes for t in tensors} <= {whole, (whole[axis],)}, "the operands do not fit")
+    assume({t.sizes for t in tensors} <= {whole, (whole[axis],)}, "the operands do not fit")
     return [np.moveaxis(floats(t), axis if t.sizes == whole else 0, -1) for t in tensors]
 
 

@@ -10,9 +10,9 @@ from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.properties import integer, word
 from dfa.interpreter.rules.check import EXPECTATIONS, expect
-from dfa.interpreter.rules.stablehlo.movement import numbers_of, require
+from dfa.interpreter.rules.stablehlo.movement import numbers_of
 from dfa.interpreter.rules.stablehlo.reductions import dynamic_reduce_window, dynamic_top_k
-from dfa.interpreter.stops import Aborted, Unsupported
+from dfa.interpreter.stops import Aborted, Unsupported, assume
 from dfa.interpreter.tensors import Tensor, as_tensor, from_tensor
 from dfa.ir.nodes import Operation
 from dfa.ir.types import scalar_of
@@ -24,7 +24,7 @@ translates("stablehlo.return")(exit_step)
 
 
 def _number(value: object) -> int:
-    require(isinstance(value, Tensor) and not value.has_poison, "the condition is poison")
+    assume(isinstance(value, Tensor) and not value.has_poison, "the condition is poison")
     assert isinstance(value, Tensor)
     return numbers_of(value)[0]
 

@@ -10,11 +10,12 @@ import numpy as np
 
 from dfa.arithmetic import UndefinedBehavior
 from dfa.interpreter.casts import converted
-from dfa.interpreter.conversions import floats, from_floats, is_small_float, kind
+from dfa.interpreter.conversions import floats, from_floats, kind
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import compute, tensor_rule
 from dfa.interpreter.properties import integer, word
 from dfa.interpreter.stops import Unsupported
+from dfa.interpreter.storage import is_small_float
 from dfa.interpreter.tensors import Array, Tensor, checked_sizes, storage
 from dfa.ir.nodes import Operation
 from dfa.ir.terms import Type

@@ -10,10 +10,13 @@ import numpy as np
 
 from dfa.interfaces import POISON
 from dfa.interpreter.casts import converted
+from dfa.interpreter.elementwise import same_sizes
 from dfa.interpreter.frames import Frame
+from dfa.interpreter.indexing import grid, placed
 from dfa.interpreter.payloads import Payload, tensor_rule
 from dfa.interpreter.properties import integer, integers, parameters
-from dfa.interpreter.rules.stablehlo.movement import counting, joined, numbers_of, placed, require
+from dfa.interpreter.rules.stablehlo.movement import joined, numbers_of
+from dfa.interpreter.stops import assume
 from dfa.interpreter.tensors import Array, Tensor, checked_sizes
 from dfa.ir.nodes import Operation, Region
 from dfa.ir.types import scalar_of
@@ -55,23 +58,24 @@ def _places(
 
     `sizes` are those of all the slices together. A start is clamped from 0 to its limit, if any.
     """
-    require(not indices.has_poison, "an index is poison")
+    assume(not indices.has_poison, "an index is poison")
     if numbers.vector == len(indices.sizes):
         indices = indices[..., None]
-    require(indices.sizes[numbers.vector] == len(numbers.mapped), "an index has the wrong length")
+    assume(indices.sizes[numbers.vector] == len(numbers.mapped), "an index has the wrong length")
     batch = without(range(len(sizes)), numbers.window)
-    require([sizes[at] for at in batch] == numbers.batch(indices), "the indices do not fit")
+    assume([sizes[at] for at in batch] == numbers.batch(indices), "the indices do not fit")
     places: list[Any] = [0] * len(operand)
+    axes = grid(sizes)
     for at, axis in enumerate(numbers.mapped):
         column = indices[(slice(None),) * numbers.vector + (at,)]
         starts = placed(column, batch, len(sizes)).numpy().astype("float64")
         bounds = (-_FAR, _FAR) if limits is None else (0, limits[axis])
         places[axis] = np.clip(starts, *bounds).astype("int64")
     for axis, at in zip(numbers.batching, numbers.index_batching, strict=True):
-        require(operand[axis] == indices.sizes[at], "the batching dimensions differ in size")
-        places[axis] = counting(sizes, batch[at - (at > numbers.vector)])
+        assume(operand[axis] == indices.sizes[at], "the batching dimensions differ in size")
+        places[axis] = axes[batch[at - (at > numbers.vector)]]
     for axis, at in zip(numbers.kept(len(operand)), numbers.window, strict=True):
-        places[axis] = places[axis] + counting(sizes, at)
+        places[axis] = places[axis] + axes[at]
     return places
 
 
@@ -88,9 +92,9 @@ def _flat(places: Sequence[Any], operand: Sequence[int], sizes: Sequence[int]) -
 def _gather(frame: Frame, op: Operation, x: Tensor, indices: Tensor, *given: Tensor) -> Tensor:
     numbers = _Numbers(*parameters(op, "dimension_numbers").values())
     window = numbers_of(given[0]) if given else integers(op, "slice_sizes")
-    require(len(window) == len(x.sizes), "the slice and the operand differ in rank")
+    assume(len(window) == len(x.sizes), "the slice and the operand differ in rank")
     limits = [size - taken for size, taken in zip(x.sizes, window, strict=True)]
-    require(min([0, *limits, *window]) == 0, f"a slice of {window} does not fit in the operand")
+    assume(min([0, *limits, *window]) == 0, f"a slice of {window} does not fit in the operand")
     listed = numbers.batch(indices)
     for at, axis in zip(numbers.window, numbers.kept(len(window)), strict=True):
         listed.insert(at, window[axis])
@@ -108,7 +112,7 @@ def _index_select(frame: Frame, op: Operation, x: Tensor, indices: Tensor) -> Te
     axis += len(x.sizes) * (axis < 0)
     shared += len(indices.sizes) * (shared < 0)
     fit = 0 <= shared <= axis < len(x.sizes) and x.sizes[:shared] == indices.sizes[:shared]
-    require(fit and x.sizes[axis], "the indices do not fit")
+    assume(fit and x.sizes[axis], "the indices do not fit")
     sizes = checked_sizes([*x.sizes[:axis], *indices.sizes[shared:], *x.sizes[axis + 1 :]])
     places = np.array(numbers_of(indices), "float64").clip(0, x.sizes[axis] - 1).astype("int64")
     batch = prod(x.sizes[:shared])
@@ -156,10 +160,8 @@ def scattered(
 def _scatter(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
     count = len(op.results)
     inputs, indices, updates = operands[:count], operands[count], operands[count + 1 :]
-    for group in (inputs, updates):
-        require(len({each.sizes for each in group}) == 1, "the operands differ in their sizes")
     numbers = _Numbers(*parameters(op, "scatter_dimension_numbers").values())
-    operand, sizes = inputs[0].sizes, updates[0].sizes
+    operand, sizes = same_sizes(inputs), same_sizes(updates)
     flat = _flat(_places(numbers, indices, operand, sizes, None), operand, sizes)
     if integer(op, "unique_indices"):
         hit = flat[flat >= 0]

@@ -7,44 +7,34 @@ from math import prod
 
 import numpy as np
 
-from dfa.arithmetic import UndefinedBehavior
 from dfa.interpreter.casts import converted
 from dfa.interpreter.frames import Frame
+from dfa.interpreter.indexing import grid, placed
 from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.properties import integer, integers
-from dfa.interpreter.tensors import Array, Tensor, checked_sizes
+from dfa.interpreter.stops import assume
+from dfa.interpreter.tensors import Tensor, checked_sizes, shape_of
 from dfa.ir.nodes import Operation
 from dfa.ir.types import I32, I64, scalar_of
 
 
-def require(condition: object, message: str) -> None:
-    """What the verifier checks of static sizes is undefined behaviour for dynamic ones."""
-    if not condition:
-        raise UndefinedBehavior(message)
-
-
 def numbers_of(tensor: Tensor) -> list[int]:
     """The elements of a tensor of sizes or indices."""
-    require(not tensor.has_poison, "a size or an index is poison")
+    assume(not tensor.has_poison, "a size or an index is poison")
     return list(map(int, tensor.numpy().flat))
 
 
 def _result_sizes(op: Operation, given: Sequence[Tensor]) -> tuple[int, ...]:
-    static = getattr(op.result.type, "shape", ())
+    static = shape_of(op.result)
     sizes = checked_sizes(numbers_of(given[0]) if given else static)
-    require(len(sizes) == len(static), f"the sizes {list(sizes)} do not fit {op.result.type}")
+    assume(len(sizes) == len(static), f"the sizes {list(sizes)} do not fit {op.result.type}")
     return sizes
-
-
-def counting(sizes: Sequence[int], axis: int) -> Array:
-    """The index along one axis, in an array that broadcasts to these sizes."""
-    return np.arange(sizes[axis]).reshape([-1 if at == axis else 1 for at in range(len(sizes))])
 
 
 @tensor_rule("stablehlo.iota", "stablehlo.dynamic_iota")
 def _iota(frame: Frame, op: Operation, *given: Tensor) -> Tensor:
     sizes = _result_sizes(op, given)
-    indices = Tensor.from_numpy(counting(sizes, integer(op, "iota_dimension")), I64)
+    indices = Tensor.from_numpy(grid(sizes)[integer(op, "iota_dimension")], I64)
     return converted(frame, indices, scalar_of(op.result.type)).broadcast(sizes)
 
 
@@ -53,26 +43,19 @@ def _broadcast(frame: Frame, op: Operation, x: Tensor) -> Tensor:
     return x.broadcast((*integers(op, "broadcast_sizes"), *x.sizes))
 
 
-def placed(x: Tensor, places: Sequence[int], rank: int) -> Tensor:
-    """The tensor with its dimensions at these places, and dimensions of size 1 between them."""
-    own = dict(zip(places, x.sizes, strict=True))
-    order = sorted(range(len(places)), key=places.__getitem__)
-    return x.transpose(order).reshape([own.get(at, 1) for at in range(rank)])
-
-
 @tensor_rule("stablehlo.broadcast_in_dim", "stablehlo.dynamic_broadcast_in_dim")
 def _broadcast_in_dim(frame: Frame, op: Operation, x: Tensor, *given: Tensor) -> Tensor:
     sizes = _result_sizes(op, given)
     x = placed(x, integers(op, "broadcast_dimensions"), len(sizes))
     fit = all(old in (1, new) for old, new in zip(x.sizes, sizes, strict=True))
-    require(fit, f"the sizes {list(x.sizes)} do not broadcast to {list(sizes)}")
+    assume(fit, f"the sizes {list(x.sizes)} do not broadcast to {list(sizes)}")
     return x.broadcast(sizes)
 
 
 @tensor_rule("stablehlo.reshape", "stablehlo.dynamic_reshape")
 def _reshape(frame: Frame, op: Operation, x: Tensor, *given: Tensor) -> Tensor:
     sizes = _result_sizes(op, given)
-    require(prod(sizes) == prod(x.sizes), f"cannot reshape {list(x.sizes)} to {list(sizes)}")
+    assume(prod(sizes) == prod(x.sizes), f"cannot reshape {list(x.sizes)} to {list(sizes)}")
     return x.reshape(sizes)
 
 
@@ -88,7 +71,7 @@ def _reverse(frame: Frame, op: Operation, x: Tensor) -> Tensor:
 
 def joined(parts: Sequence[Tensor], axis: int) -> Tensor:
     sizes = {each.sizes[:axis] + each.sizes[axis + 1 :] for each in parts}
-    require(len(sizes) == 1, "the operands differ in their sizes")
+    assume(len(sizes) == 1, "the operands differ in their sizes")
     checked_sizes([sum([each.bits.size for each in parts])])
     return parts[0].moved(lambda *arrays: np.concatenate(arrays, axis), *parts[1:])
 
@@ -101,7 +84,7 @@ def _concatenate(frame: Frame, op: Operation, *parts: Tensor) -> Tensor:
 def _lists(op: Operation, names: str, given: Sequence[Tensor], rank: int) -> list[list[int]]:
     """Numbers for each dimension, from operands if there are any, and else from properties."""
     lists = list(map(numbers_of, given)) or [integers(op, name) for name in names.split()]
-    require(all(len(each) == rank for each in lists), f"there must be {rank} numbers in each list")
+    assume(all(len(each) == rank for each in lists), f"there must be {rank} numbers in each list")
     return lists
 
 
@@ -110,14 +93,14 @@ def _slice(frame: Frame, op: Operation, x: Tensor, *given: Tensor) -> Tensor:
     lists = _lists(op, "start_indices limit_indices strides", given, len(x.sizes))
     for size, start, limit, stride in zip(x.sizes, *lists, strict=True):
         inside = 0 <= start <= limit <= size and stride > 0
-        require(inside, f"cannot take {start}:{limit}:{stride} of a dimension of size {size}")
+        assume(inside, f"cannot take {start}:{limit}:{stride} of a dimension of size {size}")
     return x[tuple(map(slice, *lists))]
 
 
 def _clamped(x: Tensor, starts: Sequence[Tensor], window: Sequence[int]) -> tuple[slice, ...]:
     key = []
     for size, index, taken in zip(x.sizes, starts, window, strict=True):
-        require(taken <= size, f"a slice of size {taken} does not fit in {size}")
+        assume(taken <= size, f"a slice of size {taken} does not fit in {size}")
         start = max(0, min(numbers_of(index)[0], size - taken))
         key.append(slice(start, start + taken))
     return tuple(key)
@@ -139,7 +122,7 @@ def padded(
     """Negative padding at an edge removes elements."""
     if not any([*low, *high, *interior]):
         return x
-    require(min(interior) >= 0, "the interior padding is negative")
+    assume(min(interior) >= 0, "the interior padding is negative")
     sizes, sources, targets = [], [], []
     for size, before, after, gap in zip(x.sizes, low, high, interior, strict=True):
         sizes.append(before + size + max(size - 1, 0) * gap + after)
@@ -165,7 +148,7 @@ def _size(frame: Frame, op: Operation, x: Tensor) -> Tensor:
 @tensor_rule("stablehlo.set_dimension_size")
 def _resize(frame: Frame, op: Operation, x: Tensor, size: Tensor) -> Tensor:
     axis, (wanted,) = integer(op, "dimension"), numbers_of(size)
-    require(wanted >= 0, "a size is negative")
+    assume(wanted >= 0, "a size is negative")
     zeros = [0] * len(x.sizes)
     high = [wanted - old if at == axis else 0 for at, old in enumerate(x.sizes)]
     return padded(x, Tensor.full(0, (), x.element).poisoned(np.array(True)), zeros, high, zeros)

@@ -12,24 +12,20 @@ from math import prod
 import numpy as np
 
 from dfa.arithmetic import UndefinedBehavior
-from dfa.interpreter.elementwise import map_elements
+from dfa.interpreter.elementwise import map_elements, same_sizes
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import Payload, tensor_rule
 from dfa.interpreter.properties import integer, integers
 from dfa.interpreter.rules.stablehlo.elementwise import ordinals
 from dfa.interpreter.rules.stablehlo.indexing import promoted, scattered, without
-from dfa.interpreter.rules.stablehlo.movement import numbers_of, require
+from dfa.interpreter.rules.stablehlo.movement import numbers_of
 from dfa.interpreter.rules.stablehlo.windows import Window, padding_of
+from dfa.interpreter.stops import assume
 from dfa.interpreter.tensors import Array, Tensor, as_tensor
 from dfa.ir.nodes import Operation
 from dfa.ir.types import I32, I64
 
 _MALFORMED = "the operands do not fit the custom call"
-
-
-def _same_sizes(tensors: Sequence[Tensor]) -> tuple[int, ...]:
-    require(len({each.sizes for each in tensors}) == 1, "the operands differ in their sizes")
-    return tensors[0].sizes
 
 
 def _halves(frame: Frame, op: Operation, operands: Sequence[Tensor]) -> list[list[Tensor]]:
@@ -41,7 +37,7 @@ def _halves(frame: Frame, op: Operation, operands: Sequence[Tensor]) -> list[lis
 @tensor_rule("stablehlo.reduce")
 def _reduce(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
     inputs, initial = _halves(frame, op, operands)
-    sizes, reduced = _same_sizes(inputs), sorted(integers(op, "dimensions"))
+    sizes, reduced = same_sizes(inputs), sorted(integers(op, "dimensions"))
     kept = without(range(len(sizes)), reduced)
     flat = [*[sizes[at] for at in kept], prod([sizes[at] for at in reduced])]
     rows = [each.transpose(kept + reduced).reshape(flat) for each in inputs]
@@ -63,7 +59,7 @@ def _members(views: Sequence[Tensor], window: Window) -> Iterator[list[Tensor]]:
 @tensor_rule("stablehlo.reduce_window")
 def _reduce_window(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
     inputs, initial = _halves(frame, op, operands)
-    rank, payload = len(_same_sizes(inputs)), Payload.of(frame, op.regions[0])
+    rank, payload = len(same_sizes(inputs)), Payload.of(frame, op.regions[0])
     window = _window(op, rank)
     views = list(map(window.over, inputs, initial))
     totals = [each.broadcast(views[0].sizes[:rank]) for each in initial]
@@ -80,9 +76,9 @@ def dynamic_reduce_window(frame: Frame, op: Operation, *operands: Tensor) -> lis
     if function is None or not count or len(operands) != 2 * count + 5:
         raise UndefinedBehavior(_MALFORMED)
     inputs, initial = operands[:count], operands[count : 2 * count]
-    rank, (*lists, padding) = len(_same_sizes(inputs)), map(numbers_of, operands[-5:])
+    rank, (*lists, padding) = len(same_sizes(inputs)), map(numbers_of, operands[-5:])
     positive = all(len(each) == rank and min(each, default=1) > 0 for each in lists)
-    require(positive and len(padding) == 2 * rank and not _same_sizes(initial), _MALFORMED)
+    assume(positive and len(padding) == 2 * rank and not same_sizes(initial), _MALFORMED)
     window, types = Window(lists[0], lists[1], padding, *lists[2:]), [t.type for t in initial]
     call = machine.caller_of(function, types * 2, types)
 
@@ -100,7 +96,7 @@ def dynamic_reduce_window(frame: Frame, op: Operation, *operands: Tensor) -> lis
 
 def _holds(frame: Frame, comparator: Payload, arguments: Sequence[Tensor]) -> Array:
     (answers,) = comparator.map(frame, arguments)
-    require(not answers.has_poison, "a comparison is poison")
+    assume(not answers.has_poison, "a comparison is poison")
     return answers.numpy()
 
 
@@ -113,7 +109,7 @@ def _select_and_scatter(
     window, values = _window(op, rank), x.reshape([-1])
     numbers = Tensor.from_numpy(np.arange(x.bits.size).reshape(x.sizes), I64)
     view = window.over(numbers, Tensor.from_numpy(-1, I64))
-    require(view.sizes[:rank] == source.sizes, "the source must have an element for each window")
+    assume(view.sizes[:rank] == source.sizes, "the source must have an element for each window")
     best = np.full(source.bits.size, -1)
     for (member,) in _members([view], window):
         rival = member.numpy().ravel()
@@ -125,21 +121,21 @@ def _select_and_scatter(
 
 @tensor_rule("stablehlo.map")
 def _map(frame: Frame, op: Operation, *inputs: Tensor) -> list[Tensor]:
-    _same_sizes(inputs)
+    same_sizes(inputs)
     return Payload.of(frame, op.regions[0]).map(frame, inputs)
 
 
 def top_k(x: Tensor, count: int) -> list[Tensor]:
     """Of equal elements, the first comes first."""
-    require(x.sizes and 0 <= count <= x.sizes[-1], f"there are not {count} elements")
-    require(not x.has_poison, "a comparison is poison")
+    assume(x.sizes and 0 <= count <= x.sizes[-1], f"there are not {count} elements")
+    assume(not x.has_poison, "a comparison is poison")
     places = np.argsort(~ordinals(x), kind="stable")[..., :count]
     values = x.moved(lambda array: np.take_along_axis(array, places, -1))
     return [values, Tensor.from_numpy(places, I32)]
 
 
 def dynamic_top_k(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
-    require([t.sizes for t in operands[1:]] == [()] and len(op.results) == 2, _MALFORMED)
+    assume([t.sizes for t in operands[1:]] == [()] and len(op.results) == 2, _MALFORMED)
     return top_k(operands[0], numbers_of(operands[1])[0])
 
 
@@ -158,7 +154,7 @@ def _network(length: int) -> Iterator[tuple[Array, Array]]:
 @tensor_rule("stablehlo.sort")
 def _sort(frame: Frame, op: Operation, *inputs: Tensor) -> list[Tensor]:
     """A network sorts all rows at once. Ties go by the original place, so it is always stable."""
-    _same_sizes(inputs)
+    same_sizes(inputs)
     axis, comparator = integer(op, "dimension", -1), Payload.of(frame, op.regions[0])
     rows = [each.moved(lambda array: np.moveaxis(array, axis, -1)) for each in inputs]
     sizes = rows[0].sizes

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dfa.interfaces.target import UNSTATED
-from dfa.interpreter.rules.stablehlo.movement import numbers_of, padded, require
-from dfa.interpreter.statics import dense_tensor
+from dfa.interpreter.constants import dense_tensor
+from dfa.interpreter.rules.stablehlo.movement import numbers_of, padded
+from dfa.interpreter.stops import assume
 from dfa.interpreter.tensors import Array, Tensor, checked_sizes
 from dfa.ir.attributes import DenseAttr
 from dfa.ir.nodes import Operation
@@ -21,7 +22,7 @@ def padding_of(op: Operation, count: int, given: Sequence[Tensor] = ()) -> list[
     if not given and isinstance(table, DenseAttr):
         given = [dense_tensor(table, UNSTATED)]
     numbers = (numbers_of(given[0]) if given else []) or [0] * 2 * count
-    require(len(numbers) == 2 * count, f"the padding must have {count} pairs")
+    assume(len(numbers) == 2 * count, f"the padding must have {count} pairs")
     return numbers
 
 

@@ -11,17 +11,15 @@ from dfa.interpreter.code import exit_step, rule, translates
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.payloads import Payload, tensor_rule
 from dfa.interpreter.properties import integer, word
-from dfa.interpreter.rules.control import call_step
-from dfa.interpreter.stops import Aborted
+from dfa.interpreter.rules.control import call_step, no_op
+from dfa.interpreter.stops import Aborted, assume
 from dfa.interpreter.tensors import Tensor, as_tensor
 from dfa.ir.nodes import Operation
 from dfa.ir.types import scalar_of
 
 translates("tt.return", "tt.map_elementwise.return")(exit_step)
 translates("tt.call")(call_step)
-translates("tt.grid_dependency_wait", "tt.grid_dependency_launch_dependents")(
-    lambda op, code: lambda v: None
-)
+translates("tt.grid_dependency_wait", "tt.grid_dependency_launch_dependents")(no_op)
 
 
 @rule("tt.get_program_id")
@@ -37,8 +35,7 @@ def _program_count(frame: Frame, op: Operation) -> int:
 def _rows(op: Operation, inputs: tuple[Tensor, ...]) -> list[Tensor]:
     """With the op's axis last."""
     axis = integer(op, "axis")
-    if not inputs[0].sizes[axis]:
-        raise UndefinedBehavior("there are no elements to combine")
+    assume(inputs[0].sizes[axis], "there are no elements to combine")
     return [each.moved(lambda array: np.moveaxis(array, axis, -1)) for each in inputs]
 
 

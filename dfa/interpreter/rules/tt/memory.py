@@ -24,7 +24,7 @@ from dfa.interpreter.outcomes import Event
 from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.properties import integer, integers
 from dfa.interpreter.rules.primitives import binary
-from dfa.interpreter.stops import OutOfFuel, Unsupported, defined
+from dfa.interpreter.stops import OutOfFuel, Unsupported, assume, defined
 from dfa.interpreter.tensors import Array, Tensor, as_tensor, checked_sizes
 from dfa.ir.nodes import Operation
 from dfa.ir.terms import Type
@@ -122,15 +122,13 @@ def _block(value: object) -> _Block:
 @rule("tt.advance")
 def _advance(frame: Frame, op: Operation, pointer: object, *_: object) -> _Block:
     block, steps = _block(pointer), _numbers(frame, op, "offsets")
-    if len(steps) != len(block.offsets):
-        raise UndefinedBehavior("the block and its offsets differ in rank")
+    assume(len(steps) == len(block.offsets), "the block and its offsets differ in rank")
     pairs = zip(block.offsets, steps, strict=True)
     return attrs.evolve(block, offsets=tuple([signed((a + b) % (1 << 32), 32) for a, b in pairs]))
 
 
 def _spans(starts: Sequence[int], sizes: Sequence[int]) -> list[Array]:
-    if len(starts) != len(sizes):
-        raise UndefinedBehavior("the block and its offsets differ in rank")
+    assume(len(starts) == len(sizes), "the block and its offsets differ in rank")
     return [start + np.arange(size) for start, size in zip(starts, sizes, strict=True)]
 
 

@@ -7,21 +7,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dfa.arithmetic import UndefinedBehavior
-from dfa.interpreter.conversions import floats, from_floats, is_small_float
+from dfa.interpreter.conversions import floats, from_floats
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.launches import pointee_of
 from dfa.interpreter.payloads import compute, tensor_rule
 from dfa.interpreter.products import matrix_product
 from dfa.interpreter.properties import integer, integers, word
-from dfa.interpreter.stops import Unsupported
-from dfa.interpreter.tensors import Tensor, as_tensor, checked_sizes
+from dfa.interpreter.stops import Unsupported, assume
+from dfa.interpreter.storage import is_small_float
+from dfa.interpreter.tensors import Tensor, as_tensor, checked_sizes, shape_of
 from dfa.ir.nodes import Operation
 from dfa.ir.types import I32, FloatType, bit_width, scalar_of
 
 
 def result_sizes(op: Operation) -> tuple[int, ...]:
-    return checked_sizes(getattr(op.results[0].type, "shape", ()))
+    return checked_sizes(shape_of(op.result))
 
 
 @tensor_rule("tt.make_range")
@@ -64,8 +64,7 @@ def _split(frame: Frame, op: Operation, source: Tensor) -> list[Tensor]:
 @tensor_rule("tt.gather")
 def _gather(frame: Frame, op: Operation, source: Tensor, indices: Tensor) -> Tensor:
     axis, places = integer(op, "axis"), indices.numpy().astype("int64")
-    if not source.sizes[axis]:
-        raise UndefinedBehavior("there are no elements to gather")
+    assume(source.sizes[axis], "there are no elements to gather")
     outside = (places < 0) | (places >= source.sizes[axis])
     taken = source.moved(lambda array: np.take_along_axis(array, places * ~outside, axis))
     return taken.poisoned(outside, indices.poison)

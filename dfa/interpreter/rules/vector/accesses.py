@@ -13,17 +13,23 @@ from dfa.arithmetic.values import unpacked
 from dfa.interfaces import POISON
 from dfa.interpreter.code import rule
 from dfa.interpreter.frames import Frame
-from dfa.interpreter.indexing import Base, base_of, gather, grid, integers, places, scatter, shifted
-from dfa.interpreter.inputs import row_major
+from dfa.interpreter.indexing import (
+    Base,
+    base_of,
+    gather,
+    grid,
+    places,
+    scatter,
+    shifted,
+    signed_elements,
+)
 from dfa.interpreter.memory import MemRef
 from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.properties import word
 from dfa.interpreter.rules.memref import memref_type
-from dfa.interpreter.rules.scf import indices
-from dfa.interpreter.rules.tensor import shape_of
 from dfa.interpreter.rules.vector.masks import mask_around
-from dfa.interpreter.stops import Unsupported
-from dfa.interpreter.tensors import Array, Tensor, as_tensor, checked_sizes
+from dfa.interpreter.stops import Unsupported, indices
+from dfa.interpreter.tensors import Array, Tensor, as_tensor, checked_sizes, row_major, shape_of
 from dfa.ir.affine import DIM, AffineMap
 from dfa.ir.attributes import ArrayAttr, IntegerAttr, StringAttr
 from dfa.ir.nodes import Operation
@@ -59,7 +65,7 @@ class _Access:
     def masks(self) -> list[Array]:
         own = [self.operand("mask")] if self.op.group("mask") else []
         around = mask_around(self.frame, self.op)
-        return [integers(each, "a mask") != 0 for each in own + ([around] if around else [])]
+        return [signed_elements(each, "a mask") != 0 for each in own + ([around] if around else [])]
 
     def advance(self, axis: int, steps: Array) -> None:
         self.subscripts[axis] = shifted(self.start[axis], steps)
@@ -142,17 +148,16 @@ def _scattered(frame: Frame, op: Operation, *_: object) -> object:
     for mask in access.masks():
         access.active &= mask
     offsets = access.operand("indices")
-    carry = integers(offsets.where(access.active, Tensor.full(0, (), offsets.element)), "an index")
+    offsets = offsets.where(access.active, Tensor.full(0, (), offsets.element))
+    carry = signed_elements(offsets, "an index")
     if not access.start and carry.any():
         raise UndefinedBehavior("an index is out of bounds for a base of rank 0")
     for axis in reversed(range(len(access.start))):
         access.advance(axis, carry)
         size = access.base.sizes[axis]
         if axis and size > 0:
-            carry, access.subscripts[axis] = (
-                access.subscripts[axis] // size,
-                access.subscripts[axis] % size,
-            )
+            whole = access.subscripts[axis]
+            carry, access.subscripts[axis] = whole // size, whole % size
     return access.finish()
 
 

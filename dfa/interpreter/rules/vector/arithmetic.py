@@ -2,50 +2,30 @@
 
 from __future__ import annotations
 
-import math
-
 from dfa.interpreter.elementwise import summed
 from dfa.interpreter.frames import Frame
-from dfa.interpreter.inputs import concrete
+from dfa.interpreter.indexing import placed
 from dfa.interpreter.payloads import compute, tensor_rule
-from dfa.interpreter.properties import word
-from dfa.interpreter.rules.primitives import binary
-from dfa.interpreter.rules.tensor import numbers
+from dfa.interpreter.properties import integer, integers, word
+from dfa.interpreter.rules.primitives import binary, identity
 from dfa.interpreter.rules.vector.masks import mask_around
 from dfa.interpreter.stops import Unsupported
 from dfa.interpreter.tensors import Tensor, as_tensor
 from dfa.ir.affine import AffineMap
-from dfa.ir.attributes import ArrayAttr, IntegerAttr
+from dfa.ir.attributes import ArrayAttr
 from dfa.ir.nodes import Operation
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Type
 from dfa.ir.types import FloatType, bit_width
-
-_ON_FLOATS = {
-    "addf": 0.0,
-    "mulf": 1.0,
-    "minnumf": math.nan,
-    "maxnumf": math.nan,
-    "minimumf": math.inf,
-    "maximumf": -math.inf,
-}
-"""The neutral element of each."""
 
 
 def _combiner(kind: str, element: Type) -> str:
     """The name of the arith op."""
     floats = isinstance(element, FloatType)
     name = kind if kind[-1] in "fi" else kind + "if"[floats]
-    if floats != (name in _ON_FLOATS):
+    if floats != name.endswith("f"):
         raise Unsupported(f"cannot combine values of type {element} by '{kind}'")
     return f"arith.{name}"
-
-
-def _neutral(frame: Frame, op: Operation, element: Type) -> Tensor:
-    target, name = frame.code.target, _combiner(word(op, "kind"), element).removeprefix("arith.")
-    sign = 1 << target.width(element) >> 1
-    neutrals = {"muli": 1, "andi": -1, "minui": -1, "minsi": sign - 1, "maxsi": sign, **_ON_FLOATS}
-    return as_tensor(concrete(neutrals.get(name, 0), element, target), element)
 
 
 def _selected(frame: Frame, mask: Tensor | None, new: Tensor, old: Tensor) -> Tensor:
@@ -82,7 +62,8 @@ def _reduction(frame: Frame, op: Operation, source: Tensor, *start: object) -> T
     if start:
         total = as_tensor(start[0], source.element)
     elif mask is not None:
-        total = _neutral(frame, op, source.element)
+        name = _combiner(word(op, "kind"), source.element)
+        total = as_tensor(identity(name, source.element, frame.code), source.element)
     else:
         total, source = source[0], source[1:]
     return _reduced(frame, op, total, source, [], mask)
@@ -90,7 +71,7 @@ def _reduction(frame: Frame, op: Operation, source: Tensor, *start: object) -> T
 
 @tensor_rule("vector.multi_reduction")
 def _multi_reduction(frame: Frame, op: Operation, source: Tensor, start: object) -> Tensor:
-    kept = [axis for axis in range(len(source.sizes)) if axis not in numbers(op, "reduction_dims")]
+    kept = [axis for axis in range(len(source.sizes)) if axis not in integers(op, "reduction_dims")]
     total = as_tensor(start, op.result.type)
     return _reduced(frame, op, total, source, kept, mask_around(frame, op))
 
@@ -108,18 +89,14 @@ def _promoted(frame: Frame, factor: Tensor, element: Type) -> Tensor:
 
 @tensor_rule("vector.contract")
 def _contract(frame: Frame, op: Operation, left: Tensor, right: Tensor, start: object) -> Tensor:
-    total, items = (
-        as_tensor(start, op.result.type),
-        op.shape.expect("indexing_maps", ArrayAttr).items,
-    )
+    total = as_tensor(start, op.result.type)
+    items = op.shape.expect("indexing_maps", ArrayAttr).items
     maps = [each for each in items if isinstance(each, AffineMap)]
     *factors, kept = [[each.value for each in map.expressions] for map in maps]
-    spread = []
-    for factor, loops in zip((left, right), factors, strict=True):
-        sizes = dict(zip(loops, factor.sizes, strict=True))
-        ordered = factor.transpose(sorted(range(len(loops)), key=loops.__getitem__))
-        ordered = ordered.reshape([sizes.get(loop, 1) for loop in range(maps[0].dims)])
-        spread.append(_promoted(frame, ordered, total.element))
+    spread = [
+        _promoted(frame, placed(factor, loops, maps[0].dims), total.element)
+        for factor, loops in zip((left, right), factors, strict=True)
+    ]
     products = compute(frame, _combiner("mul", total.element), *spread)
     return _reduced(frame, op, total, products, kept, mask_around(frame, op))
 
@@ -147,9 +124,9 @@ def _outer(frame: Frame, op: Operation, left: Tensor, right: object, *start: Ten
 @tensor_rule("vector.scan")
 def _scan(frame: Frame, op: Operation, source: Tensor, initial: Tensor) -> list[Tensor]:
     """An inclusive scan does not read its initial value."""
-    before = [slice(None)] * op.shape.expect("reduction_dim", IntegerAttr).value
+    before = [slice(None)] * integer(op, "reduction_dim")
     rows = [source[(*before, at)] for at in range(source.sizes[len(before)])]
-    if not op.shape.expect("inclusive", IntegerAttr).value:
+    if not integer(op, "inclusive"):
         rows = [initial, *rows[:-1]]
     name, total, scanned = _combiner(word(op, "kind"), source.element), rows[0], source
     for at, row in enumerate(rows):

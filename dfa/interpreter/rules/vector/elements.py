@@ -13,12 +13,11 @@ from dfa.interpreter.code import rule
 from dfa.interpreter.elementwise import reinterpreted
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.indexing import grid
-from dfa.interpreter.inputs import filled
 from dfa.interpreter.payloads import tensor_rule
-from dfa.interpreter.rules.tensor import index_tensor, numbers, shape_of
+from dfa.interpreter.properties import integers
+from dfa.interpreter.rules.tensor import index_tensor
 from dfa.interpreter.stops import Unsupported
-from dfa.interpreter.tensors import Tensor, as_tensor
-from dfa.ir.attributes import ArrayAttr, IntegerAttr
+from dfa.interpreter.tensors import Tensor, as_tensor, filled, shape_of
 from dfa.ir.nodes import Operation
 from dfa.ir.types import scalar_of, signed
 
@@ -53,12 +52,12 @@ def _bitcast(frame: Frame, op: Operation, source: Tensor) -> object:
 
 @tensor_rule("vector.transpose")
 def _transpose(frame: Frame, op: Operation, source: Tensor) -> Tensor:
-    return source.transpose(numbers(op, "permutation"))
+    return source.transpose(integers(op, "permutation"))
 
 
 def _position(op: Operation, whole: Tensor, dynamic: Sequence[object]) -> tuple[int, ...] | None:
     given = [signed(each, 64) if isinstance(each, int) else -1 for each in dynamic]
-    position = filled(numbers(op, "static_position"), given)
+    position = filled(integers(op, "static_position"), given)
     inside = all(0 <= at < size for at, size in zip(position, whole.sizes, strict=False))
     return position if inside else None
 
@@ -90,7 +89,7 @@ def _shuffle(frame: Frame, op: Operation, first: Tensor, second: Tensor) -> Tens
     # The row that -1 picks is the last.
     poison = Tensor.full(POISON, (1, *first.sizes[1:]), first.element)
     rows = first.moved(lambda *arrays: np.concatenate(np.atleast_1d(*arrays)), second, poison)
-    return rows[list(numbers(op, "mask"))]
+    return rows[integers(op, "mask")]
 
 
 @tensor_rule("vector.interleave")
@@ -104,8 +103,7 @@ def _deinterleave(frame: Frame, op: Operation, source: Tensor) -> list[Tensor]:
 
 
 def _window(op: Operation, sizes: Sequence[int]) -> tuple[slice, ...]:
-    items = op.shape.expect("offsets", ArrayAttr).items
-    offsets = [each.value for each in items if isinstance(each, IntegerAttr)]
+    offsets = integers(op, "offsets")
     return tuple(slice(at, at + size) for at, size in zip(offsets, sizes, strict=False))
 
 

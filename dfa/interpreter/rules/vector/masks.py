@@ -11,9 +11,9 @@ from dfa.interpreter.code import rule
 from dfa.interpreter.frames import Frame
 from dfa.interpreter.indexing import grid
 from dfa.interpreter.payloads import tensor_rule
-from dfa.interpreter.rules.tensor import numbers, shape_of
+from dfa.interpreter.properties import integers
 from dfa.interpreter.stops import Unsupported
-from dfa.interpreter.tensors import Tensor, as_tensor, checked_sizes
+from dfa.interpreter.tensors import Tensor, as_tensor, checked_sizes, shape_of
 from dfa.ir.nodes import Operation
 from dfa.ir.types import I1, signed
 
@@ -48,7 +48,7 @@ def _create(frame: Frame, op: Operation, *operands: object) -> object:
     sizes = checked_sizes(shape_of(op.result))
     inside = np.ones(sizes or 1, bool)
     for axis, bound in zip(
-        grid(sizes or [1]), bounds or numbers(op, "mask_dim_sizes"), strict=True
+        grid(sizes or [1]), bounds or integers(op, "mask_dim_sizes"), strict=True
     ):
         inside &= axis < bound
     return Tensor(I1, inside.astype("uint8").reshape(sizes))

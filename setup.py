@@ -33,7 +33,7 @@ HOT = (
     "transforms",
     "verifier",
 )
-SUBCLASSED = ("Analysis", "Inlining", "Lattice")
+SUBCLASSED = ("Analysis", "Automaton", "Inlining", "Lattice")
 """Users subclass these and all that derives from them, which a native class does not allow."""
 
 

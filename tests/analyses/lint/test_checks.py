@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import dfa
+from dfa.analyses.safety import Automaton, Program, Simulation, Transition
 
 CASES = sorted((Path(__file__).parents[2] / "cases" / "lint").glob("*.mlir"))
 
@@ -76,3 +77,22 @@ def test_several_processes_find_what_one_does(monkeypatch):
     one, two = (dfa.lint(module, unproved=True, processes=count) for count in (1, 2))
     assert {each.check for each in one} >= {"leak", "out-of-bounds", "uninitialised-read"}
     assert [(each.op, str(each)) for each in two] == [(each.op, str(each)) for each in one]
+
+
+def test_a_users_automaton_is_followed_along_feasible_paths():
+    class WrittenOnce(Automaton):
+        def roots(self, function):
+            return [(op.result, "new", "made") for op in function.ops if op.name == "memref.alloc"]
+
+        def use(self, function, root, op, position, state):
+            return Transition("written", "again" if state == "written" else "")
+
+    module = dfa.parse("""func.func @f(%c: i1, %x: f32) {
+      %a = memref.alloc() : memref<f32>
+      scf.if %c { memref.store %x, %a[] : memref<f32> }
+      scf.if %c { } else { memref.store %x, %a[] : memref<f32> }
+      memref.store %x, %a[] : memref<f32>
+      return
+    }""")
+    found = Simulation(Program(module), WrittenOnce()).faults.values()
+    assert [(each.op.position.line, each.fault) for own in found for each in own] == [(5, "again")]

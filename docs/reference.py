@@ -71,7 +71,10 @@ def path_of(module: str) -> Path | None:
 
 @cache
 def tree_of(module: str) -> ast.Module:
-    return ast.parse(path_of(module).read_text(encoding="utf-8"))
+    path = path_of(module)
+    if path is None:
+        raise LookupError(f"{module} is exported, but is no module, definition or plain import")
+    return ast.parse(path.read_text(encoding="utf-8"))
 
 
 def defined(module: str, body: list[ast.stmt], prefix: str = "") -> dict[str, Definition]:
@@ -97,7 +100,7 @@ def defined(module: str, body: list[ast.stmt], prefix: str = "") -> dict[str, De
 def scope_of(module: str) -> dict[str, Definition | tuple[str, str]]:
     """Each name in a module: its definition, or the module and the name that it is imported by."""
     body = tree_of(module).body
-    guarded = [inner for node in body if isinstance(node, ast.If) for inner in node.body]
+    guarded = [each for node in body if isinstance(node, ast.If | ast.With) for each in node.body]
     imports = {
         alias.asname or alias.name: (node.module, alias.name)
         for node in body + guarded

@@ -181,7 +181,10 @@ class FunctionMemory(PointsTo):
     def writes_between(
         self, extent: Extent, first: Operation, second: Operation, most: int
     ) -> list[Operation]:
-        """Up to `most` ops that may change an extent between an op and one that it dominates."""
+        """Returns up to `most` ops that may change an extent between two ops.
+
+        `first` must dominate `second`.
+        """
         graph, positions = self.graph, self.graph.derived(Positions)
         since = positions.of(first, graph.node_of(first))
         found = self._search(extent, positions.of(second, graph.node_of(second)), since, most)[0]

@@ -21,8 +21,11 @@ _SMALL: Final = 1 << 24
 
 
 class Race:
-    """It `is_certain` if the loops alone lead two iterations to the element. That they may meet is
-    not enough if it depends on what the caller passes or on what is in memory."""
+    """A possible data race between `write` and `other`, in two iterations of a parallel loop.
+
+    It `is_certain` if the loops alone make both access the same element. It is not if that depends
+    on what the caller passes or on what is in memory.
+    """
 
     def __init__(self, write: Reference, other: Reference, is_certain: bool) -> None:
         self.write = write
@@ -31,7 +34,7 @@ class Race:
 
 
 def races_in(function: Function, loop: Operation) -> list[Race]:
-    """Every pair of accesses in a loop that is not proved to be free of races."""
+    """Returns every pair of accesses in a loop that is not proved to be free of races."""
     accesses = Accesses(function.memory, function.prover.form, whole_operands=True)
     dependences = FunctionDependences(function.memory, function.prover, accesses)
     inside = [each for each in dependences.references(loop) if function.runs(each.op)]

@@ -58,7 +58,7 @@ class Query:
         self.remainders = remainders
         self.given: Formula = []
         self.groups: list[list[Boundary]] = []
-        """These two come from the callees that the query has come up from."""
+        """Internal: this and the field before it come from the callees that were searched."""
 
 
 def find_witness(function: Function, query: Query) -> Notes | None:

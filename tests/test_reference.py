@@ -1,0 +1,48 @@
+"""docs/reference/ is made from the source by docs/reference.py."""
+
+import runpy
+from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return SimpleNamespace(**runpy.run_path(str(DOCS / "reference.py")))
+
+
+def test_the_pages_are_current(reference):
+    saved = {path.name: path.read_text(encoding="utf-8") for path in reference.FOLDER.glob("*.md")}
+    pages = reference.pages()
+    stale = sorted(name for name in {*saved, *pages} if saved.get(name) != pages.get(name))
+    assert stale == [], "run `make reference`"
+
+
+def test_every_public_class_and_function_has_a_docstring(reference):
+    assert reference.undocumented() == []
+
+
+def test_the_source_gives_the_names_that_an_import_does(reference):
+    for name in [module for page in reference.PAGES for module in reference.modules_on(page)]:
+        listed = reference.exports(name)
+        assert listed == list(getattr(import_module(name), "__all__", listed))
+
+
+@pytest.mark.parametrize(
+    ("page", "heading", "text"),
+    [
+        ("interfaces", "Counter", "- `lower: Bound`"),
+        ("interfaces", "Bound", "- `map: AffineMap`"),
+        ("ir", "ArrayAttr", "- `items: tuple[Attribute, ...]`"),
+        ("ir", "DictAttr", "- `entries: dict[str, Attribute]`"),
+        ("arithmetic", "flatten", "`flatten(map: AffineAttr, operands: "),
+        ("solver", "SparseForward", "- `per_element = False`"),
+    ],
+)
+def test_an_entry_has_its_signature_and_its_fields(page, heading, text):
+    whole = (DOCS / "reference" / f"{page}.md").read_text(encoding="utf-8")
+    assert text in whole.partition(f"\n### {heading}\n")[2].partition("\n#")[0]

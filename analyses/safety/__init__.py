@@ -1,6 +1,7 @@
 """The analyses of memory safety that the checks of `dfa lint` are built on. See docs/lint.md."""
 
-from dfa.analyses.safety.bounds.spans import Bounds, Span, addresses_of, may_overrun
+from dfa.analyses.safety.accesses import addresses_of, may_overrun
+from dfa.analyses.safety.bounds.spans import Bounds, Span
 from dfa.analyses.safety.divisors import Divisor, divisors_of
 from dfa.analyses.safety.heap import freed_positions
 from dfa.analyses.safety.program import Function, Notes, Program

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dfa.analyses.memory import Subscripts, is_allocated
 from dfa.analyses.memory.accesses import window_of
 from dfa.analyses.relations import Formula
+from dfa.analyses.safety.accesses import indexed_positions, is_access, is_static
 from dfa.analyses.safety.bounds.object_sizes import ObjectSizes
 from dfa.analyses.safety.program import Function
 from dfa.arithmetic.linear import Linear, flatten, number, variable
@@ -14,20 +15,13 @@ from dfa.interfaces import (
     ANYWHERE,
     COPY,
     FILL,
-    FREES,
-    MARK,
-    TRAPS,
     VIEW,
     ExtractsElement,
     HasSizes,
-    Indexes,
     InsertsElement,
     Measures,
     MovesElements,
-    PointerLike,
-    Reallocates,
     Reinterprets,
-    RestoresStack,
     Slices,
     Window,
     behavior,
@@ -83,7 +77,7 @@ class Bounds:
         self.trusted: list[Value] = []
         self.complete = True
         known, maps = behavior(op), indexing_maps(op)
-        slices, indexed = declaration(op, Slices), _indexed(op)
+        slices, indexed = declaration(op, Slices), indexed_positions(op)
         element = declaration(op, ExtractsElement) or declaration(op, InsertsElement)
         if slices is not None:
             self._slice(op.operand(slices.array), slices.ranges(op))
@@ -118,7 +112,7 @@ class Bounds:
             self.whole(address)
             operands = self._op.operands
             self.complete &= not indexed and all(isinstance(v.type, MemRefType) for v in operands)
-            if address is not operands[0] and not all(map(_is_static, operands)):
+            if address is not operands[0] and not all(map(is_static, operands)):
                 self._same_sizes(operands[0], address, False)
         else:
             self.complete = False
@@ -146,7 +140,7 @@ class Bounds:
             others = [each for at, each in enumerate(op.operands) if at not in known.moved]
             types = [scalar_of(each.type) if known.moved else each.type for each in others]
             selects = any(integer_width(each) for each in types)
-            self.complete = not selects and all(map(_is_static, op.operands + op.results))
+            self.complete = not selects and all(map(is_static, op.operands + op.results))
 
     def _same_sizes(self, leader: Value, array: Value, certain: bool) -> None:
         """The op runs over all of `leader`, and `array` must have the same sizes."""
@@ -304,7 +298,7 @@ class Bounds:
         last = [offset + (size - 1) * stride for offset, size, stride in forms]
         for span in self._box(array, [each[0] for each in forms], last):
             span.when = [each[1] > 0 for each in forms]
-            span.certain = not isinstance(array.type, VectorType) or _is_static(array)
+            span.certain = not isinstance(array.type, VectorType) or is_static(array)
 
     def _bytes(self, position: int) -> None:
         function, op = self._function, self._op
@@ -332,10 +326,6 @@ def _shape(value: Value) -> Sequence[int] | None:
     return value.type.shape if isinstance(value.type, ShapedType) else None
 
 
-def _is_static(value: Value) -> bool:
-    return not isinstance(value.type, ShapedType) or value.type.count is not None
-
-
 def _product(factors: list[Linear]) -> Linear:
     product = number(1)
     for factor in factors:
@@ -350,7 +340,7 @@ def _buffer_of(array: Value) -> tuple[Value, list[Value]]:
     while array not in seen and array.op is not None and behavior(array.op).kind == VIEW:
         seen.add(array)
         view, declared = array.op, declaration(array.op, Reinterprets)
-        if array.index or (declared is None and not _indexed(view)):
+        if array.index or (declared is None and not indexed_positions(view)):
             break
         shifts += view.group(declared.shift) if declared is not None and declared.shift else []
         array = view.operands[behavior(view).address]
@@ -367,51 +357,3 @@ def _is_monotone(array: Value, levels: list[Subscripts]) -> bool:
         if window is None or any("mod" in str(each) for each in window.map.expressions):
             return False
     return True
-
-
-def _indexed(op: Operation) -> list[int]:
-    declared = declaration(op, Indexes)
-    return [] if declared is None else list(op.shape.positions(declared.address))
-
-
-def is_access(op: Operation) -> bool:
-    """Whether an op declares that it reads, writes or indexes one of its operands."""
-    known = behavior(op)
-    if known.kind == VIEW or known.kind == MARK or known.call is not None:
-        return False
-    kinds = (ExtractsElement, Indexes, InsertsElement, Slices)
-    return bool(known.reads or known.writes) or any(isinstance(d, kinds) for d in known.declared)
-
-
-def may_overrun(op: Operation) -> bool:
-    """Returns whether an op could go out of bounds.
-
-    That is so if it is an access, if its operands' sizes can mismatch, or if it takes an address
-    and does not declare what it does.
-    """
-    known = behavior(op)
-    if is_access(op) or addresses_of(op):
-        return True
-    if known.effects & (ANYWHERE | FREES):
-        return False
-    if known.primitive is not None:
-        return known.on_tensors and not all(map(_is_static, op.operands))
-    traps = bool(known.effects & TRAPS) and not known.kind
-    return traps and any(isinstance(each.type, ShapedType) for each in op.operands)
-
-
-def addresses_of(op: Operation) -> list[Value]:
-    """Returns the memrefs and pointers that an op may read or write through. A call has none."""
-    known = behavior(op)
-    if is_access(op):
-        operands = [op.operands[at] for at in _indexed(op) + known.reads + known.writes]
-        return [v for v in operands if _is_address(v) or not isinstance(v.type, ShapedType)]
-    if not known.effects & ANYWHERE or known.call is not None or known.frees:
-        return []
-    if declaration(op, Reallocates) is not None or declaration(op, RestoresStack) is not None:
-        return []
-    return [each for each in op.operands if _is_address(each)]
-
-
-def _is_address(value: Value) -> bool:
-    return isinstance(value.type, MemRefType) or isinstance(scalar_of(value.type), PointerLike)

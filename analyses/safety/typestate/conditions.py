@@ -232,9 +232,9 @@ class PathConditions:
             if counter.value is value and counter.step.constant and not counter.step.terms:
                 form = self._prover.form(value, edge.target, counter.unsigned)
                 rising = counter.step.constant > 0
-                room = counter.upper[0] - 1 - form if rising else form - counter.lower[0]
+                slack = counter.upper[0] - 1 - form if rising else form - counter.lower[0]
                 for sign, shift in ((1, 0), (-1, -1)):
-                    now = room * sign + shift
+                    now = slack * sign + shift
                     before = now - abs(counter.step.constant) * sign
                     if self.assume(facts, self.fact(before.key, [before < 0]), edge.source) is None:
                         return [self.fact((value, sign, "next"), [now >= 0])]

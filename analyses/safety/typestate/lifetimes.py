@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.analyses.memory import is_on_stack
-from dfa.analyses.safety.bounds.spans import is_access
+from dfa.analyses.safety.accesses import is_access
 from dfa.analyses.safety.heap import allocates, freed_positions, only_borrows
 from dfa.analyses.safety.program import Function, Program
 from dfa.analyses.safety.stack import ends_lifetime, starts_lifetime

@@ -27,7 +27,7 @@ def is_evidently_live(start: Value, graph: FlowGraph) -> bool:
                 return False
             if op.successors:
                 edges = graph.node_of(op).outgoing
-                fed = [e.input_for(use.index) for e in edges if 0 <= use.index - e.start < e.count]
+                fed = [e.input_for(use.index) for e in edges if e.forwards(use.index)]
             else:
                 fed = op.results if known.disposable else []
             if not fed and not known.disposable:

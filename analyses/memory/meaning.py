@@ -9,8 +9,9 @@ from dfa.analyses.memory.extents import GLOBAL, PRIVATE
 from dfa.analyses.memory.function import FunctionMemory
 from dfa.analyses.memory.points_to import is_allocated
 from dfa.analyses.memory.variables import Variables
+from dfa.arithmetic.linear import Term
 from dfa.interfaces import READS, WRITES
-from dfa.ir import Value, integer_width, signed, symbol_name
+from dfa.ir import integer_width, signed, symbol_name
 
 if TYPE_CHECKING:
     from dfa.interpreter import History
@@ -64,20 +65,21 @@ def _may_point_into(memory: FunctionMemory, access: Access, target: Any, history
 def _spans(memory: FunctionMemory, access: Access, start: int, size: int, history: History) -> bool:
     variables, base = memory.graph.derived(Variables), access.extent.base
 
-    def number(value: Value) -> int:
+    def number(term: Term) -> int:
+        value = variables.value(term)
         concrete = history[value]
         return signed(concrete, integer_width(value.type)) if isinstance(concrete, int) else 0
 
     pointer = None if base is None else history.pointer(history[base])
     if base and pointer and access.offset is not None and access.size is not None:
-        first = pointer.offset + variables.evaluate(access.offset, number)
+        first = pointer.offset + (access.offset.evaluate(number) or 0)
         if (start - first) % (1 << memory.target.offset_width(base.type)) > access.size - size:
             return False
     for level in access.subscripts:
         array: Any = history[level.array]
         places = {array.start.offset}
         for form, length, stride in zip(level.first, level.sizes, array.strides, strict=True):
-            low = variables.evaluate(form, number)
+            low = form.evaluate(number) or 0
             steps = [at * stride * array.scale for at in range(low, low + (length or 64))]
             places = {place + step for place in places for step in steps}
         if start not in places:

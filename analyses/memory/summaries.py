@@ -19,6 +19,7 @@ from dfa.interfaces import (
     READS,
     THREAD,
     WRITES,
+    Function,
     behavior,
     returns_from,
 )
@@ -44,9 +45,8 @@ def summarise(targets: Mapping[Operation, Procedure], symbols: SymbolTables) -> 
         calls.summaries[callee.op] = summary_of(callee, frozenset())
 
     def evaluate(callee: Procedure) -> frozenset[Effect]:
-        effects = effects_of(FunctionMemory(callee.graph, calls)) | solution.get(
-            callee, frozenset()
-        )
+        effects = effects_of(FunctionMemory(callee.graph, calls))
+        effects |= solution.get(callee, frozenset())
         calls.summaries[callee.op] = summary_of(callee, effects)
         return effects
 
@@ -58,10 +58,14 @@ def _callees(procedure: Procedure) -> list[Procedure]:
     return procedure.callees
 
 
-def summary_of(callee: Procedure, effects: frozenset[Effect]) -> Summary:
-    function = behavior(callee.op).function
+def _declared(op: Operation) -> Function:
+    function = behavior(op).function
     assert function is not None
-    return Summary(effects, len(function.signature(callee.op.shape).inputs))
+    return function
+
+
+def summary_of(callee: Procedure, effects: frozenset[Effect]) -> Summary:
+    return Summary(effects, len(_declared(callee.op).signature(callee.op.shape).inputs))
 
 
 def returning_nodes(graph: FlowGraph) -> list[bool]:
@@ -83,8 +87,7 @@ def _may_leave(terminator: Operation) -> bool:
 
 def effects_of(memory: FunctionMemory) -> frozenset[Effect]:
     graph, effects = memory.graph, set[Effect]()
-    function = behavior(graph.scope).function
-    assert function is not None
+    function = _declared(graph.scope)
     count = len(function.signature(graph.scope.shape).inputs)
     returning = returning_nodes(graph)
     for node in graph.nodes[: graph.reachable]:
@@ -103,8 +106,8 @@ def effects_of(memory: FunctionMemory) -> frozenset[Effect]:
 
 
 def _shortened(effects: set[Effect]) -> frozenset[Effect]:
-    """All that has escaped includes the globals. Naming them too would only keep a recursion group
-    from settling, as each name went round it."""
+    """Drops the globals that an effect on all escaped memory covers. Otherwise mutually recursive
+    functions would take another iteration for each global's name."""
     kept = [(a, b) for a, b in effects if not isinstance(b, Operation) or (a, None) not in effects]
     if len({each for _, each in kept if isinstance(each, Operation)}) > _MOST_GLOBALS:
         return frozenset([(a, None if isinstance(b, Operation) else b) for a, b in kept])
@@ -138,9 +141,7 @@ def _add_effects(
 def _add_results(memory: FunctionMemory, op: Operation, count: int, effects: set[Effect]) -> None:
     """An unknown terminator may leave the function with any results."""
     scope = memory.graph.scope
-    function = behavior(scope).function
-    assert function is not None
-    for number in range(len(function.signature(scope.shape).results)):
+    for number in range(len(_declared(scope).signature(scope.shape).results)):
         plain = returns_from(op, scope) and number < len(op.operands)
         if not plain:
             effects.add((RETURNS + number, None))

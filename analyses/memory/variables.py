@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from dfa.arithmetic.linear import Linear, Term, number, variable
 from dfa.interfaces import integer_of
-from dfa.ir import NUMBER, AffineExpr, Value, integer_width
+from dfa.ir import Value, integer_width
 
 
 class Variables:
@@ -32,17 +32,6 @@ class Variables:
     def value(self, term: Term) -> Value:
         """What a term without `sides` stands for."""
         return self._values[term.number]
-
-    def evaluate(self, form: Linear, signed: Callable[[Value], int]) -> int:
-        total = form.constant
-        for term, n in form.terms.items():
-            sides = [self.evaluate(side, signed) for side in term.sides]
-            if sides:
-                left, right = AffineExpr(NUMBER, sides[0]), AffineExpr(NUMBER, sides[1])
-                total += n * left.combine(term.kind, right).evaluate([], [])
-            else:
-                total += n * signed(self.value(term))
-        return total
 
     def show(self, form: Linear, name: Callable[[Value], str]) -> str:
         parts = []

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import Any, Final
 
-from dfa.analyses.relations.operators import LOOKED_INTO, exact_result, properties
+from dfa.analyses.relations.operators import LOOKED_INTO, define_result, exact_result
 from dfa.analyses.relations.symbols import (
     SIZE,
     VALUE,
@@ -267,7 +267,7 @@ class Forms:
                 return form
             symbol = self._symbol(value)
             if form is None:
-                properties(self, symbol, op, primitive)
+                define_result(self, symbol, op, primitive)
             else:
                 equality = symbol.form.equals(form)
                 symbol.define = lambda: [equality]

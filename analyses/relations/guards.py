@@ -10,7 +10,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from typing import Final
 
-from dfa.analyses.relations.paths import Paths, entering
+from dfa.analyses.relations.paths import Paths
 from dfa.analyses.relations.symbols import Choice, Symbol, forms_in, roots_of
 from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.graph import Node
@@ -67,7 +67,7 @@ class Guards:
         self._testers: dict[Symbol, set[Operation]] = {}
         for node, guards in zip(nodes, own, strict=True):
             for guard in guards:
-                for root in guard.roots if entering(node) is not None else []:
+                for root in guard.roots if node.entering_edge() is not None else []:
                     self._testers.setdefault(root, set()).add(guard.op)
         undo: list[tuple[int, _History, _Cell | None]] = []
         for node, guards in zip(nodes, own, strict=True):
@@ -109,7 +109,7 @@ class Guards:
 
 
 def _guards_of(paths: Paths, node: Node) -> list[Guard]:
-    edge = entering(node)
+    edge = node.entering_edge()
     if edge is not None:
         within = edge.source.border is node.border
         return [Guard(edge.op, part) for part in paths.on_edge(edge)] if within else []

@@ -145,7 +145,7 @@ def _divided(forms: Forms, op: Operation, primitive: Primitive) -> Linear | None
     return forms.symbols.wrapped(result, width) if unsigned else result
 
 
-def properties(forms: Forms, symbol: Symbol, op: Operation, primitive: Primitive) -> None:
+def define_result(forms: Forms, symbol: Symbol, op: Operation, primitive: Primitive) -> None:
     """Defines the symbol of a result that has no linear form."""
     symbol.define = lambda: _definition(forms, symbol, op, primitive)
     if primitive in _EXTREMES or primitive in _RING or primitive is Select:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from dfa.analyses.relations.knowledge import At
 from dfa.analyses.relations.refutation import Knowledge, Premise, Refutation
-from dfa.analyses.relations.symbols import Choice, Formula, Symbol, roots_of, substituted
+from dfa.analyses.relations.symbols import Choice, Symbol, map_forms, roots_of, substituted
 from dfa.arithmetic.linear import Linear, LinearConstraint
 
 
@@ -44,15 +44,6 @@ class Pair(Knowledge):
             self._copies[symbol], self._originals[copy] = copy, symbol
         return self._copies[symbol].form
 
-    def _copied(self, formula: Formula) -> Formula:
-        found: Formula = []
-        for part in formula:
-            if isinstance(part, Choice):
-                found.append(Choice([self._copied(case) for case in part.cases]))
-            else:
-                found.append((self.second(part[0]), part[1]))
-        return found
-
     def about(self, symbol: Symbol) -> list[Premise]:
         """Internal: returns the premises that mention a symbol."""
         if symbol not in self._premises:
@@ -62,6 +53,7 @@ class Pair(Knowledge):
                 for each in self._second.about(original or symbol):
                     if original is not None or each.source is not symbol:
                         needs = roots_of([self._copy(root) for root in each.needs])
-                        found.append(Premise((each.source,), self._copied(each.formula), needs))
+                        formula = map_forms(each.formula, self.second)
+                        found.append(Premise((each.source,), formula, needs))
             self._premises[symbol] = found
         return self._premises[symbol]

@@ -33,18 +33,6 @@ _LONGEST_PATH: Final = 4
 """How many conditions a case of a merge takes from the path that leads to it."""
 
 
-def entering(node: Node) -> Edge | None:
-    """The edge that every path to a node first comes by."""
-    dominators, only = node.graph.dominators, None
-    for edge in node.incoming:
-        source = edge.source.index
-        if source < node.graph.reachable and not dominators.dominates(node.index, source):
-            if only is not None:
-                return None
-            only = edge
-    return only
-
-
 class Paths(Forms):
     def __init__(
         self,
@@ -142,7 +130,7 @@ class Paths(Forms):
         """The latest edge with a condition that every path to a node takes."""
         parent, index, passed = self.graph.dominators.parent, node.index, []
         while index >= 0 and index not in self._guards:
-            edge = entering(self.graph.nodes[index])
+            edge = self.graph.nodes[index].entering_edge()
             if edge is not None and edge.condition is not None:
                 self._guards[index] = edge
             else:

@@ -107,9 +107,7 @@ class Prover:
 
         Each term also has its own bounds.
         """
-        system = System(self._at(at))
-        system.assume([form >= 0 for form in forms])
-        return system.constraints[len(forms) :]
+        return [part for part in self.known(forms, at) if not isinstance(part, Choice)]
 
     def known(self, forms: Sequence[Linear], at: Point) -> Formula:
         """Like `constraints`, but also returns the disjunctions."""

@@ -18,7 +18,7 @@ from dfa.analyses.relations.symbols import (
     symbols_in,
 )
 from dfa.arithmetic.linear import Linear, LinearConstraint, Term
-from dfa.ir import NUMBER, AffineExpr, Value, integer_width, signed
+from dfa.ir import Value, integer_width, signed
 
 Namer = Callable[[Value], str]
 Concrete = Callable[[Value], object]
@@ -124,22 +124,11 @@ def _spelled_part(part: LinearConstraint | Choice, name: Namer) -> str:
 
 def evaluated(form: Linear, concrete: Concrete) -> int | None:
     """A form's number in a run, if each of its symbols has one."""
-    total = form.constant
-    for term, n in form.terms.items():
-        found = _evaluated_term(term, concrete)
-        if found is None:
-            return None
-        total += n * found
-    return total
+    return form.evaluate(lambda term: _evaluated_symbol(term, concrete))
 
 
-def _evaluated_term(term: Term, concrete: Concrete) -> int | None:
-    if not isinstance(term, Symbol):
-        left, right = evaluated(term.sides[0], concrete), evaluated(term.sides[1], concrete)
-        if left is None or right is None or (term.kind != "*" and right <= 0):
-            return None
-        combined = AffineExpr(NUMBER, left).combine(term.kind, AffineExpr(NUMBER, right))
-        return int(combined.evaluate([], []))
+def _evaluated_symbol(term: Term, concrete: Concrete) -> int | None:
+    assert isinstance(term, Symbol)
     if term.operand is not None:
         inner = evaluated(term.operand, concrete)
         if inner is None or term.role == QUOTIENT:

@@ -116,6 +116,19 @@ def forms_in(formula: Sequence[LinearConstraint | Choice]) -> list[Linear]:
     return forms
 
 
+def map_forms(
+    formula: Sequence[LinearConstraint | Choice], change: Callable[[Linear], Linear]
+) -> Formula:
+    """Returns the formula with `change(form)` in place of the form of each constraint."""
+    found: Formula = []
+    for part in formula:
+        if isinstance(part, Choice):
+            found.append(Choice([map_forms(case, change) for case in part.cases]))
+        else:
+            found.append((change(part[0]), part[1]))
+    return found
+
+
 def is_false(formula: Formula) -> bool:
     """Returns whether the bounds of its terms alone show a formula to be false."""
     for part in formula:

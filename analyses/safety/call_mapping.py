@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.analyses.relations import Choice, Formula, Symbol, substituted
+from dfa.analyses.relations import Choice, Formula, Symbol, map_forms, substituted
 from dfa.analyses.relations.symbols import ENDLESS, SIZE, VALUE
 from dfa.analyses.safety.bounds.object_sizes import ObjectSizes, passed
 from dfa.analyses.safety.program import Function
@@ -27,12 +27,7 @@ class CallMapping:
         return substituted(form, self._symbol)
 
     def formula(self, formula: Sequence[tuple[Linear, bool] | Choice]) -> Formula:
-        return [
-            Choice([self.formula(case) for case in part.cases])
-            if isinstance(part, Choice)
-            else (self.form(part[0]), part[1])
-            for part in formula
-        ]
+        return map_forms(formula, self.form)
 
     def _symbol(self, symbol: Symbol) -> Linear:
         if symbol not in self._forms:

@@ -19,7 +19,7 @@ from dfa.ir.types import INDEX_WIDTH
 _SIGN: Final = 1 << (INDEX_WIDTH - 1)
 _MASK: Final = (1 << INDEX_WIDTH) - 1
 
-Formula = Callable[[Sequence[int]], int]
+_Evaluator = Callable[[Sequence[int]], int]
 
 
 def _fitting(value: int, half: int) -> int:
@@ -28,7 +28,7 @@ def _fitting(value: int, half: int) -> int:
     return value
 
 
-def _formula(expression: AffineExpr, dims: int, half: int) -> Formula:
+def _compiled(expression: AffineExpr, dims: int, half: int) -> _Evaluator:
     kind, value = expression.kind, expression.value
     if kind == NUMBER:
         return lambda operands: value
@@ -36,8 +36,8 @@ def _formula(expression: AffineExpr, dims: int, half: int) -> Formula:
         at = value if kind == DIM else dims + value
         return lambda operands: (operands[at] ^ _SIGN) - _SIGN
     left, right = (
-        _formula(expression.sides[0], dims, half),
-        _formula(expression.sides[1], dims, half),
+        _compiled(expression.sides[0], dims, half),
+        _compiled(expression.sides[1], dims, half),
     )
     if kind == "+":
         return lambda operands: left(operands) + right(operands)
@@ -51,11 +51,11 @@ def affine_function(
 ) -> Callable[[Sequence[int]], list[int] | None]:
     """From the operands' bit patterns to each expression's signed value, or None for poison."""
     half = 1 << width >> 1
-    formulas = [_formula(expression, map.dims, half) for expression in map.expressions]
+    evaluators = [_compiled(expression, map.dims, half) for expression in map.expressions]
 
     def apply(operands: Sequence[int]) -> list[int] | None:
         try:
-            return [_fitting(formula(operands), half) for formula in formulas]
+            return [_fitting(evaluator(operands), half) for evaluator in evaluators]
         except OverflowError:
             return None
         except ZeroDivisionError:

@@ -116,6 +116,19 @@ class Linear:
             high += n * (term.high if n > 0 else term.low)
         return low, high
 
+    def evaluate(self, read: Callable[[Term], int | None]) -> int | None:
+        """Returns the form's value, where `read(term)` gives the value of each variable.
+
+        It returns None if `read` does, or if a divisor is not positive.
+        """
+        total = self.constant
+        for term, n in self.terms.items():
+            found = _operation_value(term, read) if term.sides else read(term)
+            if found is None:
+                return None
+            total += n * found
+        return total
+
     def __add__(self, other: Linear | int) -> Linear:
         return self.shifted(other) if isinstance(other, int) else self.plus(other)
 
@@ -172,6 +185,13 @@ def variable(index: int, low: int = LEAST, high: int = GREATEST) -> Linear:
     Give one variable the same bounds wherever it is used.
     """
     return Linear({Term(VARIABLE, index, (), low, high): 1})
+
+
+def _operation_value(term: Term, read: Callable[[Term], int | None]) -> int | None:
+    left, right = term.sides[0].evaluate(read), term.sides[1].evaluate(read)
+    if left is None or right is None or (term.kind != "*" and right <= 0):
+        return None
+    return int(apply_operator(term.kind, left, right))
 
 
 def flatten(map: AffineAttr, operands: Sequence[Linear]) -> list[Linear]:

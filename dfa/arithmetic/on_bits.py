@@ -11,6 +11,7 @@ from typing import Final
 from dfa.arithmetic.bits import Bits, either
 from dfa.interfaces import primitives as p
 from dfa.interfaces.primitives import Primitive
+from dfa.ir.types import signed
 
 _SWAP_BYTES: Final = p.primitive("bswap")
 _REVERSE: Final = p.primitive("bitreverse")
@@ -59,7 +60,7 @@ def compute_bits(primitive: Primitive, predicate: str, width: int, operands: lis
 
 def _unary(primitive: Primitive, width: int, a: Bits) -> Bits:
     if primitive is p.ExtS or primitive is p.CastS:
-        return Bits(width, _extended(a.ones, a.width), _extended(a.unknown, a.width))
+        return Bits(width, signed(a.ones, a.width), signed(a.unknown, a.width))
     if primitive is p.ExtU or primitive is p.CastU or primitive is p.Trunc:
         return Bits(width, a.ones, a.unknown)
     if primitive is p.Abs:
@@ -68,10 +69,6 @@ def _unary(primitive: Primitive, width: int, a: Bits) -> Bits:
         size = 1 if primitive is _REVERSE else 8
         return Bits(width, _reversed(a.ones, width, size), _reversed(a.unknown, width, size))
     return Bits.full(width)
-
-
-def _extended(mask: int, width: int) -> int:
-    return mask - (mask >> width - 1 << width)
 
 
 def _reversed(mask: int, width: int, size: int) -> int:
@@ -110,5 +107,5 @@ def _shifted(primitive: Primitive, a: Bits, amount: int) -> Bits:
         return Bits(a.width, a.ones << amount, a.unknown << amount)
     if primitive is p.ShrU:
         return Bits(a.width, a.ones >> amount, a.unknown >> amount)
-    ones, unknown = _extended(a.ones, a.width), _extended(a.unknown, a.width)
+    ones, unknown = signed(a.ones, a.width), signed(a.unknown, a.width)
     return Bits(a.width, ones >> amount, unknown >> amount)

@@ -16,7 +16,7 @@ from dfa.arithmetic.on_bits import compute_bits
 from dfa.interfaces import primitives as p
 from dfa.interfaces.primitives import DISJOINT, EDGE_IS_POISON, NNEG, NSW, NUW, Primitive
 
-Span = tuple[int, int]
+Limits = tuple[int, int]
 """The inclusive bounds of a range of unbounded integers."""
 
 _RING: Final = frozenset([p.Add, p.Sub, p.Mul])
@@ -68,7 +68,7 @@ def compute_interval(
     return wrapped(width, -1, 1) if primitive in _THREE_WAY else Interval.full(width)
 
 
-def exact(primitive: Primitive, a: Span, b: Span) -> Span:
+def exact(primitive: Primitive, a: Limits, b: Limits) -> Limits:
     """Returns the range of a primitive on unbounded integers.
 
     A divisor's range must exclude zero.
@@ -96,8 +96,8 @@ def _apply(primitive: Primitive, left: int, right: int) -> int:
     return -(-left // right) if up or (primitive is p.DivS and left * right < 0) else left // right
 
 
-def _remainder(a: Span, b: Span) -> Span:
-    """Each span has one sign."""
+def _remainder(a: Limits, b: Limits) -> Limits:
+    """Each range has one sign."""
     if b[0] < 0:
         b = (-b[1], -b[0])
     if a[0] < 0:
@@ -109,7 +109,7 @@ def _remainder(a: Span, b: Span) -> Span:
     return 0, min(a[1], b[1] - 1)
 
 
-def _fitted(width: int, flags: int, signed: Span, unsigned: Span) -> Interval | None:
+def _fitted(width: int, flags: int, signed: Limits, unsigned: Limits) -> Interval | None:
     """From the exact results for signed and for unsigned operands, which agree once wrapped."""
     result = (between if flags & NSW else wrapped)(width, signed[0], signed[1])
     if flags & NUW:
@@ -117,7 +117,7 @@ def _fitted(width: int, flags: int, signed: Span, unsigned: Span) -> Interval | 
     return result
 
 
-def _unsigned(run: Span, width: int) -> Span:
+def _unsigned(run: Limits, width: int) -> Limits:
     return run if run[0] >= 0 else (run[0] + (1 << width), run[1] + (1 << width))
 
 
@@ -135,7 +135,7 @@ def _ring(primitive: Primitive, flags: int, a: Interval, b: Interval) -> Interva
     return result
 
 
-def _shift_left(flags: int, a: Interval, factor: Span) -> Interval | None:
+def _shift_left(flags: int, a: Interval, factor: Limits) -> Interval | None:
     result: Interval | None = None
     for run in a.runs(True):
         signed, unsigned = exact(p.Mul, run, factor), exact(p.Mul, _unsigned(run, a.width), factor)
@@ -186,7 +186,7 @@ def _unary(primitive: Primitive, flags: int, width: int, a: Interval) -> Interva
 
 
 def _unary_run(
-    primitive: Primitive, flags: int, width: int, source: int, run: Span
+    primitive: Primitive, flags: int, width: int, source: int, run: Limits
 ) -> Interval | None:
     unsigned = _unsigned(run, source)
     low, high = unsigned

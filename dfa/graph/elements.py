@@ -9,7 +9,7 @@ from dfa.interfaces.elements import ElementRoute, PassesElements, element_type
 from dfa.interfaces.resolved import behavior, shape_behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.terms import Attribute, Type
-from dfa.ir.types import DYNAMIC, TensorType
+from dfa.ir.types import TensorType
 
 
 class ElementFlow:
@@ -109,6 +109,4 @@ def element_region(op: Operation) -> ElementRegion | None:
 
 
 def _is_static(type: Type) -> bool:
-    return not isinstance(type, TensorType) or (
-        type.shape is not None and DYNAMIC not in type.shape
-    )
+    return not isinstance(type, TensorType) or type.count is not None

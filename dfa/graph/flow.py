@@ -78,6 +78,17 @@ class Node:
         """The region op that passes control to this node, which follows it or starts its region."""
         return self.after or (self.block.parent_op if self.block.is_entry else None)
 
+    def entering_edge(self) -> Edge | None:
+        """Returns the edge by which every path first arrives here, or None if there are several."""
+        dominators, only = self.graph.dominators, None
+        for edge in self.incoming:
+            source = edge.source.index
+            if source < self.graph.reachable and not dominators.dominates(self.index, source):
+                if only is not None:
+                    return None
+                only = edge
+        return only
+
     def __repr__(self) -> str:
         return f"<node {self.index}>"
 
@@ -142,6 +153,10 @@ class Edge:
     def leaves_region(self) -> bool:
         """Whether `op` is a terminator that returns control to the enclosing op."""
         return not self.op.successors and not self.op.regions
+
+    def forwards(self, position: int) -> bool:
+        """Returns whether the edge forwards the operand of `op` at this position."""
+        return self.start <= position < self.start + self.count
 
     def operand_for(self, input: Value) -> int:
         """Returns the position of the operand that feeds an input of the target, or -1."""

@@ -83,11 +83,7 @@ class Primitive:
         return f"<primitive {self.name}>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _primitive_named, (self.name,)
-
-
-def _primitive_named(name: str) -> Primitive:
-    return PRIMITIVES[name]
+        return primitive, (self.name,)
 
 
 Constant: Final = Primitive("constant")

@@ -143,25 +143,23 @@ class Target:
 
     def size(self, type: Type) -> int | None:
         """Returns how many bytes a load or a store of this type accesses."""
-        first = self._first.measure(type)
-        if first is None:
-            return None
-        for layout in self._others:
-            other = layout.measure(type)
-            if other is None or other.size != first.size:
-                return None
-        return first.size
+        return self._agreed(type, False)
 
     def stride(self, type: Type) -> int | None:
         """Returns the distance in bytes between the elements of an array of this type."""
-        first = self._first.measure(type)
-        if first is None:
-            return None
-        for layout in self._others:
-            other = layout.measure(type)
-            if other is None or other.stride != first.stride:
+        return self._agreed(type, True)
+
+    def _agreed(self, type: Type, padded: bool) -> int | None:
+        found: int | None = None
+        for layout in self._layouts:
+            measure = layout.measure(type)
+            if measure is None:
                 return None
-        return first.stride
+            size = measure.stride if padded else measure.size
+            if found is not None and size != found:
+                return None
+            found = size
+        return found
 
     def offset(self, type: Aggregate, index: int) -> int | None:
         """Returns the byte offset of a member. An index into an array may be out of bounds."""

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dfa.graph.flow import FlowGraph
+from dfa.solver.forward_narrowing import NarrowingForwardSolver
 from dfa.solver.refinement import Refinements
-from dfa.solver.sparse_forward import SparseForwardSolver
 
 
-class AtUsesSolver(SparseForwardSolver):
+class AtUsesSolver(NarrowingForwardSolver):
     """It assumes nothing of a value whose one use is the test itself, which most tested values are.
 
     So the analysis should decide edges with `feasible`. It has no contexts and no `why`.

@@ -89,7 +89,7 @@ class Site:
 NO_SITES: Final[list[Site]] = []
 
 
-class Calls:
+class CallSites:
     """The calls of one solver. If it `awaits`, the code after any call waits for a return."""
 
     def __init__(self) -> None:

@@ -17,7 +17,7 @@ from dfa.graph.flow import FlowGraph
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.ir.symbols import symbol_name
-from dfa.solver.calls import NO_SITES, Calls, Context, Key, Site
+from dfa.solver.calls import NO_SITES, CallSites, Context, Key, Site
 from dfa.solver.program import Solver
 
 SPARE_OPS: Final = 20_000
@@ -113,7 +113,7 @@ class ContextTable:
         context = Context(procedure, solver, is_open, merged)
         context.key = key
         context.delay = context.delay if merged else _DELAY
-        solver.calls, solver.whole = ContextCalls(self, context), whole
+        solver.calls, solver.whole = ContextCallSites(self, context), whole
         solver.guide = whole.guide
         for other, companion in zip(self.others, key[0], strict=False):
             if other.whole is whole.guide and companion is not None:
@@ -239,7 +239,7 @@ def _key(
     )
 
 
-class ContextCalls(Calls):
+class ContextCallSites(CallSites):
     """The calls of the solver of one context."""
 
     def __init__(self, table: ContextTable, context: Context) -> None:

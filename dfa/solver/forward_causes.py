@@ -8,12 +8,12 @@ from dfa.graph.flow import Edge
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import Context, Site
+from dfa.solver.forward_narrowing import NarrowingForwardSolver
 from dfa.solver.program import Cause, ProgramPart
 from dfa.solver.refinement import Assumption, Refinements
-from dfa.solver.sparse_forward import SparseForwardSolver
 
 
-class ExplainingForwardSolver(SparseForwardSolver):
+class ExplainingForwardSolver(NarrowingForwardSolver):
     """It records nothing while solving, so an explanation costs only when it is asked for."""
 
     def __init__(self, analysis: Any, program: ProgramPart) -> None:

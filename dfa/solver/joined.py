@@ -10,7 +10,7 @@ from dfa.graph.calls import Procedure
 from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import Context
-from dfa.solver.contexts import LONGEST_CHAIN, ContextCalls, ContextTable
+from dfa.solver.contexts import LONGEST_CHAIN, ContextCallSites, ContextTable
 from dfa.solver.program import Cause, ProgramPart, Solver, Step
 from dfa.solver.refinement import Refinements
 
@@ -100,7 +100,7 @@ class Joined(Solver):
 
     def focus(self) -> Context | None:
         running: Solver | None = None if self.leader is None else self.leader.solver
-        if running is None or self.table is None or not isinstance(running.calls, ContextCalls):
+        if running is None or self.table is None or not isinstance(running.calls, ContextCallSites):
             return None
         return running.calls.table.companion(running.calls.context, self.table)
 

@@ -13,7 +13,7 @@ from dfa.interfaces.resolved import behavior
 from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.nodes import Block, Operation, Value
 from dfa.ir.symbols import SymbolTables
-from dfa.solver.calls import Calls, Context, Site
+from dfa.solver.calls import CallSites, Context, Site
 from dfa.solver.engine import Engine
 from dfa.solver.registry import find_analysis
 from dfa.solver.rules import RuleTable
@@ -111,7 +111,7 @@ class ProgramPart:
         for solver in self._solvers.values():
             if solver is not None:
                 vars(solver.analysis).clear()
-                solver.calls = Calls()
+                solver.calls = CallSites()
         self._solvers = {}
 
     def _solve(self, analysis: Any, limit: int) -> Solver:
@@ -221,7 +221,7 @@ class Solver(Engine):
         """On the contexts of a function, or 0 if callers are not told apart."""
         self.callers_first = False
         self.preparing = self.guessing = self.solved = False
-        self.calls = Calls()
+        self.calls = CallSites()
 
     def activate(self) -> None:
         """Makes this the solver that the analysis's own methods speak to."""

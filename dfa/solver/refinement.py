@@ -90,14 +90,8 @@ class Refinements:
 
     def _entering(self, node: Node) -> Renaming | None:
         """The stand-ins of the edge that every path to a node comes by first."""
-        dominators, only = self._graph.dominators, None
-        for edge in node.incoming:
-            source = edge.source.index
-            if source < self._graph.reachable and not dominators.dominates(node.index, source):
-                if only is not None:
-                    return None
-                only = edge
-        return None if only is None else self.on_edge.get(only)
+        edge = node.entering_edge()
+        return None if edge is None else self.on_edge.get(edge)
 
     def _assume(self, edge: Edge, current: Renaming) -> None:
         own: Renaming = {}

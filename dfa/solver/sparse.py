@@ -91,6 +91,12 @@ class SparseSolver(Solver):
     def refined(self, op: Operation) -> list[int]:
         return []
 
+    def run_again(self, op: Operation, key: int, node: Node, position: int) -> None:
+        if node not in self.agendas:
+            self.agendas[node] = Agenda()
+        self.agendas[node].add(key, op)
+        self.schedule(position)
+
     def passes_elements(self, op: Operation) -> bool:
         """Whether facts follow the op's element routes. A rule for any op does not prevent it."""
         key = self.rules.match(op.shape).key

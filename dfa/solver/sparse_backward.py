@@ -15,7 +15,7 @@ from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import NO_SITES, Context, Site
 from dfa.solver.engine import WIDENING_DELAY
 from dfa.solver.program import Cause, ProgramPart, copied_arguments
-from dfa.solver.sparse import Agenda, SparseSolver
+from dfa.solver.sparse import SparseSolver
 
 
 class SparseBackwardSolver(SparseSolver):
@@ -270,10 +270,7 @@ class SparseBackwardSolver(SparseSolver):
         node = graph.node_of(op)
         position = self._last - self.program.position(node)
         if self._visited[position] or (node is self._node and op.order >= self._order):
-            if node not in self.agendas:
-                self.agendas[node] = Agenda()
-            self.agendas[node].add(-op.order, op)
-            self.schedule(position)
+            self.run_again(op, -op.order, node, position)
 
     def causes(self, value: Value) -> list[Cause]:
         graph = self.program.graph_of(value.block)
@@ -328,7 +325,7 @@ class SparseBackwardSolver(SparseSolver):
 
 def _forwards(node: Node, index: int) -> bool:
     for edge in node.outgoing:
-        if edge.start <= index < edge.start + edge.count:
+        if edge.forwards(index):
             return True
     return False
 

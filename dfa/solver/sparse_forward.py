@@ -7,7 +7,7 @@ has returned. From then on only single ops run again, and only single forwarded 
 
 from __future__ import annotations
 
-from typing import Any, Final, cast
+from typing import Any, Final
 
 from dfa.graph.calls import Procedure, leaves
 from dfa.graph.elements import ElementFlow
@@ -22,9 +22,9 @@ from dfa.solver.engine import WIDENING_DELAY
 from dfa.solver.far_reads import FarReads
 from dfa.solver.program import ProgramPart, copied_arguments
 from dfa.solver.refinement import Refinements
-from dfa.solver.sparse import Agenda, SparseSolver
+from dfa.solver.sparse import SparseSolver
 
-_UNREACHED: Final = 0
+UNREACHED: Final = 0
 _REACHED: Final = 1
 _WAITING: Final = 2
 DONE: Final = 3
@@ -33,7 +33,7 @@ DONE: Final = 3
 class SparseForwardSolver(SparseSolver):
     def __init__(self, analysis: Any, program: ProgramPart) -> None:
         super().__init__(analysis, program, program.ends)
-        self._status = [_UNREACHED] * len(program.nodes)
+        self._status = [UNREACHED] * len(program.nodes)
         self._taken: set[Edge] = set()
         self._inboxes: dict[Node, list[tuple[Value, object, int]]] = {}
         self._waiting: dict[Node, Operation] = {}
@@ -89,7 +89,7 @@ class SparseForwardSolver(SparseSolver):
             self._far.changed(value)
 
     def _reach(self, position: int) -> None:
-        if self._status[position] == _UNREACHED:
+        if self._status[position] == UNREACHED:
             self._status[position] = _REACHED
             self.schedule(position)
 
@@ -278,10 +278,7 @@ class SparseForwardSolver(SparseSolver):
                     self._deliver(edge.target, input, self._carried(edge, input), _delay(edge))
             if edges:
                 return
-        if node not in self.agendas:
-            self.agendas[node] = Agenda()
-        self.agendas[node].add(op.order, op)
-        self.schedule(position)
+        self.run_again(op, op.order, node, position)
 
     def _follow(self, edge: Edge) -> None:
         if not self._may_take(edge):
@@ -463,86 +460,8 @@ class SparseForwardSolver(SparseSolver):
         if receivers is not None and not self.falling:
             self.calls.rise(context, self._results(op, receivers), len(context.procedure.exits))
 
-    def sweep_down(self, sweep: int) -> bool:
-        for reader in self._far.take_outdated():
-            if isinstance(reader, Operation):
-                self._revisit(reader, -1, self.program.graph_of(reader.parent))
-        graphs = self.program.graphs
-        for graph in graphs if sweep % 2 else graphs[::-1]:
-            if graph.entries and self.reaches(graph.entries[0]):
-                if graph.entries[0] in self._unsettled:
-                    self._narrow_arguments(self.calls.contexts[graph])
-                self._focus(graph)
-                for node in graph.nodes:
-                    if node in self._unsettled:
-                        self._narrow_node(node)
-                self._narrow_results(self.calls.contexts[graph])
-        fell, self._fell = self._fell, False
-        return fell
-
-    def _narrow(self, value: Value, incoming: list[object]) -> None:
-        old, new = self.fact(value), self.bottom
-        for fact in incoming:
-            new = self.join(new, fact)
-        new = self.fall(old, new)
-        if new is not old:
-            self._change(value, new)
-
-    def _narrow_node(self, node: Node) -> None:
-        edges = [edge for edge in node.incoming if edge in self._taken]
-        if (
-            node.incoming
-            and all(edge.goes_back for edge in edges)
-            and self._is_cut_off(node, edges)
-        ):
-            self._status[self._base + node.index] = _UNREACHED
-            for edge in node.outgoing:
-                self._drop(edge)
-        if not self.reaches(node):
-            return
-        for input in node.inputs if edges else []:
-            self._narrow(input, [self._carried(edge, input) for edge in edges])
-        self._unsettled.discard(node)
-        stop = self._waiting.get(node)
-        for op in node.ops:
-            if op is stop:
-                return
-            self._run(op, node)
-
-    def _is_cut_off(self, node: Node, edges: list[Edge]) -> bool:
-        """Whether these edges into a node come only from what it dominates."""
-        return self.reaches(node) and all(
-            node.graph.dominators.dominates(node.index, edge.source.index) for edge in edges
-        )
-
-    def _callers(self, context: Context) -> list[Site]:
-        return [site for site in context.sites if site.caller.solver.runs(site.op)]
-
-    def _narrow_arguments(self, context: Context) -> None:
-        incoming: list[list[object]] = []
-        for site in [] if context.is_open else self._callers(context):
-            caller = cast(SparseForwardSolver, site.caller.solver)
-            caller._focus(site.caller.graph)
-            incoming.append(caller._arguments(site))
-        self._focus(context.graph)
-        for input in context.graph.entries[0].inputs if incoming else []:
-            self._narrow(input, [each[input.index] for each in incoming])
-
-    def _narrow_results(self, context: Context) -> None:
-        returned = context.returned
-        if not returned:
-            return
-        joined, receivers = [self.bottom] * len(returned), self._receivers(context.procedure) or []
-        for node in context.procedure.exits:
-            if self._status[self._base + node.index] == DONE and node.block.last is not None:
-                joined = self.join_each(joined, self._results(node.block.last, receivers))
-        narrow = [self.fall(old, joined[at]) for at, old in enumerate(returned)]
-        if narrow != returned:
-            self._fell = True
-            self.calls.hand_back(context, narrow)
-
     def reaches(self, node: Node) -> bool:
-        return self._status[self.program.position(node)] != _UNREACHED
+        return self._status[self.program.position(node)] != UNREACHED
 
     def runs(self, op: Operation) -> bool:
         node = self.program.graph_of(op.parent).node_of(op)

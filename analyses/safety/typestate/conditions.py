@@ -29,7 +29,7 @@ _MOST_PARTS: Final = 32
 _MOST_ROOTS: Final = 32
 
 
-class Fact:
+class PathFact:
     """A formula that is true on a path. `roots` are the symbols that it bears on, and `home` is
     the last node that can change it. It may say that the form `subject` is a `constant`."""
 
@@ -42,8 +42,8 @@ class Fact:
         self.number = 0
 
 
-Facts = frozenset[Fact]
-NO_FACTS: Final[Facts] = frozenset()
+PathFacts = frozenset[PathFact]
+NO_FACTS: Final[PathFacts] = frozenset()
 
 
 def implied(function: Function, value: Value, holds: bool) -> list[tuple[Value, bool]]:
@@ -72,7 +72,7 @@ def _widened(value: Value) -> Value:
     return value
 
 
-def tested(edge: Edge) -> tuple[Value, bool] | None:
+def tested_boolean(edge: Edge) -> tuple[Value, bool] | None:
     """The boolean that decides an edge, and what it is."""
     condition = edge.condition
     value = edge.op.operands[condition.operand] if isinstance(condition, Equals) else None
@@ -88,8 +88,8 @@ class PathConditions:
         self._function = function
         self._prover = function.prover
         self._numbering = function.derived(ValueNumbering)
-        self._facts: dict[object, Fact] = {}
-        self._feasible: dict[tuple[Fact, Facts], bool] = {}
+        self._facts: dict[object, PathFact] = {}
+        self._feasible: dict[tuple[PathFact, PathFacts], bool] = {}
         self._roots: dict[Symbol, list[Symbol]] = {}
         self._horizons: dict[Symbol, int] = {}
         """The last node at which each symbol can decide anything."""
@@ -137,18 +137,18 @@ class PathConditions:
             found.update(self._roots[root])
         return found
 
-    def fact(self, key: object, formula: Formula) -> Fact:
+    def fact(self, key: object, formula: Formula) -> PathFact:
         """The one fact with this key."""
         if key not in self._facts:
             forms = forms_in(formula)
             own = roots_of(forms)
             same = [each for root in own for each in self._numbering.equalities(root)]
             home = max([self._numbering.first(root).home for root in own], default=-1)
-            self._facts[key] = Fact(formula + same, self._spread(forms), home)
+            self._facts[key] = PathFact(formula + same, self._spread(forms), home)
             self._facts[key].number = len(self._facts)
         return self._facts[key]
 
-    def of_boolean(self, value: Value, holds: bool, node: Node) -> Fact:
+    def of_boolean(self, value: Value, holds: bool, node: Node) -> PathFact:
         if (value, holds) not in self._facts:
             paths = self._prover.theory(node).paths
             decided = implied(self._function, value, holds)
@@ -159,10 +159,10 @@ class PathConditions:
             self.fact((value, holds), formula)
         return self._facts[value, holds]
 
-    def _of_edge(self, edge: Edge) -> Fact:
+    def _of_edge(self, edge: Edge) -> PathFact:
         if edge in self._facts:
             return self._facts[edge]
-        test, paths = tested(edge), self._prover.theory(edge.source).paths
+        test, paths = tested_boolean(edge), self._prover.theory(edge.source).paths
         if test is not None:
             return self._facts.setdefault(edge, self.of_boolean(test[0], test[1], edge.source))
         formula = list(paths.on_edge(edge)) if edge.source.border is edge.target.border else []
@@ -177,12 +177,12 @@ class PathConditions:
         roots = self._of_edge(edge).roots
         return any(each.value and each.value.op and not each.definition() for each in roots)
 
-    def _constant(self, form: Linear, constant: int) -> Fact:
+    def _constant(self, form: Linear, constant: int) -> PathFact:
         fact = self.fact((form.key, constant), [form.equals(constant)])
         fact.subject, fact.constant = form.key, constant
         return fact
 
-    def assume(self, facts: Facts, fact: Fact, node: Node) -> Facts | None:
+    def assume(self, facts: PathFacts, fact: PathFact, node: Node) -> PathFacts | None:
         """The facts with one more, or None if they cannot all be true."""
         if fact in facts or not fact.formula:
             return facts
@@ -192,7 +192,7 @@ class PathConditions:
             self._feasible[fact, related] = self._prover.is_possible(fact.formula + formula, node)
         return facts | {fact} if self._feasible[fact, related] else None
 
-    def along(self, edge: Edge, facts: Facts, lasting: bool) -> Facts | None:
+    def along(self, edge: Edge, facts: PathFacts, lasting: bool) -> PathFacts | None:
         """The facts after an edge, or None if the path cannot take it. If `lasting`, those about
         the function's arguments are kept for its caller."""
         if not self._surveyed:
@@ -207,10 +207,10 @@ class PathConditions:
             [each for each in kept if (lasting and each.home == 0) or self._matters(each, target)]
         )
 
-    def _matters(self, fact: Fact, index: int) -> bool:
+    def _matters(self, fact: PathFact, index: int) -> bool:
         return any(self._horizons.get(root, -1) >= index for root in fact.roots)
 
-    def _of_inputs(self, edge: Edge, facts: Facts) -> list[Fact]:
+    def _of_inputs(self, edge: Edge, facts: PathFacts) -> list[PathFact]:
         """Flags keep their constants, and a counter is at its start or has gone past it."""
         found, head = [], edge.target
         for value in head.inputs if edge.source.border is head.border else []:
@@ -225,7 +225,7 @@ class PathConditions:
                 found += self._of_counter(edge, value, form) + self._of_test(edge, value, facts)
         return found
 
-    def _of_test(self, edge: Edge, value: Value, facts: Facts) -> list[Fact]:
+    def _of_test(self, edge: Edge, value: Value, facts: PathFacts) -> list[PathFact]:
         """A loop that tests its counter at the top may be sure to end there, or to go on."""
         loop = self._prover.loop_around(edge.target) if edge.goes_back and facts else None
         for counter in [] if loop is None or isinstance(edge.condition, Trips) else loop.counters:
@@ -240,7 +240,7 @@ class PathConditions:
                         return [self.fact((value, sign, "next"), [now >= 0])]
         return []
 
-    def _of_counter(self, edge: Edge, value: Value, form: Linear) -> list[Fact]:
+    def _of_counter(self, edge: Edge, value: Value, form: Linear) -> list[PathFact]:
         loop = self._prover.loop_around(edge.target)
         counter = None if loop is None else loop.inductions.get(value)
         if counter is None or counter.start is None or counter.unsigned:
@@ -255,13 +255,13 @@ class PathConditions:
         return [self.fact((value, "later"), later)]
 
 
-def _constant_in(form: Linear, facts: Facts) -> int | None:
+def _constant_in(form: Linear, facts: PathFacts) -> int | None:
     if not form.terms:
         return form.constant
     key = form.key
     return next((each.constant for each in facts if each.subject == key), None)
 
 
-def in_order(facts: Facts) -> list[Fact]:
+def in_order(facts: PathFacts) -> list[PathFact]:
     """The prover's effort is limited, so its answer may depend on the order."""
     return sorted(facts, key=lambda fact: fact.number)

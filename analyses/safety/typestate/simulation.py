@@ -20,11 +20,11 @@ from dfa.analyses.safety.program import Function, Notes, Program
 from dfa.analyses.safety.typestate.automaton import Automaton
 from dfa.analyses.safety.typestate.conditions import (
     NO_FACTS,
-    Facts,
     PathConditions,
+    PathFacts,
     implied,
     in_order,
-    tested,
+    tested_boolean,
 )
 from dfa.analyses.safety.typestate.traces import Trace, is_choice
 from dfa.analyses.safety.typestate.uses import AddressUses
@@ -50,7 +50,7 @@ class Path:
         order: int,
         aliases: frozenset[Value],
         state: object,
-        facts: Facts,
+        facts: PathFacts,
         trace: Trace | None,
     ) -> None:
         self.node = node
@@ -281,7 +281,7 @@ class Walk:
         return [after]
 
     def _choose(self, path: Path, op: Operation, arm: int, positions: list[int]) -> list[Path]:
-        facts: Facts | None = NO_FACTS
+        facts: PathFacts | None = NO_FACTS
         if self._exact:
             fact = self._conditions.of_boolean(op.operands[0], arm == 1, path.node)
             facts = self._conditions.assume(path.facts, fact, path.node)
@@ -296,7 +296,7 @@ class Walk:
         """The paths after a call, one for each of the callee's outcomes that can happen there."""
         found = []
         for outcome in outcomes:
-            facts: Facts | None = NO_FACTS
+            facts: PathFacts | None = NO_FACTS
             if self._exact:
                 fact = self._conditions.fact((call, outcome), self._restated(call, outcome))
                 facts = self._conditions.assume(path.facts, fact, path.node)
@@ -358,7 +358,7 @@ class Walk:
 
     def _contradicts(self, path: Path, edge: Edge) -> bool:
         """The object is neither null nor another object."""
-        test, base = tested(edge), self._function.memory.base
+        test, base = tested_boolean(edge), self._function.memory.base
         for value, holds in [] if test is None else implied(self._function, test[0], test[1]):
             op = value.op
             if op is not None and behavior(op).primitive is Compare:

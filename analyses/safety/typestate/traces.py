@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.analyses.safety.program import Notes
-from dfa.analyses.safety.typestate.conditions import tested
+from dfa.analyses.safety.typestate.conditions import tested_boolean
 from dfa.graph import Edge
 from dfa.interfaces import Trips
 from dfa.ir import Operation
@@ -54,7 +54,7 @@ def is_choice(edge: Edge) -> bool:
 
 
 def _described(edge: Edge) -> str:
-    test = tested(edge)
+    test = tested_boolean(edge)
     if test is not None:
         return f"{test[0].name or 'the condition'} is {'true' if test[1] else 'false'} here"
     if isinstance(edge.condition, Trips):

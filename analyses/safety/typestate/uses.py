@@ -82,8 +82,7 @@ class AddressUses:
 
     def _forwards(self, op: Operation, position: int) -> bool:
         node = self._function.graph.node_of(op)
-        edges = node.outgoing if node.last is op else []
-        return any(0 <= position - e.start < e.count for e in edges)
+        return node.last is op and any(edge.forwards(position) for edge in node.outgoing)
 
     def counts(self, op: Operation, position: int) -> bool:
         known = behavior(op)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.analyses.relations import Choice, Formula, Symbol, symbols_in
+from dfa.analyses.relations import Formula, Symbol, map_forms, symbols_in
 from dfa.analyses.relations.symbols import WRAP
 from dfa.analyses.safety.witnesses.boundaries import Boundary
 from dfa.arithmetic.linear import Linear, Term, number, terms_in
@@ -24,12 +24,7 @@ def expanded(formula: Formula, boundaries: list[Boundary]) -> Formula:
         term = None if boundary.symbol is None else boundary.symbol.sole
         if term is not None and boundary.form is not None:
             fixed.setdefault(term, boundary.form)
-    return [
-        Choice([expanded(case, boundaries) for case in part.cases])
-        if isinstance(part, Choice)
-        else (_form(_polynomial(part[0], fixed)), part[1])
-        for part in formula
-    ]
+    return map_forms(formula, lambda form: _form(_polynomial(form, fixed)))
 
 
 def _polynomial(form: Linear, fixed: dict[Term, Linear]) -> Polynomial:

@@ -264,3 +264,11 @@ def test_statements_hold_on_generated_programs():
 
 def test_the_pass_that_asks_keeps_behaviour():
     check_transform("int-range-optimizations", examples=15, features=FEATURES)
+
+
+def test_a_combination_of_values_is_exact_where_their_sum_wraps():
+    prover, values = function("%sum = arith.addi %a, %c127 : i8")
+    a, at = values["%a"], values["%sum"].op
+    exact = prover.combination({a: 1, values["%c127"]: 2}, -127, at)
+    assert prover.holds(exact.equals(prover.form(a) + 127), at)
+    assert not prover.holds(exact.equals(prover.form(values["%sum"])), at)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from dfa.collector import age_objects
 from dfa.errors import (
     AnalysisError,
     DfaError,
@@ -28,6 +29,8 @@ with BulkWork(0):
     from dfa.text import to_text
     from dfa.verifier import verify
     from dfa.views import VIEWS
+
+    age_objects()
 
 __all__ = [
     "AnalysisError",

@@ -42,10 +42,7 @@ class Collector:
 
     def promote(self) -> None:
         young = gc.get_count()[0]
-        # Thawing would also release what the program has frozen itself.
-        if young > _LARGE and not gc.get_freeze_count():
-            gc.freeze()
-            gc.unfreeze()
+        if young > _LARGE and age_objects():
             self._promoted = True
             self._debt += young
             self._largest = max(self._largest, young)
@@ -73,6 +70,16 @@ class Collector:
         streams = _layers([sys.__stdin__, sys.__stdout__, sys.__stderr__])
         if all(id(each) in streams or _is_finished(each) for each in final):
             gc.freeze()
+
+
+def age_objects() -> bool:
+    """Moves every object to the oldest generation without looking at it, if that is possible."""
+    # Thawing would also release what the program has frozen itself.
+    if gc.get_freeze_count():
+        return False
+    gc.freeze()
+    gc.unfreeze()
+    return True
 
 
 def _layers(streams: list[object]) -> set[int]:

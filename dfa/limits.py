@@ -140,6 +140,14 @@ def in_bulk(nesting: int, work: Callable[..., R], *arguments: object) -> R:
     """
     if nesting > SHALLOW and not _has_deep_stack():
         return _on_deep_stack(nesting, work, *arguments)
+    thread, entries = get_ident(), _settings.entries
+    if nesting <= SHALLOW and 0 < entries.get(thread, 0) < _MAX_REENTRY:
+        # This happens several times for each function, and the settings are already right.
+        entries[thread] += 1
+        try:
+            return work(*arguments)
+        finally:
+            entries[thread] -= 1
     with BulkWork(nesting):
         return work(*arguments)
 

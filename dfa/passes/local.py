@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from dfa.caches import cached
 from dfa.interfaces import Effects, RegionBranch
-from dfa.ir import Module, Operation
+from dfa.ir import Module, OpDefinition, Operation
 from dfa.passes.definition import Pass
 from dfa.passes.pipeline import ANY_OP, Invocation, Nest, PipelineItem
 from dfa.passes.registry import is_built_in
@@ -32,9 +33,12 @@ def isolated_ops(module: Module) -> list[Operation]:
 
 
 def _is_inert(op: Operation) -> bool:
-    declared = op.shape.definition.interfaces
-    known = any(isinstance(each, (Effects, RegionBranch)) for each in declared)
-    return not (op.results or op.operands or op.successors or known)
+    return not (op.results or op.operands or op.successors or _has_meaning(op.shape.definition))
+
+
+@cached
+def _has_meaning(definition: OpDefinition) -> bool:
+    return any(isinstance(each, (Effects, RegionBranch)) for each in definition.interfaces)
 
 
 def is_local(step: PipelineItem) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import marshal
 import os
-import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -168,6 +167,8 @@ def map_in_processes(work: Callable[[int], T], weights: Sequence[int], count: in
 
     done: dict[int, T] = {}
     if count > 1 and sum(weights) - max(weights, default=0) >= SMALLEST_SHARE:
+        import pickle
+
         with ProcessGroup(weights, count) as group:
             group.start(lambda: pickle.dumps(share()))
             done = share()

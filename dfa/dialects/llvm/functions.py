@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from dfa.caches import cached
 from dfa.dialects.functions import (
     SIGNATURE_ATTRIBUTES,
     check_signature_attributes,
@@ -59,6 +60,7 @@ def _type(shape: Shape) -> FuncType:
     return type
 
 
+@cached
 def _signature(shape: Shape) -> FunctionType:
     type = _type(shape)
     return FunctionType.get(type.inputs, type.results)

@@ -25,6 +25,13 @@ _FILES: Final = (
 """Once closed, these have nothing left to finalize. A subclass may have."""
 
 
+class _HasFinalizer(dict[type, bool]):
+    """By class. Of a million lookups, only the first for each class runs any Python code."""
+
+    def __missing__(self, kind: type) -> bool:
+        return self.setdefault(kind, hasattr(kind, "__del__"))
+
+
 class Collector:
     """Stands in for the cyclic collector's own schedule, which suits IR badly.
 
@@ -65,8 +72,7 @@ class Collector:
         if not self._promoted:
             return
         objects = gc.get_objects()
-        kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
-        final = compress(objects, map(kinds.__contains__, map(type, objects)))
+        final = compress(objects, map(_HasFinalizer().__getitem__, map(type, objects)))
         streams = _layers([sys.__stdin__, sys.__stdout__, sys.__stderr__])
         if all(id(each) in streams or _is_finished(each) for each in final):
             gc.freeze()

@@ -90,8 +90,12 @@ class Steering:
         roomy = attrs.evolve(plain, size=max(plain.size, 0.5))
         if aim.fits is not None:
             return self._hunt(aim, aim.fits, roomy)
-        kinds = self._generator.kinds
-        return attrs.evolve(roomy, theme=kinds[(self._tried[aim.name] - 1) % len(kinds)])
+        kinds, turn = self._generator.kinds, self._tried[aim.name] - 1
+        if turn < len(kinds):
+            return attrs.evolve(roomy, theme=kinds[turn])
+        # The kinds are mostly kernels. Once all have failed, it may take a rare scalar pattern.
+        theme = kinds[turn // 2 % len(kinds)] if turn % 2 else self._generator.themes[0]
+        return attrs.evolve(roomy, theme=theme)
 
     def _promise(self, aim: Aim, parent: Draw) -> float:
         """How likely a variation is to meet the aim, by Laplace's rule of succession."""

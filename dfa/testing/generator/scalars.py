@@ -286,9 +286,10 @@ def float_arithmetic(code: Code) -> None:
         names += ["math.absf", "math.floor", "math.ceil", "math.sqrt"] * code.has("math")
         _define(code, f"{code.pick(names)} {value} : {type}", type, value)
         return
-    name, other = code.pick(["add", "sub", "mul", "div", "maximum"]), _operand(code, type)
+    name, other = code.pick("add add sub mul mul div maximum".split()), _operand(code, type)
     if code.chance(0.35):
-        other = code.pick([value, code.constant(type, code.pick([0, 0, 1]))])
+        # The identities of integers, such as x + 0 and x * 0, fail on zeros, infinities and NaNs.
+        other = code.pick([value, *[code.constant(type, code.pick([0, 0, 1]))] * 3])
     name = f"llvm.f{name}" if llvm and name != "maximum" else f"arith.{name}f"
     _define(code, f"{name} {value}, {other} : {type}", type, value, other)
 

@@ -1,4 +1,4 @@
-"""A shortcut past `Liveness` for the values that a nearby op plainly needs. Most are such."""
+"""A quick test that spares most values a run of `Liveness`: a nearby op needs them."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from dfa.interfaces import behavior
 from dfa.ir import Value
 
 _NEARBY: Final = 64
-"""Uses and edges."""
+"""How many uses and edges the search may visit."""
 
 
 def is_evidently_live(start: Value, graph: FlowGraph) -> bool:

@@ -193,7 +193,7 @@ class Accesses:
         return offset
 
     def _length(self, window: Window, array: Value) -> int | None:
-        """That of one element, or of a row of them without padding."""
+        """The size in bytes of a window that is one element, or one row without padding."""
         target, element = self._memory.target, scalar_of(array.type)
         size = target.size(element)
         if all(each == 1 for each in window.sizes):

@@ -21,10 +21,10 @@ from dfa.ir import FloatType, IntegerType, Operation, Region, Shape, SymbolTable
 CAPTURES: Final = 1 << 16
 DIVERTS: Final = 1 << 17
 RETURNS: Final = 1 << 18
-"""This plus the number of a result."""
+"""`RETURNS + n` is the effect of returning an address as result n."""
 
 Effect: TypeAlias = tuple[int, int | Operation | None]
-"""What is done, and to an argument by its number, to a global, or else to None."""
+"""An action and its target: an argument's number, a global, or None for all escaped memory."""
 
 
 class Summary:
@@ -114,7 +114,7 @@ class Calls:
 
 
 def _promised(call: Operation, promises: Promises) -> Summary | None:
-    """Nothing promises that a call can go, so it is observable and sees all that it can reach."""
+    """No attribute allows erasing a call, so it is observable and reads all that it can reach."""
     if promises.writes_elsewhere and promises.writes_arguments and not promises.uncaptured:
         return None
     effects: set[Effect] = {(READS, None), (OBSERVABLE, None), (ALLOCATES, None)}

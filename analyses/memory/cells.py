@@ -71,7 +71,7 @@ def _is_one_element(subscripts: Subscripts) -> bool:
 
 
 class Cells:
-    """For one function, until it is edited."""
+    """Proves that a load sees no new write. It is valid until its function is edited."""
 
     def __init__(self, memory: FunctionMemory) -> None:
         self._memory = memory
@@ -80,7 +80,7 @@ class Cells:
         self._by_forms: _ByForms | None = None
         self._allowance = 0
         self._origins: dict[Value | None, set[object]] = {}
-        """By the base, those of the writes."""
+        """For each base, the origins of the writes through it."""
         for node in memory.graph.nodes:
             for op in node.ops:
                 for position in behavior(op).writes:

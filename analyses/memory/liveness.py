@@ -9,7 +9,7 @@ from dfa.analyses.memory.extents import Extent, ExtentIndex
 from dfa.analyses.memory.function import FunctionMemory
 from dfa.analyses.memory.points_to import is_allocated, symbol_of
 from dfa.analyses.memory.summaries import returning_nodes
-from dfa.analyses.memory.writes import is_popped, is_private, mortal_writes
+from dfa.analyses.memory.writes import candidate_writes, is_popped, is_private
 from dfa.graph import Edge, FlowGraph, Node
 from dfa.interfaces import DESCRIBE, MARK, OBSERVABLE, READS, TRAPS, behavior
 from dfa.ir import Operation, Value
@@ -19,7 +19,7 @@ from dfa.solver import AnalysisCache, DenseBackward, rule
 
 def dead_writes(memory: FunctionMemory, analyses: AnalysisCache) -> list[Operation]:
     """Returns the plain stores, fills and copies that are never read, except by each other."""
-    writes = mortal_writes(memory)
+    writes = candidate_writes(memory)
     if not writes:
         return []
     analysis = _DeadCells(memory, writes)

@@ -262,7 +262,7 @@ class PointsTo:
         return root.index in self._distinct and self.is_argument(root)
 
     def _roots_of(self, base: Value) -> frozenset[Value | None]:
-        """The bases that are no merges and that flow into one, or None for too many."""
+        """The bases, other than merges, that flow into `base`. None stands for too many."""
         if base not in self._roots and self.sources(base) == [None]:
             self._roots[base] = frozenset([base])
         elif base not in self._roots:

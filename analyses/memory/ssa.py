@@ -102,7 +102,7 @@ class Variable:
 
 
 class MemorySSA:
-    """Of some writes, each given as its position and an extent that it may change."""
+    """The SSA form of some writes, each given as its position and an extent that it may change."""
 
     def __init__(self, positions: Positions, places: list[int], extents: list[Extent]) -> None:
         self._positions = positions

@@ -1,4 +1,4 @@
-"""The writes that have any chance of being dead. Most have none, and many functions have none."""
+"""The candidates for dead stores. Many functions have none, and then need no analysis."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ def is_private(extent: Extent) -> bool:
 
 
 def is_popped(extent: Extent) -> bool:
-    """Whether it ends with the call of the function."""
+    """Whether all its objects are on the stack, and so are freed when the function returns."""
     return all(each.address is not None and is_on_stack(each.address) for each in extent.objects)
 
 
-def mortal_writes(memory: FunctionMemory) -> dict[Operation, Extent]:
+def candidate_writes(memory: FunctionMemory) -> dict[Operation, Extent]:
     """The plain writes to an object that may end in the function, and those that overlap another
     from the same origin. Whatever any other writes is still there when the function is left."""
     graph = memory.graph
@@ -41,7 +41,7 @@ def _may_end(extent: Extent) -> bool:
 
 
 def _overlapping(extents: list[Extent]) -> list[Extent]:
-    """Of some with one origin. One without a size can only be covered by its equal."""
+    """Of extents with one origin, those that overlap another. An unknown size counts as 1."""
     if len(extents) == 1:
         return []
     found: list[Extent] = []

@@ -66,7 +66,7 @@ class Theory:
         """Whether a formula cannot hold at a node, without the invariants of one loop.
 
         Invariants are costly to find, and hold in a loop's first iteration too. So they cannot
-        help with a formula that has a solution there, which most do.
+        refute a formula that has a solution in the first iteration, as most formulas do.
         """
         if self.allowance is not None and self.allowance < 0:
             return False

@@ -119,7 +119,7 @@ def _arithmetic(
 
 
 def _masked(forms: Forms, form: Linear, mask: int) -> Linear | None:
-    """For a mask of the low bits, or of all the others."""
+    """The form of `form & mask`, if the mask keeps only the low bits or only the high bits."""
     size = mask + 1 if mask >= 0 else -mask
     if size & size - 1:
         return None
@@ -128,7 +128,7 @@ def _masked(forms: Forms, form: Linear, mask: int) -> Linear | None:
 
 
 def _divided(forms: Forms, op: Operation, primitive: Primitive) -> Linear | None:
-    """By a constant."""
+    """The form of a division, a remainder or a right shift by a constant."""
     unsigned, width = primitive in _UNSIGNED, forms.width(op.results[0])
     natural = forms.limits(op.operands[0], op)[0] >= 0
     dividend = forms.read(op.operands[0], unsigned and not natural)

@@ -27,7 +27,7 @@ from dfa.ir import Operation, Region, Value, signed
 from dfa.solver import SparseFacts
 
 _MOST_CONNECTIVES: Final = 64
-"""Of one condition. The booleans beyond them are symbols, which have definitions of their own."""
+"""How many ops of one condition are expanded. Further booleans stay symbols."""
 _MOST_CASES: Final = 16
 _LONGEST_PATH: Final = 4
 """How many conditions a case of a merge takes from the path that leads to it."""
@@ -49,7 +49,7 @@ class Paths(Forms):
         self._fuel = 0
 
     def compared(self, predicate: str, left: Value, right: Value) -> Formula:
-        """What holds just if a comparison does, given that neither side is poison."""
+        """The formula that is equivalent to a comparison, given that neither side is poison."""
         unsigned = predicate[0] == "u"
         first, second = self.read(left, unsigned), self.read(right, unsigned)
         found = self.in_range(left) + self.in_range(right)
@@ -156,7 +156,7 @@ class Paths(Forms):
         return [part for edge in path for part in self.on_edge(edge)]
 
     def at_merge(self, node: Node) -> Formula:
-        """One of the ways into a node was taken. That says something if others lead elsewhere."""
+        """The disjunction of the conditions on the paths into a node, unless it is always true."""
         incoming = node.incoming
         if any(edge.goes_back or edge.foreign for edge in incoming):
             return []
@@ -170,7 +170,7 @@ class Paths(Forms):
         return hull + either([self._along(case) for case in cases])
 
     def _hull(self, edges: list[Edge]) -> Formula:
-        """For cases of one switch, the range that they span."""
+        """If the edges are all cases of one switch, the range of their constants."""
         if not all(isinstance(e.condition, Equals) and e.op is edges[0].op for e in edges):
             return []
         forms = [part[0] for e in edges for part in self.on_edge(e) if isinstance(part, tuple)]

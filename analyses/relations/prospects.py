@@ -1,4 +1,4 @@
-"""Quick tests for the comparisons that a proof is not worth trying on. Most are such."""
+"""Quick tests that rule out most comparisons before the prover is run on them."""
 
 from __future__ import annotations
 
@@ -31,13 +31,9 @@ def _is_unrelated(theory: Theory, value: Value) -> bool:
     """Whether it is an opaque value, or a cast of one, that nothing else uses."""
     op = value.op
     if op is not None and len(op.operands) == 1 and theory.paths.primitive(value) is not None:
-        value = op.operands[0] if _has_one_use(value) else value
-    roots = roots_of([theory.paths.read(value)]) if _has_one_use(value) else []
+        value = op.operands[0] if value.has_one_use else value
+    roots = roots_of([theory.paths.read(value)]) if value.has_one_use else []
     return len(roots) == 1 and roots[0].value is value and roots[0].define is None
-
-
-def _has_one_use(value: Value) -> bool:
-    return value.first_use is not None and value.first_use.next is None
 
 
 def adds_to_ranges(theory: Theory, op: Operation, head: Node | None) -> bool:

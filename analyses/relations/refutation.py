@@ -13,9 +13,9 @@ from dfa.arithmetic.elimination import Row, is_infeasible
 from dfa.arithmetic.linear import Linear, Term, definition
 
 MOST_SYMBOLS: Final = 64
-"""Of further symbols, one question uses only the bounds."""
+"""How many symbols one query gathers premises for. Of the others it uses only the bounds."""
 _MOST_SPLITS: Final = 6
-"""Choices within one another."""
+"""How deeply case splits may nest."""
 _MOST_CASES: Final = 64
 _EFFORT: Final = 200
 """Coefficients that elimination may compute for each row. A refutation seldom takes more."""

@@ -9,7 +9,7 @@ from dfa.arithmetic.linear import VARIABLE, Linear, LinearConstraint, Term, numb
 from dfa.ir import Value
 
 ENDLESS: Final = 1 << 200
-"""As a symbol's bound, it stands for none."""
+"""The bound of a symbol that is unbounded."""
 
 # What a symbol stands for.
 VALUE: Final = "value"
@@ -23,7 +23,7 @@ WRAP: Final = "wrap"
 QUOTIENT: Final = "quotient"
 """`operand` divided by `amount`, rounded down."""
 SOME: Final = "some"
-"""A number of which only a definition says that it exists."""
+"""An existentially quantified number, which only occurs in definitions."""
 
 
 class Choice:

@@ -6,7 +6,7 @@ from dfa.graph import Edge, FlowGraph, Node
 
 
 class Cycles:
-    """A cycle goes by the index of its head. Get this with `graph.derived(Cycles)`."""
+    """A cycle is identified by the index of its head. Get this with `graph.derived(Cycles)`."""
 
     def __init__(self, graph: FlowGraph) -> None:
         self._ends = graph.ends
@@ -17,7 +17,7 @@ class Cycles:
             self._around.append((*outer, node.index) if graph.ends[node.index] >= 0 else outer)
 
     def around(self, node: Node) -> tuple[int, ...]:
-        """Those that a node is in, outermost first."""
+        """The cycles that contain a node, outermost first."""
         return self._around[node.index] if node.index < len(self._around) else ()
 
     def horizon(self, use: Node, home: int) -> int:
@@ -26,11 +26,11 @@ class Cycles:
         return self._ends[heads[0]] if heads else use.index
 
     def left_by(self, edge: Edge) -> list[int]:
-        """Those that an edge leaves, outermost first."""
+        """The cycles that an edge leaves, outermost first."""
         return [head for head in self.around(edge.source) if edge.target.index > self._ends[head]]
 
     def completed_by(self, edge: Edge) -> list[int]:
-        """Those that an edge leaves, skips or goes round again."""
+        """The cycles that an edge leaves, skips or repeats."""
         ends, target = self._ends, edge.target.index
         heads = list(self.around(edge.source))
         heads += [each.target.index for each in edge.source.outgoing]

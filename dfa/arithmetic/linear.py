@@ -187,6 +187,14 @@ def variable(index: int, low: int = LEAST, high: int = GREATEST) -> Linear:
     return Linear({Term(VARIABLE, index, (), low, high): 1})
 
 
+def product_of(factors: Sequence[Linear]) -> Linear:
+    """Returns the product of some forms, which is 1 if there are none."""
+    product = number(1)
+    for factor in factors:
+        product = product * factor
+    return product
+
+
 def _operation_value(term: Term, read: Callable[[Term], int | None]) -> int | None:
     left, right = term.sides[0].evaluate(read), term.sides[1].evaluate(read)
     if left is None or right is None or (term.kind != "*" and right <= 0):

@@ -255,7 +255,7 @@ def _size(graph: FlowGraph) -> int:
 
 
 def outline_graph(op: Operation) -> FlowGraph:
-    """Of a copy of a function that has only its arguments."""
+    """The graph of a copy of a function that has its arguments but no ops."""
     function = behavior(op).function
     body = Region([Block(() if function is None else function.signature(op.shape).inputs)])
     return FlowGraph(Operation(op.shape, [], [], [body]))

@@ -22,24 +22,24 @@ class ConstantPool:
     def __init__(self) -> None:
         self._roots: dict[Region, dict[Shape, Operation]] = {}
 
-    def _shelf(self, root: Region) -> dict[Shape, Operation]:
-        shelf = self._roots.get(root)
-        if shelf is None:
-            shelf = self._roots[root] = {}
+    def _constants_in(self, root: Region) -> dict[Shape, Operation]:
+        constants = self._roots.get(root)
+        if constants is None:
+            constants = self._roots[root] = {}
             op = root.entry.first
             while op is not None and is_constant(op):
-                shelf.setdefault(op.shape, op)
+                constants.setdefault(op.shape, op)
                 op = op.next
-        return shelf
+        return constants
 
     def find(self, root: Region, shape: Shape) -> Operation | None:
         """Returns the pooled constant op with this shape, or None."""
-        op = self._shelf(root).get(shape)
+        op = self._constants_in(root).get(shape)
         return op if op is not None and op.parent is not None else None
 
     def add(self, root: Region, op: Operation) -> None:
         """Moves a constant op to the start of a root that does not have such a constant yet."""
-        self._shelf(root)[op.shape] = op
+        self._constants_in(root)[op.shape] = op
         root.entry.insert(op, root.entry.first)
 
     def of_shape(self, root: Region, shape: Shape, origin: Operation | None = None) -> Value:

@@ -65,7 +65,7 @@ class Dominators:
 
 
 def _immediate_dominators(search: Search, predecessors: list[list[int]]) -> list[int]:
-    """By the search's own numbers."""
+    """Each node's immediate dominator, with both given by their preorder numbers."""
     nodes, number = search.preorder, search.number
     count = len(nodes)
     dominator = [0] * count

@@ -29,7 +29,7 @@ NEGATED: Final = {"eq": "ne", "ne": "eq"} | {s + a: s + b for s in "su" for a, b
 SWAPPED: Final = {"eq": "eq", "ne": "ne"} | {s + a: s + b for s in "su" for a, _, b in _PAIRS}
 """For each integer predicate, the one that means the same with the operands swapped."""
 _MOST: Final = 64
-"""Relations for one edge. A bound keeps long chains of `and` from taking quadratic time."""
+"""The most relations for one edge, so that long chains of `and` do not take quadratic time."""
 
 
 class Relation:

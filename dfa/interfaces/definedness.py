@@ -50,7 +50,7 @@ def is_well_defined(value: Value, depth: int = 0) -> bool:
 
 
 def _greatest(value: Value) -> int:
-    """Of the bit patterns in a constant scalar or vector that has only those. Otherwise -1."""
+    """The greatest lane of a constant, or -1 unless every lane is a known bit pattern."""
     constant = constant_of(value)
     if not isinstance(constant, tuple) or not isinstance(value.type, VectorType):
         return constant if isinstance(constant, int) else -1

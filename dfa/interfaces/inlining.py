@@ -78,7 +78,7 @@ _HARMLESS: Final = """
     norecurse noreturn nosync nounwind willreturn speculatable stack-protector-buffer-size
     min-legal-vector-width frame-pointer tune-cpu
 """
-"""Of a function: they name it, promise something or tune its code, so its body can do without."""
+"""Attributes that only name a function, promise something or tune it. Inlining may drop them."""
 _HARMLESS_ON_CALLS: Final = """
     operandSegmentSizes op_bundle_sizes TailCallKind fastmathFlags branch_weights convergent
     access_groups alias_scopes noalias_scopes tbaa
@@ -91,7 +91,7 @@ _MODES: Final = """
     arm_streaming_compatible sanitize_address sanitize_hwaddress sanitize_memory sanitize_thread
     sanitize_memtag safestack shadowcallstack optimize_none
 """
-"""Of a caller: they would change what the callee's ops mean."""
+"""Attributes of a caller that would change what the inlined ops mean."""
 _HARMLESS_NAMES: Final = frozenset(_HARMLESS.split())
 _HARMLESS_CALL_NAMES: Final = _HARMLESS_NAMES | frozenset(_HARMLESS_ON_CALLS.split())
 _MODE_NAMES: Final = frozenset(_MODES.split())

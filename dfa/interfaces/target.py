@@ -353,6 +353,6 @@ def _with_index_width(target: Target, width: int) -> Target:
 
 _PLAIN_POINTER: Final = PointerLike(("pointer",))
 UNSTATED: Final = Target(layouts=_layouts({}, None, "", False))
-"""That of a module which states nothing."""
+"""The target of a module that states nothing."""
 DataLayout = Target
 """Another name for `Target`."""

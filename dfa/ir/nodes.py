@@ -64,6 +64,11 @@ class Value:
         return self.owner if self.op is None else self.op.parent
 
     @property
+    def has_one_use(self) -> bool:
+        """Whether exactly one operand is this value."""
+        return self.first_use is not None and self.first_use.next is None
+
+    @property
     def uses(self) -> list[Use]:
         """A new list of the value's uses, so the IR may be edited while you go through it."""
         uses = []

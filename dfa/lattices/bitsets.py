@@ -108,7 +108,7 @@ def _union(left: Bitset, right: Bitset) -> Bitset:
 
 
 def _is_long(bits: Bitset) -> bool:
-    """Such as top, or what a caller has shifted itself. It cannot be a leaf, and stays an `int`."""
+    """Whether it is an `int` that is too long for a leaf, as top is. Such a set stays an `int`."""
     return isinstance(bits, int) and bits >> _LEAF != 0
 
 

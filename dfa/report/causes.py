@@ -12,7 +12,8 @@ from dfa.report.own_steps import LEFT_OUT, OwnSteps
 from dfa.report.remarks import Remark
 from dfa.solver import Step
 from dfa.solver.calls import Context
-from dfa.solver.program import Cause, Solver
+from dfa.solver.explanations import Cause
+from dfa.solver.program import Solver
 from dfa.solver.refinement import Refinements
 
 NO_ENTRY: Final = -1

@@ -12,7 +12,7 @@ from dfa.solver.analysis import (
 from dfa.solver.cache import AnalysisCache
 from dfa.solver.calls import Context
 from dfa.solver.equations import solve_equations
-from dfa.solver.program import Step
+from dfa.solver.explanations import Step
 from dfa.solver.registry import find_analysis, register_analysis, registered_analyses
 from dfa.solver.results import DenseFacts, Facts, SparseFacts
 from dfa.solver.rules import rule

@@ -14,8 +14,9 @@ from dfa.ir.nodes import Block, Operation, Value
 from dfa.lattices.lattice import Lattice
 from dfa.solver.cache import AnalysisCache
 from dfa.solver.dense import DenseBackwardSolver, DenseForwardSolver
+from dfa.solver.explanations import Step
 from dfa.solver.forward_causes import ExplainingForwardSolver
-from dfa.solver.program import Solver, Step
+from dfa.solver.program import Solver
 from dfa.solver.results import DenseFacts, Facts, SparseFacts
 from dfa.solver.sparse_backward import SparseBackwardSolver
 

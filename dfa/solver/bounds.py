@@ -14,7 +14,7 @@ from dfa.ir.nodes import Operation, Value
 from dfa.ir.types import integer_width
 
 _MOST: Final = 16
-"""Constraints for one edge."""
+"""How many constraints of one edge are used."""
 
 
 def bounding_relations(edge: Edge) -> list[Relation]:

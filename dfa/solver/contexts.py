@@ -23,7 +23,7 @@ from dfa.solver.program import Solver
 SPARE_OPS: Final = 20_000
 """All contexts but each function's first have at most this many ops, plus half the program's."""
 LONGEST_CHAIN: Final = 4
-"""Of the call sites that a rule can ask for."""
+"""How many call sites `Analysis.call_sites` returns at most."""
 _PLAIN: Final[Key] = ((), (), ())
 _DELAY: Final = 8
 
@@ -139,7 +139,7 @@ class ContextTable:
         self.touch(new)
 
     def _choose(self, site: Site, inputs: list[object]) -> Context:
-        """One with equal inputs; or the call's own; or a new one; or else the merged one."""
+        """Prefers a context with equal inputs, then the call's own, a new one, the merged one."""
         target, old = site.target, site.callee
         own = site.key = site.key or self._key_of(site)
         exact = [each for each in self.of(target.graph) if not each.merged]

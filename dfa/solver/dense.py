@@ -15,7 +15,8 @@ from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation
 from dfa.solver.calls import Context, Site
 from dfa.solver.engine import WIDENING_DELAY
-from dfa.solver.program import ProgramPart, Solver, Step
+from dfa.solver.explanations import Step
+from dfa.solver.program import ProgramPart, Solver
 
 
 def _backward_order(graph: FlowGraph) -> WeakOrder:

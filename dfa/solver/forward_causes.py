@@ -8,8 +8,9 @@ from dfa.graph.flow import Edge
 from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import Context, Site
+from dfa.solver.explanations import Cause
 from dfa.solver.forward_narrowing import NarrowingForwardSolver
-from dfa.solver.program import Cause, ProgramPart
+from dfa.solver.program import ProgramPart
 from dfa.solver.refinement import Assumption, Refinements
 
 

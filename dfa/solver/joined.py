@@ -11,7 +11,8 @@ from dfa.graph.flow import Edge, FlowGraph, Node
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import Context
 from dfa.solver.contexts import LONGEST_CHAIN, ContextCallSites, ContextTable
-from dfa.solver.program import Cause, ProgramPart, Solver, Step
+from dfa.solver.explanations import Cause, Step
+from dfa.solver.program import ProgramPart, Solver
 from dfa.solver.refinement import Refinements
 
 _MOST_OTHERS: Final = 8

@@ -15,11 +15,12 @@ from dfa.ir.nodes import Block, Operation, Value
 from dfa.ir.symbols import SymbolTables
 from dfa.solver.calls import CallSites, Context, Site
 from dfa.solver.engine import Engine
+from dfa.solver.explanations import Cause, Step
 from dfa.solver.registry import find_analysis
 from dfa.solver.rules import RuleTable
 
 _LONGEST_CHAIN: Final = 64
-"""Of analyses that are being solved, each for the one before."""
+"""How deeply analyses may nest, where each one asks for the results of the next."""
 
 
 class ProgramPart:
@@ -157,50 +158,6 @@ def name_of(analysis: object) -> str:
     return (analysis if isinstance(analysis, type) else type(analysis)).__name__
 
 
-class Step:
-    """One step in the answer to `why`: a `value` or an `op`, its `fact`, and the `reason` for it.
-
-    `depth` is its distance from the fact that was asked about. `op` also gives the source position.
-    """
-
-    def __init__(
-        self, depth: int, value: Value | None, op: Operation, fact: object, reason: str
-    ) -> None:
-        self.depth = depth
-        self.value = value
-        self.op = op
-        self.fact = fact
-        self.reason = reason
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Step, (self.depth, self.value, self.op, self.fact, self.reason)
-
-    def __repr__(self) -> str:
-        subject = "" if self.value is None else f"{self.value!r} is "
-        return f"{self.op.position or '?'}: {subject}{self.fact!r}: {self.reason}"
-
-
-class Cause:
-    """Part of an explanation: `op` did something, because of the facts of `sources`.
-
-    If those are across a call, `site` is that call, and `inward` says that they are in its callee.
-    """
-
-    def __init__(
-        self,
-        op: Operation,
-        reason: str,
-        sources: list[Value],
-        site: Site | None = None,
-        inward: bool = False,
-    ) -> None:
-        self.op = op
-        self.reason = reason
-        self.sources = sources
-        self.site = site
-        self.inward = inward
-
-
 class Solver(Engine):
     """An engine for one analysis on one program. `op` is the op that it is working on."""
 
@@ -218,7 +175,7 @@ class Solver(Engine):
         self.whole: Solver | None = None
         """If this one solves a single context, the one that stands for them all."""
         self.limit = 0
-        """On the contexts of a function, or 0 if callers are not told apart."""
+        """The most contexts that a function may have, or 0 if callers are not told apart."""
         self.callers_first = False
         self.preparing = self.guessing = self.solved = False
         self.calls = CallSites()

@@ -10,7 +10,8 @@ from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.nodes import Block, Operation, Value
 from dfa.ir.snapshot import Snapshot
 from dfa.solver.calls import NO_SITES, Context
-from dfa.solver.program import Solver, Step
+from dfa.solver.explanations import Step
+from dfa.solver.program import Solver
 from dfa.views import VIEWS
 
 F = TypeVar("F")

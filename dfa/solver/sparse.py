@@ -8,7 +8,8 @@ from typing import Any
 from dfa.graph.flow import Edge, Node
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import Site
-from dfa.solver.program import Cause, ProgramPart, Solver, Step
+from dfa.solver.explanations import Cause, Step
+from dfa.solver.program import ProgramPart, Solver
 from dfa.solver.rules import Match
 
 

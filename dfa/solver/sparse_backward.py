@@ -14,7 +14,8 @@ from dfa.interfaces.resolved import behavior
 from dfa.ir.nodes import Operation, Value
 from dfa.solver.calls import NO_SITES, Context, Site
 from dfa.solver.engine import WIDENING_DELAY
-from dfa.solver.program import Cause, ProgramPart, copied_arguments
+from dfa.solver.explanations import Cause
+from dfa.solver.program import ProgramPart, copied_arguments
 from dfa.solver.sparse import SparseSolver
 
 

@@ -79,7 +79,6 @@ from dfa.ir import (
 from dfa.transforms.canonicalize.recipes import (
     Folded,
     Recipe,
-    has_one_use,
     lane_width,
     made_by,
     number,
@@ -158,7 +157,7 @@ def _associative(op: Operation, primitive: Primitive) -> Folded:
     inner = made_by(left, primitive)
     if inner is not None:
         return _regroup(op, primitive, inner, constant)
-    compare = made_by(left, Compare) if primitive is Xor and has_one_use(left) else None
+    compare = made_by(left, Compare) if primitive is Xor and left.has_one_use else None
     if compare is not None and not op.shape.attributes:
         negated = with_predicate(compare.shape, NEGATED[behavior(compare).predicate])
         return None if negated is None else Recipe(negated, list(compare.operands))
@@ -333,7 +332,7 @@ def _masked_equality(op: Operation, masking: Operation, constant: int, predicate
     """A test of some bits of `x >> k`, or of an extension of x, is a test of bits of x itself."""
     value, _, mask = sides(masking, And)
     inner = made_by(value, ShrU) or made_by(value, ExtU)
-    if inner is None or mask is None or not has_one_use(masking.results[0]):
+    if inner is None or mask is None or not masking.results[0].has_one_use:
         return None
     origin, shift = inner.operands[0], splat(inner.operands[1]) if len(inner.operands) > 1 else 0
     type = origin.type

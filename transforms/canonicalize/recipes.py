@@ -68,10 +68,6 @@ def made_by(value: Value, primitive: Primitive) -> Operation | None:
     return op if op is not None and behavior(op).primitive is primitive else None
 
 
-def has_one_use(value: Value) -> bool:
-    return value.first_use is not None and value.first_use.next is None
-
-
 def sides(op: Operation, primitive: Primitive) -> tuple[Value, Value, int | None]:
     """The operands, with a constant on the right if the order is free, and that constant."""
     left, right = op.operands[0], op.operands[1]

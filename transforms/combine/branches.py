@@ -15,7 +15,7 @@ from dfa.transforms.canonicalize.blocks import (
     replace_by_jump,
     reroute,
 )
-from dfa.transforms.canonicalize.recipes import Folded, Recipe, has_one_use, made_by
+from dfa.transforms.canonicalize.recipes import Folded, Recipe, made_by
 from dfa.transforms.combine.comparisons import arc_of, conjunction
 from dfa.transforms.combine.terms import make, width_of
 
@@ -84,7 +84,7 @@ def _only_tests(block: Block, entrances: list[int]) -> Operation | None:
     for _ in range(2 if at >= 0 else 0):
         if op is None or not behavior(op).disposable or behavior(op).effects:
             break
-        if len(op.results) != 1 or not has_one_use(op.results[0]):
+        if len(op.results) != 1 or not op.results[0].has_one_use:
             break
         if op.results[0] not in ([branch.operands[at]] if user is branch else user.operands):
             break

@@ -24,7 +24,7 @@ from dfa.interfaces import (
     behavior,
 )
 from dfa.ir import Operation, Value
-from dfa.transforms.canonicalize.recipes import Folded, has_one_use, made_by, number, splat
+from dfa.transforms.canonicalize.recipes import Folded, made_by, number, splat
 from dfa.transforms.combine.arithmetic import same_in
 from dfa.transforms.combine.terms import (
     make,
@@ -56,7 +56,7 @@ class _Narrowing:
         source, kind = value.op, primitive_of(value)
         if source is not None and kind is not None and kind in (ExtS, ExtU, Trunc):
             origin = source.operands[0]
-            self.saved += int(has_one_use(value)) - int(origin.type is not type)
+            self.saved += int(value.has_one_use) - int(origin.type is not type)
             resize = kind if width_of(origin.type) < self._width else Trunc
             return origin if origin.type is type else make(root, resize, type, [origin])
         op = owned(value, root) if depth < _DEEPEST else None
@@ -109,7 +109,7 @@ def truncate(op: Operation, _: Primitive) -> Folded:
 def extend(op: Operation, _: Primitive) -> Folded:
     """Cutting bits off and putting zeros back is a mask."""
     cut = made_by(op.operands[0], Trunc)
-    if cut is None or not has_one_use(cut.results[0]):
+    if cut is None or not cut.results[0].has_one_use:
         return None
     wide, ones = cut.operands[0], (1 << width_of(op.operands[0].type)) - 1
     return make_with(op, And, wide, ones) if wide.type is op.results[0].type else None

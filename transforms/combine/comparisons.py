@@ -19,7 +19,7 @@ from dfa.interfaces import (
     behavior,
 )
 from dfa.ir import Operation, Value, signed
-from dfa.transforms.canonicalize.recipes import Folded, has_one_use, made_by, number, splat
+from dfa.transforms.canonicalize.recipes import Folded, made_by, number, splat
 from dfa.transforms.combine.terms import (
     make_comparison,
     make_with,
@@ -118,7 +118,7 @@ def _before(arc: Arc) -> Arc | None:
         least = -(count >> 1) if kind is ExtS else 0
         first, size = arc.within(least, count)
         return Arc(origin, least + first, size)
-    if not has_one_use(arc.value):
+    if not arc.value.has_one_use:
         return None
     if (kind is ShrU or kind is ShrS) and shift_amount(op) >= 0:
         amount = shift_amount(op)
@@ -136,7 +136,7 @@ def compare(op: Operation, _: Primitive) -> Folded:
     if earlier is not None and earlier.is_one_op():
         return earlier.made(op)
     source, found = arc.value.op, arc.comparison()
-    if source is None or found is None or not has_one_use(arc.value):
+    if source is None or found is None or not arc.value.has_one_use:
         return None
     known, (predicate, constant) = behavior(source), found
     if predicate == "eq" or predicate == "ne":

@@ -56,7 +56,7 @@ from dfa.interfaces import (
     is_well_defined,
 )
 from dfa.ir import I1, DenseArrayAttr, Operation
-from dfa.transforms.canonicalize.recipes import Folded, Recipe, has_one_use, made_by, number, splat
+from dfa.transforms.canonicalize.recipes import Folded, Recipe, made_by, number, splat
 from dfa.transforms.combine import arithmetic, casts, comparisons, floats
 from dfa.transforms.combine.terms import make, make_constant, owned, primitive_of, width_of
 
@@ -110,7 +110,7 @@ def _of_chosen_constant(op: Operation, kind: Primitive) -> Folded:
 
 def _logic(op: Operation, kind: Primitive) -> Folded:
     left, right = op.operands[0], op.operands[1]
-    if has_one_use(left) or has_one_use(right):
+    if left.has_one_use or right.has_one_use:
         both = comparisons.conjunction(left, kind is And, right, kind is And, kind is And)
         if both is not None:
             return both
@@ -120,7 +120,7 @@ def _logic(op: Operation, kind: Primitive) -> Folded:
 def _select(op: Operation, _: Primitive) -> Folded:
     condition, chosen, other = op.operands[0], op.operands[1], op.operands[2]
     compare = made_by(condition, Compare)
-    if compare is None or not has_one_use(condition):
+    if compare is None or not condition.has_one_use:
         return None
     if condition.type is chosen.type:
         for holds, rest, fixed in ((True, chosen, splat(other)), (False, other, splat(chosen))):

@@ -22,7 +22,7 @@ from dfa.ir import (
     VectorType,
     is_valid,
 )
-from dfa.transforms.canonicalize.recipes import Folded, Recipe, has_one_use, number, sides, splat
+from dfa.transforms.canonicalize.recipes import Folded, Recipe, number, sides, splat
 
 
 def width_of(type: Type) -> int:
@@ -41,7 +41,7 @@ def primitive_of(value: Value) -> Primitive | None:
 def owned(value: Value, user: Operation) -> Operation | None:
     """The op that defines a value, if it goes when `user` does, and runs no less often."""
     op = value.op
-    return op if op is not None and op.parent is user.parent and has_one_use(value) else None
+    return op if op is not None and op.parent is user.parent and value.has_one_use else None
 
 
 def with_constant(value: Value, primitive: Primitive) -> tuple[Value, int] | None:

@@ -8,7 +8,7 @@ from dfa.analyses.memory import Accesses, symbol_of
 from dfa.analyses.relations.symbols import ENDLESS
 from dfa.analyses.safety.heap import size_factors
 from dfa.analyses.safety.program import Function
-from dfa.arithmetic.linear import Linear, Term, number
+from dfa.arithmetic.linear import Linear, Term, number, product_of
 from dfa.interfaces import Global, behavior, declaration
 from dfa.ir import Operation, ShapedType, Value, scalar_of
 
@@ -98,10 +98,9 @@ class ObjectSizes:
     def _around_base(self, base: Value) -> list[Linear]:
         prover = self._function.prover
         if base.op is not None:
-            size = number(1)
-            for factor in self._factors(base.op) or []:
-                size = size * (factor if isinstance(factor, int) else prover.form(factor))
-            return [number(0), size]
+            factors = self._factors(base.op) or []
+            forms = [number(n) if isinstance(n, int) else prover.form(n) for n in factors]
+            return [number(0), product_of(forms)]
         if base not in self._of_arguments:
             forms = [prover.some(self._function.graph.entries[0]) for _ in range(2)]
             self._of_arguments[base] = forms

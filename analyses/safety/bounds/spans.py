@@ -10,7 +10,7 @@ from dfa.analyses.relations import Formula
 from dfa.analyses.safety.accesses import indexed_positions, is_access, is_static
 from dfa.analyses.safety.bounds.object_sizes import ObjectSizes
 from dfa.analyses.safety.program import Function
-from dfa.arithmetic.linear import Linear, flatten, number, variable
+from dfa.arithmetic.linear import Linear, flatten, number, product_of, variable
 from dfa.interfaces import (
     ANYWHERE,
     COPY,
@@ -270,7 +270,7 @@ class Bounds:
         offset, stated = declared.layout(view)
         sizes = [self._size(low.array, at) for at in range(len(low.first))]
         strides = [self._form(each) for each in stated] or [
-            _product(sizes[at + 1 :]) for at in range(len(sizes))
+            product_of(sizes[at + 1 :]) for at in range(len(sizes))
         ]
         first = last = sum([self._form(each) for each in shifts], self._form(offset) * width)
         for at, stride in enumerate(strides):
@@ -280,7 +280,7 @@ class Bounds:
             )
             is_rising = stride.bounds()[0] >= 0 or not stated
             self.complete &= is_rising or low.first[at].key == high.first[at].key
-        size = _product([self._size(buffer, at) for at in range(len(shape))]) * scale
+        size = product_of([self._size(buffer, at) for at in range(len(shape))]) * scale
         span = Span(buffer, -1, first, last + (width - 1), size)
         # A memref of rank 0 often stands for the start of a buffer of any size.
         span.certain = bool(shape) or is_allocated(buffer)
@@ -324,13 +324,6 @@ class Bounds:
 
 def _shape(value: Value) -> Sequence[int] | None:
     return value.type.shape if isinstance(value.type, ShapedType) else None
-
-
-def _product(factors: list[Linear]) -> Linear:
-    product = number(1)
-    for factor in factors:
-        product = product * factor
-    return product
 
 
 def _buffer_of(array: Value) -> tuple[Value, list[Value]]:

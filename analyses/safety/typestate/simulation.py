@@ -33,7 +33,7 @@ from dfa.interfaces import Compare, PointerLike, Select, behavior
 from dfa.ir import Operation, Value
 
 _MOST_PATHS: Final = 16
-"""That may come to one node. They are taken shortest first."""
+"""How many paths may reach one point. The shortest are kept."""
 _MOST_STEPS: Final = 20_000
 _MOST_OUTCOMES: Final = 8
 _DEEPEST: Final = 8

@@ -46,7 +46,7 @@ class Trace:
 
 
 def is_choice(edge: Edge) -> bool:
-    """Whether to take an edge is a step of a trace. To enter a loop is none."""
+    """Whether a trace records this edge. It does not record entering a loop."""
     condition = edge.condition
     if isinstance(condition, Trips):
         return edge.goes_back or not condition.least

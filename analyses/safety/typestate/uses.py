@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dfa.analyses.safety.cycles import Cycles
 from dfa.analyses.safety.program import Function
-from dfa.graph import Node, leaves
+from dfa.graph import Node, Search, leaves, predecessors_of
 from dfa.interfaces import DESCRIBE, VIEW, Compare, Measures, behavior, declaration
 from dfa.ir import Operation, Value
 
@@ -33,15 +33,11 @@ class AddressUses:
     def __init__(self, function: Function) -> None:
         self._function = function
         self._usages: dict[Value, Usage] = {}
-        pending = [node for node in function.graph.nodes if leaves(node)]
-        self._returning = set(pending)
-        for node in pending:
-            for edge in node.incoming:
-                pending += [] if edge.source in self._returning else [edge.source]
-                self._returning.add(edge.source)
+        exits = [node.index for node in function.graph.nodes if leaves(node)]
+        self._from_exits = Search(predecessors_of(function.graph.successors()), exits)
 
     def can_return(self, node: Node) -> bool:
-        return node in self._returning
+        return self._from_exits.number[node.index] >= 0
 
     def of(self, base: Value) -> Usage:
         if base not in self._usages:

@@ -93,7 +93,7 @@ class Boundaries:
                 pending += roots_of(forms_in(symbol.definition())) + self._counters(symbol)
 
     def _counters(self, symbol: Symbol) -> list[Symbol]:
-        """Those of the loop whose iterations a symbol counts."""
+        """The counters of the loop whose iterations a symbol counts."""
         value = symbol.value if symbol.role == ITERATION else None
         loop = None if value is None else self._prover.loop_around(self._prover.node_of(value))
         return roots_of([self._prover.form(each.value) for each in loop.counters] if loop else [])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dfa.analyses.relations import Formula, Symbol, map_forms, symbols_in
 from dfa.analyses.relations.symbols import WRAP
 from dfa.analyses.safety.witnesses.boundaries import Boundary
-from dfa.arithmetic.linear import Linear, Term, number, terms_in
+from dfa.arithmetic.linear import Linear, Term, number, product_of, terms_in
 
 Polynomial = dict[tuple[Term, ...], int]
 
@@ -54,8 +54,5 @@ def _of_term(term: Term, fixed: dict[Term, Linear]) -> Polynomial:
 def _form(polynomial: Polynomial) -> Linear:
     total = number(0)
     for monomial, factor in polynomial.items():
-        product = number(1)
-        for term in monomial:
-            product = product * Linear({term: 1})
-        total = total.plus(product, factor)
+        total = total.plus(product_of([Linear({term: 1}) for term in monomial]), factor)
     return total

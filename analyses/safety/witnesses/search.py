@@ -24,7 +24,7 @@ from dfa.ir import Operation, ShapedType
 
 _MOST_TRIALS: Final = 40
 _MOST_ROWS: Final = 10_000
-"""That the prover may solve in the trials of one search."""
+"""How many rows the prover may solve in the trials of one search."""
 _MOST_CALLS: Final = 1000
 _NEAREST_GUARDS: Final = 8
 _WIDE: Final = 1 << 16

@@ -61,7 +61,13 @@ def test_run_lines_of_the_shared_seeds_pass(name, shared, run_lines):
 
 
 def test_no_file_has_check_lines_that_nothing_runs():
-    files = [path for path in TESTS.rglob("*.mlir") if b"// CHECK" in path.read_bytes()]
+    """The `CHECKS` line of a lint case is run by tests/analyses/lint/test_checks.py."""
+    lint_cases = set(TESTS.glob("cases/lint/*.mlir"))
+    files = [
+        path
+        for path in TESTS.rglob("*.mlir")
+        if re.search(rb"// CHECK(?!S:)" if path in lint_cases else b"// CHECK", path.read_bytes())
+    ]
     assert [path for path in files if not commands(path)] == []
 
 

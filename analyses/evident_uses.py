@@ -9,7 +9,7 @@ from dfa.interfaces import behavior
 from dfa.ir import Value
 
 _NEARBY: Final = 64
-"""How many uses and edges the search may visit."""
+"""How many uses, edges and results the search may visit."""
 
 
 def is_evidently_live(start: Value, graph: FlowGraph) -> bool:
@@ -21,8 +21,8 @@ def is_evidently_live(start: Value, graph: FlowGraph) -> bool:
     for value in pending:
         use = value.first_use
         while use is not None:
-            op, steps = use.op, steps + 1 + len(use.op.successors)
-            known = behavior(op)
+            op, known = use.op, behavior(use.op)
+            steps += max(1, len(op.successors), len(op.results))
             if steps > _NEARBY or op.regions or known.yields is not None:
                 return False
             if op.successors:

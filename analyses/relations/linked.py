@@ -91,8 +91,9 @@ def _sources(start: Value, graph: FlowGraph) -> set[Value]:
 
 def _starts(input: Value, node: Node) -> list[Value]:
     """What an input is given, unless by a merge. For a loop's counter, that is its bounds."""
-    entries = [edge for edge in node.incoming if not edge.goes_back]
+    few = len(node.incoming) <= _MOST_SOURCES
+    entries = [edge for edge in node.incoming if not edge.goes_back] if few else []
     if len(entries) != 1:
         return []
     given = entries[0].value_for(input)
-    return entries[0].op.operands if given is None else [given]
+    return entries[0].op.operands[:_MOST_SOURCES] if given is None else [given]

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Final
 
-from dfa.caches import cached, new_cache
+from dfa.caches import cached
 from dfa.graph.flow import FlowGraph, Node
 from dfa.graph.order import WeakOrder
 from dfa.interfaces.linkage import is_equivalent
@@ -15,9 +14,6 @@ from dfa.ir.definition import SYMBOL_TABLE
 from dfa.ir.nodes import Block, Operation, Region
 from dfa.ir.shape import Shape
 from dfa.ir.symbols import Mentions, SymbolTables, nearest_table, symbol_name
-
-_SILENT: Final[dict[Shape, None]] = new_cache()
-"""Shapes that mention no symbol but their callee. A pipeline makes many call graphs."""
 
 
 class References:
@@ -115,11 +111,10 @@ class CallGraph:
         for caller in self.scopes.values() if len(self.scopes) > 1 else []:
             self._add_calls(caller)
             for shape in caller.graph.derived(References).shapes:
-                if shape not in _SILENT and shape not in shapes:
+                if shape not in shapes:
                     shapes.add(shape)
                     call = shape_behavior(shape).call
-                    if not mentions.add_shape(shape, "" if call is None else call.callee):
-                        _SILENT[shape] = None
+                    mentions.add_shape(shape, "" if call is None else call.callee)
         self.mentioned = mentions.names | self._unfollowed
         """The symbol names that have a use other than a call that can be followed."""
         root = graphs[0].scope

@@ -87,44 +87,24 @@ class Mentions:
     def __init__(self) -> None:
         self.names: set[str] = set()
         self._seen: set[Term] = set()
-        self._silent: set[Term] = set()
-        """Those of them that are known to mention no name."""
 
-    def add_shape(self, shape: Shape, skip: str = "") -> bool:
-        """Adds the names that a shape mentions, except in the property named `skip`.
-
-        Returns False only if it mentions none.
-        """
-        terms: list[Term] = [value for name, value in shape.properties.items() if name != skip]
-        terms += shape.attributes.values()
-        terms += shape.result_types
-        mentions = False
-        for term in terms:
-            if term not in self._silent and self._add_term(term):
-                mentions = True
-        return mentions
-
-    def _add_term(self, root: Term) -> bool:
-        pending, new, mentions = [root], set[Term](), False
+    def add_shape(self, shape: Shape, skip: str = "") -> None:
+        """Adds the names that a shape mentions, except in the property named `skip`."""
+        pending: list[Term] = [value for name, value in shape.properties.items() if name != skip]
+        pending += shape.attributes.values()
+        pending += shape.result_types
         while pending:
             term = pending.pop()
             if term in self._seen:
-                mentions = mentions or not (term in self._silent or term in new)
                 continue
             self._seen.add(term)
-            new.add(term)
             if isinstance(term, SymbolRefAttr):
                 self.names.update(term.path)
-                mentions = True
             elif isinstance(term, Alias):
                 pending.append(term.target)
             for part in term.parts:
                 if not isinstance(part, str):
                     pending.append(part)
                 elif "@" in part and isinstance(term, (OpaqueAttr, OpaqueType)):
-                    mentions = True
                     for name in re.findall(_MENTION, part):
                         self.names.add(unquote(name) if name[0] == '"' else name)
-        if not mentions:
-            self._silent.update(new)
-        return mentions

@@ -1,11 +1,9 @@
-"""The schedules of `-O`, and the shortcuts that it takes."""
+"""The schedules of `-O`."""
 
 import pytest
 
 import dfa
 from dfa.errors import UsageError
-from dfa.graph import CallGraph, FlowGraph, scopes
-from dfa.ir import symbol_name
 
 ACROSS_CALLS = """
 func.func private @callee(%x: i32) -> (i1, i32) {
@@ -37,23 +35,3 @@ def test_each_schedule_takes_the_range_of_an_argument_into_the_callee():
 def test_an_unknown_schedule_is_refused():
     with pytest.raises(UsageError, match="auto, quick or thorough, not 'slow'"):
         optimised(ACROSS_CALLS, "slow")
-
-
-def test_a_mention_is_found_again_once_the_op_that_first_showed_it_is_gone():
-    module = dfa.parse("""
-    func.func private @target() { return }
-    func.func @f() {
-      "other.first"() {a = [@target, 1]} : () -> ()
-      "other.second"() {a = [[@target, 1], 1]} : () -> ()
-      return
-    }
-    """)
-
-    def closed():
-        calls = CallGraph([FlowGraph(each) for each in scopes(module)])
-        return [symbol_name(each.op) for each in calls.order if each.closed]
-
-    for op in [op for op in module.walk() if op.name.startswith("other.")]:
-        assert closed() == []
-        op.erase()
-    assert closed() == ["target"]

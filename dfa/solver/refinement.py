@@ -40,6 +40,11 @@ def _is_behind_border(node: Node) -> bool:
     return node.after is None and node.block is node.border.entry
 
 
+def _may_be_reused(value: Value) -> bool:
+    """An edge may hand a region's argument on, which its list of uses does not show."""
+    return value.op is None or (value.first_use is not None and value.first_use.next is not None)
+
+
 def _relations(edge: Edge) -> list[Relation]:
     if not isinstance(edge.condition, (InSet, Trips)):
         return relations(edge, tensors=True)
@@ -97,7 +102,7 @@ class Refinements:
         own: Renaming = {}
         for relation in _relations(edge):
             source, other = relation.value, relation.other
-            if self._only_reused and (source.first_use is None or source.first_use.next is None):
+            if self._only_reused and not _may_be_reused(source):
                 continue
             source = own.get(source) or current.get(source, source)
             other = None if other is None else own.get(other) or current.get(other, other)

@@ -14,7 +14,7 @@ Condensed = tuple[dict[str, bytes], dict[str, bytes]]
 """The ops, and the types and attributes. Each is marshalled alone, to be read when it is met."""
 
 _INCLUDE = re.compile(rb'include(?:\s|/\*.*?\*/|//[^\n]*\n)*+"([^"\n]+)"')
-_CONDENSERS = ("cache", "records", "type_code", "term_records", "op_records")
+_CONDENSERS = ("cache", "records", "type_code", "type_recipes", "term_records", "op_records")
 """The modules that decide what an entry holds."""
 _DIGEST_SIZE = 20
 

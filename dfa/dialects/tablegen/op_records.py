@@ -7,7 +7,8 @@ from typing import Any
 
 from dfa.dialects.tablegen.records import Record, Records, is_a, plain
 from dfa.dialects.tablegen.term_records import attribute_kind, condense_term, property_kind
-from dfa.dialects.tablegen.type_code import type_recipe, type_test
+from dfa.dialects.tablegen.type_code import type_test
+from dfa.dialects.tablegen.type_recipes import type_recipe
 
 _EFFECTS = {
     "MemoryEffects::Read": "reads",

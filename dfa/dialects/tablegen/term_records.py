@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from dfa.dialects.tablegen.records import Record, Records, is_a, plain
-from dfa.dialects.tablegen.type_code import type_recipe
+from dfa.dialects.tablegen.type_recipes import type_recipe
 
 Kind = tuple[Any, ...]
 

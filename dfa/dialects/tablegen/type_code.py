@@ -1,7 +1,6 @@
-"""The C++ in records that tests a type or builds one, turned into plain data where it is known.
+"""The C++ in records that tests a type, turned into plain data where it is known.
 
 A *test* is `None` if nothing is known of it, or a tuple for `dfa.dialects.tablegen.types.passes`.
-A *recipe* is `None` likewise, or a tuple for `build` there.
 """
 
 from __future__ import annotations
@@ -23,7 +22,6 @@ _FLOATS = {
     "FloatTF32": "tf32",
 }
 _ELEMENT = r"(?:cast<\w+>\(\$_self\)\.getElementType\(\)|getElementTypeOrSelf\(\$_self\))"
-_CONTEXT = r"(?:\$_builder\.getContext\(\)|\$_self\.getContext\(\)|\$_ctxt)"
 _SIGNS = {"Signless": "i", "Signed": "si", "Unsigned": "ui"}
 _WITHOUT_RECORDS = {
     "gpu::AsyncTokenType": "!gpu.async.token",
@@ -36,7 +34,7 @@ _WITHOUT_RECORDS = {
 }
 
 
-def _spelling(name: str) -> str:
+def spelling(name: str) -> str:
     """The type without parameters that a C++ class stands for, or nothing."""
     stem = name.removesuffix("Type")
     if re.fullmatch(r"Float[468]E\w+", stem):
@@ -66,7 +64,7 @@ def type_test(records: Records, predicate: Record, namespace: str) -> Code:
 
 
 def _leaf_test(records: Records, code: str, namespace: str) -> Code:
-    while code.startswith("(") and code.endswith(")") and _is_balanced(code[1:-1]):
+    while code.startswith("(") and code.endswith(")"):
         code = code[1:-1]
     if code == "true":
         return ("And",)
@@ -83,76 +81,5 @@ def _leaf_test(records: Records, code: str, namespace: str) -> Code:
     if match := re.fullmatch(r"isa<([\w:]+)>\(\$_self\)", code):
         if name := records.term_name(records.named(match[1], namespace)):
             return "declared", name
-        return ("is", _spelling(match[1])) if _spelling(match[1]) else ("class", match[1])
+        return ("is", spelling(match[1])) if spelling(match[1]) else ("class", match[1])
     return None
-
-
-def _is_balanced(code: str) -> bool:
-    depth = 0
-    for char in code:
-        depth += (char == "(") - (char == ")")
-        if depth < 0:
-            return False
-    return not depth
-
-
-def type_recipe(records: Records, code: str | None, namespace: str) -> Code:
-    """For a `builderCall`, or the transformer of a `TypesMatchWith`."""
-    return _Recipes(records, namespace).of(plain(code).removesuffix(";"))
-
-
-class _Recipes:
-    def __init__(self, records: Records, namespace: str) -> None:
-        self._records = records
-        self._namespace = namespace
-
-    def of(self, code: str) -> Code:
-        if code == "$_self":
-            return ("self",)
-        return self._constant(code) or self._derived(code)
-
-    def _constant(self, code: str) -> Code:
-        integer = rf"(?:\$_builder\.getIntegerType\(|IntegerType::get\({_CONTEXT},)"
-        if match := re.fullmatch(integer + r"(\d+)(,true|,false|)\)", code):
-            return "text", {"": "i", ",true": "si", ",false": "ui"}[match[2]] + match[1]
-        if match := re.fullmatch(r"\$_builder\.get(I\d+|B?F\d+|TF32|Index|None)Type\(\)", code):
-            return "text", match[1].lower()
-        match = re.fullmatch(r"\$_builder\.getType<([\w:]+)>\((.*)\)", code)
-        match = match or re.fullmatch(rf"([\w:]+)::get\((?:{_CONTEXT},?)?(.*)\)", code)
-        if match is None or not _is_balanced(match[2]):
-            return None
-        name, argument = match.groups()
-        if name == "LLVM::LLVMPointerType" and re.fullmatch(r"\d*", argument):
-            return "text", f"!llvm.ptr<{argument or 0}>"
-        if not argument and _spelling(name):
-            return "text", _spelling(name)
-        if name == "VectorType" and (sized := re.fullmatch(r"\{([\d,]+)\},(.*)", argument)):
-            return self._around("vector", sized[2], [int(size) for size in sized[1].split(",")])
-        record = self._records.named(name, self._namespace)
-        term = self._records.term_name(record)
-        if record is None or not term:
-            return None
-        parameters = [name for _, name in self._records.entries(record["parameters"])]
-        if not parameters and not argument and not record["hasCustomAssemblyFormat"]:
-            return "text", term
-        return self._around("make", argument, term, parameters[0]) if len(parameters) == 1 else None
-
-    def _around(self, kind: str, code: str, *details: object) -> Code:
-        inner = self.of(code) if _is_balanced(code) else None
-        return inner and (kind, inner, *details)
-
-    def _derived(self, code: str) -> Code:
-        if match := re.fullmatch(r"(.*)\.get(\w+)\(\)", code):
-            return self._around("part", match[1], match[2].lower())
-        if match := re.fullmatch(r"(.*)\.(?:clone\(|cloneWith\((?:\{\}|nullopt),)(.*)\)", code):
-            element = self.of(match[2])
-            return element and self._around("with element", match[1], element)
-        if match := re.fullmatch(r"([\w:<>]+)\((.*)\)", code):
-            function = match[1].rpartition("::")[2]
-            if match[1].startswith("cast<"):
-                return self.of(match[2]) if _is_balanced(match[2]) else None
-            if function in ("getI1SameShape", "getUnaryOpResultType"):
-                return self._around("with element", match[2], ("text", "i1"))
-            if function == "getElementTypeOrSelf":
-                return self._around("scalar", match[2])
-        return None

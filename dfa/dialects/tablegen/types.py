@@ -1,4 +1,7 @@
-"""Running the tests and recipes that `type_code` makes. What they cannot tell is None."""
+"""Running the tests of `type_code` and the recipes of `type_recipes`.
+
+What they cannot tell is None.
+"""
 
 from __future__ import annotations
 

@@ -68,7 +68,7 @@ class LiveValues(DenseBackward[Bitset]):
         if op not in self._in_regions:
             used: Bitset = 0
             defined: list[Value] = []
-            for block in [block for region in op.regions for block in region.blocks]:
+            for block in op.blocks:
                 defined += block.arguments
                 for inner in block.ops:
                     defined += inner.results

@@ -227,8 +227,9 @@ def affine_simplify_structures(scope: Operation, context: PassContext) -> None:
     if not Target.of(scope).index_width:
         return
     sources: list[Operation] = []
-    roots = [op for region in scope.regions for block in region.blocks for op in block.ops]
-    roots = [op for op in roots if op.regions or op.shape.definition.dialect.name == "affine"]
+    roots = [
+        op for op in scope.children if op.regions or op.shape.definition.dialect.name == "affine"
+    ]
     for op in [op for root in roots if not root.is_isolated for op in root.walk()]:
         if op.parent is None or op.shape.definition.dialect.name != "affine":
             continue

@@ -365,8 +365,6 @@ def _lower_nest(root: Operation, context: PassContext) -> None:
 
 @scope_pass("lower-affine", "Rewrite affine ops as scf, memref and arith ops")
 def lower_affine(scope: Operation, context: PassContext) -> None:
-    for region in scope.regions:
-        for block in region.blocks:
-            for op in block.ops:
-                if not op.is_isolated:
-                    _lower_nest(op, context)
+    for op in scope.children:
+        if not op.is_isolated:
+            _lower_nest(op, context)

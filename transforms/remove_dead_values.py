@@ -20,7 +20,7 @@ def remove_dead_values(root: Operation, context: PassContext) -> None:
         return
     live = context.analyses.get(Liveness, root)
     dead = DeadValues(live, context.rewriter)
-    signatures = [Signature(p, _can_shrink(p)) for p in calls.order if behavior(p.op).function]
+    signatures = [SignatureEdit(p, _can_shrink(p)) for p in calls.order if behavior(p.op).function]
     for procedure in calls.order:
         dead.add_inputs(procedure.graph)
     for signature in signatures:
@@ -56,7 +56,7 @@ def has_fixed_body(scope: Operation) -> bool:
     return False
 
 
-class Signature:
+class SignatureEdit:
     """The parts of one function's signature that go. Unless it is `held`, its body is left."""
 
     def __init__(self, procedure: Procedure, shrinks: bool, held: bool = True) -> None:
@@ -135,7 +135,7 @@ def _without(attributes: Attribute | None, positions: Collection[int]) -> Attrib
 
 
 class _ArgumentTie(Tie):
-    def __init__(self, signature: Signature, argument: Value, passed: list[Value]) -> None:
+    def __init__(self, signature: SignatureEdit, argument: Value, passed: list[Value]) -> None:
         super().__init__(
             signature.procedure.op, [argument], passed, "removed a function's argument"
         )
@@ -147,7 +147,7 @@ class _ArgumentTie(Tie):
 
 
 class _ResultTie(Tie):
-    def __init__(self, signature: Signature, at: int, results: list[Value]) -> None:
+    def __init__(self, signature: SignatureEdit, at: int, results: list[Value]) -> None:
         returned = [op.operands[at] for op in signature.returns]
         super().__init__(signature.procedure.op, results, returned, "removed a function's result")
         self._signature = signature

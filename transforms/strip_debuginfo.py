@@ -11,6 +11,6 @@ def strip_debuginfo(root: Operation, context: PassContext) -> None:
     if context.rewriter.allow(root, "removed all locations"):
         for op in root.walk():
             op.location = op.source = None
-            for block in [block for region in op.regions for block in region.blocks]:
+            for block in op.blocks:
                 for argument in block.arguments:
                     argument.location = None

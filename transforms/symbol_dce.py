@@ -21,22 +21,18 @@ def symbol_dce(root: Operation, context: PassContext) -> None:
     while pending:
         op = pending.pop()
         mentions.add_shape(op.shape)
-        pending += [each for each in _children(op) if each not in candidates]
+        pending += [each for each in op.children if each not in candidates]
         while mentions.names:
             pending += unused.pop(mentions.names.pop(), [])
     dead = [op for ops in unused.values() for op in ops]
     erase_symbols(dead, context.rewriter, "symbol", "names")
 
 
-def _children(op: Operation) -> list[Operation]:
-    return [each for region in op.regions for block in region.blocks for each in block.ops]
-
-
 def _outside_functions(root: Operation) -> list[Operation]:
     found = [root]
     for op in found:
         if behavior(op).function is None:
-            found += _children(op)
+            found += op.children
     return found
 
 

@@ -10,7 +10,7 @@ from dfa.graph.forwarding import Bundle, Forwarding, handed_to
 from dfa.graph.implied import NEGATED, SWAPPED, Relation, relations, relations_of
 from dfa.graph.links import Link, RegionLink, branch_links, region_links
 from dfa.graph.order import Search, WeakOrder, predecessors_of
-from dfa.graph.scoping import is_in_order, scopes
+from dfa.graph.scoping import free_values, is_in_order, region_ops_in, scopes
 
 __all__ = [
     "NEGATED",
@@ -36,6 +36,7 @@ __all__ = [
     "branch_links",
     "element_region",
     "export",
+    "free_values",
     "handed_to",
     "is_constant",
     "is_in_order",
@@ -43,6 +44,7 @@ __all__ = [
     "predecessors_of",
     "recursion_groups",
     "region_links",
+    "region_ops_in",
     "relations",
     "relations_of",
     "scopes",

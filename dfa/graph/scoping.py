@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dfa.ir.definition import GRAPH_REGIONS
-from dfa.ir.nodes import Operation
+from dfa.ir.nodes import Operation, Value
 
 
 def scopes(root: Operation) -> list[Operation]:
@@ -23,6 +23,27 @@ def scopes(root: Operation) -> list[Operation]:
             found.append(op)
         pending.extend(reversed(inner))
     return found
+
+
+def region_ops_in(scope: Operation) -> list[Operation]:
+    """Returns a scope's ops that have regions and are not isolated, each before those in it."""
+    found: list[Operation] = []
+    pending = [scope]
+    while pending:
+        owner = pending.pop()
+        found.append(owner)
+        inner = [op for block in owner.blocks if block.nested for op in block.region_ops]
+        pending += [op for op in inner if not op.is_isolated][::-1]
+    return found[1:]
+
+
+def free_values(op: Operation) -> list[Value]:
+    """Returns an op's operands, and then the values from outside that its regions use."""
+    if not op.regions:
+        return list(op.operands)
+    ops = op.walk()
+    blocks = {block for each in ops if each.regions for block in each.blocks}
+    return [value for each in ops for value in each.operands if value.block not in blocks]
 
 
 def is_in_order(scope: Operation) -> bool:

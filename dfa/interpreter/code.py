@@ -159,7 +159,7 @@ class Code:
         self.observed = observed
         self.slots: dict[Value, int] = {}
         for op in function.walk():
-            blocks = [block for region in op.regions for block in region.blocks]
+            blocks = op.blocks
             for values in [op.results, *[block.arguments for block in blocks]]:
                 for value in values:
                     self.slots[value] = len(self.slots)

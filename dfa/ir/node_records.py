@@ -61,9 +61,7 @@ def _is_at(value: Value, values: list[Value]) -> bool:
 
 
 def _reduce_op(op: Operation) -> tuple[Any, ...]:
-    root, around = op, op.parent_op
-    while around is not None:
-        root, around = around, around.parent_op
+    root = op.outermost
     if root is op:
         with BulkWork(0):
             return _read_tree, _Writer(op).records()
@@ -87,11 +85,10 @@ class _Writer:
         root, numbers = self._root, self._numbers
         ops = root.walk()
         for op in ops:
-            for region in op.regions:
-                for block in region.blocks:
-                    numbers[block] = len(numbers)
-                    for argument in block.arguments:
-                        numbers[argument] = len(numbers)
+            for block in op.blocks if op.regions else NO_BLOCKS:
+                numbers[block] = len(numbers)
+                for argument in block.arguments:
+                    numbers[argument] = len(numbers)
             for result in op.results:
                 numbers[result] = len(numbers)
         records = [self._op(op) for op in ops]

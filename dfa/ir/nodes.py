@@ -195,6 +195,24 @@ class Operation:
         return None if block is None or block.parent is None else block.parent.parent
 
     @property
+    def blocks(self) -> list[Block]:
+        """A new list of the blocks of all its regions."""
+        return [block for region in self.regions for block in region.blocks]
+
+    @property
+    def children(self) -> list[Operation]:
+        """A new list of the ops directly inside its regions."""
+        return [op for block in self.blocks for op in block.ops]
+
+    @property
+    def outermost(self) -> Operation:
+        """The op around this one that is inside no other, or else this op."""
+        op, around = self, self.parent_op
+        while around is not None:
+            op, around = around, around.parent_op
+        return op
+
+    @property
     def position(self) -> Position | None:
         """Where this op was read. For a new op, where the nearest op around it was read."""
         op: Operation | None = self

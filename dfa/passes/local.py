@@ -20,8 +20,8 @@ from dfa.passes.runner import Runner, anchors
 def isolated_ops(module: Module) -> list[Operation]:
     """A module's isolated ops, or none if a pass has other work in it. It need not be valid."""
     found = []
-    for op in [op for block in module.regions[0].blocks for op in block.ops]:
-        if op.is_isolated and any(region.blocks for region in op.regions):
+    for op in module.children:
+        if op.is_isolated and op.blocks:
             found.append(op)
         elif any(len(region.blocks) > 1 for region in op.regions) or not all(
             _is_inert(inner) and not inner.regions for inner in op.walk()[1:]

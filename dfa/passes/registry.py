@@ -26,7 +26,7 @@ _ON_LOOPS: Final = (
     "affine-super-vectorize",
     "loop-invariant-code-motion",
     "optimize-loops",
-)  # fmt: skip
+)
 """Each is defined in the module of dfa.transforms.loops that has its name."""
 
 _BUILT_IN: Final = (

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from dfa.errors import DfaError, PassError, UsageError, VerifyError, describe
+from dfa.graph.scoping import free_values
 from dfa.ir import Operation, Rewriter, lookup
 from dfa.ir.diagnostics import failure
 from dfa.ir.nodes import nesting
@@ -28,11 +29,9 @@ class Instrument:
 
     def before(self, name: str, op: Operation) -> None:
         """Called before the pass of this name runs on an op."""
-        pass
 
     def after(self, name: str, op: Operation) -> None:
         """Called after the pass of this name has run on an op."""
-        pass
 
 
 def run_passes(
@@ -113,25 +112,15 @@ def _check_anchors(nest: Nest) -> None:
 
 def anchors(root: Operation, anchor: str) -> list[Operation]:
     """The ops with a body, directly inside `root`, that a nested pipeline runs on."""
-    found = [
-        op
-        for region in root.regions
-        for block in region.blocks
-        for op in block.ops
-        if (op.is_isolated if anchor == ANY_OP else op.name == anchor)
-        and any(inner.blocks for inner in op.regions)
+    named = [
+        op for op in root.children if (op.is_isolated if anchor == ANY_OP else op.name == anchor)
     ]
+    found = [op for op in named if op.blocks]
     for op in found:
-        if not op.is_isolated and (op.shape.definition.known or _captures(op)):
+        if not op.is_isolated and (op.shape.definition.known or free_values(op) != op.operands):
             message = f"a pipeline cannot run on '{anchor}', which is not isolated from above"
             raise UsageError(message, op.position)
     return found
-
-
-def _captures(op: Operation) -> bool:
-    inside = op.walk()[1:]
-    blocks = {block for each in [op, *inside] for region in each.regions for block in region.blocks}
-    return any(value.block not in blocks for inner in inside for value in inner.operands)
 
 
 class Runner:
@@ -156,7 +145,8 @@ class Runner:
                 break
             if isinstance(step, Nest):
                 for op in anchors(root, step.anchor):
-                    self.run_and_release(step.steps, op)
+                    self.run(step.steps, op)
+                    self.release(op)
             else:
                 self.invoke(step, root)
 
@@ -166,12 +156,8 @@ class Runner:
         if len(self.rewriter.errors) > before:
             raise failure(self.rewriter.errors[before:])
 
-    def run_and_release(self, steps: Sequence[PipelineItem], op: Operation) -> None:
-        """For one of many functions, whose analyses nothing needs afterwards."""
-        self.run(steps, op)
-        self.release(op)
-
     def release(self, op: Operation) -> None:
+        """For one of many functions, whose analyses nothing needs afterwards."""
         if self._analyses is not None:
             self._analyses.release(op, everything=True)
 

@@ -41,7 +41,7 @@ class Outline:
     def span(self, op: Operation) -> range:
         """The lines of an op, up to its last closing brace."""
         last = op
-        while inner := [b.last for r in last.regions for b in r.blocks if b.last is not None]:
+        while inner := [b.last for b in last.blocks if b.last is not None]:
             last = inner[-1]
         return range(self.starts[op], self._end(op, self.line_of(last) + 1))
 

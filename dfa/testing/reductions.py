@@ -105,7 +105,7 @@ def _edges_to(block: Block) -> list[tuple[Operation, int]]:
     return [(op, at) for op in lasts for at, target in enumerate(op.successors) if target is block]
 
 
-class Draft:
+class Candidate:
     """A copy of a program to edit. `samples` has a concrete value for SSA values of the original.
 
     A value whose op goes needs a stand-in. That is a new argument of the entry function, which
@@ -187,18 +187,18 @@ class Draft:
         return len(self.module.walk()) < size
 
 
-Edit = Callable[[Draft, Operation], None]
+Edit = Callable[[Candidate, Operation], None]
 
 
 def erase_all(start: int, length: int) -> Edit:
     """Erases what it can of a run of ops."""
 
-    def edit(draft: Draft, _: Operation) -> None:
-        for op in reversed(draft.ops[start : start + length]):
+    def edit(candidate: Candidate, _: Operation) -> None:
+        for op in reversed(candidate.ops[start : start + length]):
             is_constant = behavior(op).primitive is Constant
             if op.parent is not None and not is_constant and symbol_name(op) is None:
                 try:
-                    draft.erase(op)
+                    candidate.erase(op)
                 except Inapplicable:
                     continue
 
@@ -218,47 +218,47 @@ def _earlier(value: Value, user: Operation) -> list[Value]:
     return alike[:_MOST_ALTERNATIVES]
 
 
-def _bypass(draft: Draft, op: Operation, choice: int) -> None:
+def _bypass(candidate: Candidate, op: Operation, choice: int) -> None:
     op.result.replace_with(_earlier(op.result, op)[choice])
-    draft.erase(op)
+    candidate.erase(op)
 
 
-def _splice(draft: Draft, op: Operation, region: Region) -> None:
+def _splice(candidate: Candidate, op: Operation, region: Region) -> None:
     """Puts a region's one block in the place of the op. Values pair up from the end."""
     block = region.entry
     assert op.parent is not None and block.last is not None
     for at, argument in enumerate(reversed(block.arguments), 1):
         fits = at <= len(op.operands) and op.operands[-at].type is argument.type
-        argument.replace_with(op.operands[-at] if fits else draft.stand_in(argument))
+        argument.replace_with(op.operands[-at] if fits else candidate.stand_in(argument))
     yielded = list(block.last.operands)
     for inner in block.ops[:-1]:
         op.parent.insert(inner, op)
     for result, value in zip(reversed(op.results), reversed(yielded), strict=False):
         if value.type is result.type:
             result.replace_with(value)
-    draft.erase(op)
+    candidate.erase(op)
 
 
-def _inline_region(draft: Draft, op: Operation, index: int) -> None:
-    _splice(draft, op, op.regions[index])
+def _inline_region(candidate: Candidate, op: Operation, index: int) -> None:
+    _splice(candidate, op, op.regions[index])
 
 
-def _inline_call(draft: Draft, op: Operation) -> None:
+def _inline_call(candidate: Candidate, op: Operation) -> None:
     reference = behavior(op).callee
-    callee = symbols_in(draft.module).get(reference.path[0]) if reference else None
+    callee = symbols_in(candidate.module).get(reference.path[0]) if reference else None
     if callee is None or not callee.regions or len(callee.regions[0].blocks) != 1:
         raise Inapplicable
     _need(not callee.contains(op))
-    _splice(draft, op, clone(callee).regions[0])
+    _splice(candidate, op, clone(callee).regions[0])
 
 
-def _become_entry(draft: Draft, function: Operation) -> None:
+def _become_entry(candidate: Candidate, function: Operation) -> None:
     """Calls the function from outside, with arguments that it has had."""
     parameters = function.regions[0].entry.arguments
-    arguments = [_as_argument(draft.samples.get(each), each.type) for each in parameters]
+    arguments = [_as_argument(candidate.samples.get(each), each.type) for each in parameters]
     _need(None not in arguments)
     function.set_attrs({"sym_visibility": None, "linkage": None})
-    draft.inputs = [Input(symbol_name(function) or "", arguments, draft.inputs[0].launch)]
+    candidate.inputs = [Input(symbol_name(function) or "", arguments, candidate.inputs[0].launch)]
 
 
 def _roots(region: Region) -> list[Block]:
@@ -274,7 +274,7 @@ def _drop_unreachable(region: Region, roots: Sequence[Block]) -> None:
     region.erase_blocks([block for block in region.blocks if block not in reached])
 
 
-def _jump(draft: Draft, op: Operation, successor: int) -> None:
+def _jump(candidate: Candidate, op: Operation, successor: int) -> None:
     """Always takes one edge, and merges the blocks if that is then the only way in."""
     block, target, declared = op.parent, op.successors[successor], behavior(op).branch
     values = [op.operands[at] for at in _passed(op, successor)]
@@ -292,14 +292,14 @@ def _jump(draft: Draft, op: Operation, successor: int) -> None:
         block.parent.erase_blocks([target])
 
 
-def _drop_block(draft: Draft, last: Operation) -> None:
+def _drop_block(candidate: Candidate, last: Operation) -> None:
     """Erases a block that no edge leads to, with what only it reaches."""
     block = last.parent
     assert block is not None and block.parent is not None
     _drop_unreachable(block.parent, [root for root in _roots(block.parent) if root is not block])
 
 
-def _skip_block(draft: Draft, op: Operation) -> None:
+def _skip_block(candidate: Candidate, op: Operation) -> None:
     """Sends the edges into a block that only jumps to where it jumps."""
     block, target = op.parent, op.successors[0]
     assert block is not None and block.parent is not None
@@ -313,45 +313,45 @@ def _skip_block(draft: Draft, op: Operation) -> None:
     block.parent.erase_blocks([block])
 
 
-def _drop_block_argument(draft: Draft, last: Operation, index: int) -> None:
+def _drop_block_argument(candidate: Candidate, last: Operation, index: int) -> None:
     block = last.parent
     assert block is not None
-    draft.release(block.arguments[index])
+    candidate.release(block.arguments[index])
     for branch, successor in _edges_to(block):
         branch.edit_operands([_passed(branch, successor)[index]])
     block.erase_arguments([index])
 
 
-def _drop_parameter(draft: Draft, function: Operation, index: int) -> None:
+def _drop_parameter(candidate: Candidate, function: Operation, index: int) -> None:
     entry = function.regions[0].entry
     entry.erase_arguments([index])
     _retype(function, dropped=index)
-    for call in draft.calls_of(function):
+    for call in candidate.calls_of(function):
         call.edit_operands([behavior(call).arguments[index]])
-    if draft.is_entry(function):
-        kept = [each for at, each in enumerate(draft.inputs[0].arguments) if at != index]
+    if candidate.is_entry(function):
+        kept = [each for at, each in enumerate(candidate.inputs[0].arguments) if at != index]
         for at, each in enumerate(kept):
             if isinstance(each, dict) and "same" in each:
                 _need(each["same"] != index)
                 kept[at] = each | {"same": each["same"] - (each["same"] > index)}
-        draft.inputs = [draft.inputs[0].given(kept)]
+        candidate.inputs = [candidate.inputs[0].given(kept)]
 
 
-def _drop_unused_parameters(draft: Draft, function: Operation) -> None:
+def _drop_unused_parameters(candidate: Candidate, function: Operation) -> None:
     for argument in reversed(function.regions[0].entry.arguments):
         if argument.first_use is None:
-            _drop_parameter(draft, function, argument.index)
+            _drop_parameter(candidate, function, argument.index)
 
 
-def _set_returned(draft: Draft, op: Operation, index: int, deeper: int | None) -> None:
+def _set_returned(candidate: Candidate, op: Operation, index: int, deeper: int | None) -> None:
     """Drops a result of the function, or returns in its place an operand of the op that made it."""
     function = _function_of(op)
     if deeper is None:
         for each in function.walk():
             if behavior(each).returns:
                 each.edit_operands([index])
-        for call in draft.calls_of(function):
-            draft.release(call.results[index])
+        for call in candidate.calls_of(function):
+            candidate.release(call.results[index])
             call.erase_results([index])
     else:
         source = op.operands[index].op
@@ -361,7 +361,7 @@ def _set_returned(draft: Draft, op: Operation, index: int, deeper: int | None) -
     _retype(function, [operand.type for operand in op.operands])
 
 
-def _drop_carried(draft: Draft, op: Operation, back: int, which: str) -> None:
+def _drop_carried(candidate: Candidate, op: Operation, back: int, which: str) -> None:
     """Drops the value that is `back` from the end, from some of the lists of a region op.
 
     `which` has o for the operands, r for the results, a or A for the arguments of the first or the
@@ -375,14 +375,14 @@ def _drop_carried(draft: Draft, op: Operation, back: int, which: str) -> None:
                 last.edit_operands([len(last.operands) - back])
         if region.blocks and "aA"[at > 0] in which:
             _need(back <= len(region.entry.arguments))
-            draft.release(region.entry.arguments[-back])
+            candidate.release(region.entry.arguments[-back])
             region.entry.erase_arguments([len(region.entry.arguments) - back])
     if "o" in which:
         _need(back <= len(op.operands))
         op.edit_operands([len(op.operands) - back])
     if "r" in which:
         _need(back <= len(op.results))
-        draft.release(op.results[-back])
+        candidate.release(op.results[-back])
         op.erase_results([len(op.results) - back])
 
 
@@ -416,7 +416,7 @@ def edits_of(op: Operation) -> Iterator[Edit]:
     if op.shape.traits & TERMINATOR:
         yield from _terminator_edits(op)
         return
-    yield Draft.erase
+    yield Candidate.erase
     if behavior(op).function is not None:
         if has_body(op):
             yield _become_entry

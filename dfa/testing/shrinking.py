@@ -18,7 +18,7 @@ from dfa.interpreter.stops import OutOfTime, check_time
 from dfa.ir import Value
 from dfa.testing.faults import Claim, Fault
 from dfa.testing.program import Program
-from dfa.testing.reductions import Draft, Edit, Inapplicable, edits_of, erase_all
+from dfa.testing.reductions import Candidate, Edit, Inapplicable, edits_of, erase_all
 from dfa.verifier import verify
 
 PATIENCE = 60
@@ -39,7 +39,7 @@ class _Samples(Observer):
 def _weight(program: Program) -> tuple[int, ...]:
     """What every step lowers, so that shrinking ends."""
     ops = program.module.walk()
-    blocks = [block for op in ops for region in op.regions for block in region.blocks]
+    blocks = [block for op in ops for block in op.blocks]
     return (
         sum(behavior(op).primitive is not Constant for op in ops),
         len(ops),
@@ -103,17 +103,17 @@ class _Shrinker:
         for constants in (False, True):
             if monotonic() > self.deadline or at > self.program.size:
                 break
-            draft = Draft(self.program, self.samples.values, constants)
+            candidate = Candidate(self.program, self.samples.values, constants)
             try:
-                edit(draft, draft.ops[at])
-                swept = sweep and draft.sweep()
-                verify(draft.module)
+                edit(candidate, candidate.ops[at])
+                swept = sweep and candidate.sweep()
+                verify(candidate.module)
             except (Inapplicable, DfaError):
                 swept = False
             else:
-                if self.offer(Program(draft.module, draft.inputs)):
+                if self.offer(Program(candidate.module, candidate.inputs)):
                     return True
-            if not draft.added_arguments:
+            if not candidate.added_arguments:
                 return swept and self.attempt(edit, at, sweep=False)
         return False
 
@@ -154,7 +154,7 @@ def _renumbered(program: Program) -> Program:
     """The program as its text reads back, without the generator's names."""
     module = program.copy()
     for op in module.walk():
-        blocks = [block for region in op.regions for block in region.blocks]
+        blocks = op.blocks
         for named in [*op.results, *[value for block in blocks for value in block.arguments]]:
             named.name = ""
         for block in blocks:

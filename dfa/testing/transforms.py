@@ -62,7 +62,7 @@ def _as_mlir_reads(shape: Shape) -> object:
 def _structure(module: Operation, key: Key = lambda shape: shape) -> list[object]:
     """What two modules share if they differ only in their names and their locations."""
     ops = module.walk()
-    blocks = [block for op in ops for region in op.regions for block in region.blocks]
+    blocks = [block for op in ops for block in op.blocks]
     values = [x for op in ops for x in op.results] + [x for each in blocks for x in each.arguments]
     number = {each: at for at, each in enumerate([*blocks, *values])}
     wiring = [

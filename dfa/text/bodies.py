@@ -39,7 +39,7 @@ def _guess(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-class Body:
+class UnreadBody:
     """A region's place in the text, and what the reader knew when it came there."""
 
     def __init__(
@@ -67,7 +67,7 @@ class OutlineReader(Reader):
 
     def __init__(self, source: Source) -> None:
         super().__init__(source, DeclaredSyntaxes())
-        self.unread: dict[Region, Body] = {}
+        self.unread: dict[Region, UnreadBody] = {}
         self._ahead = _guess(source.text)[::-1]
         self._lines.limit = self._ahead[-1][0] if self._ahead else self.size
         self._early: dict[str, Alias] = {}
@@ -97,7 +97,9 @@ class OutlineReader(Reader):
             self._early = dict(self.aliases)
         region = Region([Block()])
         depth = self._scopes.depth
-        self.unread[region] = Body(start, end, arguments, self._definition, self._dialect, depth)
+        self.unread[region] = UnreadBody(
+            start, end, arguments, self._definition, self._dialect, depth
+        )
         self.advance_to(end)
         return region
 

@@ -1,4 +1,4 @@
-"""The tokens of a format string, for the formats of ops and for those of types and attributes."""
+"""The tokens of a format string and their spacing, for ops and for types and attributes."""
 
 from __future__ import annotations
 
@@ -38,3 +38,27 @@ class FormatTokens:
         if not self._tokens[-1]:
             raise self.error("it ends too soon")
         return self._tokens.pop()
+
+
+class Spacer:
+    """Says where MLIR's formats put a space. Each method is told of the next thing printed."""
+
+    def __init__(self) -> None:
+        self._spaced = True
+        self.after_punctuation = False
+
+    def literal(self, token: str) -> str:
+        """Returns the token, with its space if it has one."""
+        closers = ">)}]," if self.after_punctuation else "<>(){}[],"
+        text = " " + token if self._spaced and token not in closers else token
+        self._spaced, self.after_punctuation = token not in "<({[", not token[0].isalpha()
+        return text
+
+    def value(self) -> str:
+        """Returns the space before a value, a type or an attribute, which may be empty."""
+        text = " " if self._spaced or not self.after_punctuation else ""
+        self._spaced, self.after_punctuation = True, False
+        return text
+
+    def glue(self) -> None:
+        self._spaced, self.after_punctuation = False, True

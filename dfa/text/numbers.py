@@ -65,7 +65,7 @@ def _is_computable(type: Type) -> bool:
     return bool(type.fraction if isinstance(type, FloatType) else bit_width(type))
 
 
-def scalar_literal(scanner: Scanner) -> str:
+def read_literal(scanner: Scanner) -> str:
     return scanner.word() if scanner.peek_word() in ("true", "false") else scanner.number()
 
 
@@ -126,10 +126,10 @@ class DenseLiteral:
             return quote(scanner.string())
         if scanner.char == "(":
             scanner.expect("(")
-            pair = scanner.separated(lambda: scalar_literal(scanner))
+            pair = scanner.separated(lambda: read_literal(scanner))
             scanner.expect(")")
             return f"({','.join(pair)})"
-        return scalar_literal(scanner)
+        return read_literal(scanner)
 
     def attribute(self, type: ShapedType) -> DenseAttr:
         scanner, start, element = self._scanner, self._start, type.element
@@ -206,7 +206,7 @@ def array_attribute(scanner: Scanner, element: Type) -> Attribute:
     """What follows the type in `array<type: 1, 2>`."""
     if not scanner.take(":"):
         return DenseArrayAttr.get([], element)
-    literals = scanner.separated(lambda: (scanner.position, scalar_literal(scanner)))
+    literals = scanner.separated(lambda: (scanner.position, read_literal(scanner)))
     if _is_computable(element):
         values = [number_value(scanner, each, element, start) for start, each in literals]
         return DenseArrayAttr.get(values, element)

@@ -52,9 +52,7 @@ class Printer:
         self._root = root
         self._generic = generic
         self._debuginfo = debuginfo
-        top = root
-        while (around := top.parent_op) is not None:
-            top = around
+        top = root.outermost
         self.speller = AliasSpeller(top.aliases if isinstance(top, Module) else [], top is root)
         self.names = Names(root)
         self.pieces: list[str] = []

@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from typing import Any, Final
 
 from dfa.ir.terms import Term
-from dfa.text.format_tokens import FormatTokens
+from dfa.text.format_tokens import FormatTokens, Spacer
 from dfa.text.parameters import Parameter, Parts
 from dfa.text.terms import TermReader
 
@@ -30,8 +30,7 @@ class Spelling:
     def __init__(self) -> None:
         self.parts: Parts = []
         self.shown: set[str] = set()
-        self._spaced = True
-        self._after_punctuation = False
+        self._spacer = Spacer()
 
     def add(self, part: str | Term) -> None:
         last = self.parts[-1] if self.parts else None
@@ -41,19 +40,15 @@ class Spelling:
             self.parts.append(part)
 
     def literal(self, token: str) -> None:
-        closers = ">)}]," if self._after_punctuation else "<>(){}[],"
-        self.add(" " + token if self._spaced and token not in closers else token)
-        self._spaced = token not in "<({["
-        self._after_punctuation = not token[0].isalpha()
+        self.add(self._spacer.literal(token))
 
     def glue(self, text: str) -> None:
         self.add(text)
-        self._spaced, self._after_punctuation = False, True
+        self._spacer.glue()
 
     def value(self, parts: Parts) -> None:
         if any(parts):
-            self.add(" " if self._spaced or not self._after_punctuation else "")
-            self._spaced, self._after_punctuation = True, False
+            self.add(self._spacer.value())
             for part in parts:
                 self.add(part)
 

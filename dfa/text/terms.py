@@ -41,7 +41,7 @@ from dfa.text.numbers import (
     array_attribute,
     number_attribute,
     number_value,
-    scalar_literal,
+    read_literal,
     sparse_attribute,
 )
 from dfa.text.opaque import read_body, shortened, spelling_key
@@ -418,7 +418,7 @@ class TermReader(Scanner):
     def scalar(self, type: Type) -> int:
         """Parses a number or a boolean of this type. A float is returned as its bit pattern."""
         start = self.position
-        return number_value(self, scalar_literal(self), type, start)
+        return number_value(self, read_literal(self), type, start)
 
     def _dense_array(self) -> Attribute:
         self.expect("<")

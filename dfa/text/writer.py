@@ -11,6 +11,7 @@ from dfa.ir.rules import RESULT_SEGMENT_SIZES, Types, group_types
 from dfa.ir.terms import Attribute, Term, Type, quote, quote_if_needed, separated
 from dfa.ir.types import result_list
 from dfa.text.aliases import AliasSpeller
+from dfa.text.format_tokens import Spacer
 from dfa.text.implied import Template
 from dfa.text.reader import OTHER_PROPERTIES
 
@@ -104,8 +105,7 @@ class Writer:
         self.lumps_results = False
         """Set it if all result types are printed as one list, so that group sizes are kept."""
         self._types: Types = {}
-        self._spaced = True
-        self._after_punctuation = False
+        self._spacer = Spacer()
 
     @property
     def op(self) -> Operation:
@@ -128,20 +128,15 @@ class Writer:
 
     def literal(self, token: str) -> None:
         """Prints a keyword or punctuation, spaced as in MLIR's formats."""
-        closers = ">)}]," if self._after_punctuation else "<>(){}[],"
-        self.text(" " + token if self._spaced and token not in closers else token)
-        self._spaced = token not in "<({["
-        self._after_punctuation = not token[0].isalpha()
+        self.text(self._spacer.literal(token))
 
     def space(self) -> None:
         """Prints the space that MLIR's formats put before a value, a type or an attribute."""
-        if self._spaced or not self._after_punctuation:
-            self.text(" ")
-        self._spaced, self._after_punctuation = True, False
+        self.text(self._spacer.value())
 
     def glue(self) -> None:
         """Suppresses the space before the next item."""
-        self._spaced, self._after_punctuation = False, True
+        self._spacer.glue()
 
     def newline(self, indent: int = 0) -> None:
         """Starts a new line, indented by `indent` levels more than the op."""
@@ -267,12 +262,12 @@ class Writer:
     def attr_dict(self, keyword: bool = False) -> None:
         """Prints the remaining attributes, if any, as ` {...}` or ` attributes {...}`."""
         self._pieces.append(Hole(_ATTRIBUTES, int(keyword)))
-        self._after_punctuation = False
+        self._spacer.after_punctuation = False
 
     def prop_dict(self) -> None:
         """Prints the remaining properties as ` <{...}>`, which `attr_dict` then omits."""
         self._pieces.append(Hole(_PROPERTIES, 0))
-        self._spaced, self._after_punctuation = True, False
+        self._spacer.value()
 
     def _leftovers(self) -> dict[str, Attribute]:
         shape, definition = self.shape, self.shape.definition

@@ -14,9 +14,7 @@ def verify_if_redeclared(op: Operation) -> None:
     revision = REVISIONS.count
     if not revision:
         return
-    top, around = op, op.parent_op
-    while around is not None:
-        top, around = around, around.parent_op
+    top = op.outermost
     if not isinstance(top, Module):
         if redeclared_since(op, 0):
             verify(op)

@@ -13,14 +13,12 @@ from dfa.verifier.structure import check_types
 
 def check_table(table: Operation) -> None:
     seen = set()
-    for region in table.regions:
-        for block in region.blocks:
-            for op in block.ops:
-                name = symbol_name(op)
-                if name in seen:
-                    raise VerifyError(f"the symbol '@{name}' is already defined", op.position)
-                if name is not None:
-                    seen.add(name)
+    for op in table.children:
+        name = symbol_name(op)
+        if name in seen:
+            raise VerifyError(f"the symbol '@{name}' is already defined", op.position)
+        if name is not None:
+            seen.add(name)
 
 
 def check_symbol_uses(op: Operation, table: Operation, tables: SymbolTables) -> None:

@@ -37,8 +37,7 @@ def verify(op: Operation, skip: Collection[Operation] = (), symbols: Symbols | N
 def all_faults(root: Operation) -> list[VerifyError]:
     """The first fault of each isolated op inside `root`, or else the first one outside those."""
     symbols, faults = Symbols(), []
-    blocks = [block for region in root.regions for block in region.blocks]
-    members = [op for block in blocks for op in block.ops if op.is_isolated and op.regions]
+    members = [op for op in root.children if op.is_isolated and op.regions]
     try:
         verify(root, set(members), symbols)
     except VerifyError as error:

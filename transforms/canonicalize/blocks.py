@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 from dfa.arithmetic.decisions import decide
-from dfa.graph import Dominators, Search, branch_links
-from dfa.interfaces import Branch, behavior, constant_of
-from dfa.ir import Block, Builder, Operation, Region, Rewriter, Value
-
-Route = tuple[Block, list[Value]]
-"""A successor and its operands."""
+from dfa.graph import Dominators, branch_links
+from dfa.interfaces import behavior, constant_of
+from dfa.ir import Block, Operation, Region, Rewriter, Value
+from dfa.transforms.canonicalize.branches import (
+    Route,
+    count_entrances,
+    free_branch,
+    has_metadata,
+    plain_jump,
+    reachable_blocks,
+    replace_by_jump,
+    reroute,
+    route_through,
+    successor_indices,
+)
 
 
 def simplify_blocks(
@@ -22,7 +31,7 @@ def simplify_blocks(
             last = block.last
             if last is not None and len(last.successors) > 1:
                 if dominators is None and has_metadata(last):
-                    dominators = Dominators(_successors(region))
+                    dominators = Dominators(successor_indices(region))
                 _decide_branch(last, rewriter, touched, dominators)
     order = reachable_blocks(region)
     if reshapes and _bypass_forwarders(order, rewriter, touched):
@@ -37,18 +46,6 @@ def _is_anchored(block: Block) -> bool:
     while op is not None and not behavior(op).anchored:
         op = op.next
     return op is not None
-
-
-def _successors(region: Region) -> list[list[int]]:
-    successors: list[list[int]] = []
-    for block in region.blocks:
-        last = block.last
-        successors.append([] if last is None else [target.index for target in last.successors])
-    return successors
-
-
-def reachable_blocks(region: Region) -> list[Block]:
-    return [region.blocks[at] for at in Search(_successors(region), [0]).reverse_postorder]
 
 
 def _erase_unreachable(
@@ -74,42 +71,6 @@ def _touch(values: list[Value], touched: list[Operation]) -> None:
     for value in values:
         if value.op is not None:
             touched.append(value.op)
-
-
-def free_branch(op: Operation | None) -> Branch | None:
-    """The op's declaration, if it is a branch and nothing else, whose successors may change."""
-    if op is None or not op.successors:
-        return None
-    known = behavior(op)
-    branch = known.branch
-    return branch if branch is not None and not branch.pinned and not known.effects else None
-
-
-def has_metadata(op: Operation) -> bool:
-    """Whether a terminator has what must stay with it, such as a loop's annotation."""
-    branch = behavior(op).branch
-    for name in [] if branch is None else branch.keep:
-        if name in op.shape.properties:
-            return True
-    return bool(op.shape.attributes)
-
-
-def plain_jump(op: Operation | None) -> bool:
-    """Whether it is an unconditional branch that carries nothing but its operands."""
-    branch = free_branch(op)
-    return op is not None and branch is not None and op.name == branch.jump and not has_metadata(op)
-
-
-def replace_by_jump(
-    op: Operation, target: Block, values: list[Value], dominators: Dominators | None = None
-) -> None:
-    """What describes a loop moves to the jump only if `dominators` show it to be the back edge."""
-    branch, attributes = behavior(op).branch, dict(op.shape.attributes)
-    assert branch is not None and op.parent is not None
-    if dominators is not None and dominators.dominates(target.index, op.parent.index):
-        attributes.update({k: v for k, v in op.shape.properties.items() if k in branch.keep})
-    Builder.before(op).create(branch.jump, values, (), attributes, [target])
-    op.erase()
 
 
 def _decide_branch(
@@ -178,41 +139,6 @@ def _bypass_forwarders(order: list[Block], rewriter: Rewriter, touched: list[Ope
                 _decide_branch(op, rewriter, touched, None)
             changed = True
     return changed
-
-
-def route_through(op: Operation, at: int, target: Block, values: list[Value]) -> Route | None:
-    """For the op to go straight to where its successor `at` would send these values, if it can."""
-    link, skipped = branch_links(op.shape)[at], op.successors[at]
-    for value in values:
-        if not link.constraint.accepts(value.type):
-            return None
-    if link.segment < 0:
-        return None
-    return target, [op.operands[link.start + v.index] if v.owner is skipped else v for v in values]
-
-
-def reroute(op: Operation, routes: dict[int, Route]) -> None:
-    """Replaces some of a branch's successors, given by their positions."""
-    links = branch_links(op.shape)
-    erased: set[int] = set()
-    appended: dict[int, list[Value]] = {}
-    for at, (target, values) in routes.items():
-        link = links[at]
-        op.set_successor(at, target)
-        if link.count or values:
-            erased.update(range(link.start, link.start + link.count))
-            appended[link.segment] = values
-    if appended:
-        op.edit_operands(erased, appended)
-
-
-def count_entrances(region: Region, sources: list[Block]) -> list[int]:
-    """For each block of a region, how many edges lead to it from these."""
-    entrances = [0] * len(region.blocks)
-    for block in sources:
-        for target in [] if block.last is None else block.last.successors:
-            entrances[target.index] += 1
-    return entrances
 
 
 def _merge_chains(region: Region, order: list[Block], rewriter: Rewriter) -> list[Block]:

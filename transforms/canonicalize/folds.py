@@ -76,9 +76,9 @@ from dfa.ir import (
     scalar_of,
     signed,
 )
-from dfa.transforms.canonicalize.recipes import (
+from dfa.transforms.canonicalize.patterns import (
     Folded,
-    Recipe,
+    NewOp,
     lane_width,
     made_by,
     number,
@@ -133,7 +133,7 @@ def _build(op: Operation, primitive: Primitive, operands: list[Value | Shape | N
         return None
     types = [each.type if isinstance(each, Value) else each.result_types[0] for each in given]
     shape = Shape.get(definition, types, op.shape.result_types, op.shape.attributes)
-    return Recipe(shape, given) if is_valid(shape) else None
+    return NewOp(shape, given) if is_valid(shape) else None
 
 
 def negation_of(value: Value) -> Value | None:
@@ -160,7 +160,7 @@ def _associative(op: Operation, primitive: Primitive) -> Folded:
     compare = made_by(left, Compare) if primitive is Xor and left.has_one_use else None
     if compare is not None and not op.shape.attributes:
         negated = with_predicate(compare.shape, NEGATED[behavior(compare).predicate])
-        return None if negated is None else Recipe(negated, list(compare.operands))
+        return None if negated is None else NewOp(negated, list(compare.operands))
     return None
 
 
@@ -314,7 +314,7 @@ def _equality(op: Operation, value: Value, constant: int, predicate: str) -> Fol
         return number(op, int(predicate == "ne"))
     other = number(op, low, narrow.type)
     shape = op.shape.evolve(None, [narrow.type, narrow.type])
-    return Recipe(shape, [narrow, other]) if other is not None and is_valid(shape) else None
+    return NewOp(shape, [narrow, other]) if other is not None and is_valid(shape) else None
 
 
 def _chosen_equality(op: Operation, select: Operation, constant: int, predicate: str) -> Folded:
@@ -346,7 +346,7 @@ def _masked_equality(op: Operation, masking: Operation, constant: int, predicate
     compare = op.shape.evolve(None, [type, type])
     if moved is None or wanted is None or not is_valid(select) or not is_valid(compare):
         return None
-    return Recipe(compare, [Recipe(select, [origin, moved], named=False), wanted])
+    return NewOp(compare, [NewOp(select, [origin, moved], named=False), wanted])
 
 
 def _select(op: Operation, _: Primitive) -> Folded:
@@ -358,13 +358,13 @@ def _select(op: Operation, _: Primitive) -> Folded:
         return condition
     positive = negation_of(condition)
     if positive is not None:
-        return Recipe(op.shape, [positive, other, chosen])
+        return NewOp(op.shape, [positive, other, chosen])
     for arm in (1, 2):
         inner = made_by(op.operands[arm], Select)
         if inner is not None and inner.operands[0] is condition:
             operands: list[Value | Shape] = list(op.operands)
             operands[arm] = inner.operands[arm]
-            return Recipe(op.shape, operands)
+            return NewOp(op.shape, operands)
     compare = made_by(condition, Compare)
     if compare is not None and lane_width(chosen.type) and set(compare.operands) == {chosen, other}:
         predicate = behavior(compare).predicate

@@ -136,7 +136,7 @@ def confines_allocation(op: Operation) -> bool:
         return False
     pending = [op]
     for owner in pending:
-        for inner in [each for r in owner.regions for block in r.blocks for each in block.ops]:
+        for inner in owner.children:
             known = behavior(inner)
             if known.effects & ALLOCATES and known.call is None:
                 return True
@@ -177,5 +177,5 @@ def _swap_if_negated(
         for region, blocks in ((one, second), (other, first)):
             for block in blocks:
                 region.append(block)
-        touched += [each for each in [op.operands[0].op] if each is not None]
+        touched += [value.op for value in op.operands if value.op is not None]
         op.set_operand(0, positive)

@@ -9,7 +9,7 @@ from dfa.interfaces import LASTING, PARALLEL, Target, behavior, constant_of
 from dfa.ir import Block, Operation, Region, Rewriter, Shape, Value
 from dfa.transforms.canonicalize.blocks import Cascade, simplify_blocks
 from dfa.transforms.canonicalize.folds import fold_op
-from dfa.transforms.canonicalize.recipes import Folded, Recipe
+from dfa.transforms.canonicalize.patterns import Folded, NewOp
 from dfa.transforms.canonicalize.regions import remove_if_no_trips, simplify_region_op
 from dfa.transforms.canonicalize.tensor_folds import fold_tensor_op
 
@@ -33,7 +33,7 @@ class Simplification:
         self._folds = folds
         self._cascades = cascades
         self._combine = combine
-        self._layout = Target.of(scope)
+        self._target = Target.of(scope)
         self._pool = ConstantPool()
         self._roots: dict[Block, Region] = {}
         self._pending: list[Operation] = []
@@ -133,7 +133,7 @@ class Simplification:
             self._share(op, root)
             return True
         if known.primitive is not None or known.kind:
-            folded = fold_op(op, self._layout)
+            folded = fold_op(op, self._target)
         elif known.on_elements:
             one = fold_tensor_op(op)
             folded = None if one is None else [one]
@@ -162,7 +162,7 @@ class Simplification:
             assert constant.op is not None
             self._pending.append(constant.op)
             return constant
-        if not isinstance(folded, Recipe):
+        if not isinstance(folded, NewOp):
             assert folded is not None
             return folded
         made = Operation(folded.shape, [self._make(each, op, root) for each in folded.operands])

@@ -30,7 +30,7 @@ from dfa.interfaces import (
     primitive,
 )
 from dfa.ir import Operation, Value
-from dfa.transforms.canonicalize.recipes import Folded, made_by, number, sides, splat
+from dfa.transforms.canonicalize.patterns import Folded, made_by, number, sides, splat
 from dfa.transforms.combine.terms import (
     make,
     make_with,

@@ -6,16 +6,17 @@ from typing import Final
 
 from dfa.graph import branch_links
 from dfa.interfaces import Differs, Equals, Freeze, behavior, is_well_defined
-from dfa.ir import I1, Block, Builder, Operation, Rewriter, Shape, Value
+from dfa.ir import Block, Builder, Operation, Rewriter, Shape, Value
 from dfa.passes import PassContext
-from dfa.transforms.canonicalize.blocks import (
+from dfa.transforms.canonicalize.branches import (
     Route,
+    boolean_operand,
     free_branch,
     has_metadata,
     replace_by_jump,
     reroute,
 )
-from dfa.transforms.canonicalize.recipes import Folded, Recipe, made_by
+from dfa.transforms.canonicalize.patterns import Folded, NewOp, made_by
 from dfa.transforms.combine.comparisons import arc_of, conjunction
 from dfa.transforms.combine.terms import make, width_of
 
@@ -41,16 +42,7 @@ def _is_plain(op: Operation) -> bool:
 
 
 def _condition_at(op: Operation) -> int:
-    """The position of the boolean that sends a plain branch to its first successor, or -1."""
-    if len(op.successors) != 2 or not _is_plain(op):
-        return -1
-    first, second = branch_links(op.shape)
-    yes, no = first.condition, second.condition
-    if not isinstance(yes, Equals) or not isinstance(no, Equals) or yes.operand != no.operand:
-        return -1
-    fits = op.operands[yes.operand].type is I1 and (yes.constant, no.constant) == (1, 0)
-    alike = first.constraint is second.constraint and first.segment >= 0 and second.segment >= 0
-    return yes.operand if fits and alike else -1
+    return -1 if op.attr("branch_weights") else boolean_operand(op)
 
 
 def _cases_of(op: Operation) -> _Cases | None:
@@ -158,7 +150,7 @@ def join_tests(op: Operation, entrances: list[int], rewriter: Rewriter) -> bool:
 
 
 def _built(term: Folded, at: Builder) -> Value:
-    if isinstance(term, Recipe):
+    if isinstance(term, NewOp):
         operands = [_built(each, at) for each in term.operands]
         return at.insert(Operation(term.shape, operands)).result
     assert term is not None

@@ -24,7 +24,7 @@ from dfa.interfaces import (
     behavior,
 )
 from dfa.ir import Operation, Value
-from dfa.transforms.canonicalize.recipes import Folded, made_by, number, splat
+from dfa.transforms.canonicalize.patterns import Folded, made_by, number, splat
 from dfa.transforms.combine.arithmetic import same_in
 from dfa.transforms.combine.terms import (
     make,

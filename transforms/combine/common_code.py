@@ -22,7 +22,7 @@ from dfa.ir import (
     lookup,
 )
 from dfa.passes import PassContext
-from dfa.transforms.canonicalize.blocks import free_branch, plain_jump
+from dfa.transforms.canonicalize.branches import free_branch, loop_headers, plain_jump
 from dfa.transforms.combine.terms import owned
 
 _MOST_NEW_INPUTS: Final = 1
@@ -70,7 +70,7 @@ def hoist(branch: Operation, entrances: list[int], context: PassContext) -> None
 
 
 def _can_be_input(value: Value) -> bool:
-    """The address of a stack object does not, since that would hide what accesses it."""
+    """The address of a stack object cannot, since that would hide what accesses it."""
     if value.op is not None and behavior(value.op).allocation is not None:
         return False
     return bit_width(value.type) > 0 or isinstance(value.type, (PointerLike, Aggregate, VectorType))
@@ -100,14 +100,11 @@ class Sinking:
 
     def run(self, order: list[Block]) -> None:
         """`order` has the blocks that can run, each after its dominators."""
-        seen: set[Block] = set()
-        headers: set[Block] = set()
+        headers = loop_headers(order)
         ends: list[Operation] = []
         for block in order:
-            seen.add(block)
             end = block.last
             if end is not None:
-                headers.update([target for target in end.successors if target in seen])
                 branch = behavior(end).branch
                 self._jump = self._jump or ("" if branch is None else branch.jump)
                 if plain_jump(end) or behavior(end).halts is not None or behavior(end).returns:

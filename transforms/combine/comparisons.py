@@ -19,7 +19,7 @@ from dfa.interfaces import (
     behavior,
 )
 from dfa.ir import Operation, Value, signed
-from dfa.transforms.canonicalize.recipes import Folded, made_by, number, splat
+from dfa.transforms.canonicalize.patterns import Folded, made_by, number, splat
 from dfa.transforms.combine.terms import (
     make_comparison,
     make_with,

@@ -8,7 +8,7 @@ from dfa.analyses.memory import symbol_of
 from dfa.interfaces import LOAD, Global, PointerLike, Target, Views, behavior
 from dfa.ir import Operation, Type, bit_width
 from dfa.solver import AnalysisCache
-from dfa.transforms.canonicalize.recipes import Folded
+from dfa.transforms.canonicalize.patterns import Folded
 from dfa.transforms.combine.terms import make_constant
 
 Contents = tuple[Type, int, Sequence[int]]

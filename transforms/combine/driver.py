@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dfa.graph import is_in_order
+from dfa.graph import is_in_order, region_ops_in
 from dfa.interfaces import behavior
 from dfa.ir import Operation, Region
 from dfa.passes import PassContext
-from dfa.transforms.canonicalize.blocks import count_entrances, reachable_blocks
-from dfa.transforms.canonicalize.recipes import Folded
+from dfa.transforms.canonicalize.branches import count_entrances, reachable_blocks
+from dfa.transforms.canonicalize.patterns import Folded
 from dfa.transforms.canonicalize.simplification import Simplification
 from dfa.transforms.combine.branches import drop_unwinding, form_switch, join_tests
 from dfa.transforms.combine.common_code import Sinking, hoist
@@ -28,9 +28,7 @@ def combine_scope(scope: Operation, context: PassContext) -> None:
 
     Simplification(scope, rewriter, combine=combine).run()
     before, owners = rewriter.count, [scope]
-    for owner in owners:
-        for region in owner.regions:
-            owners += [op for b in region.blocks for op in b.region_ops if not op.is_isolated]
+    owners += region_ops_in(scope)
     for owner in reversed(owners):
         for region in owner.regions:
             inline_blocks(region, rewriter)

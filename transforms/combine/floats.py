@@ -19,7 +19,7 @@ from dfa.interfaces import (
     primitive,
 )
 from dfa.ir import F32, F64, FloatType, Operation, Value, float_bits, float_value
-from dfa.transforms.canonicalize.recipes import Folded, made_by
+from dfa.transforms.canonicalize.patterns import Folded, made_by
 from dfa.transforms.combine.terms import (
     make,
     make_comparison,

@@ -56,7 +56,7 @@ from dfa.interfaces import (
     is_well_defined,
 )
 from dfa.ir import I1, DenseArrayAttr, Operation
-from dfa.transforms.canonicalize.recipes import Folded, Recipe, made_by, number, splat
+from dfa.transforms.canonicalize.patterns import Folded, NewOp, made_by, number, splat
 from dfa.transforms.combine import arithmetic, casts, comparisons, floats
 from dfa.transforms.combine.terms import make, make_constant, owned, primitive_of, width_of
 
@@ -78,13 +78,13 @@ def combine_op(op: Operation) -> Folded:
     rule = _ON_INTEGERS.get(kind) if width_of(op.operands[-1].type) else None
     rule = rule or _ON_ANY_TYPE.get(kind)
     folded = (None if rule is None else rule(op, kind)) or _of_chosen_constant(op, kind)
-    return Recipe(folded.shape, folded.operands) if isinstance(folded, Recipe) else folded
+    return NewOp(folded.shape, folded.operands) if isinstance(folded, NewOp) else folded
 
 
 def _declared(op: Operation) -> Folded:
     folds = op.shape.definition.interface(Folds)
     found = None if folds is None else folds.rule(op)
-    return Recipe(found[0], found[1]) if isinstance(found, tuple) else found
+    return NewOp(found[0], found[1]) if isinstance(found, tuple) else found
 
 
 def _of_chosen_constant(op: Operation, kind: Primitive) -> Folded:
@@ -157,7 +157,7 @@ def _extract(op: Operation, _: Primitive) -> Folded:
         if insert is None or all(a == b for a, b in zip(position, _position(insert), strict=False)):
             break
         whole = insert.operands[0]
-    return None if whole is op.operands[0] else Recipe(op.shape, [whole])
+    return None if whole is op.operands[0] else NewOp(op.shape, [whole])
 
 
 def _insert(op: Operation, _: Primitive) -> Folded:

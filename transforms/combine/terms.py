@@ -22,7 +22,7 @@ from dfa.ir import (
     VectorType,
     is_valid,
 )
-from dfa.transforms.canonicalize.recipes import Folded, Recipe, number, sides, splat
+from dfa.transforms.canonicalize.patterns import Folded, NewOp, made_by, number, sides, splat
 
 
 def width_of(type: Type) -> int:
@@ -46,8 +46,8 @@ def owned(value: Value, user: Operation) -> Operation | None:
 
 def with_constant(value: Value, primitive: Primitive) -> tuple[Value, int] | None:
     """x and k, if the value is `x primitive k`."""
-    op = value.op
-    if op is None or behavior(op).primitive is not primitive:
+    op = made_by(value, primitive)
+    if op is None:
         return None
     left, _, constant = sides(op, primitive)
     return None if constant is None else (left, constant)
@@ -59,7 +59,7 @@ def with_offset(value: Value) -> tuple[Value, int] | None:
     return with_constant(value, Add) if taken is None else (taken[0], -taken[1])
 
 
-def type_of(term: Value | Shape | Recipe) -> Type:
+def _result_type(term: Value | Shape | NewOp) -> Type:
     if isinstance(term, Value):
         return term.type
     return (term if isinstance(term, Shape) else term.shape).result_types[0]
@@ -74,18 +74,18 @@ def _plain_shape(dialect: Dialect, primitive: Primitive, types: tuple[Type, ...]
 
 def make(like: Operation, primitive: Primitive, type: Type, operands: list[Folded]) -> Folded:
     """An op without flags in the dialect of another, unless that or an operand cannot be had."""
-    types = [type_of(each) for each in operands if each is not None]
+    types = [_result_type(each) for each in operands if each is not None]
     if len(types) < len(operands):
         return None
     shape = _plain_shape(like.shape.definition.dialect, primitive, (type, *types))
-    return None if shape is None else Recipe(shape, operands, named=False)
+    return None if shape is None else NewOp(shape, operands, named=False)
 
 
 def make_with(like: Operation, primitive: Primitive, left: Folded, constant: int) -> Folded:
     """`left primitive constant`."""
     if left is None:
         return None
-    type = type_of(left)
+    type = _result_type(left)
     return make(like, primitive, type, [left, number(like, constant, type)])
 
 
@@ -93,9 +93,11 @@ def make_comparison(like: Operation, predicate: str, left: Folded, right: Folded
     """`like` is a comparison with as many lanes."""
     if left is None or right is None:
         return None
-    shape = with_predicate(like.shape.evolve(None, [type_of(left), type_of(right)]), predicate)
+    shape = with_predicate(
+        like.shape.evolve(None, [_result_type(left), _result_type(right)]), predicate
+    )
     valid = shape is not None and is_valid(shape)
-    return Recipe(shape, [left, right], named=False) if shape is not None and valid else None
+    return NewOp(shape, [left, right], named=False) if shape is not None and valid else None
 
 
 def make_constant(like: Operation, value: object, type: Type) -> Shape | None:

@@ -116,7 +116,7 @@ class _Inliner:
     def _absence(self, call: Operation) -> str:
         reference = behavior(call).callee
         symbol = None if reference is None else self._context.analyses.symbol(call, reference)
-        if symbol is None or not any(region.blocks for region in symbol.regions):
+        if symbol is None or not symbol.blocks:
             return "its body is not here"
         return "another definition may replace it, or the call does not fit it"
 
@@ -169,9 +169,8 @@ def _own_ops(scope: Operation) -> list[Operation]:
     while pending:
         op = pending.pop()
         found.append(op)
-        for region in op.regions[::-1] if op is scope or not op.is_isolated else []:
-            for block in region.blocks[::-1]:
-                pending += block.ops[::-1]
+        if op.regions and (op is scope or not op.is_isolated):
+            pending += op.children[::-1]
     return found[1:]
 
 

@@ -13,8 +13,8 @@ def splice(call: Operation, callee: Operation, caller: Operation, symbols: Symbo
     body = Body(clone(callee))
     for op in body.ops:
         op.location = called_from(op.location, call.location)
-    for region in [region for op in [body.function, *body.ops] for region in op.regions]:
-        for argument in [argument for block in region.blocks for argument in block.arguments]:
+    for block in [block for op in [body.function, *body.ops] for block in op.blocks]:
+        for argument in block.arguments:
             argument.location = called_from(argument.location, call.location)
     start = Builder(caller.regions[0].entry, caller.regions[0].entry.first, call)
     for argument, given in zip(

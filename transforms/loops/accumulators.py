@@ -75,7 +75,7 @@ def hands_on(outer: CountedLoop, inner: CountedLoop) -> bool:
     """Whether the outer loop carries values only to the inner one and back."""
     if inner.inits != outer.carried or outer.yielded != inner.op.results:
         return False
-    return all(len(each.uses) == 1 for each in outer.carried + inner.op.results)
+    return all(each.has_one_use for each in outer.carried + inner.op.results)
 
 
 def _store(

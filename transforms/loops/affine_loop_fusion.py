@@ -14,6 +14,7 @@ from dfa.analyses.dependences import Ordering, Reference, directions
 from dfa.analyses.memory import is_allocated
 from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.errors import UsageError
+from dfa.graph import free_values
 from dfa.interfaces import ALLOCATES
 from dfa.ir import Builder, Operation, Value
 from dfa.passes import PassContext, scope_pass
@@ -21,7 +22,7 @@ from dfa.transforms.loops import options
 from dfa.transforms.loops.copies import continuation, copy_body
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import form_of, operands_in
-from dfa.transforms.loops.motion import effects_of, inputs_of, unknown_inside
+from dfa.transforms.loops.motion import nested_effects, unknown_inside
 from dfa.transforms.loops.nests import Nests, nests_of
 from dfa.transforms.loops.temporaries import contract
 
@@ -295,8 +296,8 @@ class Round:
         for op in between:
             own = self._of(op)
             if (
-                late.isdisjoint(inputs_of(op))
-                and not (touches_below and effects_of(op) & ~ALLOCATES)
+                late.isdisjoint(free_values(op))
+                and not (touches_below and nested_effects(op) & ~ALLOCATES)
                 and not (own and nests.obstacle(self._of(first.op), own, depth, anyhow))
             ):
                 fusion.raised.append(op)
@@ -304,7 +305,7 @@ class Round:
                 late.update(op.results)
                 below.append(op)
                 touches_below = touches_below or bool(own)
-        if not late.isdisjoint(inputs_of(second.op)):
+        if not late.isdisjoint(free_values(second.op)):
             return "it needs a value that is known only after the loop before it"
         passed = [each for op in below for each in self._of(op)]
         return nests.obstacle(passed, self._of(second.op), depth, anyhow)

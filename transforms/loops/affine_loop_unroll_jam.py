@@ -84,7 +84,7 @@ class Jam:
             if found is not None and count < _MOST_SHARED:
                 count += 1
                 self.shared[op] = found
-                for each in _blocks(op):
+                for each in op.blocks:
                     self._find_shared(each)
 
     def _as_shared(self, inner: CountedLoop) -> _Shared | None:
@@ -164,7 +164,7 @@ class Jam:
                 or self._conflict(after, own, depth, "upper", found)
                 or (self._conflict(own, own, depth, "inner", found) if found.loop else "")
             )
-            for each in _blocks(op):
+            for each in op.blocks:
                 why = why or self._reversal(each, depth + (found.loop is not None))
             if why:
                 return why
@@ -261,7 +261,7 @@ class Jam:
         if inner is None:
             regions = [Region([Block() for _ in each.blocks]) for each in op.regions]
             made = builder.insert(Operation(op.shape, _mapped(op.operands, copies[0]), [], regions))
-            for old, new in zip(_blocks(op), _blocks(made), strict=True):
+            for old, new in zip(op.blocks, made.blocks, strict=True):
                 runs, shared = self._runs(old)
                 self._emit(runs, shared, Builder(new, None, op), copies)
                 new.append(clone(old.ops[-1]))
@@ -294,16 +294,12 @@ def _bounds(loop: CountedLoop, values: dict[Value, Value]) -> tuple[list[Linear]
     return [replaced(f, changes) for f in loop.lower], [replaced(f, changes) for f in loop.upper]
 
 
-def _blocks(op: Operation) -> list[Block]:
-    return [block for region in op.regions for block in region.blocks]
-
-
 def _is_conditional(op: Operation) -> bool:
     """Its operands choose one plain block to run once, and it has no results."""
     known = behavior(op)
     branch = known.region_branch
     if branch is None or known.execution != SEQUENTIAL or known.effects != RECURSIVE or op.results:
         return False
-    if any(len(each.blocks) > 1 for each in op.regions) or any(b.arguments for b in _blocks(op)):
+    if any(len(each.blocks) > 1 for each in op.regions) or any(b.arguments for b in op.blocks):
         return False
     return all(each.target == OP if each.source != OP else each.when for each in branch.routes)

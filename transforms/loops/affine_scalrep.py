@@ -107,9 +107,9 @@ def forward(nests: Nests, loops: Sequence[CountedLoop]) -> None:
             block = pending.pop()
             _forward_in(nests, block)
             for op in block.region_ops:
-                if nests.loop(op) is None and op.regions and not op.is_isolated:
-                    is_known = behavior(op).region_branch is not None
-                    pending += [b for region in op.regions if is_known for b in region.blocks]
+                is_known = behavior(op).region_branch is not None
+                if is_known and nests.loop(op) is None and not op.is_isolated:
+                    pending += op.blocks
 
 
 def _forward_in(nests: Nests, block: Block) -> None:

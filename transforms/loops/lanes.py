@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Final
 
+from dfa.graph import free_values
 from dfa.interfaces import LOAD, READS, STORE, TRAPS, behavior
 from dfa.ir import (
     I64,
@@ -22,7 +23,6 @@ from dfa.ir import (
 )
 from dfa.transforms.loops.elements import element_of, has_map
 from dfa.transforms.loops.indices import Indices, applied
-from dfa.transforms.loops.motion import inputs_of
 
 _WHOLE_BYTES: Final = (8, 16, 32, 64)
 
@@ -98,7 +98,7 @@ class Lanes:
         self._vectors[value] = vector
 
     def _copy(self, op: Operation, lane: int) -> Operation:
-        values = {each: self.scalar(each, lane) for each in inputs_of(op)}
+        values = {each: self.scalar(each, lane) for each in free_values(op)}
         return self._builder.insert(clone(op, values))
 
     def _widened(self, op: Operation) -> Shape | None:

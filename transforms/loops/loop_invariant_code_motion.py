@@ -7,7 +7,7 @@ from typing import Final
 
 from dfa.analyses.dependences import Reference, directions
 from dfa.arithmetic.linear import terms_in
-from dfa.graph import is_in_order
+from dfa.graph import free_values, is_in_order, region_ops_in
 from dfa.interfaces import (
     OP,
     PARALLEL,
@@ -35,8 +35,8 @@ from dfa.ir import AFFINE_SCOPE, AffineMap, Builder, Operation
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import applied
-from dfa.transforms.loops.motion import effects_of, inputs_of
-from dfa.transforms.loops.nests import Nests, nests_of, region_ops_in
+from dfa.transforms.loops.motion import nested_effects
+from dfa.transforms.loops.nests import Nests, nests_of
 
 _DIVISIONS: Final = (DivS, DivU, CeilDivS, CeilDivU, FloorDivS, RemS, RemU)
 _MAPS: Final = (AffineApply, AffineMin, AffineMax)
@@ -49,20 +49,28 @@ def loop_invariant_code_motion(scope: Operation, context: PassContext) -> None:
 
 def hoist_invariants(scope: Operation, context: PassContext, accesses: bool) -> None:
     """Inner loops come first, so that what leaves one may go on to leave the next."""
-    loops = [op for op in region_ops_in(scope) if _repeats(op)]
+    owners = region_ops_in(scope)
+    loops = [op for op in owners if _repeats(op)]
     if not loops or not is_in_order(scope):
         return
     nests = nests_of(scope, context) or Nests(scope, context, [])
+    suspending: set[Operation] = set()
+    for owner in reversed(owners):
+        if any(
+            behavior(op).suspends or op.is_isolated or op in suspending for op in owner.children
+        ):
+            suspending.add(owner)
     before: dict[Operation, list[Operation]] = {}
     for loop in reversed(loops):
         if not nests.memory.graph.contains(loop):
             continue
         own = [op for region in loop.regions for op in region.entry.ops[:-1]]
         ops = [each for op in own for each in [*before.get(op, []), op]]
-        leaving, counted = _invariants(nests, loop, ops, accesses, {}), nests.loop(loop)
+        threads = loop in suspending or behavior(loop).execution == PARALLEL
+        leaving, counted = _invariants(nests, loop, ops, accesses, threads, {}), nests.loop(loop)
         obstacles = _obstacles(nests, counted, leaving) if accesses and counted else {}
         if obstacles:
-            leaving = _invariants(nests, loop, ops, accesses, obstacles)
+            leaving = _invariants(nests, loop, ops, accesses, threads, obstacles)
         if leaving:
             before[loop] = leaving
             nests.plan(loop, "hoisted ops out of a loop", partial(_hoist, loop, leaving))
@@ -94,17 +102,20 @@ def _invariants(
     loop: Operation,
     ops: list[Operation],
     accesses: bool,
+    threads: bool,
     obstacles: dict[Operation, str],
 ) -> list[Operation]:
     """Those of the body's `ops` that may leave, if no dependence but `obstacles` is in the way."""
     varying = {value for region in loop.regions for value in region.entry.arguments}
-    counted, threads = nests.loop(loop), behavior(loop).execution == PARALLEL
-    threads = threads or any(behavior(op).suspends for op in loop.walk())
+    counted = nests.loop(loop)
     leaving: list[Operation] = []
     entered: bool | None = None
     interrupted = ""
     for op in ops:
-        leaves = _is_movable(op, accesses, threads) and varying.isdisjoint(inputs_of(op))
+        # An op with regions may trap, so it leaves only a counted loop. Those nest to a limited
+        # depth, which keeps the walks of what is inside such ops linear in all.
+        leaves = (counted is not None or not op.regions) and _is_movable(op, accesses, threads)
+        leaves = leaves and varying.isdisjoint(free_values(op))
         if leaves and _may_trap(op):
             if entered is None:
                 entered = counted is not None and nests.is_entered(counted)
@@ -117,7 +128,8 @@ def _invariants(
             leaving.append(op)
         else:
             varying.update(op.results)
-        interrupted = interrupted or nests.interruption(op)
+        if counted is not None:
+            interrupted = interrupted or nests.interruption(op)
     return leaving
 
 
@@ -126,7 +138,7 @@ def _is_movable(op: Operation, accesses: bool, threads: bool) -> bool:
     allowed = TRAPS | RECURSIVE
     if accesses:
         allowed |= WRITES if behavior(op).kind == STORE else READS
-    if effects_of(op) & ~allowed:
+    if nested_effects(op) & ~allowed:
         return False
     for each in op.walk():
         # A global may be thread-local, which matters if other `threads` may run the body.

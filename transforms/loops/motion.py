@@ -3,20 +3,11 @@
 from __future__ import annotations
 
 from dfa.interfaces import DESCRIBE, MARK, OBSERVABLE, PARALLEL, SEQUENTIAL, behavior
-from dfa.ir import Operation, Value
+from dfa.ir import Operation
 from dfa.transforms.loops.counted import CountedLoop
 
 
-def inputs_of(op: Operation) -> list[Value]:
-    """Its operands, and the values from outside that its regions use."""
-    if not op.regions:
-        return list(op.operands)
-    ops = op.walk()
-    blocks = {block for each in ops for region in each.regions for block in region.blocks}
-    return [value for each in ops for value in each.operands if value.block not in blocks]
-
-
-def effects_of(op: Operation) -> int:
+def nested_effects(op: Operation) -> int:
     """Those that it declares, with those of all the ops inside it."""
     effects = 0
     for each in op.walk():

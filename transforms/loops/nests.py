@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import islice
 from typing import Final
 
@@ -11,7 +11,7 @@ from dfa.analyses.memory import Calls, FunctionMemory
 from dfa.analyses.relations import Prover, Symbol
 from dfa.analyses.relations.symbols import VALUE
 from dfa.arithmetic.linear import Linear, number
-from dfa.graph import is_in_order
+from dfa.graph import is_in_order, region_ops_in
 from dfa.interfaces import LOAD, behavior
 from dfa.ir import Operation, Value
 from dfa.passes import PassContext
@@ -62,10 +62,7 @@ class Nests:
         return [loop for loop in self.loops if loop not in outer]
 
     def around(self, op: Operation) -> CountedLoop | None:
-        outer = op.parent_op
-        while outer is not None and outer not in self._of_op:
-            outer = outer.parent_op
-        return self.loop(outer)
+        return self.loop(enclosing(op, self._of_op))
 
     def depth(self, loop: CountedLoop) -> int:
         """How many levels of any kind are around a loop, as `conflicts` counts them."""
@@ -109,9 +106,7 @@ class Nests:
         return all(self.prover.holds(form > 0, loop.op) for form in forms)
 
     def _separate(self, firsts: Sequence[Reference], seconds: Sequence[Reference]) -> list[Value]:
-        outer = firsts[0].op.parent_op if self.separations else None
-        while outer is not None and outer not in self.separations:
-            outer = outer.parent_op
+        outer = enclosing(firsts[0].op, self.separations) if self.separations else None
         return [] if outer is None else self.separations[outer].assume(firsts, seconds)
 
     def conflicts(
@@ -203,26 +198,17 @@ def nests_of(scope: Operation, context: PassContext) -> Nests | None:
         depths[op.parent_op] = max(depths.get(op.parent_op, 0), depths[op])
     loops: list[CountedLoop] = []
     for op in ops:
-        loop = counted_loop(op)
-        if loop is not None and depths[op] > _DEEPEST:
-            context.rewriter.remark(op, f"left alone: its regions nest more than {_DEEPEST} deep")
-        elif loop is not None:
+        loop = counted_loop(op) if depths[op] <= _DEEPEST else None
+        if loop is not None:
             loops.append(loop)
+        elif depths[op] > _DEEPEST and behavior(op).counters:
+            context.rewriter.remark(op, f"left alone: its regions nest more than {_DEEPEST} deep")
     return Nests(scope, context, loops) if loops and is_in_order(scope) else None
 
 
-def region_ops_in(scope: Operation) -> list[Operation]:
-    """The ops of a scope that have regions, each before those inside it."""
-    found: list[Operation] = []
-    pending = _region_ops(scope)
-    while pending:
-        op = pending.pop()
-        found.append(op)
-        if not op.is_isolated:
-            pending += _region_ops(op)
-    return found
-
-
-def _region_ops(op: Operation) -> list[Operation]:
-    blocks = [block for region in op.regions for block in region.blocks]
-    return [each for block in blocks for each in block.region_ops][::-1]
+def enclosing(op: Operation, among: Container[Operation]) -> Operation | None:
+    """The nearest of these ops that is around an op."""
+    outer = op.parent_op
+    while outer is not None and outer not in among:
+        outer = outer.parent_op
+    return outer

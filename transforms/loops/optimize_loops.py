@@ -21,7 +21,7 @@ from dfa.transforms.loops.affine_scalrep import forward, promote
 from dfa.transforms.loops.copies import continuation
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.indices import form_of
-from dfa.transforms.loops.nests import Nests, nests_of
+from dfa.transforms.loops.nests import Nests, enclosing, nests_of
 from dfa.transforms.loops.temporaries import contract
 from dfa.transforms.loops.trials import Trial, trials_of
 
@@ -68,9 +68,7 @@ class _Schedule:
         self._peeled: set[Operation] = set()
 
     def _trial(self, op: Operation) -> Trial | None:
-        outer = op.parent_op
-        while outer is not None and outer not in self._trials:
-            outer = outer.parent_op
+        outer = enclosing(op, self._trials)
         return None if outer is None else self._trials[outer]
 
     def fuse(self, nests: Nests, loops: list[CountedLoop]) -> None:

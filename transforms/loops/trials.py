@@ -10,7 +10,7 @@ from dfa.ir import Block, Builder, Operation, Region, Rewriter, Value, clone, er
 from dfa.transforms.loops.copies import branch
 from dfa.transforms.loops.counted import CountedLoop
 from dfa.transforms.loops.elements import element_of
-from dfa.transforms.loops.motion import effects_of, observable_inside, unknown_inside
+from dfa.transforms.loops.motion import nested_effects, observable_inside, unknown_inside
 from dfa.transforms.loops.nests import Nests
 from dfa.transforms.loops.overlap import MOST_ARRAYS, Separation, are_apart
 from dfa.transforms.loops.temporaries import is_free_of
@@ -40,7 +40,7 @@ def trials_of(nests: Nests) -> list[Trial]:
 def _can_join(earlier: Operation, later: Operation) -> bool:
     """Whether one loop may move down to just before another."""
     op = later.previous
-    while op is not None and not (op.regions or effects_of(op) & ~ALLOCATES):
+    while op is not None and not (op.regions or nested_effects(op) & ~ALLOCATES):
         op = None if observable_inside(op) else op.previous
     return op is earlier and not earlier.results
 
@@ -122,7 +122,7 @@ class Trial:
 def _own_copy(choice: Operation, array: Value) -> Value:
     """Moves a temporary into the arms that alone use it, so that it can shrink in the first."""
     maker = array.op
-    if maker is None or maker.parent is not choice.parent or effects_of(maker) != ALLOCATES:
+    if maker is None or maker.parent is not choice.parent or nested_effects(maker) != ALLOCATES:
         return array
     frees: list[Operation] = []
     for use in array.uses:

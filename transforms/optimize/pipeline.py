@@ -24,7 +24,7 @@ _CLEAN: Final = ("canonicalize", "affine-simplify-structures", "dce", "canonical
 _BRANCHES: Final = ("simplify-branches", "combine", "cse", "canonicalize")
 _MOST_ROUNDS: Final = 3
 _SMALL: Final = 10_000
-"""Of ops and blocks. In a module of that size, time is no object."""
+"""A module with at most this many ops and blocks gets the thorough schedule."""
 
 
 class _Schedule(NamedTuple):

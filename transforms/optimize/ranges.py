@@ -15,7 +15,7 @@ from dfa.interfaces import behavior, returns_from, shape_behavior
 from dfa.ir import Operation, Use
 from dfa.passes import PassContext
 from dfa.solver import SparseFacts
-from dfa.transforms.optimize.alone import Alone, Port, Ports
+from dfa.transforms.optimize.ports import FunctionRanges, Port, Ports
 from dfa.transforms.remove_unused_functions import erase_unused
 
 
@@ -27,7 +27,7 @@ def solve_ranges(
     calls, analyses = context.call_graph(root), context.analyses
     erase_unused(calls, context.rewriter)
     known: Ports = {}
-    analysis = Alone(calls, known)
+    analysis = FunctionRanges(calls, known)
     facts: dict[Operation, SparseFacts[Any]] = {}
 
     def solved(scope: Operation) -> SparseFacts[Any]:
@@ -54,7 +54,7 @@ def solve_ranges(
         if not news:
             break
         known = {**known, **news}
-        analysis = Alone(calls, known)
+        analysis = FunctionRanges(calls, known)
         for scope in list(facts):
             if any(port in news for port in _ports_read(calls.scopes[scope], calls)):
                 del facts[scope]
@@ -71,13 +71,15 @@ def _handles_integers(graph: FlowGraph) -> bool:
     return False
 
 
-def _add(ports: Ports, port: Port, fact: Any, analysis: Alone) -> None:
+def _add(ports: Ports, port: Port, fact: Any, analysis: FunctionRanges) -> None:
     """None stands for any value."""
     old = ports.get(port, analysis.lattice.bottom)
     ports[port] = None if old is None or fact is None else analysis.lattice.join(old, fact)
 
 
-def _summary(given: list[tuple[Port, Use]], facts: SparseFacts[Any], analysis: Alone) -> Ports:
+def _summary(
+    given: list[tuple[Port, Use]], facts: SparseFacts[Any], analysis: FunctionRanges
+) -> Ports:
     ports: Ports = {}
     for port, use in given:
         if facts.reachable(use.op):

@@ -12,11 +12,10 @@ from dfa.graph import CallGraph, Forwarding, Procedure, References
 from dfa.interfaces import behavior, returns_from
 from dfa.ir import Operation, Value, erase_together
 from dfa.passes import PassContext
-from dfa.transforms.remove_dead_values import Signature, has_fixed_body, is_fixed_call
+from dfa.transforms.optimize.ports import Port
+from dfa.transforms.remove_dead_values import SignatureEdit, has_fixed_body, is_fixed_call
 from dfa.transforms.remove_unused_functions import erase_unused
 
-Port = tuple[Operation, bool, int]
-"""A function, whether this is one of its arguments or of its results, and which."""
 Needs = list[tuple[Port, Port | None]]
 """The first port is live if the second is, or in any case if that is None."""
 _MOST_USERS: Final = 32
@@ -42,10 +41,10 @@ def shrink_signatures(root: Operation, context: PassContext) -> bool:
     if not dead or not context.rewriter.allow(dead[0][0], "removed dead arguments and results"):
         return False
     held, forwarding = set(context.scopes(root)), Forwarding()
-    signatures: dict[Operation, Signature] = {}
+    signatures: dict[Operation, SignatureEdit] = {}
     for function, is_argument, at in dead:
         if function not in signatures:
-            signatures[function] = Signature(calls.scopes[function], True, function in held)
+            signatures[function] = SignatureEdit(calls.scopes[function], True, function in held)
             signatures[function].calls = [
                 op for op, caller in calls.scopes[function].calls if caller.op in held
             ]
@@ -76,7 +75,7 @@ def _needs(procedure: Procedure, calls: CallGraph, users: dict[Port, list[Operat
         fixed += [(scope, True, at) for at in function.copied(scope.shape)]
         if has_fixed_body(scope):
             fixed += _ports(scope)
-        elif not Signature(procedure, True).plain:
+        elif not SignatureEdit(procedure, True).plain:
             fixed += [port for port in _ports(scope) if not port[1]]
     references = procedure.graph.derived(References)
     for op in references.calls + references.stray_calls:

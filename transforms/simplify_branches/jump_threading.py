@@ -8,10 +8,11 @@ from dfa.analyses.conditions.implications import Implications
 from dfa.graph import branch_links, relations_of
 from dfa.interfaces import Differs, Equals, behavior
 from dfa.ir import Block, Operation, Rewriter
-from dfa.transforms.canonicalize.blocks import (
+from dfa.transforms.canonicalize.branches import (
     Route,
     free_branch,
     has_metadata,
+    loop_headers,
     reroute,
     route_through,
 )
@@ -21,12 +22,7 @@ _MOST_OPS: Final = 4
 
 def thread_jumps(order: list[Block], rewriter: Rewriter) -> bool:
     """Says whether it did. Skipping a loop's header would give the loop a second entrance."""
-    before = rewriter.count
-    headers: set[Block] = set()
-    seen: set[Block] = set()
-    for block in order:
-        seen.add(block)
-        headers.update([b for b in (block.last.successors if block.last else []) if b in seen])
+    before, headers = rewriter.count, loop_headers(order)
     dispatches: dict[Block, _Dispatch] = {}
     for block in reversed(order):
         op = block.last

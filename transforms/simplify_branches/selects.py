@@ -7,13 +7,12 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.graph import Link, branch_links, is_in_order
+from dfa.graph import Link, branch_links, is_in_order, region_ops_in
 from dfa.interfaces import (
     VIEW,
     Add,
     And,
     Compare,
-    Equals,
     ExtS,
     ExtU,
     FNeg,
@@ -43,11 +42,10 @@ from dfa.ir import (
     is_valid,
 )
 from dfa.passes import PassContext, scope_pass
-from dfa.transforms.canonicalize.blocks import (
+from dfa.transforms.canonicalize.branches import (
     Route,
+    boolean_operand,
     count_entrances,
-    free_branch,
-    has_metadata,
     plain_jump,
     reachable_blocks,
     replace_by_jump,
@@ -81,9 +79,7 @@ _MOST_SELECTS: Final = 2
 @scope_pass("simplify-branches", "Thread jumps, and turn small branches into selects")
 def simplify_branches(scope: Operation, context: PassContext) -> None:
     owners = [scope]
-    for owner in owners:
-        for region in owner.regions:
-            owners += [op for b in region.blocks for op in b.region_ops if not op.is_isolated]
+    owners += region_ops_in(scope)
     regions = [region for owner in owners for region in owner.regions if len(region.blocks) > 1]
     for region in regions if regions and is_in_order(scope) else []:
         order = reachable_blocks(region)
@@ -97,21 +93,13 @@ def simplify_branches(scope: Operation, context: PassContext) -> None:
 
 def _is_plain_choice(op: Operation) -> bool:
     """Whether it picks one of two blocks by a boolean, and carries no weights or annotations."""
-    if len(op.successors) != 2 or free_branch(op) is None or has_metadata(op):
-        return False
-    first, second = branch_links(op.shape)
-    yes, no = first.condition, second.condition
-    if not isinstance(yes, Equals) or not isinstance(no, Equals) or yes.operand != no.operand:
-        return False
-    boolean = op.operands[yes.operand].type is I1 and (yes.constant, no.constant) == (1, 0)
-    alike = first.constraint is second.constraint and first.segment >= 0 and second.segment >= 0
-    return boolean and alike and len(op.shape.properties) <= int(op.shape.definition.segmented)
+    return boolean_operand(op) >= 0 and len(op.shape.properties) <= int(
+        op.shape.definition.segmented
+    )
 
 
 def _simplify_choice(op: Operation, entrances: list[int], rewriter: Rewriter) -> None:
-    links = branch_links(op.shape)
-    assert isinstance(links[0].condition, Equals)
-    tested = links[0].condition.operand
+    links, tested = branch_links(op.shape), boolean_operand(op)
     for at in (0, 1):
         if _is_undefined(op.successors[at]):
             if rewriter.allow(op, "removed an edge to undefined behaviour"):

@@ -77,7 +77,7 @@ def _is_sharded(op: Operation) -> bool:
 
 def _returns_exactly(op: Operation) -> bool:
     """A route needs equal types, but a branch may return a more or a less static one."""
-    exits = [block.last for region in op.regions for block in region.blocks]
+    exits = [block.last for block in op.blocks]
     exact = all(last and last.shape.operand_types == op.shape.result_types for last in exits)
     return exact and not _is_sharded(op)
 

@@ -1,4 +1,4 @@
-"""What a fold gives, and how it looks at operands."""
+"""What rewrite patterns are written with: matchers for operands, and the forms of a result."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from dfa.ir import (
 )
 
 
-class Recipe:
+class NewOp:
     """An op to be made. Its operands are values, or ops to be made first, which are not `named`
     after the op that it replaces."""
 
@@ -34,7 +34,7 @@ class Recipe:
         self.named = named
 
 
-Folded = Value | Shape | Recipe | None
+Folded = Value | Shape | NewOp | None
 """A value that exists, the shape of a constant op, an op to be made, or nothing."""
 
 

@@ -16,7 +16,7 @@ Port = tuple[Operation, bool, int]
 Ports = dict[Port, Any]
 
 
-class Alone(RangesAndBits):
+class FunctionRanges(RangesAndBits):
     """`known` has the facts of the ports of which something is known."""
 
     solver_class = AtUsesSolver

@@ -1,5 +1,6 @@
 """Shapes on which the work could grow with the square of the size. It is counted, not timed."""
 
+import cProfile
 import re
 import runpy
 import tracemalloc
@@ -14,6 +15,7 @@ from dfa.analyses.live_values import LiveValues
 from dfa.analyses.reaching_definitions import ReachingDefinitions
 from dfa.analyses.slot_liveness import SlotLiveness
 from dfa.graph import FlowGraph, WeakOrder
+from dfa.passes import PassContext, find_pass
 from dfa.report import Report, to_comments, to_dot, to_html, to_json
 
 
@@ -41,6 +43,16 @@ def calls_of(hook, analysis, module):
 def test_a_dense_analysis_does_not_go_through_a_nest_once_for_each_level(shape, analysis):
     small, large = (calls_of("along", analysis, shape("nest-counting", n)) for n in (20, 200))
     assert 0 < large <= 12 * small
+
+
+def test_hoisting_does_not_go_through_a_nest_once_for_each_level(shape):
+    hoist, calls = find_pass("affine-loop-invariant-code-motion").function, []
+    for depth in (70, 280):
+        function = shape("nest", depth)["main"]
+        with cProfile.Profile() as profile:
+            hoist(function, PassContext())
+        calls.append(sum(each.callcount for each in profile.getstats()))
+    assert calls[1] <= 5 * calls[0]
 
 
 def test_every_definition_gets_round_a_deep_nest(shape):

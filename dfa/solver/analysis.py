@@ -12,6 +12,7 @@ from dfa.interfaces.conditions import Counter
 from dfa.ir.diagnostics import Diagnostic
 from dfa.ir.nodes import Block, Operation, Value
 from dfa.lattices.lattice import Lattice
+from dfa.solver.at_uses import AtUsesSolver
 from dfa.solver.cache import AnalysisCache
 from dfa.solver.dense import DenseBackwardSolver, DenseForwardSolver
 from dfa.solver.explanations import Step
@@ -148,6 +149,14 @@ class SparseForward(Sparse[F]):
     """
 
     solver_class: type[Solver] = ExplainingForwardSolver
+
+    def only_at_uses(self) -> None:
+        """Makes solving quicker, for a client that reads facts only at definitions and uses.
+
+        A branch then does not refine a value whose one use is the test itself, so decide edges with
+        `feasible`. There are no contexts and no `why`.
+        """
+        self.solver_class = AtUsesSolver
 
     def entry(self, argument: Value) -> F:
         """Hook: returns the fact for a function's argument when the caller is unknown."""

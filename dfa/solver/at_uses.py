@@ -8,10 +8,7 @@ from dfa.solver.refinement import Refinements
 
 
 class AtUsesSolver(NarrowingForwardSolver):
-    """It assumes nothing of a value whose one use is the test itself, which most tested values are.
-
-    So the analysis should decide edges with `feasible`. It has no contexts and no `why`.
-    """
+    """See `SparseForward.only_at_uses`. Most tested values have no other use."""
 
     def refinements(self, graph: FlowGraph) -> Refinements:
         return graph.derived(_of_reused_values)

@@ -9,7 +9,6 @@ from dfa.graph import CallGraph
 from dfa.interfaces import Call
 from dfa.ir import Operation, Value
 from dfa.solver import rule
-from dfa.solver.at_uses import AtUsesSolver
 
 Port = tuple[Operation, bool, int]
 """A function, whether this is one of its arguments or of its results, and which."""
@@ -19,10 +18,9 @@ Ports = dict[Port, Any]
 class FunctionRanges(RangesAndBits):
     """`known` has the facts of the ports of which something is known."""
 
-    solver_class = AtUsesSolver
-
     def __init__(self, calls: CallGraph, known: Ports) -> None:
         super().__init__()
+        self.only_at_uses()
         self._callees = calls.targets
         self._known = known
 

@@ -106,10 +106,9 @@ def _share_offsets(pointer: Value, rewriter: Rewriter) -> None:
     Such an op cannot trap, and costs nothing on the other paths: it folds into its accesses.
     """
     block = pointer.block
-    shared = pointer.first_use is not None and pointer.first_use.next is not None
-    if not shared or block is None or pointer.op is block.last:
+    if pointer.first_use is None or pointer.has_one_use or block is None:
         return
-    if not isinstance(pointer.type, PointerLike):
+    if pointer.op is block.last or not isinstance(pointer.type, PointerLike):
         return
     equal: dict[object, list[Operation]] = {}
     for op in [use.op for use in pointer.uses]:

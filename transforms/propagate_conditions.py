@@ -59,13 +59,11 @@ class _Decisions:
 
     def _assume(self, edge: Edge) -> None:
         self._known.assume(edge)
-        if self._chosen:
-            self._chosen = {}
+        self._chosen.clear()
 
     def _retract(self) -> None:
         self._known.retract()
-        if self._chosen:
-            self._chosen = {}
+        self._chosen.clear()
 
     def _visit(self, node: Node, fact: EdgeList) -> None:
         latest = fact.edge

@@ -79,28 +79,26 @@ class SignatureEdit:
             return
         for argument in op.regions[0].entry.arguments:
             if not dead.live[argument]:
-                passed = [
-                    c.operands[behavior(c).arguments.start + argument.index] for c in self.calls
-                ]
-                tie: Tie = _ArgumentTie(self, argument, passed)
+                tie = _SignatureTie(self, True, argument.index, [argument])
                 tie.kept = not self.shrinks or argument.index in function.copied(op.shape)
                 dead.add_tie(tie)
         for at in range(len(function.signature(op.shape).results)):
             results = [call.results[at] for call in self.calls]
             if not any(dead.live[result] for result in results):
-                tie = _ResultTie(self, at, results)
+                tie = _SignatureTie(self, False, at, results)
                 tie.kept = not self.shrinks or not self.plain
                 dead.add_tie(tie)
 
-    def erase_argument(self, at: int, forwarding: Forwarding) -> None:
-        self.arguments.add(at)
-        for call in self.calls:
-            forwarding.erase_operand(call, behavior(call).arguments.start + at)
+    def feeders(self, is_argument: bool, at: int) -> list[tuple[Operation, int]]:
+        """The operands of the calls that give an argument, or of the returns that give a result."""
+        if is_argument:
+            return [(call, behavior(call).arguments.start + at) for call in self.calls]
+        return [(op, at) for op in self.returns]
 
-    def erase_result(self, at: int, forwarding: Forwarding) -> None:
-        self.results.add(at)
-        for op in self.returns:
-            forwarding.erase_operand(op, at)
+    def erase(self, is_argument: bool, at: int, forwarding: Forwarding) -> None:
+        (self.arguments if is_argument else self.results).add(at)
+        for op, index in self.feeders(is_argument, at):
+            forwarding.erase_operand(op, index)
 
     def shrink(self) -> None:
         op = self.procedure.op
@@ -134,24 +132,14 @@ def _without(attributes: Attribute | None, positions: Collection[int]) -> Attrib
     return ArrayAttr.get(kept) if kept else None
 
 
-class _ArgumentTie(Tie):
-    def __init__(self, signature: SignatureEdit, argument: Value, passed: list[Value]) -> None:
-        super().__init__(
-            signature.procedure.op, [argument], passed, "removed a function's argument"
-        )
-        self._signature = signature
-        self._at = argument.index
+class _SignatureTie(Tie):
+    def __init__(
+        self, edit: SignatureEdit, is_argument: bool, at: int, values: list[Value]
+    ) -> None:
+        what = f"removed a function's {'argument' if is_argument else 'result'}"
+        feeders = [op.operands[index] for op, index in edit.feeders(is_argument, at)]
+        super().__init__(edit.procedure.op, values, feeders, what)
+        self._edit, self._is_argument, self._at = edit, is_argument, at
 
     def erase(self, forwarding: Forwarding) -> None:
-        self._signature.erase_argument(self._at, forwarding)
-
-
-class _ResultTie(Tie):
-    def __init__(self, signature: SignatureEdit, at: int, results: list[Value]) -> None:
-        returned = [op.operands[at] for op in signature.returns]
-        super().__init__(signature.procedure.op, results, returned, "removed a function's result")
-        self._signature = signature
-        self._at = at
-
-    def erase(self, forwarding: Forwarding) -> None:
-        self._signature.erase_result(self._at, forwarding)
+        self._edit.erase(self._is_argument, self._at, forwarding)

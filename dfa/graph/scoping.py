@@ -12,16 +12,10 @@ def scopes(root: Operation) -> list[Operation]:
     pending = [root]
     while pending:
         op = pending.pop()
-        inner: list[Operation] = []
-        has_body = False
-        for region in op.regions:
-            for block in region.blocks:
-                has_body = True
-                if block.nested:
-                    inner += block.region_ops
-        if op is root or (has_body and op.is_isolated):
+        blocks = op.blocks
+        if op is root or (blocks and op.is_isolated):
             found.append(op)
-        pending.extend(reversed(inner))
+        pending += [each for block in blocks if block.nested for each in block.region_ops][::-1]
     return found
 
 

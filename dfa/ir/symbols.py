@@ -24,12 +24,10 @@ def symbol_name(op: Operation) -> str | None:
 def symbols_in(table: Operation) -> dict[str, Operation]:
     """Returns the symbols defined directly inside an op, by name. Of duplicates, the first wins."""
     symbols: dict[str, Operation] = {}
-    for region in table.regions:
-        for block in region.blocks:
-            for op in block.ops:
-                name = symbol_name(op)
-                if name is not None and name not in symbols:
-                    symbols[name] = op
+    for op in table.children:
+        name = symbol_name(op)
+        if name is not None and name not in symbols:
+            symbols[name] = op
     return symbols
 
 

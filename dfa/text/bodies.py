@@ -16,7 +16,7 @@ from dfa.ir.module import Module
 from dfa.ir.nodes import Block, Region
 from dfa.ir.terms import Alias
 from dfa.text.draft import Argument
-from dfa.text.formats import DeclaredSyntaxes
+from dfa.text.formats import read_custom
 from dfa.text.reader import Reader
 
 _MODULE: Final = re.compile(r'\n(?:module|"builtin\.module")')
@@ -66,7 +66,7 @@ class OutlineReader(Reader):
     """
 
     def __init__(self, source: Source) -> None:
-        super().__init__(source, DeclaredSyntaxes())
+        super().__init__(source, read_custom)
         self.unread: dict[Region, UnreadBody] = {}
         self._ahead = _guess(source.text)[::-1]
         self._lines.limit = self._ahead[-1][0] if self._ahead else self.size

@@ -8,7 +8,7 @@ from dfa.errors import Source
 from dfa.ir.module import Module
 from dfa.ir.nodes import Block, Operation, Value, nesting
 from dfa.limits import in_bulk, read_in_bulk
-from dfa.text.formats import DeclaredSyntaxes
+from dfa.text.formats import read_custom
 from dfa.text.printer import Printer
 from dfa.text.reader import Reader
 from dfa.text.scanner import STRING
@@ -17,7 +17,7 @@ from dfa.text.scanner import STRING
 def parse(text: str, name: str = "<string>", first_line: int = 1) -> Module:
     """Parses MLIR text without verifying it, or raises `ParseError`. `dfa.parse` also verifies."""
     source = Source(name, clean(text), first_line)
-    return read_in_bulk(len(text), lambda: Reader(source, DeclaredSyntaxes()).module())
+    return read_in_bulk(len(text), lambda: Reader(source, read_custom).module())
 
 
 def clean(text: str) -> str:

@@ -39,7 +39,7 @@ from dfa.text.elements import (
     Spacing,
 )
 from dfa.text.format_tokens import FormatTokens
-from dfa.text.reader import Reader, Syntaxes
+from dfa.text.reader import Reader
 from dfa.text.variables import (
     AttrDict,
     Operands,
@@ -98,9 +98,8 @@ def syntax_of(definition: OpDefinition) -> Element:
     return element
 
 
-class DeclaredSyntaxes(Syntaxes):
-    def read(self, reader: Reader, draft: Draft) -> None:
-        syntax_of(draft.definition).read(reader, draft)
+def read_custom(reader: Reader, draft: Draft) -> None:
+    syntax_of(draft.definition).read(reader, draft)
 
 
 class _Compiler:

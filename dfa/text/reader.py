@@ -6,8 +6,6 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from mypy_extensions import mypyc_attr
-
 from dfa.errors import Source, VerifyError
 from dfa.ir.attributes import DictAttr, StringAttr
 from dfa.ir.definition import (
@@ -38,20 +36,13 @@ OTHER_PROPERTIES: Final = ""
 """The key of an unknown op's properties when they are not a dictionary."""
 
 
-@mypyc_attr(allow_interpreted_subclasses=True)
-class Syntaxes:
-    """Reads an op's custom form. The formats sit above the reader, which gets them this way."""
-
-    def read(self, reader: Reader, draft: Draft) -> None:
-        raise NotImplementedError
-
-
 class Reader(TermReader):
     """What a custom syntax parses an op from, like `OpAsmParser`."""
 
-    def __init__(self, source: Source, syntaxes: Syntaxes) -> None:
+    def __init__(self, source: Source, read_custom: Callable[[Reader, Draft], None]) -> None:
+        # It is passed in because the formats import the reader.
         super().__init__(source)
-        self._syntaxes = syntaxes
+        self._read_custom = read_custom
         self._scopes = Scopes(self)
         self._lines = LineCache(self, self._scopes)
         self._templates = Templates()
@@ -425,7 +416,7 @@ class Reader(TermReader):
         definition = self._definition
         draft = Draft(definition)
         try:
-            self._syntaxes.read(self, draft)
+            self._read_custom(self, draft)
             parsed = assemble(draft)
             if parsed.regions:
                 template = parsed.template = draft.template or self._templates.of(parsed.shape)

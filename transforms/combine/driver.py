@@ -5,7 +5,7 @@ from __future__ import annotations
 from dfa.graph import is_in_order, region_ops_in
 from dfa.interfaces import behavior
 from dfa.ir import Operation, Region
-from dfa.passes import PassContext
+from dfa.passes import PassContext, scope_pass
 from dfa.transforms.canonicalize.branches import count_entrances, reachable_blocks
 from dfa.transforms.canonicalize.patterns import Folded
 from dfa.transforms.canonicalize.simplification import Simplification
@@ -18,15 +18,16 @@ from dfa.transforms.combine.rules import combine_op
 from dfa.transforms.remove_dead_successor_inputs.dead_values import remove_inputs_once
 
 
-def combine_scope(scope: Operation, context: PassContext) -> None:
+@scope_pass("combine", "Combine casts, sums, comparisons, addresses and branches into fewer ops")
+def combine(scope: Operation, context: PassContext) -> None:
     if not is_in_order(scope):
         return
     rewriter, memory = context.rewriter, ConstantMemory(context.analyses)
 
-    def combine(op: Operation) -> Folded:
+    def rules(op: Operation) -> Folded:
         return memory.fold_load(op) or combine_op(op)
 
-    Simplification(scope, rewriter, combine=combine).run()
+    Simplification(scope, rewriter, combine=rules).run()
     before, owners = rewriter.count, [scope]
     owners += region_ops_in(scope)
     for owner in reversed(owners):
@@ -38,7 +39,7 @@ def combine_scope(scope: Operation, context: PassContext) -> None:
             to_selects(owner, rewriter)
     if rewriter.count != before:
         remove_inputs_once(scope, context)
-        Simplification(scope, rewriter, combine=combine).run()
+        Simplification(scope, rewriter, combine=rules).run()
 
 
 def _combine_blocks(region: Region, context: PassContext) -> None:

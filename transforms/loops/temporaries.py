@@ -50,19 +50,15 @@ def _plan(nests: Nests, array: Value) -> None:
         smaller = [size for size in _SIZES if size < old or old == DYNAMIC]
         fitting = (n for n in smaller if fits_window(nests.prover, references, dimension, n))
         sizes.append(next(fitting, old))
-    if all(size == 1 for size in sizes) and all(op.parent is accesses[0].parent for op in accesses):
-        accesses.sort(key=_position)
+    block = accesses[0].parent
+    if block is not None and set(sizes) == {1} and all(op.parent is block for op in accesses):
+        block.number()
+        accesses.sort(key=lambda op: op.order)
         if behavior(accesses[0]).kind == STORE:
             nests.plan(maker, "removed a temporary array", partial(_remove, maker, accesses))
             return
     if sizes != list(type.shape):
         nests.plan(maker, "shrank a temporary array", partial(_shrink, maker, accesses, sizes))
-
-
-def _position(op: Operation) -> int:
-    assert op.parent is not None
-    op.parent.number()
-    return op.order
 
 
 def _accesses(nests: Nests, array: Value) -> list[Operation]:

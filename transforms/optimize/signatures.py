@@ -48,8 +48,7 @@ def shrink_signatures(root: Operation, context: PassContext) -> bool:
             signatures[function].calls = [
                 op for op, caller in calls.scopes[function].calls if caller.op in held
             ]
-        signature = signatures[function]
-        (signature.erase_argument if is_argument else signature.erase_result)(at, forwarding)
+        signatures[function].erase(is_argument, at, forwarding)
     forwarding.apply_operands()
     erase_together(list(dict.fromkeys([op for port in dead for op in users.get(port, [])])))
     forwarding.apply()

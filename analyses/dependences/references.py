@@ -85,6 +85,20 @@ class Reference:
         return f"<{'write' if self.writes else 'read'} by {self.op!r}>"
 
 
+def shared_places(first: Reference, second: Reference, varying: int) -> list[tuple[int, int]]:
+    """The positions of the places that they can be compared by: subscripts, or else bytes.
+
+    No node from the index `varying` on may change their coordinates.
+    """
+    shared = [
+        (at, other_at)
+        for at, place in enumerate(first.all_places)
+        for other_at, other in enumerate(second.all_places)
+        if place.key == other.key and place.home < varying
+    ]
+    return [each for each in shared if each[0] < len(first.places)] or shared
+
+
 class References:
     """Of one function. Those of a node are worked out when they are first asked for."""
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from dfa.analyses.dependences.groups import Group, groups_of
 from dfa.analyses.dependences.places import identity
-from dfa.analyses.dependences.references import Reference
+from dfa.analyses.dependences.references import Reference, shared_places
 from dfa.analyses.memory import Extent, ExtentIndex, is_allocated
 from dfa.analyses.relations import Prover
 from dfa.arithmetic.linear import Linear, LinearConstraint
@@ -42,6 +42,13 @@ def directions(pattern: str) -> Ordering:
         return found
 
     return constraints
+
+
+def orderings(source: Reference, sink: Reference) -> list[tuple[int, Ordering]]:
+    """The ways for `source` to run first: at each depth that may carry it, or in one iteration."""
+    count = len(source.common_levels(sink))
+    depths = range(count + source.is_before(sink))
+    return [(depth, directions("<" if depth < count else "")) for depth in depths]
 
 
 class Search:
@@ -111,7 +118,7 @@ class Search:
             is_copied = level is other and level.head.index >= since.index
             if is_copied and (level.depth < depth or same_object):
                 constraints.append(mine[level.depth].equals(theirs[level.depth]))
-        for at, other_at in _shared_places(first, second, since.index):
+        for at, other_at in shared_places(first, second, since.index):
             for n in range(len(first.all_places[at].first)):
                 ours, others = firsts.hull(at, n), seconds.hull(other_at, n)
                 if not ours or not others:
@@ -175,14 +182,3 @@ def _is_settled(group: Group, settled: Collection[Reference]) -> bool:
 def _point(group: Group) -> Node:
     """What is known there holds at each member."""
     return group.levels[-1].head if len(group.members) > 1 and group.levels else group.first.node
-
-
-def _shared_places(first: Reference, second: Reference, varying: int) -> list[tuple[int, int]]:
-    """The positions of the places that they can be compared by: subscripts, or else bytes."""
-    shared = [
-        (at, other_at)
-        for at, place in enumerate(first.all_places)
-        for other_at, other in enumerate(second.all_places)
-        if place.key == other.key and place.home < varying
-    ]
-    return [each for each in shared if each[0] < len(first.places)] or shared

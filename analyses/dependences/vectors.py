@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from typing import Final
 
 from dfa.analyses.dependences.references import Level, Reference
-from dfa.analyses.dependences.search import Search, directions
+from dfa.analyses.dependences.search import Search, orderings
 from dfa.analyses.relations import Prover
 from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.ir import Value
@@ -96,9 +96,9 @@ def dependence(
         found.reason = "they are in distinct objects"
     else:
         count = len(found.levels)
-        for depth in range(count + source.is_before(sink)):
+        for depth, ordering in orderings(source, sink):
             search = Search(prover, depth, separate)
-            if search.may_meet(source, sink, directions("<" if depth < count else "")):
+            if search.may_meet(source, sink, ordering):
                 inner = [_distance(search, found, at) for at in range(count - depth)]
                 found.vectors.append([Distance(0, 0)] * depth + inner)
         found.reason = _reason(found)

@@ -7,7 +7,7 @@ from typing import Final
 
 from dfa.analyses.dependences.places import Place
 from dfa.analyses.dependences.references import Level, Reference
-from dfa.analyses.dependences.search import Search, directions
+from dfa.analyses.dependences.search import Search, orderings
 from dfa.analyses.relations import Prover
 from dfa.analyses.relations.symbols import home_of
 
@@ -40,9 +40,7 @@ def fits_window(prover: Prover, references: Sequence[Reference], dimension: int,
         return False
     for write in [_box(each, dimension, 0, 1) for each in references if each.writes]:
         for ahead in [_box(each, dimension, size, _FAR) for each in references]:
-            count = len(write.common_levels(ahead))
-            for depth in range(count + write.is_before(ahead)):
-                ordering = directions("<" if depth < count else "")
+            for depth, ordering in orderings(write, ahead):
                 if Search(prover, depth, ()).may_meet(write, ahead, ordering):
                     return False
     return True

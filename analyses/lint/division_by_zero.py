@@ -18,7 +18,8 @@ def division_by_zero(function: Function) -> Iterator[Diagnostic]:
     for op in function.ops:
         for divisor in divisors_of(function, op):
             is_zero = divisor.form.equals(0)
-            query = Query(op, [is_zero], not_all([is_zero]), [divisor.form], [], any_trips=True)
+            safe = not_all([is_zero])
+            query = Query(op, [is_zero], safe, [divisor.form], [], any_trips=True, sign_tests=False)
             path = find_witness(function, query)
             if path is not None:
                 yield Diagnostic("error", op, _ERROR, path)

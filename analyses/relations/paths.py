@@ -22,6 +22,7 @@ from dfa.interfaces import (
     Trips,
     Xor,
     behavior,
+    generator_of,
 )
 from dfa.ir import Operation, Region, Value, signed
 from dfa.solver import SparseFacts
@@ -184,7 +185,11 @@ class Paths(Forms):
         return [forms[0] <= 0, forms[-1] >= 0]
 
     def define_input(self, symbol: Symbol, value: Value, node: Node) -> None:
-        if any(edge.goes_back for edge in node.incoming) or self.loops.counts(value):
+        generator = generator_of(value)
+        if generator is not None and self.understands(generator):
+            array = generator.results[0]
+            symbol.define = lambda: [symbol.form >= 0, symbol.form < self.size(array, value.index)]
+        elif any(edge.goes_back for edge in node.incoming) or self.loops.counts(value):
             self.loops.define(symbol, value, node)
         elif 0 < len(self.merged(value)) <= _MOST_CASES:
             symbol.define = lambda: self._merge(symbol, value, node)

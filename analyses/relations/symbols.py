@@ -160,7 +160,10 @@ def substituted(form: Linear, replace: Callable[[Symbol], Linear]) -> Linear:
             part = replace(term)
         else:
             left, right = substituted(term.sides[0], replace), substituted(term.sides[1], replace)
-            part = Linear({Term(term.kind, 0, (left, right), term.low, term.high): 1})
+            if term.kind == "*" and not (left.terms and right.terms):
+                part = left * right
+            else:
+                part = Linear({Term(term.kind, 0, (left, right), term.low, term.high): 1})
         result = result.plus(part, n)
     return result
 

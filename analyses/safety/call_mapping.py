@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from dfa.analyses.relations import Choice, Formula, Symbol, map_forms, substituted
 from dfa.analyses.relations.symbols import ENDLESS, SIZE, VALUE
-from dfa.analyses.safety.bounds.object_sizes import ObjectSizes, passed
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.bounds.object_sizes import ObjectSizes
+from dfa.analyses.safety.program import Function, passed
 from dfa.arithmetic.linear import Linear
 from dfa.ir import Operation, Value
 
 
 class CallMapping:
-    """An argument becomes what the call passes, and any other symbol a new one of the caller's."""
+    """An argument becomes what the call passes, and any other symbol a new one of the caller's,
+    unless `same` gives a form for it."""
 
-    def __init__(self, callee: Function, caller: Function, call: Operation) -> None:
+    def __init__(
+        self,
+        callee: Function,
+        caller: Function,
+        call: Operation,
+        same: Callable[[Symbol], Linear | None] = lambda _: None,
+    ) -> None:
+        self._same = same
         self._callee = callee
         self._caller = caller
         self._call = call
@@ -47,7 +55,9 @@ class CallMapping:
         return sides[self._callee.derived(ObjectSizes).unknowns[symbol][1]] if sides else None
 
     def _new(self, symbol: Symbol) -> Linear:
-        form = self._caller.prover.some(self._caller.graph.node_of(self._call))
+        form = self._same(symbol) or self._caller.prover.some(
+            self._caller.graph.node_of(self._call)
+        )
         self.bounds += [form >= symbol.low] if symbol.low > -ENDLESS else []
         self.bounds += [form <= symbol.high] if symbol.high < ENDLESS else []
         return form

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, Final, TypeVar, cast
 
 from dfa.analyses.integers import RangesAndBits
 from dfa.analyses.memory import Calls, FunctionMemory, summarise
 from dfa.analyses.relations import Formula, Prover
 from dfa.analyses.safety.stack import StackLifetimes
-from dfa.graph import Procedure
+from dfa.graph import Edge, Node, Procedure
 from dfa.interfaces import behavior, returns_from
-from dfa.ir import Operation
+from dfa.ir import Operation, Value
 from dfa.solver import AnalysisCache, SparseFacts
 
 T = TypeVar("T")
+DEEPEST_CALL: Final = 4
+"""How many calls away a question about an argument is still asked."""
+_NEAREST_GUARDS: Final = 8
 Notes = list[tuple[Operation, str]]
 """The path to a finding, as the notes of a `Diagnostic`."""
 
@@ -66,6 +69,8 @@ class Function:
         self.op = procedure.op
         self.graph = procedure.graph
         self.size = procedure.size
+        self.is_closed = procedure.closed
+        """Whether it has no calls but its `callers`."""
         ends = [block.last for region in self.op.regions for block in region.blocks]
         self.can_be_followed = bool(self.graph.entries) and all(
             returns_from(end, self.op) for end in ends if end is not None and behavior(end).returns
@@ -118,6 +123,11 @@ class Function:
         """Each direct call of this function, with the function that contains the call."""
         return [(call, self.program.functions[each.op]) for call, each in self._procedure.calls]
 
+    @property
+    def exits(self) -> list[Node]:
+        """The nodes from which it may return."""
+        return self._procedure.exits
+
     def runs(self, op: Operation) -> bool:
         """Returns False if the op is known never to run."""
         return self.graph.node_of(op).index < self.graph.reachable and self.ranges.reachable(op)
@@ -136,3 +146,19 @@ class Function:
         if make not in self._derived:
             self._derived[make] = make(self)
         return cast(T, self._derived[make])
+
+
+def passed(call: Operation, argument: Value) -> Value | None:
+    """The operand that a call gives for an argument of its callee."""
+    positions = behavior(call).arguments
+    return call.operands[positions[argument.index]] if argument.index < len(positions) else None
+
+
+def nearest_guards(function: Function, node: Node) -> list[Edge]:
+    """The last few edges with a condition that every path to a node takes, latest first."""
+    paths, found = function.prover.theory(node).paths, list[Edge]()
+    edge = paths.guard(node)
+    while edge is not None and edge.source.border is node.border and len(found) < _NEAREST_GUARDS:
+        found.append(edge)
+        edge = paths.guard(edge.source)
+    return found

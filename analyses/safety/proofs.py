@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from dfa.analyses.memory import Extent, is_allocated, is_on_stack, symbol_of
 from dfa.analyses.relations import not_all
-from dfa.analyses.safety.bounds.object_sizes import passed
 from dfa.analyses.safety.bounds.spans import Bounds
 from dfa.analyses.safety.cycles import Cycles
 from dfa.analyses.safety.heap import allocates, freed_positions
-from dfa.analyses.safety.program import Function, Program
-from dfa.graph import leaves
+from dfa.analyses.safety.program import Function, Program, passed
 from dfa.interfaces import FREES, VIEW, behavior
 from dfa.ir import Operation, Value, symbol_name
 
@@ -67,7 +65,7 @@ class _Whole(_Inductive):
             return [(function, each) for each in bounds.trusted] if proved else None
         callee = None if op is None else self._program.callee(op)
         if callee is not None:
-            ends = [node.block.last for node in callee.graph.nodes if leaves(node)]
+            ends = [node.block.last for node in callee.exits]
             returned = [
                 end.operands[address.index] for end in ends if end and behavior(end).returns
             ]

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Final
 
 from dfa.analyses.dependences import FunctionDependences, Level, Reference
-from dfa.analyses.dependences.places import Place
+from dfa.analyses.dependences.references import shared_places
 from dfa.analyses.memory import Accesses
 from dfa.analyses.relations import Symbol, roots_of
 from dfa.analyses.relations.symbols import VALUE
@@ -63,10 +63,11 @@ def _apart_and_small(
 def _is_certain(
     dependences: FunctionDependences, level: Level, one: Reference, two: Reference
 ) -> bool:
-    places = _common_places(one, two)
-    if not places or places[0].home >= level.head.index or not _is_sure(one) or not _is_sure(two):
+    places = shared_places(one, two, level.head.index)
+    if not places or not _is_sure(one) or not _is_sure(two):
         return False
-    ours, theirs = places[0].first, places[1].first
+    at, other_at = places[-1]
+    ours, theirs = one.all_places[at].first, two.all_places[other_at].first
     bounds = _bounds_by_counter(one.levels + two.levels)
     limits = roots_of([form for own in bounds.values() for form in own])
     differing = roots_of([form - theirs[at] for at, form in enumerate(ours)])
@@ -91,14 +92,6 @@ def _is_certain(
 def _is_invariant(symbol: Symbol, level: Level, reference: Reference) -> bool:
     outer = [each.variable for each in reference.levels[: level.depth]]
     return symbol.home < level.head.index or symbol.value in outer
-
-
-def _common_places(one: Reference, two: Reference) -> list[Place]:
-    """Those of two accesses in the outermost array that they share, or else in bytes."""
-    shared = [[a, b] for a in one.places for b in two.places if a.key == b.key]
-    if not shared and one.bytes and two.bytes and one.bytes.key == two.bytes.key:
-        return [one.bytes, two.bytes]
-    return shared[-1] if shared else []
 
 
 def _is_sure(reference: Reference) -> bool:

@@ -45,6 +45,7 @@ from dfa.interfaces import (
     Effects,
     ElementRoute,
     ExtractsElement,
+    GeneratesElements,
     HasSizes,
     InsertsElement,
     Materializes,
@@ -452,6 +453,8 @@ def _verify_element_region(op: Operation) -> None:
 tensor.op(
     "generate",
     PassesElements(lambda _: [ElementRoute(yielded=0, result=0)]),
+    GeneratesElements(),
+    HasSizes.given("dynamicExtents"),
     *PURE_IF_STATIC,
     operands={"dynamicExtents*": INDEX},
     results={"result": RANKED_TENSOR},

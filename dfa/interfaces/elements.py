@@ -9,7 +9,7 @@ from dfa.interfaces.control import PARALLEL, RegionBranch
 from dfa.ir.affine import DIM, AffineMap
 from dfa.ir.attributes import IntegerAttr
 from dfa.ir.definition import OpDefinition, expect_group
-from dfa.ir.nodes import Operation
+from dfa.ir.nodes import Operation, Value
 from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute, Type
 from dfa.ir.types import (
@@ -240,6 +240,20 @@ class LoopIndex:
 
     def __init__(self, loop: str) -> None:
         self.loop = loop
+
+
+class GeneratesElements:
+    """Declares an op like `tensor.generate`, whose region runs for each element of its result.
+
+    The region's arguments are the subscripts of that element.
+    """
+
+
+def generator_of(value: Value) -> Operation | None:
+    """Returns the op that declares `GeneratesElements`, if a value is one of its subscripts."""
+    op = value.block.parent_op if value.op is None and value.block is not None else None
+    declared = None if op is None else op.shape.definition.interface(GeneratesElements)
+    return None if declared is None else op
 
 
 def loop_size(op: Operation, loop: int) -> int | None:

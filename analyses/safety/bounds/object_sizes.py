@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from dfa.analyses.memory import Accesses, symbol_of
 from dfa.analyses.relations.symbols import ENDLESS
 from dfa.analyses.safety.heap import size_factors
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.program import DEEPEST_CALL, Function, passed
 from dfa.arithmetic.linear import Linear, Term, number, product_of
 from dfa.interfaces import Global, behavior, declaration
 from dfa.ir import Operation, ShapedType, Value, scalar_of
 
-DEEPEST_CALL: Final = 4
-"""How many calls away a question about an argument is still asked."""
 Call = tuple[Operation, Function]
 
 
@@ -130,9 +126,3 @@ class ObjectSizes:
             size = None if whole is None else target.stride(whole)
             return [size] if size else None
         return [*size_factors(function, op)] or None
-
-
-def passed(call: Operation, argument: Value) -> Value | None:
-    """The operand that a call gives for an argument of its callee."""
-    positions = behavior(call).arguments
-    return call.operands[positions[argument.index]] if argument.index < len(positions) else None

@@ -25,10 +25,9 @@ class Automaton:
     """
 
     def starts_worst(self) -> bool:
-        """Set it if no later state can fault where the first does not, and losing the object
-        cannot.
+        """Returns whether the first state faults wherever a later one would.
 
-        The search can then skip most paths.
+        Losing the object must not be a fault either. The search can then skip most paths.
         """
         return False
 

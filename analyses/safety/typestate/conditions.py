@@ -4,9 +4,17 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.relations import Formula, Symbol, forms_in, roots_of
+from dfa.analyses.relations import (
+    Choice,
+    Formula,
+    Symbol,
+    forms_in,
+    roots_of,
+    substituted,
+    symbols_in,
+)
 from dfa.analyses.safety.cycles import Cycles
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.program import Function, nearest_guards
 from dfa.analyses.safety.typestate.value_numbering import ValueNumbering
 from dfa.arithmetic.linear import Linear
 from dfa.graph import Edge, Node, leaves
@@ -172,6 +180,11 @@ class PathConditions:
                 formula += [following < high for high in span.upper]
         return self.fact(edge, formula)
 
+    def at(self, node: Node) -> PathFacts:
+        """The facts that every path to a node has from its last few branches."""
+        facts = [self._of_edge(edge) for edge in nearest_guards(self._function, node)]
+        return frozenset([each for each in facts if each.formula])
+
     def goes_by_data(self, edge: Edge) -> bool:
         """Whether an edge's condition depends on an op's result that the prover cannot explain."""
         roots = self._of_edge(edge).roots
@@ -192,9 +205,12 @@ class PathConditions:
             self._feasible[fact, related] = self._prover.is_possible(fact.formula + formula, node)
         return facts | {fact} if self._feasible[fact, related] else None
 
-    def along(self, edge: Edge, facts: PathFacts, lasting: bool) -> PathFacts | None:
+    def along(
+        self, edge: Edge, facts: PathFacts, lasting: bool, initial: PathFacts
+    ) -> PathFacts | None:
         """The facts after an edge, or None if the path cannot take it. If `lasting`, those about
-        the function's arguments are kept for its caller."""
+        the function's arguments are kept for its caller. The `initial` ones, under which the object
+        was made, are kept for callers and callees."""
         if not self._surveyed:
             self._survey()
         known = self.assume(facts, self._of_edge(edge), edge.source)
@@ -204,7 +220,11 @@ class PathConditions:
         kept = [each for each in known if not edge.goes_back or each.home < target]
         kept += self._of_inputs(edge, known)
         return frozenset(
-            [each for each in kept if (lasting and each.home == 0) or self._matters(each, target)]
+            [
+                each
+                for each in kept
+                if each in initial or (lasting and each.home == 0) or self._matters(each, target)
+            ]
         )
 
     def _matters(self, fact: PathFact, index: int) -> bool:
@@ -223,6 +243,39 @@ class PathConditions:
                 found.append(self._constant(form, constant))
             elif self._function.graph.ends[head.index] >= 0:
                 found += self._of_counter(edge, value, form) + self._of_test(edge, value, facts)
+                found += self._still_true(edge, value, form, facts) if edge.goes_back else []
+        return found
+
+    def _still_true(
+        self, edge: Edge, value: Value, form: Linear, facts: PathFacts
+    ) -> list[PathFact]:
+        """The bounds that hold of a loop's input in the next iteration.
+
+        The candidates come from the tests of that input on the path. So a count that never falls
+        stays above a number that it has passed, and a counter does not equal one number twice.
+        """
+        source, loop = edge.value_for(value), self._prover.loop_around(edge.target)
+        counter = None if loop is None else loop.inductions.get(value)
+        if source is not None:
+            given = self._read(source, edge.source)
+        else:
+            given = None if counter is None or counter.unsigned else form + counter.step
+        if given is None:
+            return []
+        symbol, found = form.sole, []
+        tests = in_order(facts - {self._facts.get((value, "first"))})
+        for part in [part for each in tests for part in each.formula]:
+            if isinstance(part, Choice) or symbols_in(part[0]) != [symbol]:
+                continue
+            # A new bound for each test of a counter would use up the paths that a loop nest gets.
+            is_carried = self._facts.get((part[0].key, "still")) in facts
+            if counter is not None and not part[1] and not is_carried:
+                continue
+            for slack in [part[0] - 1, -1 - part[0]] if part[1] else [part[0]]:
+                following = substituted(slack, lambda _: given)
+                fails = self.fact(following.key, [following < 0])
+                if self.assume(facts, fails, edge.source) is None:
+                    found.append(self.fact((slack.key, "still"), [slack >= 0]))
         return found
 
     def _of_test(self, edge: Edge, value: Value, facts: PathFacts) -> list[PathFact]:

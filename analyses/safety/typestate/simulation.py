@@ -12,6 +12,7 @@ Conditions are costly, so a first walk ignores them, and most objects need no se
 from __future__ import annotations
 
 from bisect import bisect_right
+from functools import partial
 from typing import Final
 
 from dfa.analyses.relations import Formula
@@ -28,6 +29,7 @@ from dfa.analyses.safety.typestate.conditions import (
 )
 from dfa.analyses.safety.typestate.traces import Trace, is_choice
 from dfa.analyses.safety.typestate.uses import AddressUses
+from dfa.analyses.safety.typestate.value_numbering import ValueNumbering
 from dfa.graph import Edge, Node, leaves
 from dfa.interfaces import Compare, PointerLike, Select, behavior
 from dfa.ir import Operation, Value
@@ -122,13 +124,16 @@ class Simulation:
             start = Path(node, _order(maker), frozenset([root]), state, NO_FACTS, trace)
             if _reportable(self._screen(function, root, start), bool(note)):
                 walk = Walk(self, function, root, False, True)
+                start.facts = function.derived(PathConditions).at(node)
                 found += _reportable(walk.run([start]), bool(note))
         for op in function.ops:
             callee = self.program.callee(op) if self._made and op.results else None
             made = [] if callee is None else self._made.get(callee, [])
             for number in sorted({each.returned[0] for each in made}):
+                node = function.graph.node_of(op)
+                facts = function.derived(PathConditions).at(node)
                 walk = Walk(self, function, op.results[number], False, True)
-                start = Path(function.graph.node_of(op), 0, frozenset(), None, NO_FACTS, None)
+                start = Path(node, 0, frozenset(), None, facts, None)
                 ends = [each for each in made if each.returned[0] == number][:_MOST_OUTCOMES]
                 outcomes = walk.run(walk.returns(start, op, ends, "it comes from this call"))
                 found += _reportable(outcomes, True)
@@ -182,6 +187,7 @@ class Walk:
         self._borrowed = borrowed
         self._uses = function.derived(AddressUses)
         self._outcomes: dict[object, list[Outcome]] = {}
+        self._initial = NO_FACTS
 
     @property
     def _conditions(self) -> PathConditions:
@@ -190,6 +196,7 @@ class Walk:
     def run(self, starts: list[Path], top: int = 0) -> list[Outcome]:
         """A path ends where it leaves the nodes that `top` dominates, unless it has new aliases."""
         pending, dominators = list(starts), self._function.graph.dominators
+        self._initial = frozenset([fact for each in starts for fact in each.facts])
         seen: dict[tuple[Node, int], set[object]] = {}
         for steps, path in enumerate(pending):
             is_outside = top > 0 and not dominators.dominates(top, path.node.index)
@@ -299,6 +306,8 @@ class Walk:
             facts: PathFacts | None = NO_FACTS
             if self._exact:
                 fact = self._conditions.fact((call, outcome), self._restated(call, outcome))
+                # It may name a test that this function repeats only further on.
+                fact.home = min(fact.home, path.node.index)
                 facts = self._conditions.assume(path.facts, fact, path.node)
             if facts is None:
                 continue
@@ -318,7 +327,10 @@ class Walk:
     def _restated(self, call: Operation, outcome: Outcome) -> Formula:
         function, callee = self._function, self._function.program.callee(call)
         assert callee is not None
-        mapping = CallMapping(callee, function, call)
+        same = partial(
+            function.derived(ValueNumbering).at_call, call, callee.derived(ValueNumbering)
+        )
+        mapping = CallMapping(callee, function, call, same)
         found = mapping.formula([p for fact in in_order(outcome.path.facts) for p in fact.formula])
         for result in [] if outcome.fault else call.results:
             paths = function.prover.theory(function.graph.node_of(call)).paths
@@ -331,9 +343,9 @@ class Walk:
         function, target = self._function, edge.target
         if self._exact and self._contradicts(path, edge):
             return []
-        facts = (
-            self._conditions.along(edge, path.facts, self._borrowed) if self._exact else NO_FACTS
-        )
+        facts: PathFacts | None = NO_FACTS
+        if self._exact:
+            facts = self._conditions.along(edge, path.facts, self._borrowed, self._initial)
         state = self._automaton.along(function, self._root, edge, path.state)
         if facts is None or state is None or not function.ranges.taken(edge):
             return []

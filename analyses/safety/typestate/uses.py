@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dfa.analyses.safety.cycles import Cycles
 from dfa.analyses.safety.program import Function
-from dfa.graph import Node, Search, leaves, predecessors_of
+from dfa.graph import Node, Search, predecessors_of
 from dfa.interfaces import DESCRIBE, VIEW, Compare, Measures, behavior, declaration
 from dfa.ir import Operation, Value
 
@@ -33,7 +33,7 @@ class AddressUses:
     def __init__(self, function: Function) -> None:
         self._function = function
         self._usages: dict[Value, Usage] = {}
-        exits = [node.index for node in function.graph.nodes if leaves(node)]
+        exits = [node.index for node in function.exits]
         self._from_exits = Search(predecessors_of(function.graph.successors()), exits)
 
     def can_return(self, node: Node) -> bool:

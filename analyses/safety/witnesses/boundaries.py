@@ -3,7 +3,7 @@ edges of its tests, and in the arms of its selects and merges."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from dfa.analyses.relations import (
@@ -13,6 +13,7 @@ from dfa.analyses.relations import (
     Loop,
     Symbol,
     forms_in,
+    map_forms,
     roots_of,
     symbols_in,
 )
@@ -30,6 +31,7 @@ from dfa.interfaces import (
     Trips,
     behavior,
     declaration,
+    generator_of,
     loop_size,
 )
 from dfa.ir import IntegerAttr, Operation
@@ -57,19 +59,33 @@ class Boundary:
         boundary.symbol, boundary.form = symbol, form
         return boundary
 
+    def restated(self, change: Callable[[Linear], Linear]) -> Boundary:
+        boundary = Boundary(map_forms(self.formula, change), self.op, self.note)
+        if self.symbol is not None and self.form is not None:
+            boundary.symbol, boundary.form = change(self.symbol), change(self.form)
+        return boundary
+
 
 class Boundaries:
     """`groups` has the alternatives for each symbol that bears on some forms at a node.
 
     A test counts only for the symbols of the `subjects`: to test a size is not to choose it.
+    Unless `sign_tests` is set, a comparison of one value with 0 does not count either.
     """
 
     def __init__(
-        self, function: Function, node: Node, subjects: list[Linear], others: list[Linear]
+        self,
+        function: Function,
+        node: Node,
+        subjects: list[Linear],
+        others: list[Linear],
+        sign_tests: bool = True,
     ) -> None:
         self._function = function
         self._prover = function.prover
         self._node = node
+        self._sign_tests = sign_tests
+        self.has_symbolic_step = False
         self.groups: list[list[Boundary]] = []
         self.symbols: list[Symbol] = []
         self._gather(subjects, True)
@@ -84,7 +100,7 @@ class Boundaries:
             symbol = pending.pop()
             if symbol not in self.symbols:
                 self.symbols.append(symbol)
-                boundaries = self._of_loop(symbol) or _of_loop_index(symbol) or self._cases(symbol)
+                boundaries = self._of_loop(symbol) or self._of_index(symbol) or self._cases(symbol)
                 boundaries += self._tests(symbol) if tested and not self._may_skip(symbol) else []
                 self.groups += [boundaries] if boundaries else []
                 pending += roots_of(
@@ -149,18 +165,52 @@ class Boundaries:
             return []
         op, own, boundaries = loop.op or loop.entries[0].op, loop.inductions.get(value), []
         for counter in [] if own is None else _deciding(loop, own):
-            form = self._prover.form(counter.value, loop.head, counter.unsigned)
-            if counter.step.constant < 0 and not counter.step.terms:
-                ends, beyond = counter.lower, [form + counter.step < low for low in counter.lower]
-            else:
-                ends = [high - 1 for high in counter.upper]
-                beyond = [form + counter.step >= high for high in counter.upper]
-            boundaries += [Boundary.fixing(form, end, op, _LAST) for end in ends]
-            if counter.step.terms or abs(counter.step.constant) != 1:
-                boundaries += [Boundary([each], op, _LAST) for each in beyond]
+            boundaries += self._last_iteration(loop, counter, op)
         start = self._prover.theory(loop.head).paths.loops.start(loop, value)
         starts = [self._prover.form(start)] if start is not None else own.lower if own else []
         return boundaries + [Boundary.fixing(symbol.form, each, op, _FIRST) for each in starts]
+
+    def _last_iteration(self, loop: Loop, counter: Induction, op: Operation) -> list[Boundary]:
+        form, step = self._prover.form(counter.value, loop.head, counter.unsigned), counter.step
+        if step.constant < 0 and not step.terms:
+            ends, beyond = counter.lower, [form + step < low for low in counter.lower]
+        else:
+            ends = [high - 1 for high in counter.upper]
+            beyond = [form + step >= high for high in counter.upper]
+        last = [Boundary([each], op, _LAST) for each in beyond]
+        if not step.terms:
+            exact = [Boundary.fixing(form, end, op, _LAST) for end in ends]
+            return exact if abs(step.constant) == 1 else exact + last
+        # Between fixed bounds, only the step decides whether the counter lands on the last number.
+        # A dynamic size may be any number, so it need not be a multiple of a step above 1.
+        self.has_symbolic_step, start = True, counter.start
+        ends = [end for end in ends if start is None or (end - start).terms]
+        uneven = [Boundary.fixing(form, end, op, _LAST) for end in ends]
+        for boundary in uneven:
+            boundary.formula.append(step >= 2)
+        if start is not None:
+            # This becomes linear at a call that passes a constant step.
+            on_stride = form.equals(start + self._prover.some(loop.head) * step)
+            for boundary in uneven + last:
+                boundary.formula.append(on_stride)
+        return uneven + last
+
+    def _of_index(self, symbol: Symbol) -> list[Boundary]:
+        """For a subscript that an op gives its region, or the variable of a static loop of it."""
+        value = symbol.value if symbol.role == VALUE else None
+        if value is None:
+            return []
+        op, index = generator_of(value), value.op
+        declared = None if index is None else declaration(index, LoopIndex)
+        if op is not None:
+            size = self._prover.size(op.results[0], value.index, op)
+        elif index is not None and declared is not None and index.parent_op is not None:
+            op = index.parent_op
+            size = number(loop_size(op, index.shape.expect(declared.loop, IntegerAttr).value) or 0)
+        else:
+            return []
+        ends = [(size - 1, _LAST), (number(0), _FIRST)] if size.terms or size.constant else []
+        return [Boundary.fixing(symbol.form, end, op, note) for end, note in ends]
 
     def _cases(self, symbol: Symbol) -> list[Boundary]:
         value = symbol.value
@@ -192,23 +242,15 @@ class Boundaries:
             part, op = guard.part, guard.op
             if isinstance(part, Choice) or part[1] or abs(part[0].constant) > _HUGE:
                 continue
+            is_sign_test = len(part[0].terms) == 1 and not part[0].constant
+            if is_sign_test and not self._sign_tests and self.loop_of(symbol) is None:
+                continue
             latest = symbol in guard.roots and symbol.home == max(map(_home, guard.roots))
             ends_loop = behavior(op).yields is not None and self.loop_of(symbol) is None
             # A comparison also states the ranges of its sides, which held before it.
             if latest and not (behavior(op).counters or ends_loop or self._prover.holds(part, op)):
                 boundaries.append(_at_edge(symbol, part[0], op))
         return boundaries
-
-
-def _of_loop_index(symbol: Symbol) -> list[Boundary]:
-    """For the variable of one of a structured op's loops, if that has a static size."""
-    op = symbol.value.op if symbol.role == VALUE and symbol.value is not None else None
-    declared = None if op is None else declaration(op, LoopIndex)
-    if op is None or declared is None or op.parent_op is None:
-        return []
-    size = loop_size(op.parent_op, op.shape.expect(declared.loop, IntegerAttr).value)
-    ends = [(size - 1, _LAST), (0, _FIRST)] if size else []
-    return [Boundary.fixing(symbol.form, number(end), op.parent_op, note) for end, note in ends]
 
 
 def _is_data(form: Linear) -> bool:

@@ -4,6 +4,7 @@ That the prover cannot rule a fault out does not show that it happens. So the se
 symbols that the program controls to boundary values, such as a loop's last iteration. If those
 values can occur together, and the fault then happens whatever callers and memory supply, they are
 a witness. A query that depends on a function's arguments is asked again at each call of it.
+Conversely, a witness does not count if all the calls are known and none of them allows it.
 """
 
 from __future__ import annotations
@@ -11,22 +12,24 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.analyses.relations import Formula, Symbol, forms_in, is_false, roots_of
-from dfa.analyses.relations.symbols import ENDLESS, SIZE, VALUE
-from dfa.analyses.safety.bounds.object_sizes import DEEPEST_CALL, ObjectSizes
+from dfa.analyses.relations.symbols import ENDLESS
+from dfa.analyses.safety.bounds.object_sizes import ObjectSizes
 from dfa.analyses.safety.call_mapping import CallMapping, argument_of
-from dfa.analyses.safety.program import Function, Notes
+from dfa.analyses.safety.program import DEEPEST_CALL, Function, Notes, nearest_guards
 from dfa.analyses.safety.witnesses.boundaries import Boundaries, Boundary
+from dfa.analyses.safety.witnesses.calls import (
+    MOST_CALLS,
+    known_at,
+    known_of_results,
+    some_call_allows,
+)
 from dfa.analyses.safety.witnesses.polynomials import expanded, has_product
 from dfa.arithmetic.linear import Linear
-from dfa.graph import leaves
-from dfa.interfaces import behavior
-from dfa.ir import Operation, ShapedType
+from dfa.ir import Operation
 
 _MOST_TRIALS: Final = 40
 _MOST_ROWS: Final = 10_000
 """How many rows the prover may solve in the trials of one search."""
-_MOST_CALLS: Final = 1000
-_NEAREST_GUARDS: Final = 8
 _WIDE: Final = 1 << 16
 
 
@@ -36,7 +39,7 @@ class Query:
     `subjects` are the forms that may be at fault, such as an index, and `others` those that they
     are compared with, such as a size. With `any_trips`, a loop that starts at a constant is assumed
     to run for as long as the fault needs. With `remainders`, a remainder is assumed to reach its
-    greatest value.
+    greatest value. Without `sign_tests`, a test such as `d >= 0` does not show that `d` can be 0.
     """
 
     def __init__(
@@ -48,6 +51,7 @@ class Query:
         others: list[Linear],
         any_trips: bool = False,
         remainders: bool = False,
+        sign_tests: bool = True,
     ) -> None:
         self.op = op
         self.fault = fault
@@ -56,6 +60,7 @@ class Query:
         self.others = others
         self.any_trips = any_trips
         self.remainders = remainders
+        self.sign_tests = sign_tests
         self.given: Formula = []
         self.groups: list[list[Boundary]] = []
         """Internal: this and the field before it come from the callees that were searched."""
@@ -73,7 +78,7 @@ def find_witness(function: Function, query: Query) -> Notes | None:
         boundaries = search.run()
         if boundaries is not None:
             return calls + [(boundary.op, boundary.note) for boundary in reversed(boundaries)]
-        if len(calls) < DEEPEST_CALL and len(pending) < _MOST_CALLS:
+        if len(calls) < DEEPEST_CALL and len(pending) < MOST_CALLS:
             for caller, again in search.at_callers():
                 pending.append((caller, again, [(again.op, "called from here"), *calls]))
     return None
@@ -84,7 +89,7 @@ class _Search:
         self._function = function
         self._query = query
         self._node = function.graph.node_of(query.op)
-        self._given = query.given + _returned(function, forms_in(query.fault))
+        self._given = query.given + known_of_results(function, forms_in(query.fault))
         self._trials = _MOST_TRIALS
         self._theory = function.prover.theory(self._node)
         self._last_row = 0
@@ -111,7 +116,7 @@ class _Search:
     def run(self) -> list[Boundary] | None:
         query = self._query
         boundaries = self._boundaries = Boundaries(
-            self._function, self._node, query.subjects, query.others
+            self._function, self._node, query.subjects, query.others, query.sign_tests
         )
         if query.remainders:
             boundaries.add_remainders(query.subjects, query.op)
@@ -122,7 +127,13 @@ class _Search:
         if not self._forces([]):
             self._last_row = self._theory.spent + _MOST_ROWS
             found = None if self._is_open() else self._extend([], 0) or self._witness(boundaries)
-        return found if found is not None and self.is_possible(found, self._guards()) else None
+        if found is None or not self.is_possible(found, self._guards()):
+            return None
+        # A step is a tuning parameter, so the calls in the module are taken to show its values.
+        if self._function.is_closed or boundaries.has_symbolic_step:
+            witness = query.fault + self._given + [p for each in found for p in each.formula]
+            return found if some_call_allows(self._function, query.op, witness) else None
+        return found
 
     def _is_open(self) -> bool:
         """Whether the fault has a wide symbol that nothing constrains, so it has no witness."""
@@ -138,13 +149,8 @@ class _Search:
 
     def _guards(self) -> Formula:
         """The nearest conditions around the op, which need not bear on the fault's symbols."""
-        paths, found = self._theory.paths, list(self._query.fault)
-        edge = paths.guard(self._node)
-        for _ in range(_NEAREST_GUARDS):
-            if edge is not None and edge.source.border is self._node.border:
-                found += paths.on_edge(edge)
-                edge = paths.guard(edge.source)
-        return found
+        edges, paths = nearest_guards(self._function, self._node), self._theory.paths
+        return self._query.fault + [part for edge in edges for part in paths.on_edge(edge)]
 
     def _forces(self, boundaries: list[Boundary]) -> bool:
         safe = self._query.safe
@@ -205,15 +211,14 @@ class _Search:
         sites = self._sizes.sized_calls(pointers[0]) if pointers else function.callers
         found: list[tuple[Function, Query]] = []
         known: Formula | None = None
-        for call, caller in sites[:_MOST_CALLS] if inputs else []:
+        for call, caller in sites[:MOST_CALLS] if inputs else []:
             mapping = CallMapping(function, caller, call)
             fault = mapping.formula(query.fault)
             if is_false(fault):
                 continue
             if known is None:
-                known = self._given + _known(
-                    function, query.op, [s.form for s in boundaries.symbols]
-                )
+                forms = [each.form for each in boundaries.symbols] + forms_in(query.fault[:1])
+                known = self._given + known_at(function, query.op, forms)
             subjects = [mapping.form(each.form) for each in inputs if each in boundaries.subjects]
             others = [mapping.form(each.form) for each in inputs if each not in boundaries.subjects]
             again = Query(
@@ -224,46 +229,9 @@ class _Search:
                 others,
                 query.any_trips,
                 query.remainders,
+                query.sign_tests,
             )
-            again.groups = [
-                [_restated(boundary, mapping) for boundary in group] for group in self._groups
-            ]
+            again.groups = [[each.restated(mapping.form) for each in g] for g in self._groups]
             again.given = mapping.formula(known) + mapping.bounds
             found.append((caller, again))
         return found
-
-
-def _restated(boundary: Boundary, mapping: CallMapping) -> Boundary:
-    if boundary.symbol is not None and boundary.form is not None:
-        return Boundary.fixing(
-            mapping.form(boundary.symbol), mapping.form(boundary.form), boundary.op, boundary.note
-        )
-    return Boundary(mapping.formula(boundary.formula), boundary.op, boundary.note)
-
-
-def _known(function: Function, op: Operation, forms: list[Linear]) -> Formula:
-    """What holds at an op of some forms, and of the arguments, which a call may contradict."""
-    prover, entry = function.prover, function.graph.entries[0]
-    width = prover.theory(entry).paths.width
-    return prover.known(forms + [prover.form(each) for each in entry.inputs if width(each)], op)
-
-
-def _returned(function: Function, forms: list[Linear]) -> Formula:
-    """What the callees say of the results of calls, and of their sizes."""
-    found: Formula = []
-    for symbol in roots_of(forms):
-        value = symbol.value if symbol.role in (VALUE, SIZE) else None
-        call = None if value is None else value.op
-        callee = None if call is None else function.program.callee(call)
-        exits = [] if callee is None else [n.last for n in callee.graph.nodes if leaves(n)]
-        if value is None or call is None or callee is None or len(exits) != 1:
-            continue
-        [end] = exits
-        if end is not None and behavior(end).returns and callee.runs(end):
-            result, prover = end.operands[value.index], callee.prover
-            sized = isinstance(result.type, ShapedType)
-            form = prover.size(result, symbol.amount, end) if sized else prover.form(result, end)
-            mapping = CallMapping(callee, function, call)
-            found += mapping.formula(_known(callee, end, [form]))
-            found += [symbol.form.equals(mapping.form(form)), *mapping.bounds]
-    return found

@@ -36,6 +36,26 @@ def test_a_case_reports_the_same_as_blocks(path):
     assert {each for each in reported(module, text) if each[1] != "data-race"} == sequential
 
 
+def test_a_step_that_is_an_argument_is_judged_by_the_calls():
+    path = Path(__file__).with_name("steps.txt")
+    assert reported(dfa.read(path), path.read_text()) == marked(path.read_text(), "BUG")
+
+
+def test_a_fault_that_only_a_caller_could_cause_is_listed_as_unproved():
+    module = dfa.read(CASES[0].with_name("callers.mlir"))
+    found = dfa.lint(module, ["out-of-bounds", "division-by-zero"], unproved=True)
+    risky = [op for op in module.walk() if op.name in ("memref.store", "arith.divsi")]
+    assert [each.op for each in found] == risky
+
+
+def test_the_subscripts_of_a_generated_tensor_are_proved_to_be_within_its_sizes():
+    module = dfa.read(CASES[0].with_name("shapes.mlir"))
+    listed = {each.op for each in dfa.lint(module, ["out-of-bounds"], unproved=True)}
+    regions = [op for op in module.walk() if op.name == "tensor.generate"]
+    reads = [op for each in regions for op in each.walk() if op.name == "tensor.extract"]
+    assert [op.result.name for op in reads if op not in listed] == ["%same", "%right"]
+
+
 def test_unproved_lists_exactly_what_may_fail():
     path = Path(__file__).with_name("unproved.txt")
     found = dfa.lint(dfa.read(path), unproved=True)

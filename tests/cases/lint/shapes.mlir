@@ -54,3 +54,29 @@ func.func @divisors(%n: index, %k: index) -> index {
   %count = call @tiles(%n, %c0) : (index, index) -> index
   return %count : index
 }
+func.func @generated(%t: tensor<?xf32>, %u: tensor<4x8xf32>, %k: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %t, %c0 : tensor<?xf32>
+  %shifted = tensor.generate %n {
+  ^bb0(%i: index):
+    %same = tensor.extract %t[%i] : tensor<?xf32>
+    %after = arith.addi %i, %c1 : index
+    %next = tensor.extract %t[%after] : tensor<?xf32>  // BUG: out-of-bounds
+    %before = arith.subi %i, %c1 : index
+    %previous = tensor.extract %t[%before] : tensor<?xf32>  // BUG: out-of-bounds
+    tensor.yield %next : f32
+  } : tensor<?xf32>
+  %transposed = tensor.generate {
+  ^bb0(%i: index, %j: index):
+    %right = tensor.extract %u[%j, %i] : tensor<4x8xf32>
+    %wrong = tensor.extract %u[%i, %j] : tensor<4x8xf32>  // BUG: out-of-bounds
+    tensor.yield %right : f32
+  } : tensor<8x4xf32>
+  %as_long_as_the_caller_says = tensor.generate %k {
+  ^bb0(%i: index):
+    %x = tensor.extract %t[%i] : tensor<?xf32>
+    tensor.yield %x : f32
+  } : tensor<?xf32>
+  return
+}

@@ -102,7 +102,7 @@ def test_a_small_run_imports_no_heavy_module(dfa_cli):
     done = dfa_cli("opt", "examples/demo.mlir", "--mem2reg", env={"PYTHONVERBOSE": "1"})
     imported = set(re.findall(r"(?m)^import '([\w.]+)'", done.stderr.partition("import 'dfa'")[2]))
     assert done.returncode == 0 and "argparse" in imported
-    heavy = {"attr", "networkx", "rich", "hypothesis", "dataclasses", "inspect", "pathlib"}
+    heavy = {"attr", "lark", "networkx", "rich", "hypothesis", "dataclasses", "inspect", "pathlib"}
     assert (
         imported & {*heavy, "importlib.metadata", "shutil", "difflib", "pickle", "locale"} == set()
     )

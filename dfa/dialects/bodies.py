@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from dfa.errors import VerifyError, require
 from dfa.ir import NONE, Operation, Region, Type
-from dfa.text import Argument, Draft, Name, Reader, Writer
+from dfa.text import Argument, Draft, Inexpressible, Name, Reader, Writer
 
 
 def check_entry(op: Operation, region: int, arguments: Sequence[Type]) -> None:
@@ -138,7 +138,8 @@ def write_body(
     out: Writer, region: int, arguments: Sequence[Type] = (), terminator: bool = False
 ) -> None:
     """` {...}`, for a region whose entry arguments the syntax has named, or that has none."""
-    check_entry(out.op, region, arguments)
+    if out.entry_types(region) != list(arguments):
+        raise Inexpressible
     out.text(" ")
     out.region(region, False, terminator)
 
@@ -146,16 +147,15 @@ def write_body(
 def read_alternatives(reader: Reader, draft: Draft) -> None:
     """`-> types {...} else {...} {attributes}`, where all but the first region is optional."""
     draft.types["results"] = read_arrow(reader)
-    draft.regions["thenRegion"] = [reader.region()]
-    if reader.take_keyword("else"):
-        draft.regions["elseRegion"] = [reader.region()]
+    then, otherwise = reader.sealed_alternatives(draft, "else")
+    draft.regions.update(thenRegion=[then], elseRegion=[otherwise])
     reader.attr_dict(draft)
 
 
 def write_alternatives(out: Writer, parentheses: bool) -> None:
     write_arrow(out, parentheses)
     write_body(out, 0)
-    if out.op.regions[1].blocks:
+    if out.entry_types(1) is not None:
         out.text(" else")
         write_body(out, 1)
     out.attr_dict()

@@ -296,10 +296,13 @@ class LineCache:
         return places
 
     def head(self) -> Head | None:
-        """The line that has the next token, with its names, if that line ends in `{`."""
+        """The line that has the next token, with its names, if that line may have a frame."""
         self._seek(self._scanner.position)
         skeleton = self._skeletons[self._index]
         if not skeleton.endswith("{"):
+            return None
+        line = self._line(self._index)
+        if line.irregular:
             return None
         names: list[Name] = []
         position = self._start
@@ -307,11 +310,10 @@ class LineCache:
             name = Name(self._name(len(names)), position + len(piece))
             position = name.position + len(name.text)
             names.append(name)
-        line = self._line(self._index)
         return Head(line, names, self._start + line.indent)
 
     def known_head(self) -> Head | None:
-        """The line at which `replay` has just stopped, if it has a frame that fits its names."""
+        """The line that was looked at last, if it has a frame that fits its names."""
         if self._index >= len(self._skeletons) or self._scanner.position > self._end:
             return None
         line = self._line(self._index)
@@ -405,6 +407,7 @@ class LineCache:
         column = offset - start - sum([len(name.text) for name in defined])
         tail = self._scanner.text[head.end : self._scanner.end]
         frame = Frame(parsed.shape, [count for _, count in results], column, tail)
+        frame.keyword, frame.takes_empty = head.keyword, not parsed.regions[0].blocks
         first = len(defined) + len(parsed.operands)
         frame.operands = places[len(defined) : first]
         for at, each in enumerate(parsed.arguments):

@@ -16,7 +16,7 @@ from dfa.text.aliases import AliasSpeller
 from dfa.text.formats import syntax_of
 from dfa.text.implied import Templates
 from dfa.text.names import Names
-from dfa.text.reader import bare_terminator
+from dfa.text.reader import bare_shape
 from dfa.text.writer import (
     ARGUMENT,
     INLINE,
@@ -33,6 +33,7 @@ from dfa.text.writer import (
     Inexpressible,
     Layout,
     Writer,
+    entry_of,
 )
 
 _INDENTS: Final = ["\n" + "  " * depth for depth in range(64)]
@@ -61,6 +62,8 @@ class Printer:
         """What `member` gave for some of the ops."""
         self._templates = Templates()
         self._layouts: dict[str, dict[Shape | Family, Layout]] = {}
+        self._variants: dict[object, Layout] = {}
+        """The layouts of ops with regions, by their entries too: `if` with and without `else`."""
 
     def text(self) -> str:
         return "".join(self.stretches())
@@ -99,8 +102,8 @@ class Printer:
     ) -> Layout:
         family = op.shape.family
         layout = None if family is None else layouts.get(family)
-        if layout is None or (op.regions and not layout.fits(op.regions[0])):
-            layout = self._layout(op, dialect)
+        if layout is None or (op.regions and not layout.fits(op.regions)):
+            layout = self._variant(op, dialect) if op.regions else self._layout(op, dialect)
             if op.regions and not layout.shared:
                 return layout
             if family is not None and layout.symbols == family.properties:
@@ -108,9 +111,22 @@ class Printer:
         layouts[op.shape] = layout
         return layout
 
+    def _variant(self, op: Operation, dialect: str) -> Layout:
+        entries, family = tuple([entry_of(region) for region in op.regions]), op.shape.family
+        own: object = (dialect, op.shape, entries)
+        common: object = (dialect, family, entries)
+        layout = self._variants.get(own) or self._variants.get(common)
+        if layout is None or not layout.fits(op.regions):
+            layout = self._layout(op, dialect)
+            if layout.shared:
+                alike = family is not None and layout.symbols == family.properties
+                self._variants[common if alike else own] = layout
+        return layout
+
     def _layout(self, op: Operation, dialect: str) -> Layout:
         definition = op.shape.definition
-        if definition.format is not None and not self._generic:
+        custom = definition.format is not None and not self._generic
+        if custom:
             short = definition.name.removeprefix(dialect + ".")
             writer = Writer(op, self.speller, definition.name if "." in short else short)
             try:
@@ -126,7 +142,9 @@ class Printer:
                 return layout
             except (Inexpressible, VerifyError, IndexError):
                 pass
-        return Writer(op, self.speller, "").finish_generic()
+        layout = Writer(op, self.speller, "").finish_generic()
+        layout.shared = not custom  # Otherwise the next op of this shape may have a custom form.
+        return layout
 
     def _op(
         self,
@@ -138,7 +156,7 @@ class Printer:
     ) -> None:
         pieces, names = self.pieces, self.names
         layout = layouts.get(op.shape)
-        if layout is None or (op.regions and not layout.fits(op.regions[0])):
+        if layout is None or (op.regions and not layout.fits(op.regions)):
             layout = self._shared_layout(op, dialect, layouts)
         head = len(pieces)
         if self.marks is not None:
@@ -276,7 +294,7 @@ def _implicit_terminator(owner: Operation, region: Region) -> Operation | None:
     """The terminator that the reader would put back just as it is."""
     name = owner.shape.definition.implicit_terminator
     last = region.entry.last if name and len(region.blocks) == 1 else None
-    if last is None or last.location is not None or last.shape is not bare_terminator(name).shape:
+    if last is None or last.location is not None or last.shape is not bare_shape(name):
         return None
     for inner in last.regions:
         if len(inner.blocks) != 1 or inner.entry.first is not None or inner.entry.arguments:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Final
 
+from dfa.caches import cached
 from dfa.errors import Source, VerifyError
 from dfa.ir.attributes import DictAttr, StringAttr
 from dfa.ir.definition import (
@@ -46,8 +47,8 @@ class Reader(TermReader):
         self._scopes = Scopes(self)
         self._lines = LineCache(self, self._scopes)
         self._templates = Templates()
-        self._read_ahead: tuple[Region, int] | None = None
-        """The sealed region that comes next and its end, if it has been read already."""
+        self._read_ahead: tuple[list[Region], int] | None = None
+        """The sealed regions that come next and their end, if they have been read already."""
         self._unnamed: Operation | None = None
         """The op that was parsed last, if the only names in its text are `_unnamed_operands`."""
         self._unnamed_operands: list[Name] = []
@@ -64,7 +65,7 @@ class Reader(TermReader):
                 self.alias_definition()
             elif self.sees("{-#"):
                 metadata.append(read_metadata(self))
-            else:
+            elif not (self._lines.sees_opening() and self._replay_frame(block)):
                 self._operation(block)
         body = self._scopes.leave()
         self._scopes.finish()
@@ -190,7 +191,7 @@ class Reader(TermReader):
         if definition.implicit_terminator:
             last = region.blocks[-1].last
             if last is None or not last.shape.traits & TERMINATOR:
-                terminator = bare_terminator(definition.implicit_terminator)
+                terminator = _bare_terminator(definition.implicit_terminator)
                 terminator.source, terminator.offset = self.source, start
                 region.blocks[-1].append(terminator)
         return region
@@ -200,15 +201,31 @@ class Reader(TermReader):
 
         The text around the region is then parsed only once for all the ops that share that text.
         """
+        return self._sealed(draft, arguments, "")[0]
+
+    def sealed_alternatives(self, draft: Draft, keyword: str) -> list[Region]:
+        """Like `sealed_region`, for an op's two regions: `{...} keyword {...}`.
+
+        The second is empty if it is left out with its keyword.
+        """
+        return self._sealed(draft, (), keyword)
+
+    def _sealed(self, draft: Draft, arguments: Sequence[Argument], keyword: str) -> list[Region]:
         if self._read_ahead is not None:
-            (region, end), self._read_ahead = self._read_ahead, None
+            (regions, end), self._read_ahead = self._read_ahead, None
             self.advance_to(end)
-            return region
+            return regions
         head = self._lines.head() if self.text.startswith("{\n", self.position) else None
-        region = self.region(arguments)
+        regions = self._with_alternative(self.region(arguments), keyword)
         if head is not None:
-            draft.head, draft.arguments, head.end = head, arguments, self.end
-        return region
+            draft.head, draft.arguments = head, arguments
+            head.end, head.keyword = self.end, keyword
+        return regions
+
+    def _with_alternative(self, first: Region, keyword: str) -> list[Region]:
+        if not keyword:
+            return [first]
+        return [first, self.region() if self.take_keyword(keyword) else Region()]
 
     def _region(self, arguments: Sequence[Argument] = (), shadows: bool = False) -> Region:
         return self._blocks(arguments, shadows)
@@ -257,7 +274,7 @@ class Reader(TermReader):
         return block
 
     def _replay_frame(self, block: Block) -> bool:
-        """Reads the op that comes next, if all of it but its region has been seen before."""
+        """Reads the op that comes next, if all of it but its regions has been seen before."""
         head, start, dialect = self._lines.known_head(), self.position, self._dialect
         frame = None if head is None else head.line.frame
         if frame is None or head is None:
@@ -268,16 +285,16 @@ class Reader(TermReader):
         self._definition = shape.definition
         self._dialect = self._definition.default_dialect or dialect
         self.advance_to(self.text.find("\n", start) - 1)
-        region, end = self.region(arguments), self.end
-        self._dialect = dialect
-        if not region.blocks or not self._take_tail(frame.tail):
-            line.frame, line.irregular, self._read_ahead = None, True, (region, end)
+        regions = self._with_alternative(self.region(arguments), frame.keyword)
+        end, self._dialect = self.end, dialect
+        if not (regions[0].blocks or frame.takes_empty) or not self._take_tail(frame.tail):
+            line.frame, line.irregular, self._read_ahead = None, True, (regions, end)
             self.advance_to(start)
             return False
         results = [(name, frame.counts[at]) for at, name in enumerate(defined)]
         offset = start + frame.column + sum([len(name.text) for name in defined])
         location = self.location()
-        parsed = Parsed(shape, [names[at] for at in frame.operands], [], [region])
+        parsed = Parsed(shape, [names[at] for at in frame.operands], [], regions)
         op = self._build(parsed, results, offset)
         self._locate(op, location)
         block.insert(op, None)
@@ -427,10 +444,17 @@ class Reader(TermReader):
             raise self.error(f"'{definition.name}' op {error.message}", offset) from None
 
 
-def bare_terminator(name: str) -> Operation:
+@cached
+def bare_shape(name: str) -> Shape:
+    """The shape of a terminator that is left out."""
+    return Shape.get(name, regions=len([group for group in lookup(name).regions if group.single]))
+
+
+def _bare_terminator(name: str) -> Operation:
     """The op that stands for a terminator which is left out. Any region has one empty block."""
-    regions = [Region([Block()]) for group in lookup(name).regions if group.single]
-    return Operation(Shape.get(name, regions=len(regions)), [], NO_BLOCKS, regions or NO_REGIONS)
+    shape = bare_shape(name)
+    regions = [Region([Block()]) for _ in range(shape.regions)]
+    return Operation(shape, [], NO_BLOCKS, regions or NO_REGIONS)
 
 
 def _canonical(definition: OpDefinition, attributes: dict[str, Attribute]) -> dict[str, Attribute]:

@@ -119,13 +119,17 @@ class Line:
 
 
 class Head:
-    """A line that opens a region: its names, where its first token starts, and the region's end."""
+    """A line that opens a region: its names, where its first token starts, and the region's end.
+
+    If a `keyword` may bring a second region, `end` is past that one.
+    """
 
     def __init__(self, line: Line, names: list[Name], start: int) -> None:
         self.line = line
         self.names = names
         self.start = start
         self.end = start
+        self.keyword = ""
 
     def places(self, names: list[Name]) -> list[int] | None:
         """The place of each of these names in the line, if they are all that was cut out of it."""
@@ -149,3 +153,7 @@ class Frame:
         self.arguments: list[tuple[int, Type, Attribute | None]] = []
         self.column = column
         self.tail = tail
+        self.keyword = ""
+        """If the op has a second region, which may be left out, the word before it."""
+        self.takes_empty = False
+        """The syntax is known to accept a first region without blocks, and to leave it so."""

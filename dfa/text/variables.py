@@ -8,6 +8,7 @@ from typing import TypeVar
 from dfa.ir.attributes import UNIT, DenseArrayAttr, DictAttr
 from dfa.ir.constraints import Property, Same
 from dfa.ir.definition import SINGLE_BLOCK, Group
+from dfa.ir.nodes import Block
 from dfa.ir.rules import RESULT_SEGMENT_SIZES
 from dfa.ir.shape import even_sizes
 from dfa.ir.terms import Type
@@ -251,9 +252,15 @@ class Regions(Element):
         self.groups = groups
 
     def read(self, reader: Reader, draft: Draft) -> None:
-        block = bool(draft.definition.traits & SINGLE_BLOCK)
+        definition = draft.definition
+        block = bool(definition.traits & SINGLE_BLOCK)
         if len(self.groups) == 1 and self.groups[0].single:
-            draft.regions[self.groups[0].name] = [reader.region(block=block)]
+            # In a user's format, a custom directive may go on to look into the region.
+            sealed = definition.built_in and len(definition.regions) == 1
+            region = reader.sealed_region(draft) if sealed else reader.region()
+            if block and not region.blocks:
+                region.append(Block())
+            draft.regions[self.groups[0].name] = [region]
         elif reader.char == "{":
             regions = reader.separated(lambda: reader.region(block=block))
             _share(draft.regions, self.groups, regions, "region")
@@ -269,13 +276,13 @@ class Regions(Element):
         filled = bool(definition.traits & SINGLE_BLOCK or definition.implicit_terminator)
         out.space()
         for count, index in enumerate(self._positions(out)):
-            if filled and not out.op.regions[index].blocks:
+            if filled and out.entry_types(index) is None:
                 raise Inexpressible
             out.text(", " if count else "")
             out.region(index)
 
     def is_present(self, out: Writer) -> bool:
-        return any(out.op.regions[at].blocks for at in self._positions(out))
+        return any(out.entry_types(at) is not None for at in self._positions(out))
 
 
 class AttrDict(Element):

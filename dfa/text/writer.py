@@ -59,7 +59,7 @@ class Layout:
     the properties in `symbols`.
     """
 
-    __slots__ = ("entry", "holes", "shared", "symbols", "template", "text")
+    __slots__ = ("entries", "holes", "shared", "symbols", "template", "text")
 
     def __init__(self, text: str, holes: list[Hole]) -> None:
         self.text = text
@@ -67,17 +67,19 @@ class Layout:
         self.shared = False
         self.symbols: list[str] = []
         self.template: Template | None = None
-        self.entry: list[Type] | None = None
+        self.entries: dict[int, tuple[Type, ...] | None] = {}
 
-    def fits(self, region: Region) -> bool:
-        """Whether an op's first region is what the syntax has seen of it."""
-        if self.entry is not None and self.entry != _entry_types(region):
-            return False
-        return self.template is None or self.template.matches(region)
+    def fits(self, regions: list[Region]) -> bool:
+        """Whether an op's regions are what the syntax has seen of them."""
+        for index, entry in self.entries.items():
+            if entry != entry_of(regions[index]):
+                return False
+        return self.template is None or self.template.matches(regions[0])
 
 
-def _entry_types(region: Region) -> list[Type] | None:
-    return [each.type for each in region.blocks[0].arguments] if region.blocks else None
+def entry_of(region: Region) -> tuple[Type, ...] | None:
+    """The types of a region's arguments, or None if it has no block."""
+    return tuple([each.type for each in region.blocks[0].arguments]) if region.blocks else None
 
 
 class Writer:
@@ -99,7 +101,7 @@ class Writer:
         self.speller = speller
         self._pieces: list[str | Hole] = [start]
         self._symbols: list[str] = []
-        self._entry: list[Type] | None = None
+        self._entries: dict[int, tuple[Type, ...] | None] = {}
         self._taken: set[str] = set()
         self._implied: set[int] = set()
         self.lumps_results = False
@@ -113,14 +115,14 @@ class Writer:
         self._looked = True
         return self._op
 
-    def entry_types(self) -> list[Type] | None:
-        """Returns the first region's argument types, or None if it is empty.
+    def entry_types(self, region: int = 0) -> list[Type] | None:
+        """Returns a region's argument types, or None if it is empty.
 
         Unlike reading `op`, this does not stop the output from being reused.
         """
-        self._entry = _entry_types(self._op.regions[0])
-        self._looked = self._looked or self._entry is None
-        return self._entry
+        entry = entry_of(self._op.regions[region])
+        self._entries[region] = entry
+        return None if entry is None else list(entry)
 
     def text(self, text: str) -> None:
         """Prints exactly this text."""
@@ -301,13 +303,14 @@ class Writer:
                 shown.add((piece.kind, piece.index))
         needed = [(OPERAND, at) for at in range(len(self.shape.operand_types))]
         needed += [(SUCCESSOR, at) for at in range(self.shape.successors)]
-        needed += [(REGION, at) for at, region in enumerate(self._op.regions) if region.blocks]
+        for at in range(self.shape.regions):
+            if (REGION, at) not in shown and self.entry_types(at) is not None:
+                raise Inexpressible
         if left or not shown.issuperset(needed):
             raise Inexpressible
         layout = self._finish()
-        layout.symbols, layout.entry = self._symbols, self._entry
-        whole = all((REGION, at) in shown for at in range(self.shape.regions))
-        layout.shared = whole and (not self._looked or self.template is not None)
+        layout.symbols, layout.entries = self._symbols, self._entries
+        layout.shared = not self._looked or self.template is not None
         return layout
 
     def _finish(self) -> Layout:

@@ -63,14 +63,33 @@ def check_regions(op: Operation) -> None:
         check_types(given, inputs, "its signature")
 
 
-def check_routes(op: Operation) -> None:
-    """Needs the shapes of the op's terminators to be verified."""
+def _ends(op: Operation) -> object:
+    """All that an op's routes depend on: its shape, and how its regions start and end."""
+    parts: list[object] = [op.shape]
+    for region in op.regions:
+        parts.append(len(region.blocks))
+        for block in region.blocks:
+            parts.append(None if block.last is None else block.last.shape)
+            for argument in block.arguments:
+                parts.append(argument.type)
+    return tuple(parts)
+
+
+def check_routes(op: Operation, checked: set[object]) -> None:
+    """Needs the shapes of the op's terminators to be verified. Adds to `checked` what passed."""
+    declared = behavior(op).region_branch
+    if declared is None or (declared.routed is not None and not declared.routed(op)):
+        return
+    ends = _ends(op)
+    if ends in checked:
+        return
     for each in region_links(op) or []:
         try:
             _check_route(op, each)
         except VerifyError as error:
             source = each.source
             raise VerifyError(f"'{source.name}' op {error.message}", source.position) from None
+    checked.add(ends)
 
 
 def _check_route(op: Operation, route: RegionLink) -> None:

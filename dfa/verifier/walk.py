@@ -120,13 +120,14 @@ class _Verifier:
         check_shape(root.shape)
         self._regions(root, None, None if around is None else self._table(around))
         self._later.append(root)
+        routed: set[object] = set()
         for op in self._later:
             self._current = op
             own_rule = op.shape.definition.verify_op
             if own_rule is not None:
                 own_rule(op)
             if op.regions:
-                check_routes(op)
+                check_routes(op, routed)
             elif behavior(op).returns:
                 check_return(op)
         symbols = self._symbols

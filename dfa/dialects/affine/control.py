@@ -144,7 +144,7 @@ def _read_for(reader: Reader, draft: Draft) -> None:
     step = reader.integer() if reader.take_keyword("step") else 1
     draft.attributes["step"] = IntegerAttr.get(step, INDEX)
     carried = read_carried(reader, draft, "iter_args", "inits")
-    draft.regions["region"] = [reader.region([variable, *carried])]
+    draft.regions["region"] = [reader.sealed_region(draft, [variable, *carried])]
     reader.attr_dict(draft)
 
 

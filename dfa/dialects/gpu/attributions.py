@@ -8,8 +8,8 @@ from __future__ import annotations
 from functools import partial
 
 from dfa.dialects.gpu.terms import ADDRESS_SPACE
-from dfa.errors import require
-from dfa.ir import I64, ArrayAttr, DictAttr, IntegerAttr, MemRefType, Operation, Value
+from dfa.errors import VerifyError, require
+from dfa.ir import I64, ArrayAttr, DictAttr, IntegerAttr, MemRefType, Operation, Shape, Type
 from dfa.text import Argument, Draft, Inexpressible, Reader, Writer
 
 _COUNT = "workgroup_attributions"
@@ -41,20 +41,19 @@ def _read_one(reader: Reader, annotated: bool) -> tuple[Argument, DictAttr]:
     return Argument(name, type, reader.location()), dictionary
 
 
-def _attributions(op: Operation, start: int) -> dict[str, list[Value]]:
-    """The buffers in each space, where `start` arguments come before them."""
-    require(op.regions[0].blocks, "needs a body")
-    arguments, count = op.regions[0].entry.arguments, op.attr(_COUNT)
+def _attributions(shape: Shape, entry: list[Type], start: int) -> dict[str, range]:
+    """The places of each space's buffers, where `start` arguments come before them."""
+    count = shape.attr(_COUNT)
     end = start + (count.value if isinstance(count, IntegerAttr) else 0)
-    require(start <= end <= len(arguments), f"needs a body with at least {end} arguments")
-    return {"workgroup": arguments[start:end], "private": arguments[end:]}
+    require(start <= end <= len(entry), f"needs a body with at least {end} arguments")
+    return {"workgroup": range(start, end), "private": range(end, len(entry))}
 
 
 def write_attributions(out: Writer, start: int) -> None:
-    count = out.take(_COUNT)
-    if not isinstance(count, IntegerAttr) or count.type is not I64:
+    count, entry = out.take(_COUNT), out.entry_types()
+    if entry is None or not isinstance(count, IntegerAttr) or count.type is not I64:
         raise Inexpressible
-    for space, buffers in _attributions(out.op, start).items():
+    for space, buffers in _attributions(out.shape, entry, start).items():
         array = out.shape.properties.get(space + "_attrib_attrs")
         items = array.items if isinstance(array, ArrayAttr) else ()
         annotated = len(items) == len(buffers) and items.count(_EMPTY) < len(items)
@@ -62,20 +61,21 @@ def write_attributions(out: Writer, start: int) -> None:
             out.take(space + "_attrib_attrs")
         for at, buffer in enumerate(buffers):
             out.text(", " if at else f" {space}(")
-            out.argument(0, buffer.index)
-            out.parts([" : ", buffer.type])
+            out.argument(0, buffer)
+            out.parts([" : ", entry[buffer]])
             if annotated and items[at] is not _EMPTY:
                 out.text(" " + out.speller.in_full(items[at]))
-            out.argument_location(0, buffer.index)
+            out.argument_location(0, buffer)
         out.text(")" if buffers else "")
 
 
 def check_attributions(op: Operation, start: int) -> None:
-    for space, buffers in _attributions(op, start).items():
-        for type in [each.type for each in buffers]:
-            require(isinstance(type, MemRefType), f"needs a memref as a {space} buffer, not {type}")
-            assert isinstance(type, MemRefType)
-            fits = not ADDRESS_SPACE.accepts(type.space) or type.space is ADDRESS_SPACE.get(
-                value=space
-            )
-            require(fits, f"needs {type} to be in the {space} address space")
+    require(op.regions[0].blocks, "needs a body")
+    entry = [each.type for each in op.regions[0].entry.arguments]
+    for space, buffers in _attributions(op.shape, entry, start).items():
+        for type in entry[buffers.start : buffers.stop]:
+            if not isinstance(type, MemRefType):
+                raise VerifyError(f"needs a memref as a {space} buffer, not {type}")
+            stated = ADDRESS_SPACE.accepts(type.space)
+            if stated and type.space is not ADDRESS_SPACE.get(value=space):
+                raise VerifyError(f"needs {type} to be in the {space} address space")

@@ -90,13 +90,13 @@ def _read_launch(reader: Reader, draft: Draft) -> None:
             draft.attributes[name] = reader.symbol_reference()
             reader.expect(")")
     arguments = [argument for at in sorted(places) for argument in places[at]]
-    draft.regions["body"] = [reader.region(arguments + read_attributions(reader, draft))]
+    arguments += read_attributions(reader, draft)
+    draft.regions["body"] = [reader.sealed_region(draft, arguments)]
 
 
 def _write_launch(out: Writer) -> None:
     shape, count = out.shape, _coordinates(out.shape)
-    blocks = out.op.regions[0].blocks
-    if not blocks or [each.type for each in blocks[0].arguments[:count]] != [INDEX] * count:
+    if (out.entry_types() or [])[:count] != [INDEX] * count:
         raise Inexpressible
     for keyword, groups, ids, sizes in _LEVELS[0 if count > 12 else 1 :]:
         for axis in range(3):

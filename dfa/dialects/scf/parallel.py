@@ -63,7 +63,7 @@ def _read_parallel(reader: Reader, draft: Draft) -> None:
     if reader.take_keyword("init"):
         draft.operands["initVals"] = reader.enclosed("()", reader.operand)
     draft.types["results"] = draft.types["initVals"] = read_arrow(reader)
-    draft.regions["region"] = [reader.region(variables)]
+    draft.regions["region"] = [reader.sealed_region(draft, variables)]
     reader.attr_dict(draft)
 
 
@@ -160,7 +160,7 @@ def _read_forall(reader: Reader, draft: Draft) -> None:
             reader.expect(token)
             entries.read(reader, draft)
     outputs = read_carried(reader, draft, "shared_outs", "outputs")
-    draft.regions["region"] = [reader.region(variables + outputs)]
+    draft.regions["region"] = [reader.sealed_region(draft, variables + outputs)]
     reader.attr_dict(draft)
 
 

@@ -132,7 +132,7 @@ def _read_for(reader: Reader, draft: Draft) -> None:
     if reader.take(":"):
         variable.type = reader.type()
     draft.types["lowerBound"] = [variable.type]
-    draft.regions["region"] = [reader.region([variable, *carried])]
+    draft.regions["region"] = [reader.sealed_region(draft, [variable, *carried])]
     reader.attr_dict(draft)
 
 

@@ -25,7 +25,6 @@ LOOP_PASSES = [
     "affine-scalrep",
     "affine-parallelize",
     "affine-loop-invariant-code-motion",
-    "affine-super-vectorize{virtual-vector-size=4}",
 ]
 PEER_SECONDS = 3
 """MLIR is stopped this long after three times our time. Its inliner can run for minutes."""
@@ -85,6 +84,8 @@ def _features(setup):
         _importing("cached", False),
         Feature("`dfa run` on tensors", "network", ["run"], running, ["sh", "-c", RUNNER]),
         *[_transforming("kernels", step, f"func.func({step})") for step in LOOP_PASSES],
+        # MLIR 22's vectoriser crashes on these kernels.
+        _transforming("kernels", "affine-super-vectorize{virtual-vector-size=4}", None),
         _transforming("kernels", "optimize-loops", None),
         _transforming("stb-ssa", "inline", "inline{default-pipeline=}"),
         _analysing("Ranges", "ranges", peer=[MLIR_OPT, "--int-range-optimizations"]),

@@ -130,4 +130,5 @@ def require(holds: object, message: str) -> None:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number and its noun, for a message: "1 operand" or "2 operands"."""
     return f"{number} {noun}{'s' * (number != 1)}"

@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from dfa.analyses.lint import check_names, find_check
 from dfa.analyses.lint.registry import BUILT_IN, WHOLE_PROGRAM, is_analysis
-from dfa.analyses.safety import Function, Program
+from dfa.analyses.safety import AnalyzedFunction, AnalyzedProgram
 from dfa.analyses.safety.promotion import KeepsFaults, has_slots
 from dfa.errors import AnalysisError, UsageError
 from dfa.graph import CallGraph
@@ -27,7 +27,7 @@ _TASK_SIZE: Final = 10_000
 _WEIGHT: Final = 100
 """To check an op takes about as long as a pass takes on so many characters."""
 
-_Task = tuple[list[str], list[Function]]
+_Task = tuple[list[str], list[AnalyzedFunction]]
 """The names of some built-in checks, and the functions to run them on."""
 _Plain = tuple[str, str, list[tuple[int, str]]]
 """A finding's check and severity, and its message and notes, each with the number of its op."""
@@ -62,7 +62,7 @@ def _run_all(
     found = _run_built_in(module, built_in, unproved, processes) if built_in else []
     analyses = AnalysisCache()
     if len(built_in) < len(checks):
-        program = Program(module, unproved)
+        program = AnalyzedProgram(module, unproved)
         analyses, functions = program.analyses, list(program.functions.values())
         for name in [each for each in checks if each not in BUILT_IN]:
             found += _run(name, checks[name], program, functions)
@@ -81,7 +81,7 @@ def _run_built_in(
     numbers = {op: number for number, op in enumerate(copy.walk())}
     if copy is not module:
         run_passes(copy, ["mem2reg"], rewriter=KeepsFaults())
-    program = Program(copy, unproved)
+    program = AnalyzedProgram(copy, unproved)
     tasks = _tasks(program, names)
 
     def work(at: int) -> list[_Plain]:
@@ -113,10 +113,10 @@ def _number(op: Operation, numbers: dict[Operation, int]) -> int:
     return 0 if near is None else numbers[near]
 
 
-def _tasks(program: Program, names: list[str]) -> list[_Task]:
+def _tasks(program: AnalyzedProgram, names: list[str]) -> list[_Task]:
     """They depend on the program alone, so the findings do not depend on who runs which."""
     functions = list(program.functions.values())
-    parts: list[list[Function]] = [[]]
+    parts: list[list[AnalyzedFunction]] = [[]]
     size = 0
     for function in functions:
         if size >= _TASK_SIZE:
@@ -132,7 +132,7 @@ def _tasks(program: Program, names: list[str]) -> list[_Task]:
 
 
 def _run(
-    name: str, check: Any, program: Program, functions: list[Function]
+    name: str, check: Any, program: AnalyzedProgram, functions: list[AnalyzedFunction]
 ) -> Iterator[Diagnostic]:
     found: Iterable[object]
     if is_analysis(check):

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from typing import Any, Final
 
 
-class Views:
+class Renderers:
     op_text: Callable[[Any], str]
     facts_text: Callable[[Any], str]
     facts_html: Callable[[Any], str]
 
 
-VIEWS: Final = Views()
+VIEWS: Final = Renderers()

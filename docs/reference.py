@@ -21,6 +21,7 @@ SERVICES = ["memory", "relations", "dependences", "safety", "lint"]
 ANALYSES = sorted({path.stem for path in ROOT.glob("analyses/[a-z]*")} - set(SERVICES))
 PAGES = {
     "dfa": ["dfa"],
+    "errors": ["dfa.errors"],
     "ir": ["dfa.ir"],
     "interfaces": ["dfa.interfaces"],
     "lattices": ["dfa.lattices"],
@@ -30,9 +31,10 @@ PAGES = {
     "analyses": [f"dfa.analyses.{name}" for name in ANALYSES],
     **{name: [f"dfa.analyses.{name}"] for name in SERVICES},
     "passes": ["dfa.passes"],
-    "text": ["dfa.text"],
+    "loops": [f"dfa.transforms.loops.{name}" for name in ("nests", "counted", "copies")],
+    "text": ["dfa.text", "dfa.dialects.directives"],
     "tablegen": ["dfa.dialects.tablegen"],
-    "interpreter": ["dfa.interpreter"],
+    "interpreter": ["dfa.interpreter", "dfa.interpreter.payloads"],
     "testing": ["dfa.testing"],
     "report": ["dfa.report"],
 }

@@ -1,5 +1,6 @@
 """docs/reference/ is made from the source by docs/reference.py."""
 
+import re
 import runpy
 from importlib import import_module
 from pathlib import Path
@@ -30,6 +31,15 @@ def test_the_source_gives_the_names_that_an_import_does(reference):
     for name in [module for page in reference.PAGES for module in reference.modules_on(page)]:
         listed = reference.exports(name)
         assert listed == list(getattr(import_module(name), "__all__", listed))
+
+
+def test_what_the_manual_and_the_examples_import_is_in_the_reference(reference):
+    listed = {module for page in reference.PAGES for module in reference.modules_on(page)}
+    sources = [*DOCS.glob("*.md"), *DOCS.parent.glob("examples/*.py"), DOCS.parent / "README.md"]
+    text = "\n".join(path.read_text(encoding="utf-8") for path in sources)
+    imported = set(re.findall(r"^from (dfa\.\S+) import", text, re.MULTILINE))
+    assert "dfa.solver" in imported
+    assert imported - listed == set()
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dfa.analyses.constants import Constants
-from dfa.graph import ConstantPool, FlowGraph, Node, References, is_constant, is_in_order
+from dfa.graph import ConstantPool, FlowGraph, Node, ScopeCalls, is_constant, is_in_order
 from dfa.interfaces import behavior, constant_for
 from dfa.ir import FIXED_REGIONS, Operation, Rewriter, Shape, Value
 from dfa.passes import PassContext, module_pass
@@ -14,7 +14,7 @@ Replacement = tuple[Value, Shape, Node, Operation]
 
 
 def find_calls(scope: Operation, context: PassContext) -> None:
-    context.analyses.graph(scope).derived(References)
+    context.analyses.graph(scope).derived(ScopeCalls)
 
 
 @module_pass(

@@ -7,7 +7,7 @@ from typing import Final
 
 from dfa.analyses.dependences.reductions import Reduction, reduction_of
 from dfa.analyses.dependences.references import Level, Reference, References
-from dfa.analyses.dependences.search import Ordering, Search, directions
+from dfa.analyses.dependences.search import DependenceSearch, Ordering, directions
 from dfa.analyses.dependences.vectors import Dependence, dependence
 from dfa.analyses.memory import Accesses, FunctionMemory
 from dfa.analyses.relations import Loop, Prover
@@ -73,7 +73,9 @@ class FunctionDependences:
         """
         if len({each.levels[:depth] for each in [*firsts, *seconds]}) > 1:
             raise UsageError(f"these accesses do not all share their first {depth} loops")
-        return Search(self.prover, depth, separate).pairs(firsts, seconds, ordering, settled)
+        return DependenceSearch(self.prover, depth, separate).pairs(
+            firsts, seconds, ordering, settled
+        )
 
     def carried(self, level: Level, separate: Collection[Value] = ()) -> Dependence | None:
         """Returns a dependence that this level carries between iterations, or None."""

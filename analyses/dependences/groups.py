@@ -8,7 +8,7 @@ from dfa.analyses.dependences.references import Reference
 from dfa.arithmetic.linear import Linear
 
 
-class Group:
+class AccessGroup:
     """The `members` all read or all write, and their places are in the same coordinates.
 
     They are all inside `levels`, and some are `depth` levels deep.
@@ -24,14 +24,14 @@ class Group:
                 depth = max(depth, len(each.levels))
         self.levels = levels
         self.depth = depth
-        self._halves: list[Group] = []
+        self._halves: list[AccessGroup] = []
         self._hulls: dict[tuple[int, int], list[Linear]] = {}
 
-    def halves(self) -> list[Group]:
+    def halves(self) -> list[AccessGroup]:
         """The later half comes first, as it would on a stack."""
         if not self._halves:
             middle = len(self.members) // 2
-            self._halves = [Group(self.members[middle:]), Group(self.members[:middle])]
+            self._halves = [AccessGroup(self.members[middle:]), AccessGroup(self.members[:middle])]
         return self._halves
 
     def hull(self, place: int, coordinate: int) -> list[Linear]:
@@ -52,7 +52,7 @@ class Group:
         return self._hulls[place, coordinate]
 
 
-def groups_of(references: Sequence[Reference], depth: int) -> list[Group]:
+def groups_of(references: Sequence[Reference], depth: int) -> list[AccessGroup]:
     """The members of each share one more level than `depth`, if they have one.
 
     They are sorted by their subscripts, so that the halves of a group have smaller hulls.
@@ -63,7 +63,7 @@ def groups_of(references: Sequence[Reference], depth: int) -> list[Group]:
             places = [(place.key, *place.sizes) for place in each.all_places]
             each.pattern = (each.writes, each.is_barrier, each.base, *places)
         groups.setdefault((each.levels[: depth + 1] or each.node, each.pattern), []).append(each)
-    return [Group(_sorted(members)) for members in groups.values()]
+    return [AccessGroup(_sorted(members)) for members in groups.values()]
 
 
 def _sorted(members: list[Reference]) -> list[Reference]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from dfa.analyses.memory import Access, FunctionMemory, Subscripts, symbol_of
+from dfa.analyses.memory import FunctionMemory, OpAccess, Subscripts, symbol_of
 from dfa.analyses.relations import Prover, Symbol
 from dfa.analyses.relations.symbols import home_of, substituted
 from dfa.arithmetic.linear import Linear, number
@@ -13,7 +13,7 @@ from dfa.interfaces import Mul, behavior
 from dfa.ir import DYNAMIC, MemRefType, Operation, StridedLayoutAttr, Value
 
 
-class Place:
+class Footprint:
     """In each coordinate, `sizes[n]` positions from `first[n]` on.
 
     Places with the same `key` are in the same system of coordinates, as long as no node from
@@ -35,7 +35,7 @@ def identity(prover: Prover, address: Value) -> tuple[object, int]:
     return address, prover.node_of(address).index
 
 
-def subscript_places(prover: Prover, memory: FunctionMemory, access: Access) -> list[Place]:
+def subscript_places(prover: Prover, memory: FunctionMemory, access: OpAccess) -> list[Footprint]:
     """One for each array that the access is known to index, and one more if it is linearised."""
     places = []
     for level in access.subscripts:
@@ -43,12 +43,14 @@ def subscript_places(prover: Prover, memory: FunctionMemory, access: Access) -> 
             key, home = identity(prover, level.array)
             known = [at for at, size in enumerate(level.sizes) if size is not None]
             first = [level.first[at] for at in known]
-            places.append(Place((key, *known), home, first, [level.sizes[at] or 0 for at in known]))
+            places.append(
+                Footprint((key, *known), home, first, [level.sizes[at] or 0 for at in known])
+            )
             places += _delinearised(prover, access.op, level, key, home)
     return places
 
 
-def byte_place(prover: Prover, memory: FunctionMemory, access: Access) -> Place | None:
+def byte_place(prover: Prover, memory: FunctionMemory, access: OpAccess) -> Footprint | None:
     base = access.extent.base
     width = 0 if base is None else memory.target.offset_width(base.type)
     if base is None or access.offset is None or access.size is None or not width:
@@ -57,10 +59,10 @@ def byte_place(prover: Prover, memory: FunctionMemory, access: Access) -> Place 
     offset = access.offset
     if not _is_small_offset(memory, access, width):
         offset = prover.wrapped(offset, width, access.op)
-    return Place(key, home, [offset], [access.size])
+    return Footprint(key, home, [offset], [access.size])
 
 
-def _is_small_offset(memory: FunctionMemory, access: Access, width: int) -> bool:
+def _is_small_offset(memory: FunctionMemory, access: OpAccess, width: int) -> bool:
     """Whether an access that is in bounds cannot wrap around, which saves proving it."""
     if not access.full or len(access.subscripts) != 1:
         return False
@@ -95,7 +97,7 @@ def _has_distinct_elements(memory: FunctionMemory, array: Value) -> bool:
 
 def _delinearised(
     prover: Prover, op: Operation, level: Subscripts, key: object, home: int
-) -> list[Place]:
+) -> list[Footprint]:
     """`i * n + j` with `0 <= j < n` is the pair `(i, j)` (Maslov, "Delinearization")."""
     first: list[Linear] = []
     keys = [key]
@@ -105,7 +107,7 @@ def _delinearised(
             first += parts
             keys.append((dimension, *[factor.key for factor in factors]))
             home = max([home, *[home_of(factor) for factor in factors]])
-    return [Place(tuple(keys), home, first, [1] * len(first))] if first else []
+    return [Footprint(tuple(keys), home, first, [1] * len(first))] if first else []
 
 
 def _split(prover: Prover, op: Operation, form: Linear) -> tuple[list[Linear], list[Linear]]:

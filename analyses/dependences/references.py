@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
-from dfa.analyses.dependences.places import Place, byte_place, identity, subscript_places
-from dfa.analyses.memory import Access, Accesses, FunctionMemory
+from dfa.analyses.dependences.places import Footprint, byte_place, identity, subscript_places
+from dfa.analyses.memory import Accesses, FunctionMemory, OpAccess
 from dfa.analyses.relations import Loop, Prover
 from dfa.arithmetic.linear import Linear
 from dfa.graph import Node
@@ -39,7 +39,7 @@ class Reference:
     """
 
     def __init__(
-        self, access: Access, node: Node, levels: tuple[Level, ...], is_barrier: bool
+        self, access: OpAccess, node: Node, levels: tuple[Level, ...], is_barrier: bool
     ) -> None:
         self.access = access
         self.op = access.op
@@ -49,13 +49,13 @@ class Reference:
         self.writes = access.action != READS
         self.base: object = None
         """Equal for accesses through views of one address."""
-        self.places: list[Place] = []
-        self.bytes: Place | None = None
+        self.places: list[Footprint] = []
+        self.bytes: Footprint | None = None
         self.pattern: object = None
-        """Internal: equal for accesses that may be in one `Group`. The first search sets it."""
+        """Internal: equal for accesses that may share an `AccessGroup`. A search sets it."""
 
     @property
-    def all_places(self) -> list[Place]:
+    def all_places(self) -> list[Footprint]:
         """Internal: `places`, followed by `bytes` if that is known."""
         return self.places if self.bytes is None else [*self.places, self.bytes]
 
@@ -164,7 +164,9 @@ class References:
         memory, effects = self._memory, self._memory.effects(op)
         is_hint = behavior(op).kind == MARK or behavior(op).kind == DESCRIBE
         if (effects & OBSERVABLE and not is_hint) or (op.regions and op.is_isolated):
-            return [Reference(Access(op, WRITES, memory.everything), node, self.levels(node), True)]
+            return [
+                Reference(OpAccess(op, WRITES, memory.everything), node, self.levels(node), True)
+            ]
         found = []
         for access in self._accesses.of(op) if effects & (READS | WRITES | FREES) else []:
             reference, extent = Reference(access, node, self.levels(node), False), access.extent

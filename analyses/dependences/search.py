@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from dfa.analyses.dependences.groups import Group, groups_of
+from dfa.analyses.dependences.groups import AccessGroup, groups_of
 from dfa.analyses.dependences.places import identity
 from dfa.analyses.dependences.references import Reference, shared_places
 from dfa.analyses.memory import Extent, ExtentIndex, is_allocated
@@ -51,7 +51,7 @@ def orderings(source: Reference, sink: Reference) -> list[tuple[int, Ordering]]:
     return [(depth, directions("<" if depth < count else "")) for depth in depths]
 
 
-class Search:
+class DependenceSearch:
     """Among accesses in one iteration of their first `depth` levels, which they all share.
 
     The `separate` bases are taken not to overlap each other.
@@ -86,7 +86,11 @@ class Search:
                     yield from self._bisect(one, other, ordering, settled)
 
     def _bisect(
-        self, one: Group, other: Group, ordering: Ordering, settled: Collection[Reference]
+        self,
+        one: AccessGroup,
+        other: AccessGroup,
+        ordering: Ordering,
+        settled: Collection[Reference],
     ) -> Iterator[tuple[Reference, Reference]]:
         pending = [(one, other)]
         while pending:
@@ -102,9 +106,9 @@ class Search:
 
     def may_meet(self, first: Reference, second: Reference, ordering: Ordering) -> bool:
         """False only if the two never touch the same byte, in that order."""
-        return self._may_meet(Group([first]), Group([second]), ordering)
+        return self._may_meet(AccessGroup([first]), AccessGroup([second]), ordering)
 
-    def _may_meet(self, firsts: Group, seconds: Group, ordering: Ordering) -> bool:
+    def _may_meet(self, firsts: AccessGroup, seconds: AccessGroup, ordering: Ordering) -> bool:
         first, second, depth = firsts.first, seconds.first, self.depth
         heads = [each.levels[depth].head for each in (first, second) if len(each.levels) > depth]
         since = heads[0] if heads else first.node.graph.nodes[-1]
@@ -131,7 +135,7 @@ class Search:
                     constraints += [start <= other_end, other_start <= end]
         return pair.is_possible(constraints)
 
-    def _counters(self, group: Group) -> list[Linear]:
+    def _counters(self, group: AccessGroup) -> list[Linear]:
         """Nothing is known of those that only some members have."""
         others = range(len(group.levels), group.depth)
         unknown = [self._prover.some(_point(group)) for _ in others]
@@ -148,14 +152,14 @@ class Search:
 class _Candidates:
     """Some groups, indexed by the objects that they may touch."""
 
-    def __init__(self, groups: list[Group]) -> None:
+    def __init__(self, groups: list[AccessGroup]) -> None:
         self._barriers = [group for group in groups if group.first.is_barrier]
         self._plain = [group for group in groups if not group.first.is_barrier]
         self._writing = [group for group in self._plain if group.first.writes]
         self._plain_index = ExtentIndex([_whole(group.first) for group in self._plain])
         self._writing_index = ExtentIndex([_whole(group.first) for group in self._writing])
 
-    def of(self, access: Reference) -> Iterator[Group]:
+    def of(self, access: Reference) -> Iterator[AccessGroup]:
         """Those that may share memory with an access, where one of the two writes."""
         yield from self._barriers
         if access.is_barrier:
@@ -175,10 +179,10 @@ def _whole(reference: Reference) -> Extent:
     return Extent(reference.access.extent.objects, None)
 
 
-def _is_settled(group: Group, settled: Collection[Reference]) -> bool:
+def _is_settled(group: AccessGroup, settled: Collection[Reference]) -> bool:
     return bool(settled) and all(each in settled for each in group.members)
 
 
-def _point(group: Group) -> Node:
+def _point(group: AccessGroup) -> Node:
     """What is known there holds at each member."""
     return group.levels[-1].head if len(group.members) > 1 and group.levels else group.first.node

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from typing import Final
 
 from dfa.analyses.dependences.references import Level, Reference
-from dfa.analyses.dependences.search import Search, orderings
+from dfa.analyses.dependences.search import DependenceSearch, orderings
 from dfa.analyses.relations import Prover
 from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.ir import Value
@@ -92,12 +92,12 @@ def dependence(
     found = Dependence(source, sink)
     if not source.writes and not sink.writes:
         found.reason = "both only read"
-    elif not Search(prover, 0, separate).may_share_memory(source, sink):
+    elif not DependenceSearch(prover, 0, separate).may_share_memory(source, sink):
         found.reason = "they are in distinct objects"
     else:
         count = len(found.levels)
         for depth, ordering in orderings(source, sink):
-            search = Search(prover, depth, separate)
+            search = DependenceSearch(prover, depth, separate)
             if search.may_meet(source, sink, ordering):
                 inner = [_distance(search, found, at) for at in range(count - depth)]
                 found.vectors.append([Distance(0, 0)] * depth + inner)
@@ -118,7 +118,7 @@ def _reason(found: Dependence) -> str:
     return "their subscripts are not known"
 
 
-def _distance(search: Search, found: Dependence, at: int) -> Distance:
+def _distance(search: DependenceSearch, found: Dependence, at: int) -> Distance:
     """At the level `at` places inside the one that carries the dependence."""
 
     def allows(sign: int, most: int, least: int | None = None) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final
 
-from dfa.analyses.dependences.places import Place
+from dfa.analyses.dependences.places import Footprint
 from dfa.analyses.dependences.references import Level, Reference
-from dfa.analyses.dependences.search import Search, orderings
+from dfa.analyses.dependences.search import DependenceSearch, orderings
 from dfa.analyses.relations import Prover
 from dfa.analyses.relations.symbols import home_of
 
@@ -41,7 +41,7 @@ def fits_window(prover: Prover, references: Sequence[Reference], dimension: int,
     for write in [_box(each, dimension, 0, 1) for each in references if each.writes]:
         for ahead in [_box(each, dimension, size, _FAR) for each in references]:
             for depth, ordering in orderings(write, ahead):
-                if Search(prover, depth, ()).may_meet(write, ahead, ordering):
+                if DependenceSearch(prover, depth, ()).may_meet(write, ahead, ordering):
                     return False
     return True
 
@@ -51,5 +51,5 @@ def _box(reference: Reference, dimension: int, ahead: int, length: int) -> Refer
     own = reference.access.subscripts[0].first
     first = [*own[:dimension], own[dimension].shifted(ahead)]
     box = Reference(reference.access, reference.node, reference.levels, False)
-    box.places = [Place(None, -1, first, [*[1] * dimension, length])]
+    box.places = [Footprint(None, -1, first, [*[1] * dimension, length])]
     return box

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dfa.analyses.safety import Function, races_in
+from dfa.analyses.safety import AnalyzedFunction, races_in
 from dfa.interfaces import PARALLEL, behavior
 from dfa.ir import Diagnostic
 
 
-def data_race(function: Function) -> Iterator[Diagnostic]:
+def data_race(function: AnalyzedFunction) -> Iterator[Diagnostic]:
     for loop in function.ops:
         known = behavior(loop)
         if known.execution != PARALLEL or not known.counters or not function.runs(loop):

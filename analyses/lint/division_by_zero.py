@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from dfa.analyses.relations import not_all
-from dfa.analyses.safety import Function, Query, divisors_of, find_witness
+from dfa.analyses.safety import AnalyzedFunction, Query, divisors_of, find_witness
 from dfa.interfaces import behavior, constant_of
 from dfa.ir import Diagnostic, Operation, ShapedType
 
@@ -14,7 +14,7 @@ _ERROR: Final = "division by zero"
 _UNPROVED: Final = "the divisor is not proved to differ from zero"
 
 
-def division_by_zero(function: Function) -> Iterator[Diagnostic]:
+def division_by_zero(function: AnalyzedFunction) -> Iterator[Diagnostic]:
     for op in function.ops:
         for divisor in divisors_of(function, op):
             is_zero = divisor.form.equals(0)
@@ -30,7 +30,7 @@ def division_by_zero(function: Function) -> Iterator[Diagnostic]:
             yield from _in_lanes(function, op) if function.runs(op) else ()
 
 
-def _in_lanes(function: Function, op: Operation) -> Iterator[Diagnostic]:
+def _in_lanes(function: AnalyzedFunction, op: Operation) -> Iterator[Diagnostic]:
     """The prover knows nothing of vectors and tensors, so constants and ranges must do."""
     constant = constant_of(op.operands[1])
     lanes = constant if isinstance(constant, tuple) else (constant,)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dfa.analyses.safety import Function, LifetimeFault, lifetime_faults
+from dfa.analyses.safety import AnalyzedFunction, LifetimeFault, lifetime_faults
 from dfa.ir import Diagnostic
 
 
-def leak(function: Function) -> Iterator[Diagnostic]:
+def leak(function: AnalyzedFunction) -> Iterator[Diagnostic]:
     """It is reported where the function that loses the object got it."""
     for fault in lifetime_faults(function, LifetimeFault.LOST):
         path = [(op, note) for op, note in fault.notes if op is not fault.op]

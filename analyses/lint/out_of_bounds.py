@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from dfa.analyses.relations import not_all
 from dfa.analyses.safety import (
+    AnalyzedFunction,
     Bounds,
-    Function,
     Query,
-    Span,
+    SubscriptRange,
     find_witness,
     is_in_bounds,
     may_overrun,
@@ -17,7 +17,7 @@ from dfa.analyses.safety import (
 from dfa.ir import Diagnostic, Operation
 
 
-def out_of_bounds(function: Function) -> Iterator[Diagnostic]:
+def out_of_bounds(function: AnalyzedFunction) -> Iterator[Diagnostic]:
     for op in [each for each in function.ops if may_overrun(each)]:
         bounds = Bounds(function, op)
         finding = next(_findings(function, op, bounds), None)
@@ -27,7 +27,7 @@ def out_of_bounds(function: Function) -> Iterator[Diagnostic]:
             yield Diagnostic("warning", op, "this access is not proved to be in bounds")
 
 
-def _findings(function: Function, op: Operation, bounds: Bounds) -> Iterator[Diagnostic]:
+def _findings(function: AnalyzedFunction, op: Operation, bounds: Bounds) -> Iterator[Diagnostic]:
     for span in [each for each in bounds.spans if each.certain]:
         below_end, above_start = span.last < span.size, span.first >= 0
         for side, index, inside in [
@@ -43,7 +43,7 @@ def _findings(function: Function, op: Operation, bounds: Bounds) -> Iterator[Dia
                 yield Diagnostic("error", op, f"this access is {side} of {_name(span)}", path)
 
 
-def _name(span: Span) -> str:
+def _name(span: SubscriptRange) -> str:
     name, size = span.array.name or "its object", span.size
     if span.dimension < 0:
         return name + ("" if size.terms else f", which has {size.constant} bytes")

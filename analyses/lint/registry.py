@@ -34,7 +34,7 @@ def register_check(name: str) -> Callable[[C], C]:
     """Returns a decorator that adds a check to `dfa lint` under this name.
 
     The check is an analysis that defines `diagnose`, or a function that is called with each
-    `Function` of the program and yields diagnostics.
+    `AnalyzedFunction` of the program and yields diagnostics.
     """
     if name in BUILT_IN:
         raise UsageError(f"'{name}' is the name of a built-in check")

@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final
 
-from dfa.analyses.safety import Function, LifetimeFault, addresses_of, is_alive, lifetime_faults
+from dfa.analyses.safety import (
+    AnalyzedFunction,
+    LifetimeFault,
+    addresses_of,
+    is_alive,
+    lifetime_faults,
+)
 from dfa.ir import Diagnostic
 
 _MESSAGES: Final = {
@@ -15,7 +21,7 @@ _MESSAGES: Final = {
 }
 
 
-def use_after_free(function: Function) -> Iterator[Diagnostic]:
+def use_after_free(function: AnalyzedFunction) -> Iterator[Diagnostic]:
     for kind, message in _MESSAGES.items():
         for fault in lifetime_faults(function, kind):
             yield Diagnostic("error", fault.op, message, fault.notes)

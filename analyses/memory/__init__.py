@@ -24,7 +24,7 @@ from dfa.analyses.memory.slots import Slot, SlotAccess, Slots
 from dfa.analyses.memory.summaries import summarise
 
 if TYPE_CHECKING:
-    from dfa.analyses.memory.accesses import Access, Accesses, Subscripts
+    from dfa.analyses.memory.accesses import Accesses, OpAccess, Subscripts
 
 __all__ = [
     "ARGUMENT",
@@ -34,7 +34,6 @@ __all__ = [
     "PRIVATE",
     "RESTRICTED",
     "UNKNOWN",
-    "Access",
     "Accesses",
     "Calls",
     "Extent",
@@ -42,6 +41,7 @@ __all__ = [
     "FunctionMemory",
     "Memory",
     "MemoryObject",
+    "OpAccess",
     "PointsTo",
     "Slot",
     "SlotAccess",
@@ -61,6 +61,6 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     """Linear forms take a while to import, and the scalar passes need none."""
-    if name not in ("Access", "Accesses", "Subscripts"):
+    if name not in ("OpAccess", "Accesses", "Subscripts"):
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
     return getattr(import_module(f"{__name__}.accesses"), name)

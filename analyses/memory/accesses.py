@@ -38,7 +38,7 @@ class Subscripts:
         self.sizes = sizes
 
 
-class Access:
+class OpAccess:
     """One memory access: `op` may do `action` (`READS`, `WRITES` or `FREES`) within `extent`.
 
     `subscripts` is empty if they are unknown. Otherwise it starts with the subscripts in the op's
@@ -61,7 +61,7 @@ class Access:
 
 
 class Accesses:
-    """Works out the `Access`es of the ops in one function.
+    """Works out the `OpAccess`es of the ops in one function.
 
     `form(value)` gives the linear form of an operand, and is usually `Prover.form`. Without it,
     each operand is a variable of its own, and `variables` says which.
@@ -82,18 +82,18 @@ class Accesses:
         self._form = form or self.variables.form
         self._offsets: dict[Value, Linear | None] = {}
 
-    def of(self, op: Operation) -> list[Access]:
+    def of(self, op: Operation) -> list[OpAccess]:
         """Returns an op's accesses. A volatile or atomic op also has one to `everything`."""
         known, found = behavior(op), []
         for action, own in ((READS, known.reads), (WRITES, known.writes), (FREES, known.frees)):
             found += [self._through(op, position, action) for position in own]
             if not own or known.call or known.volatile or known.atomic:
-                found += [Access(op, action, each) for each in self._memory.touched(op, action)]
+                found += [OpAccess(op, action, each) for each in self._memory.touched(op, action)]
         return found
 
-    def _through(self, op: Operation, position: int, action: int) -> Access:
+    def _through(self, op: Operation, position: int, action: int) -> OpAccess:
         memory, address = self._memory, op.operands[position]
-        access = Access(op, action, memory.extent(op, position))
+        access = OpAccess(op, action, memory.extent(op, position))
         window, extent, start = window_of(op, position), access.extent, self.offset(address)
         if window is None and self._whole_operands:
             window = _whole_operand(op, position)

@@ -14,7 +14,7 @@ from dfa.lattices import TOP, FlatLattice
 from dfa.solver import DenseForward, Facts, Namer, Step, rule
 
 if TYPE_CHECKING:
-    from dfa.analyses.memory.accesses import Access
+    from dfa.analyses.memory.accesses import OpAccess
     from dfa.interpreter import History
 
 _VERBS: Final = {READS: "reads", WRITES: "writes", FREES: "frees"}
@@ -46,7 +46,7 @@ class Memory(DenseForward[Any]):
         block = place.block if isinstance(place, Value) else place.parent
         return self._functions[self.solver.program.graph_of(block)]
 
-    def accesses(self, op: Operation) -> list[Access]:
+    def accesses(self, op: Operation) -> list[OpAccess]:
         """Returns the memory accesses of an op."""
         return self._accesses[self.function(op).graph].of(op)
 
@@ -63,7 +63,7 @@ class Memory(DenseForward[Any]):
             return self.show(fact, name)
         return [self._record(each, name) for each in self.accesses(fact)]
 
-    def _record(self, access: Access, name: Namer) -> dict[str, Any]:
+    def _record(self, access: OpAccess, name: Namer) -> dict[str, Any]:
         op, extent, memory = access.op, access.extent, self.function(access.op)
         show = self._accesses[memory.graph].variables.show
         record: dict[str, Any] = {
@@ -151,7 +151,7 @@ def memory_of(facts: Facts[Any], place: Operation | Value) -> FunctionMemory:
     return analysis.function(place)
 
 
-def accesses_of(facts: Facts[Any], op: Operation) -> list[Access]:
+def accesses_of(facts: Facts[Any], op: Operation) -> list[OpAccess]:
     """Given the results of `Memory`, returns the memory accesses of an op."""
     analysis: Memory = facts.analysis_at(op.parent)
     return analysis.accesses(op)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.memory.accesses import Access, Accesses, Subscripts
+from dfa.analyses.memory.accesses import Accesses, OpAccess, Subscripts
 from dfa.analyses.memory.extents import Extent
 from dfa.analyses.memory.function import FunctionMemory
 from dfa.analyses.relations import Prover
@@ -40,7 +40,7 @@ class _ByForms(FunctionMemory):
             self._refined[op] = self._refine(extent, self._accesses.of(op)[0])
         return self._refined[op]
 
-    def _refine(self, extent: Extent, access: Access) -> Extent:
+    def _refine(self, extent: Extent, access: OpAccess) -> Extent:
         objects, base, target = extent.objects, extent.base, self.target
         width = 0 if base is None else target.offset_width(base.type)
         if width and access.offset is not None and access.size is not None and access.full:
@@ -137,7 +137,7 @@ class Cells:
         beside = all(each.base is cell.base and not each.covers(cell) for each in touched)
         return beside and not write.regions
 
-    def _misses(self, write: Access, cell: Access) -> bool:
+    def _misses(self, write: OpAccess, cell: OpAccess) -> bool:
         prover, op, base = self._prover, write.op, cell.extent.base
         for one in write.subscripts:
             for other in cell.subscripts:

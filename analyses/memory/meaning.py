@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from dfa.analyses.memory.accesses import Access
+from dfa.analyses.memory.accesses import OpAccess
 from dfa.analyses.memory.extents import GLOBAL, PRIVATE
 from dfa.analyses.memory.function import FunctionMemory
 from dfa.analyses.memory.points_to import is_allocated
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from dfa.interpreter import History
 
 
-def accounts_for_run(memory: FunctionMemory, accesses: list[Access], history: History) -> bool:
+def accounts_for_run(memory: FunctionMemory, accesses: list[OpAccess], history: History) -> bool:
     """Each byte that the op has just touched is in one of its accesses. For a byte that it read,
     the last write is among those that reach that access."""
     op = history.ops[-1]
@@ -44,7 +44,9 @@ def accounts_for_run(memory: FunctionMemory, accesses: list[Access], history: Hi
     return True
 
 
-def _may_point_into(memory: FunctionMemory, access: Access, target: Any, history: History) -> bool:
+def _may_point_into(
+    memory: FunctionMemory, access: OpAccess, target: Any, history: History
+) -> bool:
     made = [each for each in history.values if is_allocated(each) and each.op is target.op]
     own = any(history.object_of(each) is target for each in made)
     private = own and memory.objects(made[0])[0].kind == PRIVATE
@@ -62,7 +64,9 @@ def _may_point_into(memory: FunctionMemory, access: Access, target: Any, history
     return False
 
 
-def _spans(memory: FunctionMemory, access: Access, start: int, size: int, history: History) -> bool:
+def _spans(
+    memory: FunctionMemory, access: OpAccess, start: int, size: int, history: History
+) -> bool:
     variables, base = memory.graph.derived(Variables), access.extent.base
 
     def number(term: Term) -> int:

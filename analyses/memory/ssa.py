@@ -80,7 +80,7 @@ class Positions:
         return sorted(writes + [self._numbers[join] << _SHIFT for join in merges])
 
 
-class Variable:
+class MemoryVariable:
     """Some writes in SSA form: `versions[n]` is the current one from `starts[n]` on."""
 
     __slots__ = ("starts", "versions")
@@ -108,7 +108,7 @@ class MemorySSA:
         self._positions = positions
         self._index = ExtentIndex(extents)
         self._places = [places[number] for number in self._index.entries]
-        self._variables: dict[int, Variable] = {}
+        self._variables: dict[int, MemoryVariable] = {}
 
     def version(self, extent: Extent, position: int, enough: int = 1 << 2 * _SHIFT) -> int:
         """The nearest write or merge that dominates a position and may change an extent.
@@ -122,7 +122,7 @@ class MemorySSA:
                 size = min(size, low & -low) if low else size
                 variable = self._variables.get(2 * low + size)
                 if variable is None:
-                    variable = Variable(self._places[low : low + size], self._positions)
+                    variable = MemoryVariable(self._places[low : low + size], self._positions)
                     self._variables[2 * low + size] = variable
                 latest = max(latest, variable.version(position))
                 if latest > enough:

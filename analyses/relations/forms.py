@@ -16,7 +16,7 @@ from dfa.analyses.relations.symbols import (
     VALUE,
     Formula,
     Symbol,
-    Symbols,
+    SymbolFactory,
     either,
     roots_of,
     symbols_in,
@@ -63,7 +63,7 @@ class Forms:
         self,
         graph: FlowGraph,
         border: Region,
-        symbols: Symbols,
+        symbols: SymbolFactory,
         ranges: SparseFacts[Any] | None,
         index_width: int,
     ) -> None:

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from dfa.analyses.relations.forms import Forms
 from dfa.analyses.relations.loops import Loops
-from dfa.analyses.relations.symbols import Formula, Symbol, Symbols, either, is_false, not_all
+from dfa.analyses.relations.symbols import Formula, Symbol, SymbolFactory, either, is_false, not_all
 from dfa.arithmetic.counting import set_constraints
 from dfa.arithmetic.linear import Linear, LinearConstraint, number
 from dfa.graph import NEGATED, Edge, FlowGraph, Node
@@ -39,7 +39,7 @@ class Paths(Forms):
         self,
         graph: FlowGraph,
         border: Region,
-        symbols: Symbols,
+        symbols: SymbolFactory,
         ranges: SparseFacts[Any] | None,
         index_width: int,
     ) -> None:

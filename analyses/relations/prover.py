@@ -17,7 +17,7 @@ from dfa.analyses.relations.symbols import (
     Choice,
     Formula,
     Symbol,
-    Symbols,
+    SymbolFactory,
     not_all,
     substituted,
 )
@@ -54,7 +54,7 @@ class Prover:
         self._ranges = ranges
         self._index_width = index_width
         self._effort = effort
-        self._symbols = Symbols()
+        self._symbols = SymbolFactory()
         self._nodes: dict[Region, list[Node]] = {}
         self._theories: dict[Region, Theory] = {}
         self._widths: list[Prover] = []

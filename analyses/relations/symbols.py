@@ -168,7 +168,7 @@ def substituted(form: Linear, replace: Callable[[Symbol], Linear]) -> Linear:
     return result
 
 
-class Symbols:
+class SymbolFactory:
     """Makes symbols. Equal wraps and quotients are one symbol."""
 
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dfa.analyses.relations import Choice, Formula, Symbol, map_forms, substituted
 from dfa.analyses.relations.symbols import ENDLESS, SIZE, VALUE
 from dfa.analyses.safety.bounds.object_sizes import ObjectSizes
-from dfa.analyses.safety.program import Function, passed
+from dfa.analyses.safety.program import AnalyzedFunction, passed
 from dfa.arithmetic.linear import Linear
 from dfa.ir import Operation, Value
 
@@ -18,8 +18,8 @@ class CallMapping:
 
     def __init__(
         self,
-        callee: Function,
-        caller: Function,
+        callee: AnalyzedFunction,
+        caller: AnalyzedFunction,
         call: Operation,
         same: Callable[[Symbol], Linear | None] = lambda _: None,
     ) -> None:
@@ -63,7 +63,7 @@ class CallMapping:
         return form
 
 
-def argument_of(function: Function, symbol: Symbol) -> Value | None:
+def argument_of(function: AnalyzedFunction, symbol: Symbol) -> Value | None:
     """The argument whose number, size or object size a symbol stands for."""
     if symbol.value is not None:
         own = symbol.role in (VALUE, SIZE) and function.memory.is_argument(symbol.value)

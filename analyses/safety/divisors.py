@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from dfa.analyses.memory.accesses import window_of
 from dfa.analyses.relations import Formula, not_all
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.program import AnalyzedFunction
 from dfa.arithmetic.linear import Linear, flatten
 from dfa.interfaces import (
     VIEW,
@@ -33,7 +33,7 @@ class Divisor:
         self.undefined: Formula = not_all([form > 0]) if must_be_positive else [form.equals(0)]
 
 
-def divisors_of(function: Function, op: Operation) -> list[Divisor]:
+def divisors_of(function: AnalyzedFunction, op: Operation) -> list[Divisor]:
     """Returns an op's divisors, except vectors, tensors and constants that are safe."""
     primitive = behavior(op).primitive
     if primitive is not None and primitive.traps:
@@ -52,7 +52,9 @@ def divisors_of(function: Function, op: Operation) -> list[Divisor]:
     return [Divisor(each, True) for each in forms]
 
 
-def _applied_maps(function: Function, op: Operation) -> list[tuple[AffineAttr, Sequence[Value]]]:
+def _applied_maps(
+    function: AnalyzedFunction, op: Operation
+) -> list[tuple[AffineAttr, Sequence[Value]]]:
     """Each map or set that an op evaluates, with its operands."""
     known = behavior(op)
     stated = [each for each in op.shape.properties.values() if isinstance(each, AffineAttr)]

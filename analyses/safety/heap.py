@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.program import AnalyzedFunction
 from dfa.interfaces import Reallocates, behavior, declaration
 from dfa.ir import Operation, Value
 
@@ -26,13 +26,13 @@ _BORROWERS: Final = frozenset(
 _COPIERS: Final = frozenset("memcpy memmove memset strcat strcpy strncat strncpy".split())
 
 
-def library_name(function: Function, op: Operation) -> str:
+def library_name(function: AnalyzedFunction, op: Operation) -> str:
     """The name of the function that an op calls, if that has no body here."""
     callee = behavior(op).callee
     return "" if callee is None or function.program.callee(op) is not None else callee.path[-1]
 
 
-def allocates(function: Function, op: Operation) -> bool:
+def allocates(function: AnalyzedFunction, op: Operation) -> bool:
     """Whether the op's result is a new heap object, which the program has to free."""
     declared = behavior(op).allocation
     if declared is not None:
@@ -42,19 +42,19 @@ def allocates(function: Function, op: Operation) -> bool:
     return library_name(function, op) in _FACTORS or declaration(op, Reallocates) is not None
 
 
-def is_unwritten(function: Function, op: Operation) -> bool:
+def is_unwritten(function: AnalyzedFunction, op: Operation) -> bool:
     """Whether the op is a call whose result is an object with nothing in it."""
     names = ["malloc", "aligned_alloc", *_NEW]
     return len(op.results) == 1 and library_name(function, op) in names
 
 
-def size_factors(function: Function, op: Operation) -> list[Value]:
+def size_factors(function: AnalyzedFunction, op: Operation) -> list[Value]:
     """For a call that makes an object, the operands whose product is its size in bytes."""
     numbers, positions = _FACTORS.get(library_name(function, op), []), behavior(op).arguments
     return [op.operands[positions[n]] for n in numbers if numbers[-1] < len(positions)]
 
 
-def freed_positions(function: Function, op: Operation) -> list[int]:
+def freed_positions(function: AnalyzedFunction, op: Operation) -> list[int]:
     """Returns the positions of the operands that the op itself frees."""
     known, moved = behavior(op), declaration(op, Reallocates)
     if moved is not None:
@@ -65,7 +65,7 @@ def freed_positions(function: Function, op: Operation) -> list[int]:
     return known.frees
 
 
-def only_borrows(function: Function, call: Operation, position: int) -> bool:
+def only_borrows(function: AnalyzedFunction, call: Operation, position: int) -> bool:
     """Whether a call that is not followed neither keeps nor frees an operand."""
     name, number = library_name(function, call), position - behavior(call).arguments.start
     if name in _COPIERS:

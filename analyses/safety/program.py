@@ -22,7 +22,7 @@ Notes = list[tuple[Operation, str]]
 """The path to a finding, as the notes of a `Diagnostic`."""
 
 
-class Program:
+class AnalyzedProgram:
     """The module that is being checked, with the analyses that all checks share.
 
     If `unproved` is set, a check should also warn about what it cannot prove to be safe.
@@ -34,11 +34,13 @@ class Program:
         self.analyses = AnalysisCache()
         self.call_graph = self.analyses.call_graph(module)
         self.calls: Calls = summarise(self.call_graph.targets, self.analyses.symbols)
-        self.functions = {op: Function(self, each) for op, each in self.call_graph.scopes.items()}
-        """Each `Function`, by its op. Any other isolated op with a body counts as one."""
+        self.functions = {
+            op: AnalyzedFunction(self, each) for op, each in self.call_graph.scopes.items()
+        }
+        """Each `AnalyzedFunction`, by its op. Any other isolated op with a body counts as one."""
         self._derived: dict[object, object] = {}
 
-    def callee(self, call: Operation) -> Function | None:
+    def callee(self, call: Operation) -> AnalyzedFunction | None:
         """Returns the function that an op calls, if its body is here and cannot be replaced."""
         target = self.call_graph.targets.get(call)
         callee = None if target is None else self.functions[target.op]
@@ -54,17 +56,17 @@ class Program:
         for function in self.functions.values():
             function.reset()
 
-    def derived(self, make: Callable[[Program], T]) -> T:
+    def derived(self, make: Callable[[AnalyzedProgram], T]) -> T:
         """Returns `make(self)`, computed once and shared by all checks."""
         if make not in self._derived:
             self._derived[make] = make(self)
         return cast(T, self._derived[make])
 
 
-class Function:
+class AnalyzedFunction:
     """What a check is called with: one function and its analyses, each solved on first use."""
 
-    def __init__(self, program: Program, procedure: Procedure) -> None:
+    def __init__(self, program: AnalyzedProgram, procedure: Procedure) -> None:
         self.program = program
         self.op = procedure.op
         self.graph = procedure.graph
@@ -119,7 +121,7 @@ class Function:
         return self._ops
 
     @property
-    def callers(self) -> list[tuple[Operation, Function]]:
+    def callers(self) -> list[tuple[Operation, AnalyzedFunction]]:
         """Each direct call of this function, with the function that contains the call."""
         return [(call, self.program.functions[each.op]) for call, each in self._procedure.calls]
 
@@ -141,7 +143,7 @@ class Function:
         self._prover = None
         self._derived = {}
 
-    def derived(self, make: Callable[[Function], T]) -> T:
+    def derived(self, make: Callable[[AnalyzedFunction], T]) -> T:
         """Returns `make(self)`, computed once and shared by all checks."""
         if make not in self._derived:
             self._derived[make] = make(self)
@@ -154,7 +156,7 @@ def passed(call: Operation, argument: Value) -> Value | None:
     return call.operands[positions[argument.index]] if argument.index < len(positions) else None
 
 
-def nearest_guards(function: Function, node: Node) -> list[Edge]:
+def nearest_guards(function: AnalyzedFunction, node: Node) -> list[Edge]:
     """The last few edges with a condition that every path to a node takes, latest first."""
     paths, found = function.prover.theory(node).paths, list[Edge]()
     edge = paths.guard(node)

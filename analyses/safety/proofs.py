@@ -7,25 +7,25 @@ from dfa.analyses.relations import not_all
 from dfa.analyses.safety.bounds.spans import Bounds
 from dfa.analyses.safety.cycles import Cycles
 from dfa.analyses.safety.heap import allocates, freed_positions
-from dfa.analyses.safety.program import Function, Program, passed
+from dfa.analyses.safety.program import AnalyzedFunction, AnalyzedProgram, passed
 from dfa.interfaces import FREES, VIEW, behavior
 from dfa.ir import Operation, Value, symbol_name
 
-Claim = tuple[Function, Value]
+Claim = tuple[AnalyzedFunction, Value]
 
 
 class _Inductive:
     """A property of addresses that holds if it holds of those that flow into them."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: AnalyzedProgram) -> None:
         self._program = program
         self._holds: dict[Value, bool] = {}
 
-    def needs(self, function: Function, address: Value) -> list[Claim] | None:
+    def needs(self, function: AnalyzedFunction, address: Value) -> list[Claim] | None:
         """The claims that it follows from, or None if it cannot be proved."""
         raise NotImplementedError
 
-    def holds(self, function: Function, address: Value) -> bool:
+    def holds(self, function: AnalyzedFunction, address: Value) -> bool:
         pending, failed = [(function, address)], []
         users: dict[Value, list[Value]] = {address: []}
         for place, value in pending:
@@ -42,7 +42,7 @@ class _Inductive:
                 self._holds[user] = False
         return self._holds[address]
 
-    def is_called_unseen(self, function: Function) -> bool:
+    def is_called_unseen(self, function: AnalyzedFunction) -> bool:
         """Callers outside the module are trusted, but not those inside that cannot be followed."""
         return symbol_name(function.op) in self._program.call_graph.mentioned
 
@@ -50,7 +50,7 @@ class _Inductive:
 class _Whole(_Inductive):
     """Every element of a memref lies within its object."""
 
-    def needs(self, function: Function, address: Value) -> list[Claim] | None:
+    def needs(self, function: AnalyzedFunction, address: Value) -> list[Claim] | None:
         op, memory = address.op, function.memory
         if is_allocated(address) or symbol_of(address) is not None:
             return []
@@ -75,7 +75,7 @@ class _Whole(_Inductive):
         return merged if merged and len(merged) == len(sources) else None
 
 
-def _spans_hold(function: Function, op: Operation, bounds: Bounds) -> bool:
+def _spans_hold(function: AnalyzedFunction, op: Operation, bounds: Bounds) -> bool:
     for span in bounds.spans:
         for end in {form.key: form for form in (span.first, span.last)}.values():
             for inside in (end >= 0, end < span.size):
@@ -84,7 +84,7 @@ def _spans_hold(function: Function, op: Operation, bounds: Bounds) -> bool:
     return bounds.complete
 
 
-def is_in_bounds(function: Function, op: Operation, bounds: Bounds) -> bool:
+def is_in_bounds(function: AnalyzedFunction, op: Operation, bounds: Bounds) -> bool:
     """Returns whether an op with these `Bounds` is proved to stay in its arrays and objects."""
     whole = function.program.derived(_Whole)
     if not function.runs(op):
@@ -94,7 +94,7 @@ def is_in_bounds(function: Function, op: Operation, bounds: Bounds) -> bool:
     )
 
 
-def _frees_in(function: Function) -> list[tuple[Operation, Extent]]:
+def _frees_in(function: AnalyzedFunction) -> list[tuple[Operation, Extent]]:
     """The ops of a function that may free a heap object, with what they may free."""
     found: list[tuple[Operation, Extent]] = []
     memory = function.memory
@@ -107,7 +107,7 @@ def _frees_in(function: Function) -> list[tuple[Operation, Extent]]:
     return found
 
 
-def _outlives(function: Function, root: Value, at: Operation, direct: bool) -> bool:
+def _outlives(function: AnalyzedFunction, root: Value, at: Operation, direct: bool) -> bool:
     """Whether nothing in a function may end an object before an op. If the op has its address
     `direct`ly, and through no merge, the object is the latest that `root` has given."""
     graph, home = function.graph, function.prover.node_of(root)
@@ -130,7 +130,7 @@ def _outlives(function: Function, root: Value, at: Operation, direct: bool) -> b
 class _Alive(_Inductive):
     """The object of an argument is alive whenever its function is entered."""
 
-    def needs(self, function: Function, address: Value) -> list[Claim] | None:
+    def needs(self, function: AnalyzedFunction, address: Value) -> list[Claim] | None:
         claims: list[Claim] = []
         for call, caller in function.callers:
             operand = passed(call, address)
@@ -141,7 +141,7 @@ class _Alive(_Inductive):
         return None if self.is_called_unseen(function) else claims
 
 
-def _alive_if(function: Function, address: Value, at: Operation) -> list[Value] | None:
+def _alive_if(function: AnalyzedFunction, address: Value, at: Operation) -> list[Value] | None:
     """The arguments whose objects must be alive at the entry for an address's to be at an op."""
     memory, arguments = function.memory, []
     for each in memory.objects(address):
@@ -157,7 +157,7 @@ def _alive_if(function: Function, address: Value, at: Operation) -> list[Value] 
     return arguments
 
 
-def is_alive(function: Function, address: Value, at: Operation) -> bool:
+def is_alive(function: AnalyzedFunction, address: Value, at: Operation) -> bool:
     """Returns whether the object at an address is proved to be alive when the op `at` runs."""
     arguments, alive = _alive_if(function, address, at), function.program.derived(_Alive)
     proved = arguments is not None and all(alive.holds(function, each) for each in arguments)

@@ -10,7 +10,7 @@ from dfa.analyses.dependences.references import shared_places
 from dfa.analyses.memory import Accesses
 from dfa.analyses.relations import Symbol, roots_of
 from dfa.analyses.relations.symbols import VALUE
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.program import AnalyzedFunction
 from dfa.analyses.safety.witnesses.polynomials import has_product
 from dfa.arithmetic.linear import Linear, LinearConstraint
 from dfa.interfaces import behavior
@@ -33,7 +33,7 @@ class Race:
         self.is_certain = is_certain
 
 
-def races_in(function: Function, loop: Operation) -> list[Race]:
+def races_in(function: AnalyzedFunction, loop: Operation) -> list[Race]:
     """Returns every pair of accesses in a loop that is not proved to be free of races."""
     accesses = Accesses(function.memory, function.prover.form, whole_operands=True)
     dependences = FunctionDependences(function.memory, function.prover, accesses)

@@ -36,10 +36,13 @@ def read_dimensions(reader: TermReader) -> list[int]:
 
 
 def spell_dimensions(sizes: Sequence[int]) -> str:
+    """The text that `read_dimensions` reads as these sizes."""
     return "x".join("?" if size == DYNAMIC else str(size) for size in sizes) or "[]"
 
 
 def dimension_list(numbers: Variable) -> Syntax:
+    """An array of sizes, written as `4x?x8`."""
+
     def read(reader: Reader, draft: Draft) -> None:
         draft.attributes[numbers.name] = DenseArrayAttr.get(read_dimensions(reader), I64)
 

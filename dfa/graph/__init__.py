@@ -1,7 +1,7 @@
 """The successor graph, its orders and dominators, and the call graph. See `export` for networkx."""
 
 from dfa.graph.bottom_up import BottomUp
-from dfa.graph.calls import CallGraph, Procedure, References, leaves, recursion_groups
+from dfa.graph.calls import CallGraph, Procedure, ScopeCalls, leaves, recursion_groups
 from dfa.graph.constant_pool import ConstantPool, is_constant
 from dfa.graph.dominance import Dominators
 from dfa.graph.elements import ElementFlow, ElementRegion, element_region
@@ -28,9 +28,9 @@ __all__ = [
     "Link",
     "Node",
     "Procedure",
-    "References",
     "RegionLink",
     "Relation",
+    "ScopeCalls",
     "Search",
     "WeakOrder",
     "branch_links",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.graph.calls import CallGraph, Procedure, References, recursion_groups
+from dfa.graph.calls import CallGraph, Procedure, ScopeCalls, recursion_groups
 from dfa.interfaces.arguments import returns_from
 from dfa.interfaces.primitives import AddressOf, Select
 from dfa.interfaces.resolved import behavior
@@ -37,7 +37,7 @@ class Callees:
         self.steering: dict[Procedure, list[Value]] = {}
         self.groups = {each: each.group if each.recursive else -1 for each in procedures}
         indirect = [
-            (op, each) for each in procedures for op in each.graph.derived(References).indirect
+            (op, each) for each in procedures for op in each.graph.derived(ScopeCalls).indirect
         ]
         if indirect:
             self._homes = {node.block: each for each in procedures for node in each.graph.nodes}

@@ -16,7 +16,7 @@ from dfa.ir.shape import Shape
 from dfa.ir.symbols import Mentions, SymbolTables, nearest_table, symbol_name
 
 
-class References:
+class ScopeCalls:
     """The direct and the indirect calls in one scope, and the shapes of all its ops."""
 
     def __init__(self, graph: FlowGraph) -> None:
@@ -110,7 +110,7 @@ class CallGraph:
         # module's symbols: a pipeline on each function would make that quadratic.
         for caller in self.scopes.values() if len(self.scopes) > 1 else []:
             self._add_calls(caller)
-            for shape in caller.graph.derived(References).shapes:
+            for shape in caller.graph.derived(ScopeCalls).shapes:
                 if shape not in shapes:
                     shapes.add(shape)
                     call = shape_behavior(shape).call
@@ -130,7 +130,7 @@ class CallGraph:
             self.sort(list(self.scopes))
 
     def _add_calls(self, caller: Procedure) -> None:
-        references = caller.graph.derived(References)
+        references = caller.graph.derived(ScopeCalls)
         scope = caller.op
         table = scope if scope.shape.traits & SYMBOL_TABLE else nearest_table(scope)
         for op in references.calls + references.stray_calls:

@@ -214,7 +214,7 @@ from dfa.interfaces.resolved import (
     shape_behavior,
 )
 from dfa.interfaces.sizes import HasSizes
-from dfa.interfaces.target import DataLayout, Target
+from dfa.interfaces.target import Target
 
 __all__ = [
     "ALLOCATES",
@@ -290,7 +290,6 @@ __all__ = [
     "CountOnes",
     "Counter",
     "Counts",
-    "DataLayout",
     "Default",
     "Describes",
     "Differs",

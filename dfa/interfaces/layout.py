@@ -86,7 +86,7 @@ class Aggregate(Type):
         return self.members[0 if len(self.members) == 1 else index]
 
 
-class Layout:
+class LayoutEntries:
     """The entries, and LLVM's defaults for the rest. Equal layouts have one `key`.
 
     The entry `v` is the alignment of every vector that has no entry of its own.

@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Final
 
 from dfa.caches import cached
-from dfa.interfaces.layout import Aggregate, Entries, Layout, PointerLike
+from dfa.interfaces.layout import Aggregate, Entries, LayoutEntries, PointerLike
 from dfa.interfaces.layout_syntax import read_layout_string, read_spec, tokens_of
 from dfa.interfaces.triples import implied_layouts
 from dfa.ir.attributes import ArrayAttr, OpaqueAttr, StringAttr
@@ -52,14 +52,14 @@ class Target:
         triple: str = "",
         denormals: tuple[str, str] = ("", ""),
         unreadable: bool = False,
-        layouts: list[Layout] | None = None,
+        layouts: list[LayoutEntries] | None = None,
     ) -> None:
         self._spec: Entries = spec or {}
         self._string = string
         self._denormals = denormals
         self._unreadable = unreadable
         self.triple = triple
-        self._layouts: list[Layout] = layouts or [Layout(_USUAL)]
+        self._layouts: list[LayoutEntries] = layouts or [LayoutEntries(_USUAL)]
         self._first = self._layouts[0]
         self._others = self._layouts[1:]
         self._machines: list[Target] = []
@@ -240,7 +240,9 @@ def _known_mode(mode: str) -> str:
     return mode if mode in _DENORMAL_MODES else DYNAMIC_DENORMALS
 
 
-def _layouts(spec: Entries, string: str | None, triple: str, unreadable: bool) -> list[Layout]:
+def _layouts(
+    spec: Entries, string: str | None, triple: str, unreadable: bool
+) -> list[LayoutEntries]:
     """The layouts that may come to apply, with the most likely one first."""
     listed = None if string is None else read_layout_string(string)
     implied = [read_layout_string(each) or {} for each in implied_layouts(triple)]
@@ -259,7 +261,7 @@ def _layouts(spec: Entries, string: str | None, triple: str, unreadable: bool) -
     else:
         options = [_USUAL, {}] if native is None else []
     options += implied
-    layouts = [Layout({**entries, **index}) for entries in options]
+    layouts = [LayoutEntries({**entries, **index}) for entries in options]
     return list({layout.key: layout for layout in layouts}.values())
 
 
@@ -354,5 +356,3 @@ def _with_index_width(target: Target, width: int) -> Target:
 _PLAIN_POINTER: Final = PointerLike(("pointer",))
 UNSTATED: Final = Target(layouts=_layouts({}, None, "", False))
 """The target of a module that states nothing."""
-DataLayout = Target
-"""Another name for `Target`."""

@@ -15,7 +15,7 @@ Record = tuple[Any, Any, Any]
 """A term's class, and either the arguments that made it or its fields."""
 
 
-class Link:
+class BackReference:
     """Stands for the term of an earlier record."""
 
     __slots__ = ("number",)
@@ -24,7 +24,7 @@ class Link:
         self.number = number
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Link, (self.number,)
+        return BackReference, (self.number,)
 
 
 class ReadOnly:
@@ -40,7 +40,7 @@ class ReadOnly:
 class TermRecords:
     def __init__(self) -> None:
         self.records: list[Record] = []
-        self._links: dict[Term, Link] = {}
+        self._links: dict[Term, BackReference] = {}
         self._missing: list[Term] = []
 
     def add(self, data: Any) -> Any:
@@ -54,7 +54,7 @@ class TermRecords:
                 record = self._record(term)
                 if len(pending) > count:
                     continue
-                self._links[term] = Link(len(self.records))
+                self._links[term] = BackReference(len(self.records))
                 self.records.append(record)
             pending.pop()
         return self._linked(data)
@@ -118,7 +118,7 @@ def unlinked(data: Any, terms: list[Term]) -> Any:
         return MappingProxyType(unlinked(data.entries, terms))
     if kind is dict:
         return {unlinked(key, terms): unlinked(item, terms) for key, item in data.items()}
-    return terms[data.number] if kind is Link else data
+    return terms[data.number] if kind is BackReference else data
 
 
 def reduce_term(term: Term) -> tuple[Any, ...]:

@@ -11,7 +11,7 @@ When = tuple[int, int]
 """A step's place in the pipeline, and a member's in the module, or -1 for the module itself."""
 
 
-class Outcome:
+class WorkerOutcome:
     """What one process has met."""
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class Outcome:
         return [(when, diagnostic) for when, diagnostic, _ in self._diagnostics]
 
 
-def report(outcomes: list[Outcome], rewriter: Rewriter) -> None:
+def report(outcomes: list[WorkerOutcome], rewriter: Rewriter) -> None:
     """Passes on all that comes before the first error, and raises that."""
     errors = [each for outcome in outcomes for each in outcome.errors]
     first = min(errors, key=lambda each: each[0], default=None)
@@ -52,9 +52,9 @@ def report(outcomes: list[Outcome], rewriter: Rewriter) -> None:
         rewriter.count += count
 
 
-def _diagnostics(outcomes: list[Outcome]) -> list[tuple[When, Diagnostic]]:
+def _diagnostics(outcomes: list[WorkerOutcome]) -> list[tuple[When, Diagnostic]]:
     """Every process has worked on the module itself, and may have found the same there."""
-    finders: dict[object, Outcome] = {}
+    finders: dict[object, WorkerOutcome] = {}
     return [
         (when, diagnostic)
         for outcome in outcomes

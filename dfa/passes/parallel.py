@@ -28,7 +28,7 @@ from dfa.passes.local import (
     run_on_member,
     run_on_outline,
 )
-from dfa.passes.outcome import Outcome, When, report
+from dfa.passes.outcome import When, WorkerOutcome, report
 from dfa.passes.partition import Partition, Stopped
 from dfa.passes.pipeline import Invocation, PipelineItem
 from dfa.passes.processes import ProcessGroup, WorkerLost
@@ -53,7 +53,7 @@ class _Result(NamedTuple):
 
     outputs: dict[Operation, Any]
     notes: Any
-    outcome: Outcome
+    outcome: WorkerOutcome
 
 
 class _Run:
@@ -67,7 +67,7 @@ class _Run:
         self._places = {op: at for at, op in enumerate(self.members)}
         self._rewriter = rewriter
         self._runner = Runner(Rewriter(on_diagnostic=self._note), (), False)
-        self._outcome = Outcome()
+        self._outcome = WorkerOutcome()
         self._outputs: dict[Operation, object] = {}
 
     def load(self, op: Operation) -> None:

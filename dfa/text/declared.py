@@ -19,7 +19,7 @@ from dfa.text.format_tokens import FormatTokens
 from dfa.text.parameters import Defaulted, Parameter, Parts, parameter_kind
 from dfa.text.properties import Spelled
 from dfa.text.reader import Reader
-from dfa.text.term_formats import REQUIRED, Piece, Spelling, TermFormatCompiler, Values
+from dfa.text.term_formats import REQUIRED, Spelling, TermElement, TermFormatCompiler, Values
 from dfa.text.terms import DeclaredTerms, TermReader
 from dfa.text.writer import Writer
 
@@ -67,7 +67,7 @@ class TermDefinition(Parameter):
         self._kinds: dict[str, Parameter] = {}
         self._defaults: Values = {}
         self._typed = ""
-        self._format: Piece | None = None
+        self._format: TermElement | None = None
         self._verify: Callable[[Any], object] | None = None
 
     def __repr__(self) -> str:

@@ -109,7 +109,7 @@ class Directive(Element):
         return self.arguments.is_present(out) and self.syntax.is_present(out)
 
 
-class Choice(Element):
+class OptionalGroup(Element):
     """An optional group and its alternative. If `inverted`, the anchor is in the alternative."""
 
     def __init__(

@@ -30,11 +30,11 @@ from dfa.ir.definition import Group, OpDefinition, find_group
 from dfa.text.draft import Draft
 from dfa.text.elements import (
     AnyOrder,
-    Choice,
     Directive,
     Element,
     Literal,
     NewLine,
+    OptionalGroup,
     Sequence,
     Spacing,
 )
@@ -42,11 +42,11 @@ from dfa.text.format_tokens import FormatTokens
 from dfa.text.reader import Reader
 from dfa.text.variables import (
     AttrDict,
+    FunctionalType,
     Operands,
     PropDict,
     PropertyValue,
     Regions,
-    Signature,
     Successors,
     Types,
 )
@@ -124,7 +124,7 @@ class _Compiler:
                     anchor.required = True  # once the group has begun
         return Sequence(elements), anchor
 
-    def _optional_group(self) -> Choice:
+    def _optional_group(self) -> OptionalGroup:
         group, anchor = self._sequence()
         self._tokens.expect(")")
         otherwise = Sequence([])
@@ -135,18 +135,18 @@ class _Compiler:
             self._tokens.expect(")")
         self._tokens.expect("?")
         if anchor is not None:
-            return Choice(group, anchor, otherwise)
+            return OptionalGroup(group, anchor, otherwise)
         if other_anchor is None:
             raise self._tokens.error("an optional group needs an anchor, marked '^'")
-        return Choice(group, other_anchor, otherwise, inverted=True)
+        return OptionalGroup(group, other_anchor, otherwise, inverted=True)
 
-    def _clause(self) -> Choice:
+    def _clause(self) -> OptionalGroup:
         group, anchor = self._sequence()
         if anchor is None:
             for element in group.elements:
                 if isinstance(element, PropertyValue):
                     element.required = True
-        return Choice(group, group if anchor is None else anchor, Sequence([]))
+        return OptionalGroup(group, group if anchor is None else anchor, Sequence([]))
 
     def _element(self) -> Element:
         token = self._tokens.peek()
@@ -163,7 +163,7 @@ class _Compiler:
             self._tokens.expect("(")
             inputs = self._types()
             self._tokens.expect(",")
-            signature = Signature(inputs, self._types())
+            signature = FunctionalType(inputs, self._types())
             self._tokens.expect(")")
             return signature
         if self._tokens.take("oilist"):

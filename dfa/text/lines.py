@@ -15,7 +15,7 @@ from dfa.ir.shape import Shape
 from dfa.ir.terms import Attribute
 from dfa.text.draft import Argument, Parsed
 from dfa.text.families import Families
-from dfa.text.readings import CUT, Frame, Head, Line, Reading, Wrapped
+from dfa.text.readings import CUT, Head, Line, Reading, RegionReading, Wrapped
 from dfa.text.scanner import SUFFIX, Scanner
 from dfa.text.scopes import Name, Scopes
 
@@ -406,7 +406,7 @@ class LineCache:
             return
         column = offset - start - sum([len(name.text) for name in defined])
         tail = self._scanner.text[head.end : self._scanner.end]
-        frame = Frame(parsed.shape, [count for _, count in results], column, tail)
+        frame = RegionReading(parsed.shape, [count for _, count in results], column, tail)
         frame.keyword, frame.takes_empty = head.keyword, not parsed.regions[0].blocks
         first = len(defined) + len(parsed.operands)
         frame.operands = places[len(defined) : first]

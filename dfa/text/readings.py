@@ -108,7 +108,7 @@ class Line:
         self.label = opening is not None and opening.lastgroup == "label"
         self.reading: Reading | None = None
         self.variants: dict[tuple[int, ...], Reading] | None = None
-        self.frame: Frame | None = None
+        self.frame: RegionReading | None = None
         self.irregular = False
         """It opens the region of ops that do not all end alike, so it gets no frame."""
         self.shape: Shape | None = None
@@ -138,7 +138,7 @@ class Head:
         return found if sorted(found) == list(range(len(self.names))) else None
 
 
-class Frame:
+class RegionReading:
     """What the reader made of an op whose first line opens its region, and `tail` follows that.
 
     `operands` has places among the names of the first line, which start with one for each of the

@@ -53,7 +53,7 @@ class Spelling:
                 self.add(part)
 
 
-class Piece:
+class TermElement:
     """An element of a format. It both reads and writes its part."""
 
     def sees(self, reader: TermReader) -> bool:
@@ -70,7 +70,7 @@ class Piece:
         return False
 
 
-class _Literal(Piece):
+class _Literal(TermElement):
     def __init__(self, token: str) -> None:
         self.token = "" if token == "\\n" else token.strip()
         self._spacing = " " if token else ""
@@ -91,7 +91,7 @@ class _Literal(Piece):
             out.glue(self._spacing)
 
 
-class _Variable(Piece):
+class _Variable(TermElement):
     """One parameter, or the several that a custom directive reads as a tuple."""
 
     def __init__(self, names: list[str], kind: Parameter, defaults: list[object]) -> None:
@@ -121,7 +121,7 @@ class _Variable(Piece):
         return [values[name] for name in self.names] != self.defaults
 
 
-class _Listed(Piece):
+class _Listed(TermElement):
     """`params`. Optional ones at the end may be left out."""
 
     def __init__(self, variables: list[_Variable]) -> None:
@@ -171,8 +171,8 @@ class _Struct(_Listed):
             variable.write(out, values)
 
 
-class _Sequence(Piece):
-    def __init__(self, pieces: list[Piece], anchored: bool) -> None:
+class _Sequence(TermElement):
+    def __init__(self, pieces: list[TermElement], anchored: bool) -> None:
         self.pieces = pieces
         self.anchored = anchored
 
@@ -194,7 +194,7 @@ class _Sequence(Piece):
         return any(piece.is_present(values) for piece in self.pieces)
 
 
-class _Choice(Piece):
+class _Choice(TermElement):
     """An optional group. Any of its parameters brings it out, so that none is lost."""
 
     def __init__(self, first: _Sequence, second: _Sequence) -> None:
@@ -230,7 +230,7 @@ class TermFormatCompiler:
         self._custom = custom
         self._unused = dict(kinds)
 
-    def whole(self) -> Piece:
+    def whole(self) -> TermElement:
         pieces = self._sequence()
         self._tokens.expect("")
         if self._unused:
@@ -244,7 +244,7 @@ class TermFormatCompiler:
             anchored = self._tokens.take("^") or anchored
         return _Sequence(pieces, anchored)
 
-    def _piece(self) -> Piece:
+    def _piece(self) -> TermElement:
         tokens = self._tokens
         if tokens.peek()[0] == "`":
             return _Literal(tokens.next()[1:-1])

@@ -155,7 +155,7 @@ class Types(Element):
         return bool(self.of(out))
 
 
-class Signature(Element):
+class FunctionalType(Element):
     def __init__(self, inputs: Types, results: Types) -> None:
         self.inputs = inputs
         self.results = results

@@ -3,7 +3,7 @@
 import pytest
 
 from dfa import interfaces as means
-from dfa.interfaces import POISON, UNDEF, ZERO, DataLayout, behavior, build_constant, constant_of
+from dfa.interfaces import POISON, UNDEF, ZERO, Target, behavior, build_constant, constant_of
 from dfa.interfaces.effects import UNKNOWN
 from dfa.ir import I8, I64, INDEX, Builder, Dialect
 from dfa.text import parse, to_text
@@ -96,7 +96,7 @@ def test_no_constant_is_built_that_llvm_lacks():
 )
 def test_getelementptr_gives_its_offset_in_bytes(indices, types, element, offset):
     op = last(f"%0 = llvm.getelementptr %p[{indices}] : (!llvm.ptr{types}) -> !llvm.ptr, {element}")
-    assert behavior(op).access.offset(op, DataLayout()) == offset
+    assert behavior(op).access.offset(op, Target()) == offset
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_new_slot_keeps_the_address_space_and_the_alignment(offset, mlir_opt):
     slot = ops.allocate(builder, op, I64)
     later = ops.advance(builder, slot, offset)
     ops.store(builder, ops.load(builder, later, I8), slot)
-    assert behavior(later.op).access.offset(later.op, DataLayout()) == offset
+    assert behavior(later.op).access.offset(later.op, Target()) == offset
     text = mlir_opt(to_text(top(op)))
     assert "x i64 {alignment = 32 : i64} : (i32) -> !llvm.ptr<5>" in text
     assert text.count("{alignment = 1 : i64}") == 2

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from dfa.errors import DfaError, VerifyError
-from dfa.interfaces import ANYWHERE, PARALLEL, DataLayout, behavior
+from dfa.interfaces import ANYWHERE, PARALLEL, Target, behavior
 from dfa.ir import Builder
 from dfa.text import parse, to_text
 from dfa.verifier import verify
@@ -259,7 +259,7 @@ def test_a_slot_of_any_rank_can_be_made_and_accessed():
 )
 def test_a_view_has_an_offset_only_where_it_is_certain(view, type, offset):
     op = last(f"%0 = memref.{view} : memref<8x4xf32> to {type}", "memref." + view.split()[0])
-    assert behavior(op).access.offset(op, DataLayout()) == offset
+    assert behavior(op).access.offset(op, Target()) == offset
 
 
 def test_an_unsigned_loop_counts_unsigned():

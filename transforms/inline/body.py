@@ -7,7 +7,7 @@ from dfa.interfaces import Inlining, Target, behavior, inlining_of, returns_from
 from dfa.ir import Operation, symbol_name
 
 
-class Body:
+class InlinedBody:
     """`fixed` are the stack objects that are made once and have a constant size, which take
     `stack` bytes. The `dynamic` ones are the others that last until the function returns."""
 

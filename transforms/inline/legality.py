@@ -14,7 +14,7 @@ from dfa.ir import (
     nesting,
 )
 from dfa.limits import MAX_REGION_DEPTH
-from dfa.transforms.inline.body import Body
+from dfa.transforms.inline.body import InlinedBody
 
 
 def signature_obstacle(call: Operation, callee: Operation, caller: Operation) -> str:
@@ -44,7 +44,9 @@ def signature_obstacle(call: Operation, callee: Operation, caller: Operation) ->
     return attribute_obstacle(call.shape, known.call.callee, callee.shape, caller.shape)
 
 
-def site_obstacle(call: Operation, body: Body, caller: Operation, symbols: SymbolTables) -> str:
+def site_obstacle(
+    call: Operation, body: InlinedBody, caller: Operation, symbols: SymbolTables
+) -> str:
     function = behavior(body.function).function
     assert function is not None
     allocates = bool(body.fixed or body.dynamic or function.copied(body.function.shape))
@@ -64,7 +66,7 @@ def site_obstacle(call: Operation, body: Body, caller: Operation, symbols: Symbo
     return obstacle
 
 
-def _region_obstacle(call: Operation, body: Body, caller: Operation, allocates: bool) -> str:
+def _region_obstacle(call: Operation, body: InlinedBody, caller: Operation, allocates: bool) -> str:
     owner = around = call.parent_op
     depth = nesting(body.function)
     while around is not None and around is not caller:
@@ -89,7 +91,7 @@ def _region_obstacle(call: Operation, body: Body, caller: Operation, allocates: 
     return ""
 
 
-def _block_obstacle(call: Operation, body: Body, caller: Operation) -> str:
+def _block_obstacle(call: Operation, body: InlinedBody, caller: Operation) -> str:
     owner, block = call.parent_op, call.parent
     assert owner is not None and block is not None and block.parent is not None
     if body.is_straight:

@@ -10,7 +10,7 @@ from dfa.graph import CallGraph, Procedure, recursion_groups
 from dfa.interfaces import behavior, is_always_inlined
 from dfa.ir import Block, Operation, Region, Shape
 from dfa.passes import PassContext, module_pass, run_passes
-from dfa.transforms.inline.body import Body
+from dfa.transforms.inline.body import InlinedBody
 from dfa.transforms.inline.legality import signature_obstacle, site_obstacle
 from dfa.transforms.inline.splice import splice
 
@@ -47,7 +47,7 @@ class _Inliner:
         self._max_size = _number(context, "max-size")
         self._threshold = _number(context, "inlining-threshold")
         self._targets: dict[tuple[Shape, Block | None], Procedure | None] = {}
-        self._bodies: dict[Procedure, tuple[Body, str]] = {}
+        self._bodies: dict[Procedure, tuple[InlinedBody, str]] = {}
         self._depths: Counter[Procedure] = Counter()
         self._stacks: Counter[Procedure] = Counter()
         self._inlined: set[Procedure] = set()
@@ -129,7 +129,7 @@ class _Inliner:
         if obstacle:
             return obstacle
         if callee not in self._bodies:
-            made = Body(callee.op)
+            made = InlinedBody(callee.op)
             self._bodies[callee] = made, made.obstacle()
         body, obstacle = self._bodies[callee]
         most = _MOST_RECURSIVE_STACK if self._groups[caller] >= 0 else _MOST_STACK

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dfa.graph import branch_links
 from dfa.interfaces import Inlining, behavior, inlining_of
 from dfa.ir import Block, Builder, Operation, SymbolTables, Value, called_from, clone, split_block
-from dfa.transforms.inline.body import Body
+from dfa.transforms.inline.body import InlinedBody
 
 
 def splice(call: Operation, callee: Operation, caller: Operation, symbols: SymbolTables) -> None:
     """New blocks go to the end of the call's region."""
-    body = Body(clone(callee))
+    body = InlinedBody(clone(callee))
     for op in body.ops:
         op.location = called_from(op.location, call.location)
     for block in [block for op in [body.function, *body.ops] for block in op.blocks]:
@@ -56,7 +56,7 @@ def _arguments(call: Operation, callee: Operation, start: Builder) -> list[Value
     return given
 
 
-def _hoist(body: Body, start: Builder) -> dict[Inlining, list[Value]]:
+def _hoist(body: InlinedBody, start: Builder) -> dict[Inlining, list[Value]]:
     """Objects that stayed where they are would pile up if the call is in a loop."""
     objects: dict[Inlining, list[Value]] = {rules: [] for rules in body.by_rules}
     first = start.block.first
@@ -71,7 +71,7 @@ def _hoist(body: Body, start: Builder) -> dict[Inlining, list[Value]]:
     return objects
 
 
-def _insert_blocks(body: Body, call: Operation) -> list[Value]:
+def _insert_blocks(body: InlinedBody, call: Operation) -> list[Value]:
     """The call starts a new block, to which each return jumps."""
     head = call.parent
     assert head is not None and head.parent is not None

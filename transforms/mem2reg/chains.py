@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dfa.analyses.memory import PointsTo, Slot, Slots
-from dfa.analyses.memory.ssa import Positions, Variable
+from dfa.analyses.memory.ssa import MemoryVariable, Positions
 from dfa.graph import FlowGraph
 from dfa.interfaces import DESCRIBE, behavior, moved_value
 from dfa.ir import Operation, Rewriter
@@ -44,7 +44,7 @@ def _stores_seen(graph: FlowGraph, slot: Slot) -> dict[Operation, Operation] | N
             return None
         places[access.op] = positions.of(access.op, node)
     writes = {places[op]: op for op in slot.definitions}
-    contents, stores = Variable(list(writes), positions), {}
+    contents, stores = MemoryVariable(list(writes), positions), {}
     for load in [access.op for access in slot.accesses if access.definition < 0]:
         store = writes.get(contents.version(places[load]))
         if store is None or store is slot.op or not _is_in_scope(store, load, graph):

@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 
 from dfa.analyses.memory import Calls
 from dfa.errors import UsageError
-from dfa.graph import FlowGraph, References
+from dfa.graph import FlowGraph, ScopeCalls
 from dfa.ir import Operation, Snapshot
 from dfa.passes import PassContext, find_pass, module_pass
 from dfa.transforms.int_range_optimizations import simplify_by_ranges
@@ -117,7 +117,7 @@ class _Optimizer:
         self._schedule = _SCHEDULES[name]
 
     def _size_of(self, scope: Operation) -> int:
-        return self._context.analyses.graph(scope).derived(References).size
+        return self._context.analyses.graph(scope).derived(ScopeCalls).size
 
     def run(self) -> None:
         for _ in range(_MOST_ROUNDS):

@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Any
 
 from dfa.analyses.integers import tracked_width
-from dfa.graph import CallGraph, FlowGraph, Procedure, References
+from dfa.graph import CallGraph, FlowGraph, Procedure, ScopeCalls
 from dfa.interfaces import behavior, returns_from, shape_behavior
 from dfa.ir import Operation, Use
 from dfa.passes import PassContext
@@ -63,7 +63,7 @@ def solve_ranges(
 
 def _handles_integers(graph: FlowGraph) -> bool:
     """Whether it does anything with an integer but to load it, store it or address by it."""
-    for shape in graph.derived(References).shapes:
+    for shape in graph.derived(ScopeCalls).shapes:
         known = shape_behavior(shape)
         on_memory = known.call is None and (known.kind or known.allocation is not None)
         if not on_memory and any(tracked_width(type) for type in shape.operand_types):
@@ -91,7 +91,7 @@ def _summary(
 def _passed(procedure: Procedure, calls: CallGraph) -> list[tuple[Port, Use]]:
     """What it passes to closed functions."""
     found: list[tuple[Port, Use]] = []
-    references = procedure.graph.derived(References)
+    references = procedure.graph.derived(ScopeCalls)
     for op in references.calls + references.stray_calls:
         callee = calls.targets.get(op)
         if callee is not None and callee.closed:
@@ -114,7 +114,7 @@ def _ports_read(procedure: Procedure, calls: CallGraph) -> list[Port]:
     graph = procedure.graph
     inputs = [each for entry in graph.entries for each in entry.inputs]
     ports = [(procedure.op, True, each.index) for each in inputs if each.first_use is not None]
-    for op in graph.derived(References).calls:
+    for op in graph.derived(ScopeCalls).calls:
         if op in calls.targets:
             callee = calls.targets[op].op
             ports += [(callee, False, each.index) for each in op.results if each.first_use]

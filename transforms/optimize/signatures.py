@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dfa.graph import CallGraph, Forwarding, Procedure, References
+from dfa.graph import CallGraph, Forwarding, Procedure, ScopeCalls
 from dfa.interfaces import behavior, returns_from
 from dfa.ir import Operation, Value, erase_together
 from dfa.passes import PassContext
@@ -76,7 +76,7 @@ def _needs(procedure: Procedure, calls: CallGraph, users: dict[Port, list[Operat
             fixed += _ports(scope)
         elif not SignatureEdit(procedure, True).plain:
             fixed += [port for port in _ports(scope) if not port[1]]
-    references = procedure.graph.derived(References)
+    references = procedure.graph.derived(ScopeCalls)
     for op in references.calls + references.stray_calls:
         callee = calls.targets.get(op)
         if callee is not None and callee.closed:

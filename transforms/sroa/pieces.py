@@ -57,7 +57,7 @@ class Piece:
         self.path = path
 
 
-class Span:
+class SplitAccess:
     """An access to the bytes from `start` to `end`, and the `parts` that it becomes."""
 
     __slots__ = ("end", "parts", "start", "use")
@@ -116,8 +116,8 @@ class Plan:
         self.bits = SlotBits(op.shape.definition.dialect, memory.target)
         self.size = count * (memory.target.stride(element) or 0)
         self.hints: list[Operation] = []
-        self.accesses: list[Span] = []
-        self.moves: list[Span] = []
+        self.accesses: list[SplitAccess] = []
+        self.moves: list[SplitAccess] = []
         self.pieces: list[Piece] = []
         self._element = element
         self._memory = memory
@@ -160,7 +160,7 @@ class Plan:
         extent = self._memory.extent(op, use.index)
         if extent.origin is not extent.base or extent.size is None:
             raise Refusal("an access is not at a constant offset")
-        span = Span(use, extent.offset, extent.offset + extent.size)
+        span = SplitAccess(use, extent.offset, extent.offset + extent.size)
         if not 0 <= span.start <= span.end <= self.size:
             raise Refusal("an access is not known to fit in it")
         if kind != LOAD and kind != STORE:
@@ -241,7 +241,7 @@ class Plan:
             raise Refusal("most of it is only copied")
         return Piece(start, end, I8 if end - start == 1 else VectorType.get((end - start,), I8))
 
-    def _cut(self, move: Span) -> None:
+    def _cut(self, move: SplitAccess) -> None:
         op, known = move.use.op, behavior(move.use.op)
         first, last = max(0, self.piece_at(move.start)), self.piece_at(move.end - 1)
         if last - first >= _MOST_PARTS:

@@ -27,7 +27,7 @@ from dfa.interfaces import (
 from dfa.ir import I64, Builder, DenseArrayAttr, Operation, Shape, Type, Value
 from dfa.passes import PassContext, scope_pass
 from dfa.transforms.mem2reg.variables import erase_object
-from dfa.transforms.sroa.pieces import Piece, Plan, Refusal, Span
+from dfa.transforms.sroa.pieces import Piece, Plan, Refusal, SplitAccess
 
 _MOST_MARKED: Final = 16
 """With more pieces than this, the marks of an object's lifetime are not repeated for each."""
@@ -163,7 +163,7 @@ class _Splitting:
             value = self._plan.bits.write(at, value, contents, piece.type, part.start - piece.start)
         self._ops.store(at, value, slot)
 
-    def _access(self, access: Span) -> None:
+    def _access(self, access: SplitAccess) -> None:
         op = access.use.op
         known, at = behavior(op), Builder.before(op)
         moved = moved_value(op)
@@ -199,7 +199,7 @@ class _Splitting:
             op.previous.set_attrs(op.shape.attributes)
         op.replace_with(values)
 
-    def _move(self, move: Span) -> None:
+    def _move(self, move: SplitAccess) -> None:
         op, advance = move.use.op, self._ops.advance
         known, at = behavior(op), Builder.before(op)
         inward = move.use.index == known.address

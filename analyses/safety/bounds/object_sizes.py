@@ -5,19 +5,19 @@ from __future__ import annotations
 from dfa.analyses.memory import Accesses, symbol_of
 from dfa.analyses.relations.symbols import ENDLESS
 from dfa.analyses.safety.heap import size_factors
-from dfa.analyses.safety.program import DEEPEST_CALL, Function, passed
+from dfa.analyses.safety.program import DEEPEST_CALL, AnalyzedFunction, passed
 from dfa.arithmetic.linear import Linear, Term, number, product_of
 from dfa.interfaces import Global, behavior, declaration
 from dfa.ir import Operation, ShapedType, Value, scalar_of
 
-Call = tuple[Operation, Function]
+Call = tuple[Operation, AnalyzedFunction]
 
 
 class ObjectSizes:
     """The bytes around each pointer of one function, as linear forms. Around an argument they are
     symbols, to which each call gives a meaning."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: AnalyzedFunction) -> None:
         self._function = function
         self.accesses = Accesses(function.memory, self._form, whole_operands=True)
         self.unknowns: dict[Term, tuple[Value, int]] = {}

@@ -9,7 +9,7 @@ from dfa.analyses.memory.accesses import window_of
 from dfa.analyses.relations import Formula
 from dfa.analyses.safety.accesses import indexed_positions, is_access, is_static
 from dfa.analyses.safety.bounds.object_sizes import ObjectSizes
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.program import AnalyzedFunction
 from dfa.arithmetic.linear import Linear, flatten, number, product_of, variable
 from dfa.interfaces import (
     ANYWHERE,
@@ -43,7 +43,7 @@ from dfa.ir import (
 )
 
 
-class Span:
+class SubscriptRange:
     """The subscripts from `first` to `last` that an op accesses in one `dimension` of `array`.
 
     They must lie in `[0, size)`. The access happens only if the formula `when` holds. A dimension
@@ -70,10 +70,10 @@ class Bounds:
     in `trusted` lies within its object.
     """
 
-    def __init__(self, function: Function, op: Operation) -> None:
+    def __init__(self, function: AnalyzedFunction, op: Operation) -> None:
         self._function = function
         self._op = op
-        self.spans: list[Span] = []
+        self.spans: list[SubscriptRange] = []
         self.trusted: list[Value] = []
         self.complete = True
         known, maps = behavior(op), indexing_maps(op)
@@ -151,11 +151,13 @@ class Bounds:
         for at in range(len(one)):
             self._same_size(leader, at, array, at, []).certain = certain
 
-    def _same_size(self, leader: Value, along: int, array: Value, at: int, when: Formula) -> Span:
+    def _same_size(
+        self, leader: Value, along: int, array: Value, at: int, when: Formula
+    ) -> SubscriptRange:
         """Gives the span for an `array` that is too short. One that is too long is not overrun."""
         wanted, size = self._size(leader, along), self._size(array, at)
-        short = Span(array, at, number(0), wanted - 1, size)
-        long = Span(leader, along, number(0), size - 1, wanted)
+        short = SubscriptRange(array, at, number(0), wanted - 1, size)
+        long = SubscriptRange(leader, along, number(0), size - 1, wanted)
         short.when, long.when, long.certain = [*when, wanted > 0], [*when, size > 0], False
         self.spans += [short, long] if wanted.key != size.key else []
         return short
@@ -198,7 +200,7 @@ class Bounds:
             counters = [self._function.prover.some(node) for _ in trips]
             first = last = flatten(map, counters)[0]
             when = [end for n, c in enumerate(counters) for end in (c >= 0, c < trips[n])]
-        span = Span(array, at, first, last, self._size(array, at))
+        span = SubscriptRange(array, at, first, last, self._size(array, at))
         span.when, span.certain = when, is_linear
         self.spans.append(span)
 
@@ -256,7 +258,7 @@ class Bounds:
         self.spans.append(beneath)
         self.trusted.append(beneath.array)
 
-    def _in_buffer(self, low: Subscripts, high: Subscripts) -> Span | None:
+    def _in_buffer(self, low: Subscripts, high: Subscripts) -> SubscriptRange | None:
         """For a box in a view with a layout of its own, the bytes of the memref beneath it."""
         view, target = low.array.op, self._function.memory.target
         declared = None if view is None else declaration(view, Reinterprets)
@@ -281,14 +283,15 @@ class Bounds:
             is_rising = stride.bounds()[0] >= 0 or not stated
             self.complete &= is_rising or low.first[at].key == high.first[at].key
         size = product_of([self._size(buffer, at) for at in range(len(shape))]) * scale
-        span = Span(buffer, -1, first, last + (width - 1), size)
+        span = SubscriptRange(buffer, -1, first, last + (width - 1), size)
         # A memref of rank 0 often stands for the start of a buffer of any size.
         span.certain = bool(shape) or is_allocated(buffer)
         return span
 
-    def _box(self, array: Value, first: list[Linear], last: list[Linear]) -> list[Span]:
+    def _box(self, array: Value, first: list[Linear], last: list[Linear]) -> list[SubscriptRange]:
         spans = [
-            Span(array, at, form, last[at], self._size(array, at)) for at, form in enumerate(first)
+            SubscriptRange(array, at, form, last[at], self._size(array, at))
+            for at, form in enumerate(first)
         ]
         self.spans += spans
         return spans
@@ -311,7 +314,7 @@ class Bounds:
         if length is None:
             self.complete = False
             return
-        span = Span(
+        span = SubscriptRange(
             function.memory.base(address),
             -1,
             sides[0],

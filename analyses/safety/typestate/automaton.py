@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.program import AnalyzedFunction
 from dfa.graph import Edge
 from dfa.ir import Operation, Value
 
@@ -31,12 +31,12 @@ class Automaton:
         """
         return False
 
-    def roots(self, function: Function) -> list[tuple[Value, object, str]]:
+    def roots(self, function: AnalyzedFunction) -> list[tuple[Value, object, str]]:
         """Returns the addresses to track, each with its first state, and a note if it is new."""
         raise NotImplementedError
 
     def use(
-        self, function: Function, root: Value, op: Operation, position: int, state: object
+        self, function: AnalyzedFunction, root: Value, op: Operation, position: int, state: object
     ) -> Transition:
         """Returns the effect of an op whose operand at `position` points into the object.
 
@@ -48,11 +48,11 @@ class Automaton:
         """Returns the state in which to follow a callee, or None not to follow it."""
         return state
 
-    def returning(self, function: Function, op: Operation, state: object) -> Transition:
+    def returning(self, function: AnalyzedFunction, op: Operation, state: object) -> Transition:
         """Returns the effect of returning the object from the function where it is a root."""
         return Transition(state)
 
-    def along(self, function: Function, root: Value, edge: Edge, state: object) -> object:
+    def along(self, function: AnalyzedFunction, root: Value, edge: Edge, state: object) -> object:
         """Returns the state after an edge, or None to end the path."""
         return state
 

@@ -14,7 +14,7 @@ from dfa.analyses.relations import (
     symbols_in,
 )
 from dfa.analyses.safety.cycles import Cycles
-from dfa.analyses.safety.program import Function, nearest_guards
+from dfa.analyses.safety.program import AnalyzedFunction, nearest_guards
 from dfa.analyses.safety.typestate.value_numbering import ValueNumbering
 from dfa.arithmetic.linear import Linear
 from dfa.graph import Edge, Node, leaves
@@ -54,7 +54,7 @@ PathFacts = frozenset[PathFact]
 NO_FACTS: Final[PathFacts] = frozenset()
 
 
-def implied(function: Function, value: Value, holds: bool) -> list[tuple[Value, bool]]:
+def implied(function: AnalyzedFunction, value: Value, holds: bool) -> list[tuple[Value, bool]]:
     """The booleans that are decided if this one is, itself among them."""
     found, paths = [(value, holds)], function.prover.theory(function.prover.node_of(value)).paths
     for each, truth in found:
@@ -92,7 +92,7 @@ def tested_boolean(edge: Edge) -> tuple[Value, bool] | None:
 class PathConditions:
     """The facts that the edges of one function give, and which of them can hold together."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: AnalyzedFunction) -> None:
         self._function = function
         self._prover = function.prover
         self._numbering = function.derived(ValueNumbering)

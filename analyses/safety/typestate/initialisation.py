@@ -8,7 +8,7 @@ from dfa.analyses.relations import Formula, roots_of
 from dfa.analyses.safety.bounds.spans import Bounds
 from dfa.analyses.safety.cycles import Cycles
 from dfa.analyses.safety.heap import freed_positions, is_unwritten
-from dfa.analyses.safety.program import Function, Notes, Program
+from dfa.analyses.safety.program import AnalyzedFunction, AnalyzedProgram, Notes
 from dfa.analyses.safety.typestate.automaton import Automaton, Transition
 from dfa.analyses.safety.typestate.overlap import Overlap
 from dfa.analyses.safety.typestate.simulation import Simulation
@@ -42,19 +42,19 @@ class _Initialisation(Automaton):
     def starts_worst(self) -> bool:
         return True
 
-    def roots(self, function: Function) -> list[tuple[Value, object, str]]:
+    def roots(self, function: AnalyzedFunction) -> list[tuple[Value, object, str]]:
         made = [op.results[0] for op in function.ops if _starts_unwritten(function, op)]
         return [(each, _NOTHING, _ALLOCATED) for each in made]
 
     def entering(self, state: object) -> object:
         return None if state else state
 
-    def returning(self, function: Function, op: Operation, state: object) -> Transition:
+    def returning(self, function: AnalyzedFunction, op: Operation, state: object) -> Transition:
         """A caller cannot tell which parts its callee's writes were to."""
         return Transition(None if state else state)
 
     def use(
-        self, function: Function, root: Value, op: Operation, position: int, state: object
+        self, function: AnalyzedFunction, root: Value, op: Operation, position: int, state: object
     ) -> Transition:
         assert isinstance(state, frozenset)
         known, overlap = behavior(op), function.derived(Overlap)
@@ -70,7 +70,7 @@ class _Initialisation(Automaton):
         going_on = placed and len(state) < _MOST_WRITES and not freed_positions(function, op)
         return Transition(state | {op} if going_on else None, fault)
 
-    def along(self, function: Function, root: Value, edge: Edge, state: object) -> object:
+    def along(self, function: AnalyzedFunction, root: Value, edge: Edge, state: object) -> object:
         """A loop that writes an array's elements is taken to write all that it can: which of its
         iterations do, and whether there are any, is seldom the program's own choice."""
         assert isinstance(state, frozenset)
@@ -92,7 +92,7 @@ class _Initialisation(Automaton):
         return state
 
 
-def unwritten_reads(function: Function) -> list[tuple[Operation, Notes]]:
+def unwritten_reads(function: AnalyzedFunction) -> list[tuple[Operation, Notes]]:
     """Returns each read of uninitialised memory, with the path to it.
 
     It covers the objects that the function allocates or gets from a call.
@@ -107,11 +107,13 @@ def unwritten_reads(function: Function) -> list[tuple[Operation, Notes]]:
     return found
 
 
-def _simulation(program: Program) -> Simulation:
+def _simulation(program: AnalyzedProgram) -> Simulation:
     return Simulation(program, _Initialisation())
 
 
-def _beyond_the_writes(function: Function, maker: Operation) -> list[tuple[Operation, Notes]]:
+def _beyond_the_writes(
+    function: AnalyzedFunction, maker: Operation
+) -> list[tuple[Operation, Notes]]:
     """The reads in a loop's first or last iteration of an element that no op ever writes."""
     root, overlap = maker.results[0], function.derived(Overlap)
     usage = function.derived(AddressUses).of(root)
@@ -136,7 +138,7 @@ def _beyond_the_writes(function: Function, maker: Operation) -> list[tuple[Opera
     return found
 
 
-def _run_by_loop(function: Function, usage: Usage, edge: Edge) -> list[Operation]:
+def _run_by_loop(function: AnalyzedFunction, usage: Usage, edge: Edge) -> list[Operation]:
     """The uses that a loop is taken to have run once an edge leaves it, whatever the path did."""
     cycles = function.graph.derived(Cycles)
     left = cycles.left_by(edge)
@@ -152,7 +154,7 @@ def _passes_parallel_loop(edge: Edge) -> bool:
     return behavior(edge.op).execution == PARALLEL and edge.target.block is edge.op.parent
 
 
-def _runs_once(function: Function, node: Node) -> bool:
+def _runs_once(function: AnalyzedFunction, node: Node) -> bool:
     """Whether a test of a counter picks one iteration for a node, which a path may have missed."""
     loop, paths = function.prover.loop_around(node), function.prover.theory(node).paths
     guard = paths.guard(node)
@@ -161,7 +163,7 @@ def _runs_once(function: Function, node: Node) -> bool:
     return loop is not None and any(each.value in loop.inductions for each in roots)
 
 
-def _starts_unwritten(function: Function, op: Operation) -> bool:
+def _starts_unwritten(function: AnalyzedFunction, op: Operation) -> bool:
     declared = behavior(op).allocation
     if declared is None:
         return is_unwritten(function, op)
@@ -173,7 +175,7 @@ def _only_reads(op: Operation, position: int) -> bool:
     return position in known.reads and position not in known.writes and position not in known.keeps
 
 
-def _may_write(function: Function, op: Operation, root: Value) -> bool:
+def _may_write(function: AnalyzedFunction, op: Operation, root: Value) -> bool:
     """Whether an op may write an object, or let other code do so."""
     own = [at for at, each in enumerate(op.operands) if function.memory.base(each) is root]
     harmless = behavior(op).kind == MARK or bool(freed_positions(function, op))

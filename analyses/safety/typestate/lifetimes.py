@@ -7,10 +7,10 @@ from typing import Final
 from dfa.analyses.memory import is_on_stack
 from dfa.analyses.safety.accesses import is_access
 from dfa.analyses.safety.heap import allocates, freed_positions, only_borrows
-from dfa.analyses.safety.program import Function, Program
+from dfa.analyses.safety.program import AnalyzedFunction, AnalyzedProgram
 from dfa.analyses.safety.stack import ends_lifetime, starts_lifetime
 from dfa.analyses.safety.typestate.automaton import Automaton, Transition
-from dfa.analyses.safety.typestate.simulation import Outcome, Simulation
+from dfa.analyses.safety.typestate.simulation import SimulatedPath, Simulation
 from dfa.analyses.safety.typestate.uses import AddressUses
 from dfa.graph import Edge, is_constant
 from dfa.interfaces import ANYWHERE, MARK, Select, behavior
@@ -35,10 +35,10 @@ class LifetimeFault:
 
 class _Lifetime(Automaton):
     def __init__(self) -> None:
-        self._freeing: dict[Function, list[int]] = {}
+        self._freeing: dict[AnalyzedFunction, list[int]] = {}
         """The arguments that each function may free."""
 
-    def roots(self, function: Function) -> list[tuple[Value, object, str]]:
+    def roots(self, function: AnalyzedFunction) -> list[tuple[Value, object, str]]:
         found: dict[Value, tuple[Value, object, str]] = {}
         for op in function.ops:
             if allocates(function, op):
@@ -56,7 +56,7 @@ class _Lifetime(Automaton):
         return list(found.values())
 
     def use(
-        self, function: Function, root: Value, op: Operation, position: int, state: object
+        self, function: AnalyzedFunction, root: Value, op: Operation, position: int, state: object
     ) -> Transition:
         if behavior(op).kind == MARK:
             marks = is_on_stack(root) and (starts_lifetime(op) or ends_lifetime(op))
@@ -70,12 +70,12 @@ class _Lifetime(Automaton):
             return Transition(None if frees else state)
         return Transition(op if frees else _SHARED if _keeps(function, op, position) else state)
 
-    def returning(self, function: Function, op: Operation, state: object) -> Transition:
+    def returning(self, function: AnalyzedFunction, op: Operation, state: object) -> Transition:
         if state != _ON_STACK:
             return Transition(state)
         return Transition(op, "" if function.callers else LifetimeFault.RETURNED)
 
-    def along(self, function: Function, root: Value, edge: Edge, state: object) -> object:
+    def along(self, function: AnalyzedFunction, root: Value, edge: Edge, state: object) -> object:
         scope = edge.op.parent_op if state == _ON_STACK else None
         declared = None if scope is None else behavior(scope).region_branch
         if scope is None or declared is None or not declared.scopes_allocations or root.op is None:
@@ -101,7 +101,7 @@ def _ends_on_stack(op: Operation) -> bool:
     return known.returns or known.yields is not None or known.kind == MARK
 
 
-def _may_dangle(function: Function, root: Value) -> bool:
+def _may_dangle(function: AnalyzedFunction, root: Value) -> bool:
     """Most stack objects are plainly used only while they are alive, and are not followed."""
     usage = function.derived(AddressUses).of(root)
     ops = [op for some in usage.ops.values() for op in some if behavior(op).kind != MARK]
@@ -114,7 +114,7 @@ def _may_dangle(function: Function, root: Value) -> bool:
     )
 
 
-def _touches(function: Function, op: Operation, position: int) -> bool:
+def _touches(function: AnalyzedFunction, op: Operation, position: int) -> bool:
     """A function whose body is here, but was not followed, may not touch its argument at all."""
     known = behavior(op)
     if known.call is not None:
@@ -122,7 +122,7 @@ def _touches(function: Function, op: Operation, position: int) -> bool:
     return position in known.reads or position in known.writes or (is_access(op) and not known.kind)
 
 
-def _keeps(function: Function, op: Operation, position: int) -> bool:
+def _keeps(function: AnalyzedFunction, op: Operation, position: int) -> bool:
     known = behavior(op)
     if known.call is not None:
         return not only_borrows(function, op, position)
@@ -130,11 +130,11 @@ def _keeps(function: Function, op: Operation, position: int) -> bool:
     return is_opaque or position in known.keeps or not _touches(function, op, position)
 
 
-def _simulation(program: Program) -> Simulation:
+def _simulation(program: AnalyzedProgram) -> Simulation:
     return Simulation(program, _Lifetime())
 
 
-def lifetime_faults(function: Function, kind: str) -> list[Outcome]:
+def lifetime_faults(function: AnalyzedFunction, kind: str) -> list[SimulatedPath]:
     """Returns the paths from a function that end in this kind of `LifetimeFault`."""
     found = function.program.derived(_simulation).faults[function]
     return [each for each in found if each.fault == kind]

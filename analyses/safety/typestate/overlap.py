@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dfa.analyses.memory import Access
+from dfa.analyses.memory import OpAccess
 from dfa.analyses.relations import Formula, is_false
 from dfa.analyses.safety.bounds.object_sizes import ObjectSizes
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.program import AnalyzedFunction
 from dfa.arithmetic.linear import Linear
 from dfa.interfaces import READS, WRITES, behavior
 from dfa.ir import Operation, ShapedType, Value
@@ -17,7 +17,7 @@ Box = list[tuple[Linear, int]]
 class Overlap:
     """The parts of their objects that the reads and writes of one function touch."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: AnalyzedFunction) -> None:
         self._function = function
         self._boxes: dict[tuple[Value, Operation, int], Box] = {}
         self._meetings: dict[tuple[Value, Operation, Operation], bool] = {}
@@ -71,7 +71,7 @@ class Overlap:
         return not is_false(formula) and pair.is_possible(formula)
 
 
-def _box(access: Access, root: Value) -> Box:
+def _box(access: OpAccess, root: Value) -> Box:
     for level in access.subscripts:
         if level.array is root and None not in level.sizes:
             return [(form, level.sizes[at] or 0) for at, form in enumerate(level.first)]

@@ -17,7 +17,7 @@ from typing import Final
 
 from dfa.analyses.relations import Formula
 from dfa.analyses.safety.call_mapping import CallMapping
-from dfa.analyses.safety.program import Function, Notes, Program
+from dfa.analyses.safety.program import AnalyzedFunction, AnalyzedProgram, Notes
 from dfa.analyses.safety.typestate.automaton import Automaton
 from dfa.analyses.safety.typestate.conditions import (
     NO_FACTS,
@@ -63,7 +63,7 @@ class Path:
         self.trace = trace
 
 
-class Outcome:
+class SimulatedPath:
     """One path through a function, which ends at `op`: a return, or the place of a `fault`."""
 
     def __init__(self, path: Path, op: Operation, fault: str, returned: list[int]) -> None:
@@ -95,14 +95,14 @@ class Simulation:
     `faults` has the faults that it finds, under the function in which the cause can be seen.
     """
 
-    def __init__(self, program: Program, automaton: Automaton) -> None:
+    def __init__(self, program: AnalyzedProgram, automaton: Automaton) -> None:
         self.program = program
         self.automaton = automaton
-        self.faults: dict[Function, list[Outcome]] = {}
-        self._made: dict[Function, list[Outcome]] = {}
+        self.faults: dict[AnalyzedFunction, list[SimulatedPath]] = {}
+        self._made: dict[AnalyzedFunction, list[SimulatedPath]] = {}
         """How each function returns the objects that it makes."""
-        self._summaries: dict[object, list[Outcome] | None] = {}
-        self._stopping: set[Function] = set()
+        self._summaries: dict[object, list[SimulatedPath] | None] = {}
+        self._stopping: set[AnalyzedFunction] = set()
         self._depth = 0
         seen: set[tuple[Operation, str]] = set()
         for procedure in program.call_graph.order:
@@ -115,8 +115,8 @@ class Simulation:
                     seen.add((outcome.op, outcome.fault))
                     self.faults[function].append(outcome)
 
-    def _in(self, function: Function) -> list[Outcome]:
-        found: list[Outcome] = []
+    def _in(self, function: AnalyzedFunction) -> list[SimulatedPath]:
+        found: list[SimulatedPath] = []
         for root, state, note in self.automaton.roots(function):
             node = function.prover.node_of(root)
             maker = root.op if function.graph.node_fed(root) is None else None
@@ -139,7 +139,7 @@ class Simulation:
                 found += _reportable(outcomes, True)
         return found
 
-    def _screen(self, function: Function, root: Value, start: Path) -> list[Outcome]:
+    def _screen(self, function: AnalyzedFunction, root: Value, start: Path) -> list[SimulatedPath]:
         """The outcomes if every branch may go either way. A variable of a large function is mostly
         used in a small part of it, and it may be enough to walk that."""
         walk = Walk(self, function, root, False, False)
@@ -150,8 +150,8 @@ class Simulation:
         return walk.run([Path(node, -1, start.aliases, start.state, NO_FACTS, None)], top)
 
     def summary(
-        self, callee: Function, numbers: list[int], state: object, exact: bool
-    ) -> list[Outcome] | None:
+        self, callee: AnalyzedFunction, numbers: list[int], state: object, exact: bool
+    ) -> list[SimulatedPath] | None:
         """Returns what a callee does to an object in these arguments, or None if unknown."""
         key, entry = (callee, state, exact, *numbers), callee.graph.entries[0]
         if numbers[-1] >= len(entry.inputs):
@@ -166,7 +166,7 @@ class Simulation:
             self._stopping.update([callee] if walk.has_stopped else [])
         return self._summaries.get(key)
 
-    def stops(self, callee: Function) -> bool:
+    def stops(self, callee: AnalyzedFunction) -> bool:
         """Returns whether the automaton has ended a path in this function."""
         return callee in self._stopping
 
@@ -176,7 +176,12 @@ class Walk:
     Unless it is `exact`, every branch may go either way."""
 
     def __init__(
-        self, simulation: Simulation, function: Function, root: Value, borrowed: bool, exact: bool
+        self,
+        simulation: Simulation,
+        function: AnalyzedFunction,
+        root: Value,
+        borrowed: bool,
+        exact: bool,
     ) -> None:
         self._exact = exact
         self.has_stopped = False
@@ -186,14 +191,14 @@ class Walk:
         self._root = root
         self._borrowed = borrowed
         self._uses = function.derived(AddressUses)
-        self._outcomes: dict[object, list[Outcome]] = {}
+        self._outcomes: dict[object, list[SimulatedPath]] = {}
         self._initial = NO_FACTS
 
     @property
     def _conditions(self) -> PathConditions:
         return self._function.derived(PathConditions)
 
-    def run(self, starts: list[Path], top: int = 0) -> list[Outcome]:
+    def run(self, starts: list[Path], top: int = 0) -> list[SimulatedPath]:
         """A path ends where it leaves the nodes that `top` dominates, unless it has new aliases."""
         pending, dominators = list(starts), self._function.graph.dominators
         self._initial = frozenset([fact for each in starts for fact in each.facts])
@@ -216,7 +221,7 @@ class Walk:
     def _end(self, path: Path, op: Operation, fault: str, returned: list[int]) -> None:
         alike = self._outcomes.setdefault((op, fault, None if fault else path.state, *returned), [])
         if len(alike) < _MOST_OUTCOMES and not any(a.path.facts <= path.facts for a in alike):
-            alike.append(Outcome(path, op, fault, returned))
+            alike.append(SimulatedPath(path, op, fault, returned))
 
     def _step(self, path: Path) -> list[Path]:
         following: Operation | None = None
@@ -298,7 +303,7 @@ class Walk:
         return [Path(path.node, path.order, aliases, path.state, facts, path.trace)]
 
     def returns(
-        self, path: Path, call: Operation, outcomes: list[Outcome], note: str
+        self, path: Path, call: Operation, outcomes: list[SimulatedPath], note: str
     ) -> list[Path]:
         """The paths after a call, one for each of the callee's outcomes that can happen there."""
         found = []
@@ -324,7 +329,7 @@ class Walk:
                 found.append(after)
         return found
 
-    def _restated(self, call: Operation, outcome: Outcome) -> Formula:
+    def _restated(self, call: Operation, outcome: SimulatedPath) -> Formula:
         function, callee = self._function, self._function.program.callee(call)
         assert callee is not None
         same = partial(
@@ -381,7 +386,7 @@ class Walk:
         return False
 
 
-def _reportable(outcomes: list[Outcome], is_new: bool) -> list[Outcome]:
+def _reportable(outcomes: list[SimulatedPath], is_new: bool) -> list[SimulatedPath]:
     """The faults, and the returns of a new object, which the callers follow."""
     return [each for each in outcomes if each.fault or (each.returned and is_new)]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dfa.analyses.safety.cycles import Cycles
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.program import AnalyzedFunction
 from dfa.graph import Node, Search, predecessors_of
 from dfa.interfaces import DESCRIBE, VIEW, Compare, Measures, behavior, declaration
 from dfa.ir import Operation, Value
@@ -30,7 +30,7 @@ class Usage:
 class AddressUses:
     """The `Usage` of each address of one function."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: AnalyzedFunction) -> None:
         self._function = function
         self._usages: dict[Value, Usage] = {}
         exits = [node.index for node in function.exits]

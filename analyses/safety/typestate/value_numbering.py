@@ -6,7 +6,7 @@ from typing import Final
 
 from dfa.analyses.relations import Formula, Symbol
 from dfa.analyses.relations.symbols import VALUE
-from dfa.analyses.safety.program import Function, passed
+from dfa.analyses.safety.program import AnalyzedFunction, passed
 from dfa.arithmetic.linear import Linear
 from dfa.graph import NEGATED
 from dfa.interfaces import LOAD, STORE, TRAPS, Compare, behavior
@@ -21,7 +21,7 @@ class ValueNumbering:
     function itself stores to that place. It is a guess that no call changes it in between: a wrong
     one can hide a finding, and proves nothing."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: AnalyzedFunction) -> None:
         self._function = function
         self._firsts: dict[Value, Value] = {}
         self._opposites: dict[Value, Value] = {}

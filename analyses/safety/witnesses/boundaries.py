@@ -18,7 +18,7 @@ from dfa.analyses.relations import (
     symbols_in,
 )
 from dfa.analyses.relations.symbols import ITERATION, QUOTIENT, VALUE
-from dfa.analyses.safety.program import Function
+from dfa.analyses.safety.program import AnalyzedFunction
 from dfa.arithmetic.linear import Linear, number, terms_in
 from dfa.graph import Node
 from dfa.interfaces import (
@@ -75,7 +75,7 @@ class Boundaries:
 
     def __init__(
         self,
-        function: Function,
+        function: AnalyzedFunction,
         node: Node,
         subjects: list[Linear],
         others: list[Linear],

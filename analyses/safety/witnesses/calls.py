@@ -7,7 +7,7 @@ from typing import Final
 from dfa.analyses.relations import Formula, forms_in, roots_of
 from dfa.analyses.relations.symbols import SIZE, VALUE
 from dfa.analyses.safety.call_mapping import CallMapping
-from dfa.analyses.safety.program import DEEPEST_CALL, Function
+from dfa.analyses.safety.program import DEEPEST_CALL, AnalyzedFunction
 from dfa.arithmetic.linear import Linear
 from dfa.interfaces import behavior
 from dfa.ir import Operation, ShapedType
@@ -16,7 +16,7 @@ MOST_CALLS: Final = 1000
 """At how many calls one question is asked."""
 
 
-def some_call_allows(function: Function, op: Operation, formula: Formula) -> bool:
+def some_call_allows(function: AnalyzedFunction, op: Operation, formula: Formula) -> bool:
     """False if a function has calls, and each chain of them rules out a formula at an op."""
     pending = [(function, op, formula, 0)]
     for place, at, wanted, depth in pending:
@@ -33,14 +33,14 @@ def some_call_allows(function: Function, op: Operation, formula: Formula) -> boo
     return False
 
 
-def known_at(function: Function, op: Operation, forms: list[Linear]) -> Formula:
+def known_at(function: AnalyzedFunction, op: Operation, forms: list[Linear]) -> Formula:
     """What holds at an op of some forms, and of the arguments, which a call may contradict."""
     prover, entry = function.prover, function.graph.entries[0]
     width = prover.theory(entry).paths.width
     return prover.known(forms + [prover.form(each) for each in entry.inputs if width(each)], op)
 
 
-def known_of_results(function: Function, forms: list[Linear]) -> Formula:
+def known_of_results(function: AnalyzedFunction, forms: list[Linear]) -> Formula:
     """What the callees say of the results of calls, and of their sizes."""
     found: Formula = []
     for symbol in roots_of(forms):

@@ -15,7 +15,7 @@ from dfa.analyses.relations import Formula, Symbol, forms_in, is_false, roots_of
 from dfa.analyses.relations.symbols import ENDLESS
 from dfa.analyses.safety.bounds.object_sizes import ObjectSizes
 from dfa.analyses.safety.call_mapping import CallMapping, argument_of
-from dfa.analyses.safety.program import DEEPEST_CALL, Function, Notes, nearest_guards
+from dfa.analyses.safety.program import DEEPEST_CALL, AnalyzedFunction, Notes, nearest_guards
 from dfa.analyses.safety.witnesses.boundaries import Boundaries, Boundary
 from dfa.analyses.safety.witnesses.calls import (
     MOST_CALLS,
@@ -66,9 +66,9 @@ class Query:
         """Internal: this and the field before it come from the callees that were searched."""
 
 
-def find_witness(function: Function, query: Query) -> Notes | None:
+def find_witness(function: AnalyzedFunction, query: Query) -> Notes | None:
     """Returns a path to the fault, or None if the program's own values do not lead to it."""
-    pending: list[tuple[Function, Query, Notes]] = [(function, query, [])]
+    pending: list[tuple[AnalyzedFunction, Query, Notes]] = [(function, query, [])]
     for place, asked, calls in pending:
         if is_false(asked.fault) or not place.runs(asked.op):
             continue
@@ -85,7 +85,7 @@ def find_witness(function: Function, query: Query) -> Notes | None:
 
 
 class _Search:
-    def __init__(self, function: Function, query: Query) -> None:
+    def __init__(self, function: AnalyzedFunction, query: Query) -> None:
         self._function = function
         self._query = query
         self._node = function.graph.node_of(query.op)
@@ -202,14 +202,14 @@ class _Search:
                 low = middle + 1
         return low if rising else -low
 
-    def at_callers(self) -> list[tuple[Function, Query]]:
+    def at_callers(self) -> list[tuple[AnalyzedFunction, Query]]:
         function, query, boundaries = self._function, self._query, self._boundaries
         assert boundaries is not None
         inputs = [each for each in boundaries.symbols if argument_of(function, each) is not None]
         unknowns = self._sizes.unknowns
         pointers = [unknowns[each][0] for each in inputs if each in unknowns]
         sites = self._sizes.sized_calls(pointers[0]) if pointers else function.callers
-        found: list[tuple[Function, Query]] = []
+        found: list[tuple[AnalyzedFunction, Query]] = []
         known: Formula | None = None
         for call, caller in sites[:MOST_CALLS] if inputs else []:
             mapping = CallMapping(function, caller, call)

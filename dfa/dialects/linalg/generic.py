@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dfa.caches import cached
 from dfa.dialects.bodies import read_typed_body, write_typed_body
 from dfa.dialects.linalg.loops import (
-    Loops,
+    IterationSpace,
     check_loops,
     indexed_element,
     kinds_by_output,
@@ -94,9 +94,9 @@ def _write_body(out: Writer) -> None:
     out.region(0)
 
 
-def _generic_loops(shape: Shape) -> Loops:
+def _generic_loops(shape: Shape) -> IterationSpace:
     maps = maps_in(shape.properties["indexing_maps"])
-    return Loops(maps, _kinds(shape))
+    return IterationSpace(maps, _kinds(shape))
 
 
 def _without(shape: Shape, numbers: Collection[int]) -> dict[str, Attribute | None] | None:
@@ -110,7 +110,7 @@ def _without(shape: Shape, numbers: Collection[int]) -> dict[str, Attribute | No
     if not kept or kept[-1] not in shape.positions("outputs") or len(sized) < len(loops.kinds):
         return None
     try:
-        check_loops([types[at] for at in kept], Loops(maps, loops.kinds))
+        check_loops([types[at] for at in kept], IterationSpace(maps, loops.kinds))
     except VerifyError:
         return None
     return {"indexing_maps": ArrayAttr.get(maps)}
@@ -216,9 +216,11 @@ class _Body:
         write_typed_body(out)
 
 
-def _map_loops(shape: Shape) -> Loops:
+def _map_loops(shape: Shape) -> IterationSpace:
     rank = len(sizes_of(shape.operand_types[-1]))
-    return Loops([AffineMap.identity(rank)] * len(shape.operand_types), ["parallel"] * rank)
+    return IterationSpace(
+        [AffineMap.identity(rank)] * len(shape.operand_types), ["parallel"] * rank
+    )
 
 
 def _check_same_sizes(types: Sequence[Type], what: str) -> None:
@@ -252,11 +254,11 @@ def _check_dimensions(shape: Shape, larger: Type, smaller: Type) -> None:
     require(fits, f"needs {smaller} to have the sizes of {larger}, less its 'dimensions'")
 
 
-def _reduce_loops(shape: Shape) -> Loops:
+def _reduce_loops(shape: Shape) -> IterationSpace:
     source, count = shape.operand_types[0], len(shape.operand_types) // 2
     rank, kept = len(sizes_of(source)), _kept(shape, source)
     maps = [AffineMap.identity(rank)] * count + [projection(rank, kept)] * count
-    return Loops(maps, kinds_by_output(rank, kept))
+    return IterationSpace(maps, kinds_by_output(rank, kept))
 
 
 def _verify_reduce(shape: Shape) -> None:
@@ -287,11 +289,13 @@ def _moved(shape: Shape) -> Template:
     return MOVE.template([indexed_element(type) for type in shape.operand_types])
 
 
-def _transpose_loops(shape: Shape) -> Loops:
+def _transpose_loops(shape: Shape) -> IterationSpace:
     permutation = integers(shape, "permutation")
     rank = len(permutation)
     inverse = sorted(range(rank), key=permutation.__getitem__)
-    return Loops([projection(rank, inverse), AffineMap.identity(rank)], ["parallel"] * rank)
+    return IterationSpace(
+        [projection(rank, inverse), AffineMap.identity(rank)], ["parallel"] * rank
+    )
 
 
 def _verify_transpose(shape: Shape) -> None:
@@ -314,11 +318,11 @@ structured_op(
 )
 
 
-def _broadcast_loops(shape: Shape) -> Loops:
+def _broadcast_loops(shape: Shape) -> IterationSpace:
     result = shape.operand_types[1]
     rank = len(sizes_of(result))
     maps = [projection(rank, _kept(shape, result)), AffineMap.identity(rank)]
-    return Loops(maps, ["parallel"] * rank)
+    return IterationSpace(maps, ["parallel"] * rank)
 
 
 structured_op(

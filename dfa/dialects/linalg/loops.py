@@ -17,7 +17,7 @@ from dfa.ir import (
 )
 
 
-class Loops:
+class IterationSpace:
     """At each point of the loops, the op's region gets one element of every operand.
 
     `maps` has, for each operand, the subscripts of that element. `kinds` has "parallel" or
@@ -62,7 +62,7 @@ def loop_of(subscript: AffineExpr, loops: int) -> int | None:
     return point.index(value) if value in point else None
 
 
-def check_loops(types: Sequence[Type], loops: Loops) -> None:
+def check_loops(types: Sequence[Type], loops: IterationSpace) -> None:
     count = len(loops.kinds)
     require(len(loops.maps) == len(types), "needs one indexing map for each operand")
     axes: list[tuple[int, AffineExpr, int]] = []

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from dfa.dialects.linalg import payloads
 from dfa.dialects.linalg.loops import (
-    Loops,
+    IterationSpace,
     indexed_element,
     indexed_sizes,
     kinds_by_output,
@@ -15,7 +15,7 @@ from dfa.dialects.linalg.loops import (
     projection,
     scaled,
 )
-from dfa.dialects.linalg.payloads import Payload
+from dfa.dialects.linalg.payloads import NamedPayload
 from dfa.dialects.linalg.structured import operand_types, structured_op
 from dfa.dialects.properties import MAPS, maps_in
 from dfa.dialects.shaped import SHAPED
@@ -129,7 +129,7 @@ def _elements(types: Sequence[Type]) -> list[Type]:
     return [indexed_element(type) for type in types]
 
 
-def _implied(payload: Payload) -> Callable[[Shape], Template]:
+def _implied(payload: NamedPayload) -> Callable[[Shape], Template]:
     unsigned = _CAST.choices["cast_unsigned"]
     return lambda shape: payload.template(
         _elements(shape.operand_types), shape.properties.get("cast") is unsigned
@@ -138,7 +138,7 @@ def _implied(payload: Payload) -> Callable[[Shape], Template]:
 
 def _named_op(
     name: str,
-    loops: Callable[[Shape], Loops],
+    loops: Callable[[Shape], IterationSpace],
     payload: Callable[[Shape], Template],
     properties: Mapping[str, Property],
     before: str = "",
@@ -188,10 +188,12 @@ class _Einsum:
         others = [projection(len(loops), list(map(loops.index, o))) for o in self._operands[1:]]
         return [AffineMap.get(len(loops), 0, first), *others]
 
-    def loops(self, shape: Shape) -> Loops:
+    def loops(self, shape: Shape) -> IterationSpace:
         given = shape.attr("indexing_maps" if "indexing_maps" in shape.properties else _MEMO)
         output = list(map(self._loops.index, self._operands[-1]))
-        return Loops(maps_in(given) or self.maps(shape), kinds_by_output(len(self._loops), output))
+        return IterationSpace(
+            maps_in(given) or self.maps(shape), kinds_by_output(len(self._loops), output)
+        )
 
     def hide_memo(self, out: Writer) -> None:
         if _MEMO in out.shape.attributes and maps_in(out.shape.attr(_MEMO)) == self.maps(out.shape):
@@ -285,9 +287,9 @@ for _line in EINSUMS.strip().splitlines():
     _define_einsum(*_line.split())
 
 
-def _contract_loops(shape: Shape) -> Loops:
+def _contract_loops(shape: Shape) -> IterationSpace:
     maps = maps_in(shape.properties["indexing_maps"])
-    return Loops(maps, kinds_by_output(maps[-1].dims, _loops_in(maps[-1])))
+    return IterationSpace(maps, kinds_by_output(maps[-1].dims, _loops_in(maps[-1])))
 
 
 def _verify_contract(shape: Shape) -> None:
@@ -310,12 +312,12 @@ _named_op(
 )
 
 
-def _pointwise(shape: Shape) -> Loops:
+def _pointwise(shape: Shape) -> IterationSpace:
     """Each element of the output comes from the same place in the inputs, or from a scalar."""
     rank = len(indexed_sizes(shape.operand_types[-1]))
     whole, scalar = AffineMap.identity(rank), projection(rank, ())
     maps = [whole if indexed_sizes(type) else scalar for type in shape.operand_types]
-    return Loops(maps, ["parallel"] * rank)
+    return IterationSpace(maps, ["parallel"] * rank)
 
 
 def _verify_fill(shape: Shape) -> None:
@@ -334,9 +336,9 @@ def _identities(types: Sequence[Type]) -> list[AffineMap]:
     return [AffineMap.identity(len(indexed_sizes(types[-1])))] * len(types) if types else []
 
 
-def _elementwise_loops(shape: Shape) -> Loops:
+def _elementwise_loops(shape: Shape) -> IterationSpace:
     rank = len(indexed_sizes(shape.operand_types[-1]))
-    return Loops(maps_in(shape.properties.get("indexing_maps")), ["parallel"] * rank)
+    return IterationSpace(maps_in(shape.properties.get("indexing_maps")), ["parallel"] * rank)
 
 
 def _elementwise_payload(shape: Shape) -> Template:

@@ -125,7 +125,7 @@ class Body:
         return self.op(name, operands, type)
 
 
-class Payload:
+class NamedPayload:
     """`compute(body, *elements)` gives the output's new element, from `inputs` and its old one."""
 
     def __init__(self, inputs: int, compute: Callable[..., int], unsigned: bool = False) -> None:
@@ -140,14 +140,14 @@ class Payload:
         return body.finish(self._compute(body, *range(len(elements))))
 
 
-def function(name: str) -> Payload:
+def function(name: str) -> NamedPayload:
     inputs = 1 if name in UNARY else 2 if name in BINARY else 3
-    return Payload(inputs, lambda body, *elements: body.apply(name, *elements[:-1]))
+    return NamedPayload(inputs, lambda body, *elements: body.apply(name, *elements[:-1]))
 
 
-def pooling(name: str) -> Payload:
+def pooling(name: str) -> NamedPayload:
     """The second input only gives the window its sizes."""
-    return Payload(
+    return NamedPayload(
         2, lambda body, x, _, out: body.apply(name, out, body.cast(x)), name.endswith("_unsigned")
     )
 
@@ -180,8 +180,8 @@ def _random(body: Body, low: int, high: int, seed: int, _: int) -> int:
     return body.cast(body.apply("add", body.apply("mul", drawn, scale), low))
 
 
-MOVE = Payload(1, lambda body, x, _: x)
-COPY = Payload(1, lambda body, x, _: body.cast(x))
-PRODUCT = Payload(2, _product)
-QUANTIZED = Payload(4, _quantized)
-RANDOM = Payload(3, _random)
+MOVE = NamedPayload(1, lambda body, x, _: x)
+COPY = NamedPayload(1, lambda body, x, _: body.cast(x))
+PRODUCT = NamedPayload(2, _product)
+QUANTIZED = NamedPayload(4, _quantized)
+RANDOM = NamedPayload(3, _random)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from dfa.caches import cached
 from dfa.dialects.bodies import check_entry, check_exit, read_arrow, write_arrow
-from dfa.dialects.linalg.loops import Loops, check_loops, indexed_element
+from dfa.dialects.linalg.loops import IterationSpace, check_loops, indexed_element
 from dfa.dialects.properties import NATURAL
 from dfa.dialects.shaped import INDEXED, sizes_of
 from dfa.errors import require
@@ -102,7 +102,7 @@ def _may_pass_address(shape: Shape) -> bool:
     return _on_buffers(shape) and (not plain or bool(shape.result_types))
 
 
-def _routes(shape: Shape, loops: Loops, paired: bool) -> list[ElementRoute]:
+def _routes(shape: Shape, loops: IterationSpace, paired: bool) -> list[ElementRoute]:
     """One for each operand. What a memref holds is not its value, so memrefs have none.
 
     Inputs and outputs that are `paired` can only be erased together.
@@ -136,7 +136,7 @@ def _verify_body(op: Operation) -> None:
 
 def structured_op(
     name: str,
-    loops: Callable[[Shape], Loops],
+    loops: Callable[[Shape], IterationSpace],
     format: str,
     operands: Mapping[str, TypeRule] = OPERANDS,
     properties: Mapping[str, Property] | None = None,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dfa.dialects.llvm.properties import Bits, number
+from dfa.dialects.llvm.properties import FlagWords, number
 from dfa.dialects.llvm.types import INTS, POINTERS, ArrayType, StructType, is_pointer, llvm
 from dfa.errors import VerifyError, require
 from dfa.interfaces import Aggregate, ExtS, Folds, Pure, Target, Views, When, behavior, integer_of
@@ -190,7 +190,7 @@ _GEP = llvm.op(
     properties={
         "rawConstantIndices": Integers(I32),
         "elem_type": TYPE,
-        "noWrapFlags": Bits({"inbounds": _INBOUNDS, "nusw": 2, "nuw": _NUW}, "|"),
+        "noWrapFlags": FlagWords({"inbounds": _INBOUNDS, "nusw": 2, "nuw": _NUW}, "|"),
     },
     format=Format(
         "($noWrapFlags^)? $base custom<Indices> attr-dict"

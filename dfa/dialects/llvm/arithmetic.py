@@ -10,7 +10,7 @@ from dfa.dialects.llvm.addresses import maps_pointer
 from dfa.dialects.llvm.properties import (
     DEREFERENCEABLE,
     FAST_MATH,
-    Bits,
+    FlagWords,
     fast_math,
     flag_if,
     number,
@@ -61,7 +61,7 @@ _DISJOINT = _keyword("disjoint", "isDisjoint", means.DISJOINT)
 _NONNEGATIVE = _keyword("nneg", "nonNeg", means.NNEG)
 # MLIR numbers these two flags as `dfa.interfaces` does.
 _OVERFLOW = _Option(
-    {"overflowFlags": Bits({"nsw": means.NSW, "nuw": means.NUW}, ", ", "overflow")},
+    {"overflowFlags": FlagWords({"nsw": means.NSW, "nuw": means.NUW}, ", ", "overflow")},
     lambda shape: number(shape, "overflowFlags"),
     after="($overflowFlags^)?",
 )

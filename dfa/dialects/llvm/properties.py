@@ -41,7 +41,7 @@ class Stripped(Spelled):
         out.text(out.speller.text(attribute).removeprefix(self._head))
 
 
-class Bits(Spelled):
+class FlagWords(Spelled):
     """An i32 of flags, written as words with `separator` between, after `keyword<` if given.
 
     A word may stand for several bits. It must then come before the words that it implies.

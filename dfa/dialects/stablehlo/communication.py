@@ -17,8 +17,8 @@ from dfa.dialects.stablehlo.rules import (
     expect_element,
     expect_sizes,
     expect_types,
+    ranked_sizes,
     same_types,
-    sizes_of,
 )
 from dfa.dialects.stablehlo.terms import CHANNEL, FUTURE, POSITIVE, TABLE, TOKEN, stablehlo
 from dfa.errors import require
@@ -95,7 +95,7 @@ def _collective(
         operands = _data(shape)
         require(len(operands) == len(shape.result_types), "needs one result for each operand")
         for operand, result in zip(operands, shape.result_types, strict=True):
-            sizes = list(sizes_of(operand))
+            sizes = list(ranked_sizes(operand))
             if resize is not None:
                 resize(shape, sizes)
             expect_sizes(result, sizes)

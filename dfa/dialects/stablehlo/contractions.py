@@ -13,7 +13,7 @@ from dfa.dialects.stablehlo.rules import (
     expect_count,
     expect_dimensions,
     expect_sizes,
-    sizes_of,
+    ranked_sizes,
     tensor_of,
     window_count,
     without,
@@ -79,7 +79,7 @@ def _check_precision(shape: Shape) -> None:
 
 def _verify_dot(shape: Shape) -> None:
     _check_precision(shape)
-    lhs, rhs = map(sizes_of, shape.operand_types)
+    lhs, rhs = map(ranked_sizes, shape.operand_types)
     require(len(lhs) in (1, 2) and len(rhs) in (1, 2), "needs vectors or matrices")
     require(agree(lhs[-1], rhs[0]), "needs its contracting dimensions to agree")
     expect_sizes(shape.result_types[0], lhs[:-1] + rhs[1:])
@@ -145,7 +145,7 @@ def dot_sizes(numbers: Mapping[str, Any], lhs: Sequence[int], rhs: Sequence[int]
 def _verify_dot_general(shape: Shape) -> None:
     _check_precision(shape)
     numbers = parameters(shape, "dot_dimension_numbers")
-    expect_sizes(shape.result_types[0], dot_sizes(numbers, *map(sizes_of, shape.operand_types)))
+    expect_sizes(shape.result_types[0], dot_sizes(numbers, *map(ranked_sizes, shape.operand_types)))
 
 
 pure_op(
@@ -225,7 +225,7 @@ def _write_convolution(out: Writer) -> None:
         out.text(f"{', ' if at else ''}{key} = ")
         value = out.take(name)
         if isinstance(value, DenseAttr):
-            out.text(str([list(pair) for pair in padding(out.shape, sizes_of(value.type)[0])]))
+            out.text(str([list(pair) for pair in padding(out.shape, ranked_sizes(value.type)[0])]))
         elif value is not None:
             _LISTS[name].write(out, value)
     out.text("}")
@@ -233,7 +233,7 @@ def _write_convolution(out: Writer) -> None:
 
 def _verify_convolution(shape: Shape) -> None:
     _check_precision(shape)
-    lhs, rhs = map(sizes_of, shape.operand_types[:2])
+    lhs, rhs = map(ranked_sizes, shape.operand_types[:2])
     numbers, rank = parameters(shape, "dimension_numbers"), len(lhs)
     require(rank == len(rhs) and rank >= 2, "needs operands of one rank, which is at least 2")
     layouts = []

@@ -22,11 +22,11 @@ from dfa.dialects.stablehlo.rules import (
     gives,
     kind_of,
     part_of,
+    ranked_sizes,
     same_elements,
     same_sizes,
     same_types,
     sizes_fit,
-    sizes_of,
     tensor_of,
 )
 from dfa.dialects.stablehlo.terms import ACCURACY, COMPARISON_TYPE, DIRECTION, stablehlo
@@ -180,7 +180,7 @@ def _verify_select(shape: Shape) -> None:
     sizes = common_sizes(values, "its values")
     for type in values:
         expect_element(type, scalar_of(values[0]), "its values")
-    if sizes_of(predicate):
+    if ranked_sizes(predicate):
         expect_sizes(predicate, sizes, "'pred'")
 
 
@@ -201,10 +201,10 @@ pure_op(
 def _verify_clamp(shape: Shape) -> None:
     low, operand, high = shape.operand_types
     same_elements(shape)
-    expect_sizes(shape.result_types[0], sizes_of(operand))
+    expect_sizes(shape.result_types[0], ranked_sizes(operand))
     for bound in (low, high):
-        if sizes_of(bound):
-            expect_sizes(bound, sizes_of(operand), "its bounds")
+        if ranked_sizes(bound):
+            expect_sizes(bound, ranked_sizes(operand), "its bounds")
 
 
 pure_op(
@@ -223,7 +223,7 @@ def _verify_bitcast(shape: Shape) -> None:
         return
     require(kinds.count("c") != 1, "cannot convert between real and complex elements")
     (few, narrow), (many, wide) = sorted(
-        [(bit_width(part_of(scalar_of(type))), sizes_of(type)) for type in types]
+        [(bit_width(part_of(scalar_of(type))), ranked_sizes(type)) for type in types]
     )
     wanted = wide if few == many else (*wide, many // max(few, 1))
     unchecked = few == many and len(narrow) != len(wide)  # StableHLO lets that pass.

@@ -16,7 +16,7 @@ from dfa.dialects.stablehlo.rules import (
     expect_dimensions,
     expect_result,
     expect_sizes,
-    sizes_of,
+    ranked_sizes,
     tensor_of,
     without,
 )
@@ -54,7 +54,7 @@ def _indexed_sizes(
 
 
 def _verify_gather(shape: Shape) -> None:
-    operand, indices = map(sizes_of, shape.operand_types[:2])
+    operand, indices = map(ranked_sizes, shape.operand_types[:2])
     slice = integers(shape, "slice_sizes", (DYNAMIC,) * len(operand))
     expect_count(slice, len(operand), "slice_sizes")
     for type in shape.operand_types[2:]:
@@ -98,7 +98,7 @@ def _verify_scatter(shape: Shape) -> None:
     require(0 < count == len(shape.result_types), "needs one result for each of its inputs")
     operand = common_sizes(types[:count] + shape.result_types, "its inputs and results") or ()
     updates = common_sizes(types[count + 1 :], "its updates") or ()
-    name, indices = "scatter_dimension_numbers", sizes_of(types[count])
+    name, indices = "scatter_dimension_numbers", ranked_sizes(types[count])
     wanted = _indexed_sizes(shape, name, operand, indices, [DYNAMIC] * len(operand))
     expect_sizes(types[-1], wanted, "its updates")
     largest = _indexed_sizes(shape, name, operand, indices, operand)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from dfa.dialects.origins import concatenated, picked
 from dfa.dialects.properties import integer, integers
-from dfa.dialects.stablehlo.rules import kind_of, sizes_of
+from dfa.dialects.stablehlo.rules import kind_of, ranked_sizes
 from dfa.interfaces import (
     Completes,
     Composes,
@@ -181,32 +181,32 @@ _declare("bitcast_convert", _meaning("bitcast"), _keeps_width)
 
 
 def _transposed(shape: Shape) -> list[int]:
-    sizes = sizes_of(shape.operand_types[0])
+    sizes = ranked_sizes(shape.operand_types[0])
     return picked(sizes, [range(size) for size in sizes], integers(shape, "permutation"))
 
 
 def _reversed(shape: Shape) -> list[int]:
-    sizes, turned = sizes_of(shape.operand_types[0]), integers(shape, "dimensions")
+    sizes, turned = ranked_sizes(shape.operand_types[0]), integers(shape, "dimensions")
     return picked(sizes, [range(n)[:: -1 if at in turned else 1] for at, n in enumerate(sizes)])
 
 
 def _sliced(shape: Shape) -> list[int]:
     bounds = [integers(shape, name) for name in ("start_indices", "limit_indices", "strides")]
     picks = [range(*each) for each in zip(*bounds, strict=True)]
-    return picked(sizes_of(shape.operand_types[0]), picks)
+    return picked(ranked_sizes(shape.operand_types[0]), picks)
 
 
 def _padded(shape: Shape) -> list[int]:
     lows, gaps = integers(shape, "edge_padding_low"), integers(shape, "interior_padding")
     picks = [
         [-1 if at % (gap + 1) else at // (gap + 1) for at in range(-low, size - low)]
-        for size, low, gap in zip(sizes_of(shape.result_types[0]), lows, gaps, strict=True)
+        for size, low, gap in zip(ranked_sizes(shape.result_types[0]), lows, gaps, strict=True)
     ]
-    return picked(sizes_of(shape.operand_types[0]), picks)
+    return picked(ranked_sizes(shape.operand_types[0]), picks)
 
 
 def _joined(shape: Shape) -> list[int]:
-    return concatenated([sizes_of(t) for t in shape.operand_types], integer(shape, "dimension"))
+    return concatenated([ranked_sizes(t) for t in shape.operand_types], integer(shape, "dimension"))
 
 
 _ORIGINS = {
@@ -227,7 +227,7 @@ _declare("get_dimension_size", Measures("operand", "dimension"))
 
 
 def _counted(shape: Shape) -> tuple[int, int] | None:
-    size = sizes_of(shape.result_types[0])[integer(shape, "iota_dimension")]
+    size = ranked_sizes(shape.result_types[0])[integer(shape, "iota_dimension")]
     return None if size == DYNAMIC else (0, size - 1)
 
 

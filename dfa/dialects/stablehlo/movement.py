@@ -20,9 +20,9 @@ from dfa.dialects.stablehlo.rules import (
     expect_sizes,
     expect_static,
     expect_types,
+    ranked_sizes,
     same_elements,
     same_types,
-    sizes_of,
     tensor_of,
 )
 from dfa.dialects.stablehlo.terms import INTEGERS
@@ -48,12 +48,12 @@ _SIZE = TensorType.get((), I32)
 
 
 def _sizes(shape: Shape) -> tuple[int, ...]:
-    return sizes_of(shape.operand_types[0])
+    return ranked_sizes(shape.operand_types[0])
 
 
 def _dimension(shape: Shape, name: str, type: Type) -> int:
     dimension = integer(shape, name)
-    expect_dimensions([dimension], len(sizes_of(type)), name)
+    expect_dimensions([dimension], len(ranked_sizes(type)), name)
     return dimension
 
 
@@ -99,7 +99,7 @@ pure_op(
 
 def _verify_broadcast(shape: Shape) -> None:
     result, dimensions = shape.result_types[0], integers(shape, "broadcast_dimensions")
-    target = sizes_of(result)
+    target = ranked_sizes(result)
     expect_element(result, scalar_of(shape.operand_types[0]))
     expect_count(dimensions, len(_sizes(shape)), "broadcast_dimensions")
     expect_dimensions(dimensions, len(target), "broadcast_dimensions")
@@ -133,7 +133,7 @@ pure_op(
 
 def _verify_reshape(shape: Shape) -> None:
     result = shape.result_types[0]
-    source, target = _sizes(shape), sizes_of(result)
+    source, target = _sizes(shape), ranked_sizes(result)
     expect_element(result, scalar_of(shape.operand_types[0]))
     if DYNAMIC not in source + target:
         before, after = prod(source), prod(target)
@@ -193,7 +193,7 @@ def _verify_concatenate(shape: Shape) -> None:
     sizes[along] = DYNAMIC
     for type in shape.operand_types:
         expect_sizes(type, sizes, "its operands")
-        lengths.append(sizes_of(type)[along])
+        lengths.append(ranked_sizes(type)[along])
     sizes[along] = DYNAMIC if DYNAMIC in lengths else sum(lengths)
     expect_result(shape, sizes)
 
@@ -290,7 +290,7 @@ pure_op(
 def _verify_update(shape: Shape) -> None:
     update = shape.operand_types[1]
     expect_element(update, scalar_of(shape.operand_types[0]), "'update'")
-    _check_window(shape, sizes_of(update))
+    _check_window(shape, ranked_sizes(update))
     expect_result(shape, _sizes(shape))
 
 

@@ -14,9 +14,9 @@ from dfa.dialects.stablehlo.rules import (
     expect_sizes,
     kind_of,
     part_of,
+    ranked_sizes,
     same_elements,
     same_types,
-    sizes_of,
     tensor_of,
 )
 from dfa.dialects.stablehlo.terms import (
@@ -66,7 +66,7 @@ for _name, _operands, _results in [
 
 
 def _square(type: Type) -> tuple[int, ...]:
-    sizes = sizes_of(type)
+    sizes = ranked_sizes(type)
     require(len(sizes) >= 2 and agree(*sizes[-2:]), "needs 'a' to hold square matrices")
     return sizes
 
@@ -88,7 +88,7 @@ pure_op(
 
 def _verify_solve(shape: Shape) -> None:
     same_elements(shape)
-    a, b = _square(shape.operand_types[0]), sizes_of(shape.operand_types[1])
+    a, b = _square(shape.operand_types[0]), ranked_sizes(shape.operand_types[1])
     require(len(a) == len(b), "needs operands of one rank")
     matrix = (a[-1], b[-1]) if shape.attr("left_side") is TRUE else (b[-2], a[-1])
     expect_sizes(shape.operand_types[1], a[:-2] + matrix, "'b'")
@@ -110,7 +110,7 @@ pure_op(
 def _verify_fft(shape: Shape) -> None:
     operand, result = shape.operand_types[0], shape.result_types[0]
     kind, lengths = parameters(shape, "fft_type")["value"], integers(shape, "fft_length")
-    sizes, element = sizes_of(operand), scalar_of(operand)
+    sizes, element = ranked_sizes(operand), scalar_of(operand)
     require(0 < len(lengths) <= min(3, len(sizes)), "transforms from one to three dimensions")
     wanted = "f" if kind == "RFFT" else "c"
     require(kind_of(element) in wanted + "q", f"cannot take the {kind} of {element}")
@@ -139,7 +139,7 @@ def _verify_rng(shape: Shape) -> None:
     low, high, sizes = shape.operand_types
     expect_element(high, scalar_of(low), "'b'")
     expect_element(shape.result_types[0], scalar_of(low))
-    expect_sizes(sizes, [len(sizes_of(shape.result_types[0]))], "'shape'")
+    expect_sizes(sizes, [len(ranked_sizes(shape.result_types[0]))], "'shape'")
 
 
 # It advances a hidden state, so even an unused one changes what the next gives.
@@ -160,7 +160,7 @@ pure_op(
     {"output_state": _BITS, "output": _BITS},
     "$initial_state `,` `algorithm` `=` $rng_algorithm" + SIGNATURE,
     lambda shape: expect_sizes(
-        shape.result_types[0], sizes_of(shape.operand_types[0]), "'output_state'"
+        shape.result_types[0], ranked_sizes(shape.operand_types[0]), "'output_state'"
     ),
     {"rng_algorithm": RNG_ALGORITHM.as_property()},
 )

@@ -17,10 +17,10 @@ from dfa.dialects.stablehlo.rules import (
     expect_element,
     expect_sizes,
     expect_types,
+    ranked_sizes,
     same_sizes,
     scalars,
     signature_of,
-    sizes_of,
     window_count,
     without,
 )
@@ -192,7 +192,7 @@ def _check_comparator(op: Operation, region: int, inputs: tuple[Type, ...]) -> N
 
 
 def _verify_select_and_scatter(shape: Shape) -> None:
-    sizes = sizes_of(shape.operand_types[0])
+    sizes = ranked_sizes(shape.operand_types[0])
     expect_sizes(shape.operand_types[1], _windows(shape, sizes), "'source'")
     expect_sizes(shape.result_types[0], sizes)
 
@@ -219,7 +219,7 @@ def _verify_sort(shape: Shape) -> None:
     require(shape.operand_types, "needs at least one operand")
     same_sizes(shape)
     expect_types(shape.result_types, shape.operand_types, "its results")
-    rank = len(sizes_of(shape.operand_types[0]))
+    rank = len(ranked_sizes(shape.operand_types[0]))
     dimension = integer(shape, "dimension") if "dimension" in shape.properties else -1
     require(-rank <= dimension < rank, f"cannot sort along dimension {dimension} of {rank}")
 
@@ -245,7 +245,7 @@ stablehlo.op(
 
 def _verify_map(shape: Shape) -> None:
     same_sizes(shape)
-    every = tuple(range(len(sizes_of(shape.result_types[0]))))
+    every = tuple(range(len(ranked_sizes(shape.result_types[0]))))
     require(integers(shape, "dimensions") == every, "needs 'dimensions' to list all, in order")
 
 

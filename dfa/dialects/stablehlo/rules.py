@@ -78,7 +78,7 @@ SIZES = tensor_of("iux", 1)
 VALUE = Constraint("a tensor, a buffer, a token or a tuple of those", _is_value)
 
 
-def sizes_of(type: Type) -> tuple[int, ...]:
+def ranked_sizes(type: Type) -> tuple[int, ...]:
     if not isinstance(type, ShapedType) or type.shape is None:
         raise VerifyError(f"needs a ranked tensor, not {type}")
     return type.shape
@@ -155,7 +155,7 @@ def expect_dimensions(dimensions: Sequence[int], rank: int, name: str) -> None:
 
 def expect_static(type: Type) -> None:
     """A bounded size, which the encoding gives, will do too."""
-    if DYNAMIC in sizes_of(type) and getattr(type, "encoding", None) is None:
+    if DYNAMIC in ranked_sizes(type) and getattr(type, "encoding", None) is None:
         raise VerifyError(f"needs its result to have a static shape, not to be {type}")
 
 

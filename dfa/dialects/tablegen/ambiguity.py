@@ -13,14 +13,14 @@ from dfa.ir.attributes import type_of
 from dfa.ir.definition import SEGMENT_SIZES
 from dfa.text import FLAG, STRING, SYMBOL_NAME, SYMBOL_REF, Keywords, Writer
 from dfa.text.declared import DeclaredProperty
-from dfa.text.elements import AnyOrder, Choice, Element, Literal, Sequence, Spacing
+from dfa.text.elements import AnyOrder, Element, Literal, OptionalGroup, Sequence, Spacing
 from dfa.text.variables import (
     AttrDict,
+    FunctionalType,
     Operands,
     PropDict,
     PropertyValue,
     Regions,
-    Signature,
     Successors,
     Types,
 )
@@ -33,7 +33,7 @@ _STARTS = {
     Regions: {"{"},
     AttrDict: {"{"},
     PropDict: {"<"},
-    Signature: {"("},
+    FunctionalType: {"("},
     Types: _TYPE,
 }
 
@@ -47,7 +47,7 @@ def path(element: Element, out: Writer) -> Iterator[tuple[Element, bool]]:
 
     With False comes the first element of an optional group that is left out.
     """
-    if isinstance(element, Choice):
+    if isinstance(element, OptionalGroup):
         taken = element.anchor.is_present(out) != element.inverted
         if not taken:
             yield from [(first, False) for first in solid(element.group)[:1]]

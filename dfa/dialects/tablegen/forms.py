@@ -21,8 +21,8 @@ from dfa.ir import (
 )
 from dfa.ir.rules import group_types
 from dfa.text import FLAG, Draft, Format, Inexpressible, Integers, Keywords, Reader, Syntax, Writer
-from dfa.text.elements import AnyOrder, Choice, Directive, Element, Sequence
-from dfa.text.variables import PropDict, PropertyValue, Signature, Types
+from dfa.text.elements import AnyOrder, Directive, Element, OptionalGroup, Sequence
+from dfa.text.variables import FunctionalType, PropDict, PropertyValue, Types
 
 
 class _InCpp(Element):
@@ -48,9 +48,9 @@ def directive_names(text: str) -> list[str]:
 def _children(element: Element) -> list[Element]:
     if isinstance(element, Sequence):
         return element.elements
-    if isinstance(element, Choice):
+    if isinstance(element, OptionalGroup):
         return [element.group, element.otherwise]
-    if isinstance(element, Signature):
+    if isinstance(element, FunctionalType):
         return [element.inputs, element.results]
     if isinstance(element, Directive):
         return [element.arguments]
@@ -77,15 +77,15 @@ class ImportedFormat(Format):
         super().__init__(text, **custom, **stand_ins)
         self._op = op
 
-    def compile(self, definition: OpDefinition) -> Form:
-        return Form(definition, self._op, super().compile(definition))
+    def compile(self, definition: OpDefinition) -> ImportedForm:
+        return ImportedForm(definition, self._op, super().compile(definition))
 
 
 def _stand_in(name: str) -> Callable[..., Element]:
     return lambda *arguments: _InCpp(name)
 
 
-class Form(Element):
+class ImportedForm(Element):
     def __init__(self, definition: OpDefinition, op: Mapping[str, Any], root: Element) -> None:
         self._definition = definition
         self._root = root
@@ -102,7 +102,7 @@ class Form(Element):
         assert isinstance(root, Sequence)
         self._settle(root, None)
         for element in elements:
-            if isinstance(element, Choice):
+            if isinstance(element, OptionalGroup):
                 self._settle(element.group, element)
                 self._settle(element.otherwise, element)
 
@@ -114,7 +114,7 @@ class Form(Element):
         """The properties whose syntax is in C++."""
         return [each.name for each in self._values if isinstance(each.kind, Unspellable)]
 
-    def _settle(self, sequence: Sequence, choice: Choice | None) -> None:
+    def _settle(self, sequence: Sequence, choice: OptionalGroup | None) -> None:
         """Says of each property whether MLIR's parser demands it here, and in which spelling."""
         elements = solid(sequence)
         for at, element in enumerate(elements):
@@ -136,7 +136,7 @@ class Form(Element):
                 element.kind = Property(element.kind.summary, element.kind.accepts)
 
     def _settle_flag(
-        self, element: PropertyValue, choice: Choice | None, elements: list[Element]
+        self, element: PropertyValue, choice: OptionalGroup | None, elements: list[Element]
     ) -> None:
         """A flag has no text only as an anchor after the start of its group, or in an oilist."""
         if choice is not None and element is not elements[0]:

@@ -15,9 +15,9 @@ from dfa.testing.generator.code import Code, arrow, assigned, bindings, commas, 
 from dfa.testing.generator.shaped import from_index, spelled
 from dfa.testing.generator.spaces import (
     EXTENT,
-    Bounds,
-    Form,
-    Variable,
+    AffineForm,
+    IndexVariable,
+    LoopBounds,
     applied,
     odd_bounds,
     odd_subscript,
@@ -52,7 +52,7 @@ class _Kernel:
         self.distances = code.pick([0, 0.2, 0.5])
         self.count = code.pick([1, 2, 2, 2, 3, 3])
         self.statements = code.pick([[1], [1, 2], [2, 3], [2, 3]])
-        self.size = Variable("%n", 0, 7, symbol=True)
+        self.size = IndexVariable("%n", 0, 7, symbol=True)
         most = _MOST_TRIPS[self.depth]
         self.usual = [plain_bounds(code, self.size, most) for _ in range(self.depth)]
         self.usual = [
@@ -61,9 +61,9 @@ class _Kernel:
         ]
         self.shape = code.pick(_SHAPES[: 2 if self.depth == 1 else None])
         self.promised = code.pick([0, 0, 0.5, 1, 1, 1])
-        self.counters: list[Variable] = []
-        self.below_size: set[Variable] = set()
-        self.computed: set[Variable] = set()
+        self.counters: list[IndexVariable] = []
+        self.below_size: set[IndexVariable] = set()
+        self.computed: set[IndexVariable] = set()
         """Parts of subscripts that an affine access cannot take."""
         self.arrays: list[_Array] = []
         self.written: list[_Array] = []
@@ -81,7 +81,7 @@ class _Kernel:
             promise = " {llvm.noalias}" * code.chance(self.promised)
             arguments.append(f"{self.arrays[-1].name}: {self.arrays[-1].type}{promise}")
         arguments += ["%count: index", f"%alpha: {self.element}"]
-        code.emit(f"%n = arith.andi %count, {Form(7).computed(code)} : index")
+        code.emit(f"%n = arith.andi %count, {AffineForm(7).computed(code)} : index")
         if code.chance(0.2):
             self._view()
         freed = self._temporary(shape) if code.chance(0.2) else None
@@ -122,7 +122,7 @@ class _Kernel:
         """One more array, filled in whole. Gives it if it must be freed."""
         on_heap = self.code.chance(0.6)
         array = self._allocate(shape if self.code.chance(0.7) else (), on_heap)
-        whole = [Bounds([Form(0)], [Form(size)]) for size in array.sizes]
+        whole = [LoopBounds([AffineForm(0)], [AffineForm(size)]) for size in array.sizes]
         self._perfect(whole, lambda: self._store("%alpha", array, self._here()))
         self.arrays.append(array)
         return array if on_heap else None
@@ -132,13 +132,13 @@ class _Kernel:
         code, rank, on_heap = self.code, min(self.depth, 2), self.code.chance(0.7)
         array, end = self._allocate((EXTENT,) * rank, on_heap), code.random.randint(4, 7)
         shifts = code.pick([[0], [0], [0], [0, 1], [-1, 0], [-1, 1], [2]])
-        filled = Bounds([Form(0)], [Form(end)])
-        inner = Bounds([Form(max(0, -shifts[0]))], [Form(end - max(0, shifts[-1]))])
+        filled = LoopBounds([AffineForm(0)], [AffineForm(end)])
+        inner = LoopBounds([AffineForm(max(0, -shifts[0]))], [AffineForm(end - max(0, shifts[-1]))])
 
         def consume() -> None:
             value = self._expression(1)
             for shift in shifts:
-                place = [Form.of(self.counters[0], shift), *self._here()[1:]]
+                place = [AffineForm.of(self.counters[0], shift), *self._here()[1:]]
                 value = self._combine(self._load(array, place), value)
             target = self._target()
             self._store(value, target, self._subscripts(target))
@@ -150,10 +150,10 @@ class _Kernel:
         if on_heap:
             code.emit(f"memref.dealloc {array.name} : {array.type}")
 
-    def _here(self) -> list[Form]:
-        return [Form.of(counter) for counter in self.counters]
+    def _here(self) -> list[AffineForm]:
+        return [AffineForm.of(counter) for counter in self.counters]
 
-    def _perfect(self, bounds: Sequence[Bounds], body: Callable[[], None]) -> None:
+    def _perfect(self, bounds: Sequence[LoopBounds], body: Callable[[], None]) -> None:
         if not bounds:
             return body()
         with self._loop(bounds[0]):
@@ -161,7 +161,7 @@ class _Kernel:
 
     @contextmanager
     def _loop(
-        self, bounds: Bounds, inits: Sequence[str] = (), results: Sequence[str] = ()
+        self, bounds: LoopBounds, inits: Sequence[str] = (), results: Sequence[str] = ()
     ) -> Iterator[list[str]]:
         """Gives the carried values, for the body to replace with those of the next trip."""
         code, dialect = self.code, "affine" if self.affine else "scf"
@@ -171,7 +171,7 @@ class _Kernel:
         head += f" iter_args({bindings(carried, inits)}){arrow(types)}" if inits else ""
         code.emit(f"{assigned(results)}{dialect}.for {counter.name} = {head} {{")
         self.counters.append(counter)
-        if counter.low >= 0 and Form.of(self.size) in bounds.upper:
+        if counter.low >= 0 and AffineForm.of(self.size) in bounds.upper:
             self.below_size.add(counter)
         known = len(self.scalars)
         with code.inside():
@@ -188,7 +188,7 @@ class _Kernel:
         carries = code.chance(0.25 if depth == 1 else 0.05)
         if carries and code.chance(0.2):
             # What a loop carries is most often mishandled when it has no trips.
-            bounds = Bounds([Form(code.pick([2, 4]))], [Form.of(self.size)])
+            bounds = LoopBounds([AffineForm(code.pick([2, 4]))], [AffineForm.of(self.size)])
         inits = [self._expression(0) for _ in range(code.pick([1, 1, 2]) * carries)]
         results = code.names(inits)
         with self._loop(bounds, inits, results) as carried:
@@ -241,13 +241,13 @@ class _Kernel:
         code, first = self.code, self.code.pick(self.counters)
         other = code.pick([*self.counters, self.size])
         terms = ((1, first),) if other is first else ((1, first), (-1, other))
-        side, equal = Form(code.pick([0, -1, -2, -3]), terms), code.chance(0.2)
+        side, equal = AffineForm(code.pick([0, -1, -2, -3]), terms), code.chance(0.2)
         if self.affine and code.chance(0.8):
             test = applied("set", [side], ": ({})", " == 0" if equal else " >= 0")
             code.emit(f"affine.if {test} {{")
         else:
             if code.chance(0.5):
-                sides, type = [side.computed(code), Form(0).computed(code)], "index"
+                sides, type = [side.computed(code), AffineForm(0).computed(code)], "index"
             else:
                 sides, type = [self._expression(0), self._expression(0)], self.element
             name = "cmpf ogt" if type[0] == "f" else "cmpi eq" if equal else "cmpi sge"
@@ -261,33 +261,35 @@ class _Kernel:
         self.written.append(self.code.pick(self.arrays))
         return self.written[-1]
 
-    def _subscripts(self, array: _Array) -> list[Form]:
+    def _subscripts(self, array: _Array) -> list[AffineForm]:
         code, linearised = self.code, array.sizes == (EXTENT * EXTENT,)
         rank = 2 if linearised else len(array.sizes)
         chosen = self.counters
         if len(chosen) > rank:
             kept = sorted(code.random.sample(range(len(chosen)), rank))
             chosen = [chosen[at] for at in kept]
-        forms = [Form(code.pick([0, 0, 1])) for _ in range(rank - len(chosen))]
+        forms = [AffineForm(code.pick([0, 0, 1])) for _ in range(rank - len(chosen))]
         for counter in reversed(chosen) if code.chance(0.15) else chosen:
-            form = Form.of(counter, code.pick([1, -1, 1, -1, 2, -2]) * code.chance(self.distances))
+            form = AffineForm.of(
+                counter, code.pick([1, -1, 1, -1, 2, -2]) * code.chance(self.distances)
+            )
             if code.chance(self.oddness):
                 form = odd_subscript(code, self.counters, self.size)
             elif code.chance(self.oddness / 3):
                 form = self._nonlinear(counter)
-            forms.append(form.within(EXTENT) or Form(0))
+            forms.append(form.within(EXTENT) or AffineForm(0))
         if not linearised:
             return forms
         if not self.affine and code.chance(0.3):
             start = code.let(f"arith.muli {forms[0].computed(code)}, %n : index")
             row_start = self._computed(start, (EXTENT - 1) * self.size.high)
-            return [Form(forms[1].constant, ((1, row_start), *forms[1].terms))]
+            return [AffineForm(forms[1].constant, ((1, row_start), *forms[1].terms))]
         # With a short row, neighbouring rows overlap.
         row = code.pick([3, 4]) if code.chance(self.oddness) else EXTENT
         terms = (*[(by * row, x) for by, x in forms[0].terms], *forms[1].terms)
-        return [Form(forms[0].constant * row + forms[1].constant, terms)]
+        return [AffineForm(forms[0].constant * row + forms[1].constant, terms)]
 
-    def _nonlinear(self, counter: Variable) -> Form:
+    def _nonlinear(self, counter: IndexVariable) -> AffineForm:
         """A remainder or a quotient of the counter, or else a number that is read from an array."""
         code = self.code
         if self.affine and (self.real or code.chance(0.6)):
@@ -295,30 +297,30 @@ class _Kernel:
             result = "d0 floordiv 2" if halves else "d0 mod 3"
             name = code.let(f"affine.apply affine_map<(d0) -> ({result})>({counter.name})")
             ends = (counter.low // 2, counter.high // 2) if halves else (0, 2)
-            return Form.of(Variable(name, *ends))
+            return AffineForm.of(IndexVariable(name, *ends))
         number, array = counter.name, code.pick(self.arrays)
         if not self.real:
-            place = [Form.of(counter).within(EXTENT) or Form(0)] * len(array.sizes)
+            place = [AffineForm.of(counter).within(EXTENT) or AffineForm(0)] * len(array.sizes)
             loaded = self._load(array, place)
             number = code.let(f"arith.index_cast {loaded} : {self.element} to index")
-        low_bits = code.let(f"arith.andi {number}, {Form(3).computed(code)} : index")
-        return Form.of(self._computed(low_bits, 3))
+        low_bits = code.let(f"arith.andi {number}, {AffineForm(3).computed(code)} : index")
+        return AffineForm.of(self._computed(low_bits, 3))
 
-    def _computed(self, name: str, high: int) -> Variable:
-        self.computed.add(variable := Variable(name, 0, high))
+    def _computed(self, name: str, high: int) -> IndexVariable:
+        self.computed.add(variable := IndexVariable(name, 0, high))
         return variable
 
-    def _access(self, verb: str, array: _Array, place: Sequence[Form]) -> str:
+    def _access(self, verb: str, array: _Array, place: Sequence[AffineForm]) -> str:
         affine = self.affine and not self.code.chance(self.oddness / 10)
         affine = affine and self.computed.isdisjoint([x for form in place for _, x in form.terms])
         indices = [form.spelled() if affine else form.computed(self.code) for form in place]
         dialect = "affine" if affine else "memref"
         return f"{dialect}.{verb} {array.name}[{commas(indices)}] : {array.type}"
 
-    def _load(self, array: _Array, place: Sequence[Form]) -> str:
+    def _load(self, array: _Array, place: Sequence[AffineForm]) -> str:
         return self.code.let(self._access("load", array, place))
 
-    def _store(self, value: str, array: _Array, place: Sequence[Form]) -> None:
+    def _store(self, value: str, array: _Array, place: Sequence[AffineForm]) -> None:
         self.code.emit(self._access(f"store {value},", array, place))
 
     def _combine(self, left: str, right: str, name: str = "") -> str:
@@ -351,7 +353,9 @@ class _Kernel:
         if kind < 0.96 and self.below_size.intersection(self.counters):
             # `%n` is not 0 here, so the division fails only if it is hoisted.
             return from_index(
-                code, self.element, code.let(f"arith.divui {Form(60).computed(code)}, %n : index")
+                code,
+                self.element,
+                code.let(f"arith.divui {AffineForm(60).computed(code)}, %n : index"),
             )
         return from_index(code, self.element, code.pick(self.counters).name)
 

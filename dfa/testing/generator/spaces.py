@@ -13,7 +13,7 @@ EXTENT = 12
 
 
 @attrs.frozen
-class Variable:
+class IndexVariable:
     """A loop's counter, or else a `symbol`. Its values lie from `low` to `high`."""
 
     name: str
@@ -23,15 +23,15 @@ class Variable:
 
 
 @attrs.frozen
-class Form:
+class AffineForm:
     """A constant, plus variables times their coefficients."""
 
     constant: int = 0
-    terms: tuple[tuple[int, Variable], ...] = ()
+    terms: tuple[tuple[int, IndexVariable], ...] = ()
 
     @staticmethod
-    def of(variable: Variable, constant: int = 0) -> Form:
-        return Form(constant, ((1, variable),))
+    def of(variable: IndexVariable, constant: int = 0) -> AffineForm:
+        return AffineForm(constant, ((1, variable),))
 
     @property
     def low(self) -> int:
@@ -41,13 +41,13 @@ class Form:
     def high(self) -> int:
         return self.constant + sum(max(by * x.low, by * x.high) for by, x in self.terms)
 
-    def within(self, size: int) -> Form | None:
+    def within(self, size: int) -> AffineForm | None:
         """The nearest form that differs only in its constant, and is always below `size`."""
         if self.high - self.low >= size:
             return None
-        return Form(self.constant + max(-self.low, min(0, size - 1 - self.high)), self.terms)
+        return AffineForm(self.constant + max(-self.low, min(0, size - 1 - self.high)), self.terms)
 
-    def spelled(self, names: dict[Variable, str] | None = None) -> str:
+    def spelled(self, names: dict[IndexVariable, str] | None = None) -> str:
         """As an affine expression, by default in the subscript of an access."""
         parts = []
         for by, x in self.terms:
@@ -72,7 +72,7 @@ class Form:
         return total
 
 
-def applied(kind: str, forms: Sequence[Form], template: str, suffix: str = "") -> str:
+def applied(kind: str, forms: Sequence[AffineForm], template: str, suffix: str = "") -> str:
     """An `affine_map` or `affine_set` with its operands. `template` takes the expressions."""
     used = list(dict.fromkeys(x for form in forms for _, x in form.terms))
     dimensions, symbols = [x for x in used if not x.symbol], [x for x in used if x.symbol]
@@ -85,16 +85,16 @@ def applied(kind: str, forms: Sequence[Form], template: str, suffix: str = "") -
 
 
 @attrs.frozen
-class Bounds:
+class LoopBounds:
     """A loop runs from the largest of `lower` to before the least of `upper`."""
 
-    lower: Sequence[Form]
-    upper: Sequence[Form]
+    lower: Sequence[AffineForm]
+    upper: Sequence[AffineForm]
     step: int = 1
 
-    def counter(self, name: str) -> Variable:
+    def counter(self, name: str) -> IndexVariable:
         low = max(form.low for form in self.lower)
-        return Variable(name, low, max(low, min(form.high for form in self.upper) - 1))
+        return IndexVariable(name, low, max(low, min(form.high for form in self.upper) - 1))
 
     def spelled(self) -> str:
         """As the bounds of an `affine.for`."""
@@ -114,21 +114,25 @@ class Bounds:
             for form in forms[1:]:
                 end = code.let(f"arith.{name} {end}, {form.computed(code)} : index")
             ends.append(end)
-        return f"{ends[0]} to {ends[1]} step {Form(self.step).computed(code)}"
+        return f"{ends[0]} to {ends[1]} step {AffineForm(self.step).computed(code)}"
 
 
-def plain_bounds(code: Code, size: Variable, most: int) -> Bounds:
+def plain_bounds(code: Code, size: IndexVariable, most: int) -> LoopBounds:
     """Bounds that no outer counter moves, with at most about `most` trips."""
     lower = code.pick([0, 0, 0, 1, 1, 2])
     if code.chance(0.2):
-        return Bounds([Form(lower)], [Form.of(size, code.pick([0, 0, 1]))])
-    return Bounds([Form(lower)], [Form(lower + code.random.randint(most // 2, most))])
+        return LoopBounds([AffineForm(lower)], [AffineForm.of(size, code.pick([0, 0, 1]))])
+    return LoopBounds(
+        [AffineForm(lower)], [AffineForm(lower + code.random.randint(most // 2, most))]
+    )
 
 
-def odd_bounds(code: Code, usual: Bounds, size: Variable, outer: Sequence[Variable]) -> Bounds:
+def odd_bounds(
+    code: Code, usual: LoopBounds, size: IndexVariable, outer: Sequence[IndexVariable]
+) -> LoopBounds:
     """The usual bounds with one change: stepped, triangular, empty, negative, or a min or max."""
     kind = code.random.random()
-    moving = Form.of(code.pick(outer) if outer else size, code.pick([0, 0, 1]))
+    moving = AffineForm.of(code.pick(outer) if outer else size, code.pick([0, 0, 1]))
     if kind < 0.2:
         changed = attrs.evolve(usual, step=code.pick([2, 2, 3]))
     elif kind < 0.35:
@@ -136,23 +140,27 @@ def odd_bounds(code: Code, usual: Bounds, size: Variable, outer: Sequence[Variab
     elif kind < 0.5:
         changed = attrs.evolve(usual, upper=[moving])
     elif kind < 0.6:
-        changed = Bounds([Form(2)], [Form(code.pick([2, 0, 3]))])
+        changed = LoopBounds([AffineForm(2)], [AffineForm(code.pick([2, 0, 3]))])
     elif kind < 0.7:
-        changed = Bounds([Form(-2)], [Form(code.pick([-1, 1, 3]))], code.pick([1, 1, 2]))
+        changed = LoopBounds(
+            [AffineForm(-2)], [AffineForm(code.pick([-1, 1, 3]))], code.pick([1, 1, 2])
+        )
     elif kind < 0.8:
         changed = attrs.evolve(usual, upper=[*usual.upper, moving], step=code.pick([1, 1, 2]))
     elif kind < 0.9:
-        changed = attrs.evolve(usual, lower=[*usual.lower, Form(-2, moving.terms)])
+        changed = attrs.evolve(usual, lower=[*usual.lower, AffineForm(-2, moving.terms)])
     else:
-        changed = Bounds([Form(0, moving.terms)], [Form(3, moving.terms), *usual.upper])
+        changed = LoopBounds(
+            [AffineForm(0, moving.terms)], [AffineForm(3, moving.terms), *usual.upper]
+        )
     counter = changed.counter("")
     return changed if counter.high - counter.low < EXTENT else usual
 
 
-def odd_subscript(code: Code, counters: Sequence[Variable], size: Variable) -> Form:
+def odd_subscript(code: Code, counters: Sequence[IndexVariable], size: IndexVariable) -> AffineForm:
     """Reversed, strided, skewed, transposed, constant or symbolic."""
     first, second = code.pick(counters), code.pick([*counters, size])
     shapes = [((-1, first),), ((2, first),), ((1, first),), (), ((1, size),)]
     if first is not second:
         shapes += [((1, first), (code.pick([1, 1, -1]), second))] * 2
-    return Form(code.pick([0, 1, 3]), code.pick(shapes))
+    return AffineForm(code.pick([0, 1, 3]), code.pick(shapes))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import dfa
-from dfa.analyses.safety import Automaton, Program, Simulation, Transition
+from dfa.analyses.safety import AnalyzedProgram, Automaton, Simulation, Transition
 
 CASES = sorted((Path(__file__).parents[2] / "cases" / "lint").glob("*.mlir"))
 
@@ -114,5 +114,5 @@ def test_a_users_automaton_is_followed_along_feasible_paths():
       memref.store %x, %a[] : memref<f32>
       return
     }""")
-    found = Simulation(Program(module), WrittenOnce()).faults.values()
+    found = Simulation(AnalyzedProgram(module), WrittenOnce()).faults.values()
     assert [(each.op.position.line, each.fault) for own in found for each in own] == [(5, "again")]

@@ -14,7 +14,7 @@ from dfa.interpreter.payloads import tensor_rule
 from dfa.interpreter.products import matrix_product
 from dfa.interpreter.properties import integer, integers, parameters, word
 from dfa.interpreter.rules.stablehlo.indexing import without
-from dfa.interpreter.rules.stablehlo.windows import Window, padding_of
+from dfa.interpreter.rules.stablehlo.windows import SlidingWindow, padding_of
 from dfa.interpreter.stops import Unsupported, assume
 from dfa.interpreter.tensors import Array, Tensor, checked_sizes
 from dfa.ir.attributes import FloatAttr
@@ -112,7 +112,7 @@ def _convolution(frame: Frame, op: Operation, x: Tensor, kernel: Tensor, *given:
     )
     padding = [0] * 4 + padding_of(op, count, given)
     zero = Tensor.full(0, (), x.element)
-    view = Window([1, 1, *window], strides, padding, spacing, dilations).over(x, zero)
+    view = SlidingWindow([1, 1, *window], strides, padding, spacing, dilations).over(x, zero)
     checked_sizes(view.sizes)
     places = view.sizes[2 : 2 + count]
     flipped = [at - count for at, flag in enumerate(integers(op, "window_reversal")) if flag]

@@ -19,7 +19,7 @@ from dfa.interpreter.properties import integer, integers
 from dfa.interpreter.rules.stablehlo.elementwise import ordinals
 from dfa.interpreter.rules.stablehlo.indexing import promoted, scattered, without
 from dfa.interpreter.rules.stablehlo.movement import numbers_of
-from dfa.interpreter.rules.stablehlo.windows import Window, padding_of
+from dfa.interpreter.rules.stablehlo.windows import SlidingWindow, padding_of
 from dfa.interpreter.stops import assume
 from dfa.interpreter.tensors import Array, Tensor, as_tensor
 from dfa.ir.nodes import Operation
@@ -44,13 +44,13 @@ def _reduce(frame: Frame, op: Operation, *operands: Tensor) -> list[Tensor]:
     return Payload.of(frame, op.regions[0]).reduce(frame, initial, rows)
 
 
-def _window(op: Operation, rank: int) -> Window:
+def _window(op: Operation, rank: int) -> SlidingWindow:
     names = "window_dimensions window_strides base_dilations window_dilations".split()
     sizes, strides, *dilations = (integers(op, name, [1] * rank) for name in names)
-    return Window(sizes, strides, padding_of(op, rank), *dilations)
+    return SlidingWindow(sizes, strides, padding_of(op, rank), *dilations)
 
 
-def _members(views: Sequence[Tensor], window: Window) -> Iterator[list[Tensor]]:
+def _members(views: Sequence[Tensor], window: SlidingWindow) -> Iterator[list[Tensor]]:
     """For each place in a window, the elements that all the windows have there."""
     for place in product(*map(range, window.sizes)) if views[0].bits.size else ():
         yield [each[(..., *place)] for each in views]
@@ -79,7 +79,10 @@ def dynamic_reduce_window(frame: Frame, op: Operation, *operands: Tensor) -> lis
     rank, (*lists, padding) = len(same_sizes(inputs)), map(numbers_of, operands[-5:])
     positive = all(len(each) == rank and min(each, default=1) > 0 for each in lists)
     assume(positive and len(padding) == 2 * rank and not same_sizes(initial), _MALFORMED)
-    window, types = Window(lists[0], lists[1], padding, *lists[2:]), [t.type for t in initial]
+    window, types = (
+        SlidingWindow(lists[0], lists[1], padding, *lists[2:]),
+        [t.type for t in initial],
+    )
     call = machine.caller_of(function, types * 2, types)
 
     def combine(*items: object) -> object:

@@ -26,7 +26,7 @@ def padding_of(op: Operation, count: int, given: Sequence[Tensor] = ()) -> list[
     return numbers
 
 
-class Window(NamedTuple):
+class SlidingWindow(NamedTuple):
     """Each list has a number for each dimension, and `padding` has two."""
 
     sizes: Sequence[int]

@@ -24,6 +24,21 @@ def picked(
     return found
 
 
+def transposed(sizes: Sequence[int], order: Sequence[int]) -> list[int]:
+    return picked(sizes, [range(size) for size in sizes], order)
+
+
+def overwritten(sizes: Sequence[int], places: Sequence[int]) -> list[int] | None:
+    """The first source is written to these `places` of the second, which has these sizes.
+
+    None if a place lies outside, or is written twice.
+    """
+    count, written = prod(sizes), {place: at for at, place in enumerate(places)}
+    if count in written or len(written) < len(places):
+        return None
+    return [written.get(place, len(places) + place) for place in range(count)]
+
+
 def concatenated(sources: Sequence[Sequence[int]], along: int) -> list[int]:
     """For sources with these sizes."""
     starts = accumulate([prod(sizes) for sizes in sources[:-1]], initial=0)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dfa.dialects.bodies import check_entry, check_exit, check_parent, inside
 from dfa.dialects.constraints import SIGNLESS_INTEGER_OR_INDEX
 from dfa.dialects.index_lists import IndexList
-from dfa.dialects.origins import concatenated, picked
+from dfa.dialects.origins import concatenated, overwritten, picked
 from dfa.dialects.shaped import (
     COLLAPSE,
     EXPAND,
@@ -268,10 +268,11 @@ def _verify_slice(shape: Shape, whole: Type, part: Type) -> None:
     checked_slice(shape, whole, part)
 
 
-def _sliced(shape: Shape) -> list[int] | None:
-    if len(shape.operand_types) > 1:
+def _sliced(shape: Shape, whole: int = 0) -> list[int] | None:
+    """The places of a static slice in the operand `whole`, which is then the last."""
+    if len(shape.operand_types) > whole + 1:
         return None
-    sizes = sizes_of(shape.operand_types[0])
+    sizes = sizes_of(shape.operand_types[whole])
     ranges = zip(*slice_lists(shape, len(sizes), len(sizes)), strict=True)
     return picked(sizes, [[start + n * step for n in range(size)] for start, size, step in ranges])
 
@@ -301,6 +302,11 @@ _INSERT_SLICE = Format(
 )
 
 
+def _slice_inserted(shape: Shape) -> list[int] | None:
+    places = _sliced(shape, whole=1)
+    return None if places is None else overwritten(sizes_of(shape.operand_types[1]), places)
+
+
 def _verify_insert_slice(shape: Shape) -> None:
     _verify_slice(shape, shape.operand_types[1], shape.operand_types[0])
 
@@ -310,7 +316,7 @@ tensor.op(
     Slices("dest", _ranges),
     HasSizes.like("dest"),
     _TRAPS,
-    MovesElements("source dest"),
+    MovesElements("source dest", origins=_slice_inserted),
     operands={"source": RANKED_TENSOR, "dest": _UPDATED, **SLICE_OPERANDS},
     results={"result": _UPDATED},
     properties=SLICE_PROPERTIES,

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from dfa.dialects.origins import concatenated, picked
+from dfa.dialects.origins import concatenated, picked, transposed
 from dfa.dialects.properties import integer, integers
 from dfa.dialects.stablehlo.rules import kind_of, ranked_sizes
 from dfa.interfaces import (
@@ -181,8 +181,7 @@ _declare("bitcast_convert", _meaning("bitcast"), _keeps_width)
 
 
 def _transposed(shape: Shape) -> list[int]:
-    sizes = ranked_sizes(shape.operand_types[0])
-    return picked(sizes, [range(size) for size in sizes], integers(shape, "permutation"))
+    return transposed(ranked_sizes(shape.operand_types[0]), integers(shape, "permutation"))
 
 
 def _reversed(shape: Shape) -> list[int]:

@@ -7,6 +7,7 @@ from math import prod
 
 from dfa.dialects.directives import DIRECTIVES
 from dfa.dialects.index_lists import IndexList
+from dfa.dialects.origins import overwritten, picked, transposed
 from dfa.dialects.shaped import check_same_elements, sizes_of
 from dfa.dialects.vector.types import (
     FIXED,
@@ -86,10 +87,17 @@ def _verify_broadcast(shape: Shape) -> None:
     require(fits, f"cannot broadcast {source} to {result}")
 
 
+def _repeated(shape: Shape) -> list[int]:
+    given, wanted = sizes_of(shape.operand_types[0]), sizes_of(shape.result_types[0])
+    sizes = (1,) * (len(wanted) - len(given)) + given
+    pairs = zip(sizes, wanted, strict=True)
+    return picked(sizes, [[at % size for at in range(count)] for size, count in pairs])
+
+
 vector.op(
     "broadcast",
     Pure,
-    MovesElements("source"),
+    MovesElements("source", origins=_repeated),
     operands="source",
     results={"vector": VECTOR},
     format=_CAST,
@@ -136,10 +144,15 @@ def _verify_transpose(shape: Shape) -> None:
     require(fits, "needs a result with the permuted sizes")
 
 
+def _transposed(shape: Shape) -> list[int]:
+    order = shape.expect("permutation", DenseArrayAttr).values
+    return transposed(sizes_of(shape.operand_types[0]), order)
+
+
 vector.op(
     "transpose",
     Pure,
-    MovesElements("vector"),
+    MovesElements("vector", origins=_transposed),
     operands={"vector": VECTOR},
     results={"result": VECTOR},
     properties={"permutation": Integers()},
@@ -182,12 +195,28 @@ def _ranges(op: Operation) -> list[tuple[int | Value, int, int]]:
     return [(0 if isinstance(each, int) else each, 1, 1) for each in _POSITIONS.entries(op)]
 
 
+def _at_position(shape: Shape, whole: int = 0) -> list[int] | None:
+    """The places in the operand `whole` that a static position names, unless it asks for poison."""
+    position = shape.expect("static_position", DenseArrayAttr).values
+    if any(index < 0 for index in position):
+        return None
+    sizes = sizes_of(shape.operand_types[whole])
+    return picked(sizes, [[index] for index in position] + [*map(range, sizes[len(position) :])])
+
+
+def _inserted(shape: Shape) -> list[int] | None:
+    places = _at_position(shape, whole=1)
+    if places is None or len(places) != prod(sizes_of(shape.operand_types[0])):
+        return None
+    return overwritten(sizes_of(shape.operand_types[1]), places)
+
+
 _POSITION = "`` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict"
 
 vector.op(
     "extract",
     Pure,
-    MovesElements("source"),
+    MovesElements("source", origins=_at_position),
     Slices("source", _ranges),
     operands={"source": VECTOR, "dynamic_position*": INDEX},
     results="result",
@@ -200,7 +229,7 @@ _WHOLE = Same(VECTOR)
 vector.op(
     "insert",
     Pure,
-    MovesElements("valueToStore dest"),
+    MovesElements("valueToStore dest", origins=_inserted),
     Slices("dest", _ranges),
     operands={"valueToStore": ANY, "dest": _WHOLE, "dynamic_position*": INDEX},
     results={"result": _WHOLE},
@@ -260,10 +289,16 @@ def _verify_shuffle(shape: Shape) -> None:
         require(_POISON <= index < rows, f"has no row {index} to pick")
 
 
+def _rows(shape: Shape) -> list[int] | None:
+    mask = shape.expect("mask", DenseArrayAttr).values
+    width = prod(sizes_of(shape.operand_types[0])[1:])
+    return None if _POISON in mask else [row * width + at for row in mask for at in range(width)]
+
+
 vector.op(
     "shuffle",
     Pure,
-    MovesElements("v1 v2"),
+    MovesElements("v1 v2", origins=_rows),
     operands={"v1": FIXED, "v2": FIXED},
     results={"vector": Derived("v1 mask", _shuffled)},
     properties={"mask": Integers()},
@@ -282,11 +317,16 @@ def _halved(type: Type) -> Type | None:
     return None if size % 2 else vector_of([*outer, (size // 2, scales)], scalar_of(type))
 
 
+def _alternating(shape: Shape) -> list[int]:
+    count = prod(sizes_of(shape.operand_types[0]))
+    return transposed((2, count), (1, 0))
+
+
 _HALF = Same(VECTOR)
 vector.op(
     "interleave",
     Pure,
-    MovesElements("lhs rhs"),
+    MovesElements("lhs rhs", origins=_alternating),
     operands={"lhs": _HALF, "rhs": _HALF},
     results={"result": Derived("lhs", _doubled)},
     format="$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dfa.dialects.origins import overwritten, picked
 from dfa.dialects.properties import array_of
 from dfa.dialects.shaped import sizes_of
 from dfa.dialects.vector.types import (
@@ -46,10 +47,27 @@ def _verify_extract(shape: Shape) -> None:
     require(shape.result_types[0] is wanted, f"needs a result of type {wanted}")
 
 
+def _places(shape: Shape, whole: Type, part: Type) -> list[int]:
+    """The offsets may stop short, and a part of lower rank lacks the first sizes."""
+    sizes, lengths = sizes_of(whole), sizes_of(part)
+    offsets = _numbers(shape, "offsets") + [0] * len(sizes)
+    lengths = (1,) * (len(sizes) - len(lengths)) + lengths
+    return picked(sizes, [range(offsets[at], offsets[at] + n) for at, n in enumerate(lengths)])
+
+
+def _extracted(shape: Shape) -> list[int]:
+    return _places(shape, shape.operand_types[0], shape.result_types[0])
+
+
+def _inserted(shape: Shape) -> list[int] | None:
+    part, whole = shape.operand_types
+    return overwritten(sizes_of(whole), _places(shape, whole, part))
+
+
 vector.op(
     "extract_strided_slice",
     Pure,
-    MovesElements("source"),
+    MovesElements("source", origins=_extracted),
     operands={"source": RANKED},
     results={"result": RANKED},
     properties=dict.fromkeys(("offsets", "sizes", "strides"), _NUMBERS),
@@ -77,7 +95,7 @@ _WHOLE = Same(RANKED)
 vector.op(
     "insert_strided_slice",
     Pure,
-    MovesElements("valueToStore dest"),
+    MovesElements("valueToStore dest", origins=_inserted),
     operands={"valueToStore": RANKED, "dest": _WHOLE},
     results={"result": _WHOLE},
     properties=dict.fromkeys(("offsets", "strides"), _NUMBERS),

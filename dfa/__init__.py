@@ -78,18 +78,23 @@ def read(path: str | os.PathLike[str], *, via: Command | None = None) -> Module:
     return parse(source.text, source.name, via=via)
 
 
-def optimize(module: Module, *passes: str, processes: int = 1) -> Module:
+def optimize(
+    module: Module, *passes: str | list[str] | tuple[str, ...], processes: int = 1
+) -> Module:
     """Runs passes on a module in place, verifies it, and returns it. The default is `-O`.
 
-    If a pass reports an error, this raises `PassError`. Its warnings become Python warnings. With
-    more than one of `processes`, forked workers run the passes, and the bodies of the functions are
-    replaced by new objects.
+    Each argument is a pass, a pipeline in MLIR's syntax, or a list of those. If a pass reports an
+    error, this raises `PassError`. Its warnings become Python warnings. With more than one of
+    `processes`, forked workers run the passes, and the functions' bodies become new objects.
     """
     from warnings import warn
 
     from dfa.passes import run_passes
 
-    rewriter = run_passes(module, list(passes) or ["optimize"], processes=processes)
+    steps = [
+        step for each in passes for step in (each if isinstance(each, list | tuple) else [each])
+    ]
+    rewriter = run_passes(module, steps if passes else ["optimize"], processes=processes)
     for diagnostic in rewriter.diagnostics:
         if diagnostic.severity == "warning":
             warn(str(diagnostic), stacklevel=2)

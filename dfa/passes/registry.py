@@ -139,7 +139,7 @@ def through_mlir_opt(name: str) -> str:
     """The end of the error for a pass that dfa lacks."""
     return (
         "\ndfa has only some of MLIR's passes. If this is another, pipe through mlir-opt:"
-        f"\n  dfa opt FILE ... | mlir-opt --{name} | dfa opt - ..."
+        f"\n  dfa opt FILE ... | mlir-opt --{name.lstrip('-')} | dfa opt - ..."
     )
 
 

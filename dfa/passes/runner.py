@@ -80,7 +80,7 @@ def _listed(
     if not isinstance(passes, str):
         steps: list[str | Pass | PipelineItem] = []
         for each in passes:
-            steps += _listed(each) if isinstance(each, str) and "{" in each else [each]
+            steps += _listed(each) if isinstance(each, str) and set(each) & set("{(,") else [each]
         return steps
     if passes.replace("-", "_").isidentifier():
         return [passes]

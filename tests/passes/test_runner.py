@@ -107,6 +107,18 @@ def test_a_taken_or_unspellable_name_is_refused(name):
         module_pass(name, "Nothing")(lambda op, context: None)
 
 
+def test_optimize_takes_a_list_of_passes_and_an_empty_one_runs_none():
+    text = "func.func @f() { %unused = arith.constant 1 : i32 return }"
+    assert "arith.constant" not in str(dfa.optimize(dfa.parse(text), ["cse", "dce"]))
+    assert "arith.constant" in str(dfa.optimize(dfa.parse(text), []))
+
+
+@pytest.mark.parametrize("pipeline", ["cse,dce", "builtin.module(func.func(dce))"])
+def test_optimize_takes_a_pipeline(pipeline):
+    text = "func.func @f() { %unused = arith.constant 1 : i32 return }"
+    assert "arith.constant" not in str(dfa.optimize(dfa.parse(text), pipeline))
+
+
 def test_a_pass_in_a_list_may_have_options():
     text = 'func.func @f() { affine.for %i = 0 to 8 { "my.op"() : () -> () } return }'
     module = dfa.optimize(dfa.parse(text), "cse", "affine-loop-unroll{unroll-factor=2}")

@@ -30,8 +30,9 @@ func.func @small_dense_tensors() -> (tensor<2x2xi8>, i8) {
 }
 
 // CHECK-LABEL: @moving_unequal_elements_gives_no_copy_of_them
-// CHECK: linalg.transpose
-// CHECK: vector.shuffle
+// CHECK: %[[SWAPPED:.*]] = arith.constant dense<[2, 1]> : vector<2xi8>
+// CHECK: %[[TRANSPOSED:.*]] = linalg.transpose
+// CHECK: return %[[TRANSPOSED]], %[[SWAPPED]]
 func.func @moving_unequal_elements_gives_no_copy_of_them() -> (tensor<2x2xi8>, vector<2xi8>) {
   %a = arith.constant dense<[[1, 2], [3, 4]]> : tensor<2x2xi8>
   %t = linalg.transpose ins(%a : tensor<2x2xi8>) outs(%a : tensor<2x2xi8>) permutation = [1, 0]

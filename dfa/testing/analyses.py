@@ -285,13 +285,19 @@ class _Audit:
         return change
 
     def _differs(self, new: Outcome, old: Outcome) -> str | None:
-        """Undefined behaviour does not count in an op that nothing needs, and that could go."""
+        """Undefined behaviour does not count in an op that nothing needs, and that could go.
+
+        Nor does running out of fuel on larger data, if no more ops have run than before.
+        """
+        no_longer = new.steps - new.bulk_steps <= old.steps - old.bulk_steps
+        if not new.conclusive or (new.status is Status.OUT_OF_FUEL and no_longer):
+            return None
         op = new.op if new.status is Status.UNDEFINED else None
         if op is not None and behavior(op).disposable:
             bottom = self.analysis.lattice.bottom
             if all(self.running.last[result] == bottom for result in op.results):
                 return None
-        return None if new.arbitrary else difference(new, old)
+        return difference(new, old)
 
     def _check_demands(self, input: Input, outcome: Outcome) -> None:
         """Changes all values at once. Each fact is about one, so it then looks for that one."""
